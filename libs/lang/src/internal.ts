@@ -1,0 +1,19 @@
+// Plumbing between tessamp's packages. It may change in any release.
+export { ABORT_MESSAGE, writeDebug } from './debug.js';
+export { ELEMENT_ARRAYS, elementSize, elementTypeOf, isElementType, type TypedArrayConstructor } from './elements.js';
+export { checkFormat, formatMessage } from './format.js';
+export {
+  type AnyFunction,
+  brandOf,
+  type CaptureList,
+  COORDINATES,
+  type CoordinatesKind,
+  FUNCTION,
+  type FunctionBrand,
+  intrinsic,
+  libraryFunction,
+  type NumberType,
+  PROTOCOL_VERSION,
+  VIEW,
+  type ViewLayout,
+} from './protocol.js';

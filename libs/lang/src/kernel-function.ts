@@ -1,0 +1,26 @@
+import { AmpError } from './errors.js';
+import { type AnyFunction, brand, type CaptureList, PROTOCOL_VERSION } from './protocol.js';
+
+/**
+ * Gives a helper the outer variables that it uses, so that kernels can call it:
+ * `kernelFunction(() => [[sqrt], (x: number, y: number) => sqrt(x * x + y * y)])`.
+ * It returns the inner function, which the host can call too. The list is read again at every launch.
+ */
+export function kernelFunction<F extends AnyFunction>(captures: CaptureList<F>): F;
+/** Accepts a helper that uses nothing outer, or whose list the build plugin writes. */
+export function kernelFunction<F extends AnyFunction>(helper: F): F;
+export function kernelFunction(given: AnyFunction): AnyFunction {
+  if (typeof given !== 'function') {
+    throw new AmpError(`kernelFunction expected a function, got ${typeof given}.`);
+  }
+  if (given.length > 0 || !startsWithList(given)) return given;
+  const captures = given as CaptureList<AnyFunction>;
+  const pair: unknown = captures();
+  if (!Array.isArray(pair) || !Array.isArray(pair[0]) || typeof pair[1] !== 'function') return given;
+  return brand(pair[1] as AnyFunction, { protocol: PROTOCOL_VERSION, kind: 'helper', captures });
+}
+
+/** A helper without parameters must not be run just to learn that it is no capture list. */
+function startsWithList(fn: AnyFunction): boolean {
+  return /\[(?:\s|\/\/.*|\/\*[^]*?\*\/)*\[/.test(fn.toString());
+}

@@ -1,0 +1,75 @@
+// How the compiler recognises the model's functions and objects without importing them. The symbols are
+// global, so two installed copies of a package work together as long as they speak one protocol version.
+import type { ElementType } from './elements.js';
+
+export const PROTOCOL_VERSION = 1;
+
+/** Key of a function's `FunctionBrand`. */
+export const FUNCTION: unique symbol = /*#__PURE__*/ Symbol.for('tessamp.function');
+/** Key of an array's or view's `ViewLayout`. Reading it throws once the object is disposed. */
+export const VIEW: unique symbol = /*#__PURE__*/ Symbol.for('tessamp.view');
+/** Key of a `CoordinatesKind`. Such an object also has `rank` and its components at `[0]`, `[1]`, …. */
+export const COORDINATES: unique symbol = /*#__PURE__*/ Symbol.for('tessamp.coordinates');
+
+export type CoordinatesKind = 'index' | 'extent' | 'tiledExtent';
+
+/** Where a view's elements lie. One view always gives the same object. */
+export interface ViewLayout {
+  /** Identifies the memory: two views alias only if this is the same object. */
+  readonly storage: object;
+  readonly elementType: ElementType;
+  readonly lengths: readonly number[];
+  /** In elements. The last is always 1. */
+  readonly strides: readonly number[];
+  /** In elements from the start of the storage. */
+  readonly offset: number;
+  readonly readonly: boolean;
+}
+
+export type AnyFunction = (...args: never[]) => unknown;
+
+/** `() => [[captures], body]`: its source gives the names and the body, and calling it gives the values. */
+export type CaptureList<F> = () => readonly [readonly unknown[], F];
+
+export type NumberType = 'i32' | 'u32' | 'f32' | 'f64';
+
+export type FunctionBrand = { readonly protocol: number } & (
+  | /** The compiler implements it, by id. */ { readonly kind: 'intrinsic'; readonly id: string }
+  | /** A user's helper, inlined at each call. */ { readonly kind: 'helper'; readonly captures: CaptureList<unknown> }
+  | /** Pure, with fixed parameter types and captures that never change, so it is compiled once. */ {
+      readonly kind: 'library';
+      readonly id: string;
+      readonly parameters: readonly NumberType[];
+      readonly captures: CaptureList<unknown>;
+    }
+);
+
+export function brandOf(value: AnyFunction): FunctionBrand | undefined {
+  return (value as { [FUNCTION]?: FunctionBrand })[FUNCTION];
+}
+
+export function brand<F extends AnyFunction>(fn: F, value: FunctionBrand): F {
+  (fn as { [FUNCTION]?: FunctionBrand })[FUNCTION] = value;
+  return fn;
+}
+
+/**
+ * Marks a function that the compiler implements itself; `host` is what JavaScript runs. Call it with a
+ * pure annotation. A bare function would not do: minifiers inline `f64(x)` and delete an empty fence.
+ */
+export function intrinsic<F extends AnyFunction>(id: string, host: F): F {
+  return brand(host, { protocol: PROTOCOL_VERSION, kind: 'intrinsic', id });
+}
+
+/**
+ * Defines a pure function in the kernel language, such as `fast.sin` or `precise.exp`. Kernels cast its
+ * arguments to `parameters` and call one shared copy. It returns a number, a boolean or a flat object of
+ * those. An id that starts with `precise.` needs an accelerator with double precision.
+ */
+export function libraryFunction<F extends AnyFunction>(
+  id: string,
+  parameters: readonly NumberType[],
+  captures: CaptureList<F>,
+): F {
+  return brand(captures()[1], { protocol: PROTOCOL_VERSION, kind: 'library', id, parameters, captures });
+}
