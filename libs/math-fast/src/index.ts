@@ -1,0 +1,1 @@
+export const fastMath: Readonly<Record<string, unknown>> = /*#__PURE__*/ Object.freeze({});

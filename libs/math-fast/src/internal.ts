@@ -1,0 +1,1 @@
+export const javascriptMath32: Readonly<Record<string, unknown>> = {};
