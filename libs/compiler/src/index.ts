@@ -1,0 +1,3 @@
+export { printKernel } from './ir/print.js';
+export type { Kernel } from './ir/types.js';
+export { validateKernel } from './ir/validate.js';

@@ -1,0 +1,9 @@
+// The IR, and the analyses and passes that back ends share. It may change in any release.
+export * from './ir/builder.js';
+export * from './ir/ops.js';
+export * from './ir/print.js';
+export type * from './ir/types.js';
+export * from './ir/validate.js';
+export * from './ir/walk.js';
+export * from './reports.js';
+export * from './source.js';

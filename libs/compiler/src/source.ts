@@ -1,0 +1,52 @@
+// Source positions, and the excerpts that errors show.
+import { CompileError, type SourceLocation } from '@tessamp/lang';
+
+/** The text of one function, as `toString` gives it. */
+export interface Source {
+  readonly text: string;
+  /** Finds an offset in the user's own file, where a build step recorded that. */
+  readonly original?: (offset: number) => OriginalPlace | undefined;
+}
+
+export interface OriginalPlace {
+  readonly file: string;
+  readonly line: number;
+  /** Counts from 1. */
+  readonly column: number;
+  readonly lineText: string;
+}
+
+export interface Position {
+  readonly source: Source;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Characters shown on each side of a position: a minified kernel is one long line. */
+const CONTEXT = 60;
+
+export function locate({ source, start, end }: Position): SourceLocation {
+  const lines = source.text.slice(0, start).split('\n');
+  const before = lines.at(-1)!;
+  const { lineText, ...place } = source.original?.(start) ?? {
+    line: lines.length,
+    column: before.length + 1,
+    lineText: before + /^.*/.exec(source.text.slice(start))![0],
+  };
+  const at = place.column - 1;
+  const left = (at > CONTEXT ? '…' : '') + lineText.slice(Math.max(0, at - CONTEXT), at).trimStart();
+  const right = lineText.slice(at, at + CONTEXT) + (lineText.length > at + CONTEXT ? '…' : '');
+  const marker = '^'.repeat(Math.max(1, Math.min(end - start, right.length)));
+  return { ...place, excerpt: `${left}${right}\n${' '.repeat(left.length)}${marker}` };
+}
+
+/** The line, the column and the excerpt, indented to follow a message's first line. */
+export function describePosition(position: Position): string {
+  const { file, line, column, excerpt } = locate(position);
+  const place = file === undefined ? `line ${line}, column ${column} of the function` : `${file}:${line}:${column}`;
+  return `  at ${place}:\n${excerpt.replace(/^/gm, '    ')}`;
+}
+
+export function compileError(position: Position, problem: string, remedy: string): CompileError {
+  return new CompileError(`${problem}\n${describePosition(position)}\n${remedy}`, locate(position));
+}

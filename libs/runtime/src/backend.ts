@@ -1,0 +1,82 @@
+// The interface that a back end implements. Coherence, argument checks and caching are the runtime's business:
+// a back end moves bytes, and compiles and runs IR.
+import type { Kernel } from '@tessamp/compiler';
+
+/** What a device is and can do. The runtime refuses work past these before the back end sees it. */
+export interface Capabilities {
+  /** The accelerator's name, such as `wasm`. */
+  readonly devicePath: string;
+  /** Names the device and mode that really run the work. */
+  readonly description: string;
+  readonly isEmulated: boolean;
+  readonly isDebug: boolean;
+  readonly supportsDoublePrecision: boolean;
+  /**
+   * Whether the host can wait for the device without returning to the event loop. A back end that cannot has a
+   * queue of its own: it takes any call at any time, and carries them out in order.
+   */
+  readonly canBlock: boolean;
+  /** Work-items in one tile. */
+  readonly maxTileSize: number;
+  readonly maxTileMemoryBytes: number;
+  /** The largest single allocation. */
+  readonly maxAllocationBytes: number;
+  /** Cached copies of host data are evicted once they pass this. */
+  readonly cacheBytes: number;
+}
+
+export interface Launch<Memory> {
+  /** The domain's lengths: each is positive, and a multiple of the tile's. */
+  readonly domain: readonly number[];
+  /** One for each of `Kernel.parameters`, exactly representable in its type. */
+  readonly parameters: readonly number[];
+  /** One for each of `Kernel.buffers`, all different. */
+  readonly buffers: readonly Memory[];
+  /** The caller wants the event loop left free, so `dispatch` must return at once. */
+  readonly background: boolean;
+}
+
+/** Work that a back end has accepted and may not have finished. */
+export interface Pending {
+  /** Submits the work if it was held back, and settles when it ends. It may be called many times. */
+  settled(): Promise<void>;
+  /** Blocks for at most `milliseconds`, says whether the work ended, and throws its failure. Present if `canBlock`. */
+  wait?(milliseconds: number): boolean;
+  /** Stops the work as soon as the device allows, even in a loop that never ends. It then settles either way. */
+  cancel(): void;
+}
+
+/**
+ * While a launch is pending on a back end that `canBlock`, the runtime dispatches nothing else to it and leaves that
+ * launch's memory alone. Offsets and sizes are in bytes, and need not be multiples of four.
+ */
+export interface Backend<Memory = unknown, Program = unknown> {
+  readonly capabilities: Capabilities;
+
+  /** The contents start undefined. Throws `OutOfMemoryError`, upon which the runtime evicts and tries again. */
+  allocate(bytes: number): Memory;
+  free(memory: Memory): void;
+  /** Takes its copy of `source` before it returns. */
+  write(memory: Memory, offset: number, source: Uint8Array): void;
+  /** Returns a promise exactly when the back end cannot block. */
+  read(memory: Memory, offset: number, destination: Uint8Array): void | Promise<void>;
+
+  /** Gets the IR as the front end left it, before any optimising pass. Throws `UnsupportedFeatureError` to refuse. */
+  compile(kernel: Kernel): Program;
+  /** Either runs the launch to its end and throws its failure, or returns it as pending. */
+  dispatch(program: Program, launch: Launch<Memory>): Pending | undefined;
+
+  /** Releases workers, memory and programs. A later call to any method starts afresh. */
+  dispose(): void;
+
+  /** Copies within the device, between ranges that do not overlap. Without it, copies pass through the host. */
+  copy?(source: Memory, sourceOffset: number, destination: Memory, destinationOffset: number, bytes: number): void;
+  /** The range's contents no longer matter, and reading them is a mistake. */
+  discard?(memory: Memory, offset: number, bytes: number): void;
+  /** Submits work that was held back. */
+  flush?(): void;
+  /** The program has left the kernel cache. */
+  release?(program: Program): void;
+  /** How the program runs, for `explain`: remarks in plain words, and the generated code. */
+  explain?(program: Program): { readonly remarks: readonly string[]; readonly code: string };
+}
