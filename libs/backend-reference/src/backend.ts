@@ -1,0 +1,6 @@
+export class ReferenceBackend {
+  readonly seed: number;
+  constructor(seed: number) {
+    this.seed = seed;
+  }
+}
