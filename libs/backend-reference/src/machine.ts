@@ -1,0 +1,135 @@
+// Runs one work-item's steps. Which work-item runs, and when, is the business of execution.ts.
+import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report, type Source } from '@tessamp/compiler/internal';
+import type { KernelError } from '@tessamp/lang';
+import { writeDebug } from '@tessamp/lang/internal';
+import type { Checker } from './checker.js';
+import type { Messages } from './messages.js';
+import type * as codes from './program.js';
+import type { Bound, Program } from './program.js';
+
+/** The places that have been warned of, as `start:end` in each source. */
+export type WarnedPlaces = WeakMap<Source, Set<string>>;
+
+export class Machine {
+  /** The running work-item, and its next step. */
+  item = 0;
+  next = 0;
+  /** The steps left before `run` pauses. */
+  fuel = 0;
+  /** The first `direct3dErrorf`, which fails the launch and does not stop it. */
+  reported: KernelError | undefined = undefined;
+  droppedLines = 0;
+
+  private readonly program: Program;
+  private readonly registers: Float64Array;
+  private readonly checker: Checker;
+  private readonly messages: Messages;
+  private readonly warned: WarnedPlaces;
+  /** Which audits need no second warning. */
+  private readonly silenced: Uint8Array;
+  private printedLines = 0;
+
+  constructor(program: Program, registers: Float64Array, checker: Checker, messages: Messages, warned: WarnedPlaces) {
+    this.program = program;
+    this.registers = registers;
+    this.checker = checker;
+    this.messages = messages;
+    this.warned = warned;
+    this.silenced = new Uint8Array(program.audits.length);
+  }
+
+  /** Runs until the work-item has passed a barrier or its end, and says whether it got there on the fuel it had. */
+  run(): boolean {
+    const { registers: r, checker, program } = this;
+    const { steps } = program;
+    let { next, fuel } = this;
+    let arrived = false;
+    while (!arrived && fuel-- > 0) {
+      const step = steps[next++]!;
+      // V8 makes a jump table only of literal cases.
+      switch (step.code) {
+        case 0 satisfies typeof codes.MOVE:
+          r[step.result] = r[step.a]!;
+          break;
+        case 1 satisfies typeof codes.EVALUATE:
+          r[step.result] = step.evaluate!(r[step.a]!, r[step.b]!, r[step.c]!);
+          break;
+        case 2 satisfies typeof codes.AUDIT:
+          this.audit(step.a, step.result);
+          break;
+        case 3 satisfies typeof codes.ACCESS:
+          checker.access(step.a);
+          break;
+        case 4 satisfies typeof codes.JUMP:
+          next = step.a;
+          break;
+        case 5 satisfies typeof codes.JUMP_UNLESS:
+          if (r[step.b] === 0) next = step.a;
+          break;
+        case 6 satisfies typeof codes.CALL:
+          r[step.result] = next;
+          next = step.a;
+          break;
+        case 7 satisfies typeof codes.RETURN:
+          next = r[step.a]! | 0;
+          break;
+        case 9 satisfies typeof codes.FENCE:
+          checker.fence(program.synchronizations[step.a]!.memory);
+          break;
+        case 10 satisfies typeof codes.REPORT:
+          this.report(program.reports[step.a]!);
+          break;
+        default:
+          arrived = true;
+      }
+    }
+    this.next = next;
+    this.fuel = fuel;
+    return arrived;
+  }
+
+  private audit(index: number, result: number): void {
+    if (this.silenced[index]) return;
+    const { instruction, args } = this.program.audits[index]!;
+    const { op, audit } = instruction;
+    const a = this.operand(instruction, args, 0);
+    const b = args.length > 1 ? this.operand(instruction, args, 1) : 0;
+    if (op === 'div' || op === 'rem') {
+      if (b === 0) throw this.messages.divisionByZero(this.item, instruction, a);
+      return;
+    }
+    // A product past 2^53 is rounded, but not to anything that fits 32 bits.
+    const exact = op === 'add' ? a + b : op === 'sub' ? a - b : op === 'mul' ? a * b : op === 'neg' ? -a : Math.abs(a);
+    const wrapped = this.registers[result]!;
+    if (exact === wrapped || this.checker.suspicion) return;
+    this.silenced[index] = 1;
+    const { source, start, end } = audit!.position;
+    const places = this.warned.get(source) ?? new Set();
+    if (places.has(`${start}:${end}`)) return;
+    this.warned.set(source, places.add(`${start}:${end}`));
+    writeDebug(this.messages.wrapAround(this.item, instruction, a, b, wrapped), 'warning');
+  }
+
+  /** An operand's value as it was before it took the operation's type. */
+  private operand({ audit }: Operation, args: readonly number[], k: number): number {
+    const value = this.registers[args[k]!]!;
+    return audit!.signedness[k] === 'u32' ? value >>> 0 : value | 0;
+  }
+
+  private report({ instruction, args }: Bound<Report>): void {
+    const { severity } = instruction;
+    const prints = severity === 'print' || severity === 'error';
+    // After a read of undefined data, the kernel's output means nothing.
+    if (prints && this.checker.suspicion) return;
+    if (prints && this.printedLines++ >= MAX_PRINTED_LINES && (severity === 'print' || this.reported)) {
+      this.droppedLines++;
+      return;
+    }
+    const error = deliverReport(
+      instruction,
+      args.map((slot) => this.registers[slot]!),
+    );
+    if (prints) this.reported ??= error;
+    else throw severity === 'fault' ? this.messages.attribute(error!, this.item) : error;
+  }
+}

@@ -1,0 +1,113 @@
+// The wording of what the checker finds.
+import {
+  type Access,
+  describePosition,
+  locate,
+  type MemoryInstruction,
+  type Operation,
+  type Position,
+} from '@tessamp/compiler/internal';
+import { AmpError, KernelError, type KernelErrorCode } from '@tessamp/lang';
+import { formatIndex, type Geometry } from './geometry.js';
+
+/** One work-item's access to one element. */
+export interface Event {
+  readonly instruction: MemoryInstruction;
+  readonly item: number;
+  readonly indices: ArrayLike<number>;
+}
+
+const VERBS = { load: 'reads', store: 'writes', atomic: 'atomically accesses' } as const;
+const SIGNS: Readonly<Record<string, string>> = { add: '+', sub: '-', mul: '*' };
+
+const OWN_ELEMENT =
+  'Give each work-item an element of its own, use an atomic function, or split the work into two launches.';
+
+export class Messages {
+  private readonly geometry: Geometry;
+  private readonly seed: number;
+
+  constructor(geometry: Geometry, seed: number) {
+    this.geometry = geometry;
+    this.seed = seed;
+  }
+
+  race(earlier: Event, later: Event): KernelError {
+    const { access } = later.instruction;
+    const space = access.buffer.space;
+    const narrowWait = space === 'tile' ? 'waitWithTileStaticMemoryFence' : 'waitWithGlobalMemoryFence';
+    const remedy = {
+      untiled: `Work-items run in no order. ${OWN_ELEMENT}`,
+      'other-tile': `They are in different tiles, which no barrier or fence can order. ${OWN_ELEMENT}`,
+      'same-tile':
+        `No barrier that fences ${space} memory lies between them. Put \`barrier.wait()\` or ` +
+        `\`barrier.${narrowWait}()\` there, give each work-item an element of its own, or use an atomic function.`,
+    }[this.geometry.relation(earlier.item, later.item)];
+    const lines = [`A data race on \`${access.name}\`, in ${space} memory.`, this.event(earlier), this.event(later)];
+    return this.error('race', access.position, [...lines, remedy]);
+  }
+
+  uninitializedRead(event: Event, discarded: boolean): KernelError {
+    const { access } = event.instruction;
+    return this.error('uninitialized-read', access.position, [
+      `An uninitialized read of \`${access.name}\`: the element ` +
+        (discarded ? 'was discarded, and has not been written since.' : 'is read before any write.'),
+      this.event(event),
+      discarded ? 'Call `discardData()` only on data that the kernel writes before it reads.' : fillRemedy(access),
+    ]);
+  }
+
+  divisionByZero(item: number, { op, audit }: Operation, dividend: number): KernelError {
+    return this.error('division-by-zero', audit!.position, [
+      `An integer division by zero: work-item ${this.geometry.describe(item)} computes ` +
+        `${dividend} ${op === 'div' ? '/' : '%'} 0.`,
+      describePosition(audit!.position),
+      'Other accelerators give 0 here. Test the divisor first, or cast an operand with `f32` to divide as reals.',
+    ]);
+  }
+
+  wrapAround(item: number, { op, audit, result }: Operation, a: number, b: number, wrapped: number): string {
+    const sum = op === 'neg' ? `-(${a})` : op === 'abs' ? `Math.abs(${a})` : `${a} ${SIGNS[op]} ${b}`;
+    return [
+      `Integer overflow: in work-item ${this.geometry.describe(item)} ${sum} does not fit ${result.type}, ` +
+        `and wraps around to ${wrapped}.`,
+      describePosition(audit!.position),
+      'If that is meant, show it with `| 0`, `>>> 0`, `Math.imul` or a cast. If not, cast an operand with `f64`.',
+      this.footer(),
+    ].join('\n');
+  }
+
+  /** Adds what only this accelerator knows to an error that all of them raise. */
+  attribute(error: KernelError, item: number): KernelError {
+    const culprit = `Work-item ${this.geometry.describe(item)} made the access.`;
+    return new KernelError(`${error.message}\n${culprit} ${this.footer()}`, 'out-of-range', error.location);
+  }
+
+  divergentBarrier(position: Position): AmpError {
+    return new AmpError(
+      `Only some work-items of a tile reached a barrier.\n${describePosition(position)}\n` +
+        `The conditions around a barrier must be the same for the whole tile. ${this.footer()}`,
+      'backend-failure',
+    );
+  }
+
+  private event({ instruction: { kind, access }, item, indices }: Event): string {
+    const element = formatIndex(Array.from(indices).slice(0, access.indices.length));
+    const action = `${VERBS[kind]} element ${element} of \`${access.name}\``;
+    return `Work-item ${this.geometry.describe(item)} ${action}\n${describePosition(access.position)}`;
+  }
+
+  private error(code: KernelErrorCode, position: Position, lines: readonly string[]): KernelError {
+    return new KernelError([...lines, this.footer()].join('\n'), code, locate(position));
+  }
+
+  private footer(): string {
+    return `Found by the reference accelerator with seed ${this.seed}.`;
+  }
+}
+
+function fillRemedy({ buffer }: Access): string {
+  return buffer.space === 'tile'
+    ? 'Tile memory starts undefined in every tile. Write the element, and wait at a barrier before others read it.'
+    : 'An array or view made without data starts undefined. Make it from data, or write it first.';
+}
