@@ -13,3 +13,4 @@ export * from './analysis/uniformity.js';
 export * from './passes/dead-code.js';
 export * from './passes/inline.js';
 export * from './passes/simplify.js';
+export * from './passes/remove-labels.js';

@@ -1,0 +1,78 @@
+// Rewrites control flow for languages that have no labels, where `break` leaves only the innermost loop.
+import { breaksTo, neverEnds } from '../analysis/effects.js';
+import { Builder, constant } from '../ir/builder.js';
+import type { Body, Instruction, Label, Variable } from '../ir/types.js';
+import { rewrite } from '../ir/walk.js';
+
+/** Each early exit that becomes an `else` nests what follows it, and shader compilers limit nesting. */
+const MAX_ADDED_DEPTH = 8;
+
+/**
+ * Gives a body with no `block`, in which every `break` names its innermost loop. A block becomes `if` and `else`
+ * where that copies no code, and otherwise a loop that never repeats: one whose body ends with its own `break`.
+ */
+export function removeLabels(body: Body): Instruction[] {
+  const loopsOnly = rewrite(body, (instruction) => {
+    if (instruction.kind !== 'block') return instruction;
+    const { label, body: inner } = instruction;
+    const once: Body = inner.at(-1)?.kind === 'break' ? inner : [...inner, { kind: 'break', label }];
+    return dissolve(inner, label, 0) ?? { kind: 'loop', label, body: once };
+  });
+  return breakOneLevel(loopsOnly);
+}
+
+/** A list that ends where the block `label` ends, without the breaks to it. Undefined if that would need a flag. */
+function dissolve(list: Body, label: Label, depth: number): Body | undefined {
+  const at = list.findIndex((instruction) => breaksTo([instruction], label));
+  if (at < 0) return list;
+  const [before, exit, rest] = [list.slice(0, at), list[at]!, list.slice(at + 1)];
+  if (exit.kind === 'break') return before;
+  if (exit.kind !== 'if' || depth > MAX_ADDED_DEPTH) return undefined;
+  const arms = [exit.then, exit.else];
+  if (rest.length > 0 && !arms.some(neverEnds)) return undefined;
+  const [then, otherwise] = arms.map((arm) =>
+    dissolve(neverEnds(arm) ? arm : [...arm, ...rest], label, depth + (rest.length > 0 ? 1 : 0)),
+  );
+  return then && otherwise && [...before, { ...exit, then, else: otherwise }];
+}
+
+/** A break of several levels sets its target's flag, which is tested after each loop on the way out. */
+function breakOneLevel(body: Body): Instruction[] {
+  const builder = new Builder();
+  const flags = new Map<Label, Variable>();
+
+  /** `escapes` receives the outer labels that this list breaks to. */
+  function lower(list: Body, innermost: Label | undefined, escapes: Set<Label>): void {
+    for (const instruction of list) {
+      if (instruction.kind === 'if') {
+        builder.if(
+          instruction.condition,
+          () => lower(instruction.then, innermost, escapes),
+          () => lower(instruction.else, innermost, escapes),
+        );
+      } else if (instruction.kind === 'loop') {
+        const passing = new Set<Label>();
+        const inner = builder.collect(() => lower(instruction.body, instruction.label, passing));
+        const ownFlag = flags.get(instruction.label);
+        if (ownFlag) builder.set(ownFlag, constant('bool', 0));
+        builder.emit({ ...instruction, body: inner });
+        for (const target of passing) {
+          builder.if(builder.get(flags.get(target)!), () => builder.break(innermost!));
+          if (target !== innermost) escapes.add(target);
+        }
+      } else if (instruction.kind === 'break' && instruction.label !== innermost) {
+        if (!flags.has(instruction.label)) flags.set(instruction.label, { type: 'bool' });
+        escapes.add(instruction.label);
+        builder.set(flags.get(instruction.label)!, constant('bool', 1));
+        builder.break(innermost!);
+      } else {
+        builder.emit(instruction);
+      }
+      // A dissolved block may have left its last `break` in the middle of this list.
+      if (instruction.kind === 'break') return;
+    }
+  }
+
+  lower(body, undefined, new Set());
+  return builder.body;
+}
