@@ -34,7 +34,7 @@ describe('measure', () => {
     const swapped = (x) => ({ sin: Math.sin(x), cos: Math.sin(x) });
     expect(measure(swapped, oracles.sincos, { inputs: [1] }).worst[0].output).toBe('cos');
     expect(measure(() => 0, oracles.lgamma, { inputs: [1] })).toMatchObject({ count: 1, correctlyRounded: 1 });
-    const remquo = () => ({ remainder: 0, quotient: -21 });
+    const remquo = () => ({ remainder: -0, quotient: -21 });
     expect(measure(remquo, oracles.remquo, { inputs: [[-21, 1]] }).correctlyRounded).toBe(1);
     expect(measure(Number.isNaN, oracles.isnan, quick).correctlyRounded).toBe(1);
   });

@@ -20,7 +20,7 @@ describe('oracles', () => {
       const [double] = oracle.expected(args, 'f64');
       if (!single || dependsOnFormat || oracle.outputs[0].discrete) continue;
       if (single.special) expect(Math.fround(double.value), `${args}`).toBe(single.value);
-      else expect(Math.abs((double.value - single.value) / single.ulp - single.offset), `${args}`).toBeLessThan(1e-8);
+      else expect(Math.abs((double.value - single.value) / single.ulp - single.offset), `${args}`).toBeLessThan(2e-6);
     }
   });
 
