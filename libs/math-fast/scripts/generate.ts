@@ -44,8 +44,8 @@ function polynomial(name: string, { form, terms, from = 0, to, parts }: Approxim
   });
   const { coefficients, error } = minimax(grid, terms);
   const [last, ...rest] = coefficients.map(Math.fround).reverse();
-  const steps = rest.map((term, k) => (k ? `sum = mad(sum, t, ${term});` : `let sum = mad(${last}, t, ${term});`));
-  steps.push(steps.pop()!.replace('sum =', 'return'));
+  const sums = rest.map((term, k) => `mad(${k ? `sum${k}` : last}, t, ${term});`);
+  const steps = sums.map((sum, k) => (k < sums.length - 1 ? `const sum${k + 1} = ${sum}` : `return ${sum}`));
   return `
 /** P in ${form} for x from ${from} to ${to}, to a relative error of ${error.toExponential(1)}. */
 export const ${name}: Unary = /*#__PURE__*/ kernelFunction(() => [[mad], (t: number) => {\n${steps.join('\n')}\n}]);`;

@@ -29,10 +29,10 @@ export const HALF_PI_1_REST: number = 0.0004838267923332751;
 export const expTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.0013820582535117865, t, 0.00836873147636652);
-    sum = mad(sum, t, 0.04166831076145172);
-    sum = mad(sum, t, 0.1666652113199234);
-    return mad(sum, t, 0.4999999403953552);
+    const sum1 = mad(0.0013820582535117865, t, 0.00836873147636652);
+    const sum2 = mad(sum1, t, 0.04166831076145172);
+    const sum3 = mad(sum2, t, 0.1666652113199234);
+    return mad(sum3, t, 0.4999999403953552);
   },
 ]);
 
@@ -40,8 +40,8 @@ export const expTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const atanhTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.14935685694217682, t, 0.19988779723644257);
-    return mad(sum, t, 0.3333338797092438);
+    const sum1 = mad(0.14935685694217682, t, 0.19988779723644257);
+    return mad(sum1, t, 0.3333338797092438);
   },
 ]);
 
@@ -49,8 +49,8 @@ export const atanhTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const atanhFineTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.3512767255306244, t, 0.428207129240036);
-    return mad(sum, t, 0.6000022888183594);
+    const sum1 = mad(0.3512767255306244, t, 0.428207129240036);
+    return mad(sum1, t, 0.6000022888183594);
   },
 ]);
 
@@ -58,8 +58,8 @@ export const atanhFineTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const sinTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(-0.00019513950974214822, t, 0.008332150988280773);
-    return mad(sum, t, -0.16666653752326965);
+    const sum1 = mad(-0.00019513950974214822, t, 0.008332150988280773);
+    return mad(sum1, t, -0.16666653752326965);
   },
 ]);
 
@@ -67,9 +67,9 @@ export const sinTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const cosTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.000024381837647524662, t, -0.0013886663364246488);
-    sum = mad(sum, t, 0.04166661947965622);
-    return mad(sum, t, -0.5);
+    const sum1 = mad(0.000024381837647524662, t, -0.0013886663364246488);
+    const sum2 = mad(sum1, t, 0.04166661947965622);
+    return mad(sum2, t, -0.5);
   },
 ]);
 
@@ -77,11 +77,11 @@ export const cosTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const tanTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.009427009150385857, t, 0.00305069494061172);
-    sum = mad(sum, t, 0.024472597986459732);
-    sum = mad(sum, t, 0.05339958891272545);
-    sum = mad(sum, t, 0.13338938355445862);
-    return mad(sum, t, 0.33333152532577515);
+    const sum1 = mad(0.009427009150385857, t, 0.00305069494061172);
+    const sum2 = mad(sum1, t, 0.024472597986459732);
+    const sum3 = mad(sum2, t, 0.05339958891272545);
+    const sum4 = mad(sum3, t, 0.13338938355445862);
+    return mad(sum4, t, 0.33333152532577515);
   },
 ]);
 
@@ -89,10 +89,10 @@ export const tanTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const asinTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.0421658419072628, t, 0.02417975291609764);
-    sum = mad(sum, t, 0.04547033831477165);
-    sum = mad(sum, t, 0.07495297491550446);
-    return mad(sum, t, 0.16666752099990845);
+    const sum1 = mad(0.0421658419072628, t, 0.02417975291609764);
+    const sum2 = mad(sum1, t, 0.04547033831477165);
+    const sum3 = mad(sum2, t, 0.07495297491550446);
+    return mad(sum3, t, 0.16666752099990845);
   },
 ]);
 
@@ -100,13 +100,13 @@ export const asinTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const atanTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.002920954953879118, t, -0.01636890135705471);
-    sum = mad(sum, t, 0.04321330413222313);
-    sum = mad(sum, t, -0.075523242354393);
-    sum = mad(sum, t, 0.10666050016880035);
-    sum = mad(sum, t, -0.1421106457710266);
-    sum = mad(sum, t, 0.19993773102760315);
-    return mad(sum, t, -0.33333152532577515);
+    const sum1 = mad(0.002920954953879118, t, -0.01636890135705471);
+    const sum2 = mad(sum1, t, 0.04321330413222313);
+    const sum3 = mad(sum2, t, -0.075523242354393);
+    const sum4 = mad(sum3, t, 0.10666050016880035);
+    const sum5 = mad(sum4, t, -0.1421106457710266);
+    const sum6 = mad(sum5, t, 0.19993773102760315);
+    return mad(sum6, t, -0.33333152532577515);
   },
 ]);
 
@@ -114,8 +114,8 @@ export const atanTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const sinhTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(0.00020372195285744965, t, 0.008330283686518669);
-    return mad(sum, t, 0.1666671633720398);
+    const sum1 = mad(0.00020372195285744965, t, 0.008330283686518669);
+    return mad(sum1, t, 0.1666671633720398);
   },
 ]);
 
@@ -123,10 +123,10 @@ export const sinhTail: Unary = /*#__PURE__*/ kernelFunction(() => [
 export const tanhTail: Unary = /*#__PURE__*/ kernelFunction(() => [
   [mad],
   (t: number) => {
-    let sum = mad(-0.005704978946596384, t, 0.02063908241689205);
-    sum = mad(sum, t, -0.05373971536755562);
-    sum = mad(sum, t, 0.13331441581249237);
-    return mad(sum, t, -0.3333328068256378);
+    const sum1 = mad(-0.005704978946596384, t, 0.02063908241689205);
+    const sum2 = mad(sum1, t, -0.05373971536755562);
+    const sum3 = mad(sum2, t, 0.13331441581249237);
+    return mad(sum3, t, -0.3333328068256378);
   },
 ]);
 

@@ -50,7 +50,7 @@ function exponent(log2Base: number): Parameter {
   return { domain: [-1080 / log2Base, 1030 / log2Base], usual: [-126 / log2Base, 128 / log2Base], hard };
 }
 
-const hyperbolic: Parameter = { domain: [-712, 712], hard: [89.41598629223294, 710.4758600739439, 88.7228, 709.7827] };
+const hyperbolic: Parameter = { domain: [-712, 712], hard: [89.415986, 710.4758600739439, 88.7228, 709.7827] };
 
 type Name = 'exp' | 'exp2' | 'exp10' | 'expm1' | 'log' | 'log2' | 'log10' | 'log1p';
 type HyperbolicName = 'sinh' | 'cosh' | 'tanh' | 'asinh' | 'acosh' | 'atanh';
