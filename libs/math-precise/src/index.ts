@@ -1,2 +1,3 @@
-/** Every function of this package, by name. */
-export const preciseMath: Readonly<Record<string, never>> = /*#__PURE__*/ Object.freeze({});
+export * from './classes.js';
+export * from './functions/index.js';
+export { preciseMath } from './precise-math.js';

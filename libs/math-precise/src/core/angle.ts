@@ -1,0 +1,150 @@
+// Sines of reduced angles, and the reductions. Angles are counted in steps of pi / 512, so a quarter turn is 256 steps.
+import { f64, i32, kernelFunction } from '@tessamp/lang';
+import { libraryFunction } from '@tessamp/lang/internal';
+import { PI, PI_TRIPLE } from '../tables/constants.js';
+import { ANGLE_STEP, SINES, STEPS_PER_RADIAN } from '../tables/trig.js';
+import { head, multiply, nearestWhole, pair, type Pair, sumError, times } from './pair.js';
+import { exponentOf, powerOfTwo } from './scale.js';
+import { factorialSeries, multiplyAdd, triple, type Triple, tripleProduct } from './triple.js';
+
+export const QUARTER_TURN = 256;
+
+/** A bound on the relative error of `sineAt`, 2^-66. */
+export const SINE_ERROR = 1.4e-20;
+
+/** A whole number of steps, and `hi + lo` radians that make up no more than about half a step. */
+export interface Angle extends Pair {
+  readonly steps: number;
+}
+
+/** `sin(steps * pi / 512 + rHi + rLo)`. */
+export const sineAt: (steps: number, rHi: number, rLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [f64, head, pair, SINES],
+  (steps: number, rHi: number, rLo: number) => {
+    const cosineAt = Math.abs(256 - (steps & 511)) << 1;
+    const sineSign = f64(1 - ((steps >> 8) & 2));
+    const cosineSign = f64(1 - (((steps + 256) >> 8) & 2));
+    const sine = sineSign * SINES[512 - cosineAt]!;
+    const sineLo = sineSign * SINES[513 - cosineAt]!;
+    const cosine = cosineSign * SINES[cosineAt]!;
+    const cosineLo = cosineSign * SINES[cosineAt + 1]!;
+
+    const r = rHi + rLo;
+    const square = r * r;
+    const sinLessR = r * square * (-1 / 6 + square * (1 / 120 - square * (1 / 5040)));
+    const cosLessOne = square * (-1 / 2 + square * (1 / 24 - square * (1 / 720)));
+    const rHead = head(r);
+    const slope = cosine * rHead;
+    const hi = sine + slope;
+    const small = sine - hi + slope + sineLo + cosine * (rHi - rHead + rLo) + cosineLo * r;
+    return pair(hi, small + (cosine + cosineLo) * sinLessR + (sine + sineLo) * cosLessOne);
+  },
+]);
+
+/**
+ * Payne and Hanek's reduction of a finite `x` above 2^-48: `x * 512 / pi` as whole steps, modulo a turn, and a
+ * fraction. It multiplies in base 2^24 and keeps 210 places, since up to 61 of them cancel.
+ */
+const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*/ libraryFunction(
+  'precise.stepsOf',
+  ['f64'],
+  () => [
+    [f64, i32, exponentOf, powerOfTwo, nearestWhole, sumError, STEPS_PER_RADIAN],
+    (x: number) => {
+      const base = 16777216;
+      const place = Math.floor((exponentOf(x) + 48) / 24) - 2;
+      const rest0 = x * powerOfTwo(-24 * place);
+      const digit0 = Math.floor(rest0);
+      const rest1 = (rest0 - digit0) * base;
+      const digit1 = Math.floor(rest1);
+      const rest2 = (rest1 - digit1) * base;
+      const digit2 = Math.floor(rest2);
+      const digit3 = (rest2 - digit2) * base;
+
+      let digit = f64(0);
+      let carry = f64(0);
+      let hi = f64(0);
+      let mid = f64(0);
+      let lo = f64(0);
+      for (let at = place + 15; at >= place + 5; at--) {
+        const top = digit + hi;
+        const topLo = sumError(digit, hi, top);
+        const second = topLo + mid;
+        lo = (sumError(topLo, mid, second) + lo) * (1 / base);
+        mid = second * (1 / base);
+        hi = top * (1 / base);
+        let column = carry + digit0 * STEPS_PER_RADIAN[at]! + digit1 * STEPS_PER_RADIAN[at - 1]!;
+        column += digit2 * STEPS_PER_RADIAN[at - 2]! + digit3 * STEPS_PER_RADIAN[at - 3]!;
+        // Rounding to nearest gives signed digits, so a fraction close to zero starts with zeros on either side.
+        carry = nearestWhole(column * (1 / base));
+        digit = column - carry * base;
+      }
+      return { steps: i32(digit) & 1023, hi, mid, lo };
+    },
+  ],
+);
+
+const reduceLargeAngle: (x: number) => Angle = /*#__PURE__*/ libraryFunction(
+  'precise.reduceLargeAngle',
+  ['f64'],
+  () => [
+    [stepsOf, multiply, PI],
+    (x: number) => {
+      const fraction = stepsOf(x);
+      const r = multiply({ hi: fraction.hi, lo: fraction.mid }, PI);
+      return { steps: fraction.steps, hi: r.hi * (1 / 512), lo: r.lo * (1 / 512) };
+    },
+  ],
+);
+
+/** Reduces a finite positive `x`. Beyond a relative 2^-100, the angle is off by at most `error` radians. */
+export const reduceAngle: (x: number) => Angle & { readonly error: number } = /*#__PURE__*/ kernelFunction(() => [
+  [i32, nearestWhole, reduceLargeAngle, ANGLE_STEP],
+  (x: number) => {
+    // Cody and Waite's reduction: `hi` is exact while `whole` fits 28 bits.
+    const whole = nearestWhole(x * (512 / Math.PI));
+    let steps = i32(whole);
+    let hi = x - whole * ANGLE_STEP.hi - whole * ANGLE_STEP.mid;
+    let lo = -whole * ANGLE_STEP.lo;
+    let error = x * 2e-30;
+    if (x > 1.6e6) {
+      const large = reduceLargeAngle(x);
+      steps = large.steps;
+      hi = large.hi;
+      lo = large.lo;
+      error = 0;
+    }
+    return { steps, hi, lo, error };
+  },
+]);
+
+/** The angle `pi * x`, for finite `x`. */
+export const reduceHalfTurns: (x: number) => Angle = /*#__PURE__*/ kernelFunction(() => [
+  [i32, nearestWhole, times, PI],
+  (x: number) => {
+    const exact = (x - 2 * Math.trunc(x * 0.5)) * 512;
+    const whole = nearestWhole(exact);
+    const r = times(PI, (exact - whole) * (1 / 512));
+    return { steps: i32(whole), hi: r.hi, lo: r.lo };
+  },
+]);
+
+/** `sin(x + shift * pi / 512)` to 145 bits, for finite `x` above 2^-48. */
+export const sineTriple: (x: number, shift: number) => Triple = /*#__PURE__*/ libraryFunction(
+  'precise.sineTriple',
+  ['f64', 'i32'],
+  () => [
+    [f64, stepsOf, factorialSeries, multiplyAdd, triple, tripleProduct, PI_TRIPLE],
+    (x: number, shift: number) => {
+      const fraction = stepsOf(x);
+      const steps = fraction.steps + shift;
+      const quadrant = (steps + 128) >> 8;
+      const halfTurns = multiplyAdd(fraction, triple(1 / 512), triple(f64(steps - (quadrant << 8)) * (1 / 512)));
+      const r = tripleProduct(halfTurns, PI_TRIPLE);
+      const sign = triple(1 - (quadrant & 2));
+      const series = factorialSeries(tripleProduct(r, tripleProduct(r, triple(-1))), 1 - (quadrant & 1), 2);
+      const value = tripleProduct(series, sign);
+      return (quadrant & 1) === 0 ? tripleProduct(value, r) : value;
+    },
+  ],
+);

@@ -1,0 +1,109 @@
+// The inverse trigonometric functions, each as the angle of a point.
+import { f64, i32 } from '@tessamp/lang';
+import { libraryFunction } from '@tessamp/lang/internal';
+import { PI } from '../tables/constants.js';
+import { ATAN_RATIO } from '../tables/trig.js';
+import { QUARTER_TURN, sineTriple } from './angle.js';
+import { add, divide, multiply, type Pair, scaled, squareRoot, twoSum } from './pair.js';
+import { piecewise } from './piecewise.js';
+import { type BinaryCore, BINARY64, round, roundIfDecided, type UnaryCore } from './rounding.js';
+import { exponentOf, hasSignBit, scale } from './scale.js';
+import { NEGLIGIBLE_SQUARE } from './trig.js';
+import { multiplyAdd, triple, tripleProduct } from './triple.js';
+
+/** A bound on the relative error of `angleOf`, 2^-65. */
+const ANGLE_ERROR = 2.8e-20;
+
+/** The angle of a point of the upper half plane, at a distance near 1 from the origin. */
+const angleOf: (y: number, yLo: number, x: number, xLo: number) => Pair = /*#__PURE__*/ libraryFunction(
+  'precise.angleOf',
+  ['f64', 'f64', 'f64', 'f64'],
+  () => [
+    [f64, i32, add, divide, multiply, scaled, piecewise, ATAN_RATIO, PI],
+    (y: number, yLo: number, x: number, xLo: number) => {
+      // The angle is measured from the nearest axis, so that the slope is in [-1, 1].
+      const isSteep = y > Math.abs(x);
+      const rise = { hi: isSteep ? -x : y, lo: isSteep ? -xLo : yLo };
+      const run = { hi: isSteep ? y : x, lo: isSteep ? yLo : xLo };
+      const slope = divide(rise, run);
+      const size = scaled(slope, slope.hi < 0 ? -1 : 1);
+      const ratio = piecewise(ATAN_RATIO, i32(size.hi * 8 + 0.5), size.hi, size.lo);
+      return add(scaled(PI, f64(isSteep ? 0.5 : x < 0 ? 1 : 0)), multiply(slope, ratio));
+    },
+  ],
+);
+
+/** Corrects `guess` by the angle that is left after turning the point back by it. */
+const refineAngle: (guess: number, y: number, x: number, format: number) => number = /*#__PURE__*/ libraryFunction(
+  'precise.refineAngle',
+  ['f64', 'f64', 'f64', 'i32'],
+  () => [
+    [sineTriple, multiplyAdd, triple, tripleProduct, round, QUARTER_TURN],
+    (guess: number, y: number, x: number, format: number) => {
+      const sine = sineTriple(guess, 0);
+      const cosine = sineTriple(guess, QUARTER_TURN);
+      const across = multiplyAdd(triple(y), cosine, tripleProduct(triple(-x), sine));
+      return round(guess, (across.hi + across.mid) / (x * cosine.hi + y * sine.hi), format);
+    },
+  ],
+);
+
+/** `atan2` for `y` that is not negative. */
+const upperAtan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.upperAtan2', ['f64', 'f64', 'i32'], () => [
+  [angleOf, refineAngle, exponentOf, hasSignBit, scale, round, roundIfDecided, ANGLE_ERROR, BINARY64],
+  (y: number, x: number, format: number) => {
+    if (y === Infinity) return x === Infinity ? Math.PI / 4 : x === -Infinity ? 0.75 * Math.PI : Math.PI / 2;
+    if (y === 0 || Math.abs(x) === Infinity) return hasSignBit(x) ? Math.PI : 0;
+    // The angle is a hair under this slope, which matters when the slope is a tie between subnormals.
+    if (x > y * 1e12) return format === BINARY64 ? y / x : round(y / x, (y / x) * -1e-30, format);
+    const exponent = exponentOf(Math.max(y, Math.abs(x)));
+    const rise = scale(y, -exponent);
+    const run = scale(x, -exponent);
+    const angle = angleOf(rise, 0, run, 0);
+    const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
+    return Number.isNaN(result) ? refineAngle(angle.hi, rise, run, format) : result;
+  },
+]);
+
+export const atan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.atan2To', ['f64', 'f64', 'i32'], () => [
+  [upperAtan2, hasSignBit],
+  (y: number, x: number, format: number) => {
+    if (Number.isNaN(x) || Number.isNaN(y)) return NaN;
+    const angle = upperAtan2(Math.abs(y), x, format);
+    return hasSignBit(y) ? -angle : angle;
+  },
+]);
+
+export const atan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanTo', ['f64', 'i32'], () => [
+  [atan2],
+  (x: number, format: number) => atan2(x, 1, format),
+]);
+
+/** `sqrt(1 - x^2)`. */
+const otherLeg: (x: number) => Pair = /*#__PURE__*/ libraryFunction('precise.otherLeg', ['f64'], () => [
+  [multiply, squareRoot, twoSum],
+  (x: number) => squareRoot(multiply(twoSum(1, x), twoSum(1, -x))),
+]);
+
+export const asin: UnaryCore = /*#__PURE__*/ libraryFunction('precise.asinTo', ['f64', 'i32'], () => [
+  [angleOf, otherLeg, round, NEGLIGIBLE_SQUARE],
+  (x: number, format: number) => {
+    const size = Math.abs(x);
+    if (size < NEGLIGIBLE_SQUARE) return x;
+    if (!(size <= 1)) return NaN;
+    const run = otherLeg(x);
+    const angle = angleOf(size, 0, run.hi, run.lo);
+    const result = round(angle.hi, angle.lo, format);
+    return x < 0 ? -result : result;
+  },
+]);
+
+export const acos: UnaryCore = /*#__PURE__*/ libraryFunction('precise.acosTo', ['f64', 'i32'], () => [
+  [angleOf, otherLeg, round],
+  (x: number, format: number) => {
+    if (!(Math.abs(x) <= 1)) return NaN;
+    const rise = otherLeg(x);
+    const angle = angleOf(rise.hi, rise.lo, x, 0);
+    return round(angle.hi, angle.lo, format);
+  },
+]);
