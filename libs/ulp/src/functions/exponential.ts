@@ -63,7 +63,7 @@ export const exponential: Record<Name | HyperbolicName, Definition> = {
   exp2: { parameters: [exponent(1)], evaluate: (D, [x]) => power(D, 2, x) },
   exp10: { parameters: [exponent(Math.LN10 / Math.LN2)], evaluate: (D, [x]) => power(D, 10, x) },
   expm1: {
-    parameters: [{ domain: [-40, 712], usual: [-2, 2], hard: [88.72283911167299, 709.782712893384, -17.3287, -37.43] }],
+    parameters: [{ domain: [-40, 712], usual: [-2, 2], hard: [88.722839, 709.782712893384, -17.3287, -37.43] }],
     evaluate: (D, [x]) => (isRegular(x) ? expm1(real(D, x)) : Math.expm1(x)),
   },
   log: logarithm(() => 1),
