@@ -1,0 +1,14 @@
+import { kernelSuite } from './kernel-suite.js';
+import { gpujsContenders } from './peers/gpujs.js';
+import { runNativePeers } from './peers/native.js';
+import type { Suite } from './suite.js';
+import { STANDARD_WORKLOADS, VARIED_WORKLOADS } from './workloads/index.js';
+
+/** The first runs when the command names nothing. */
+export const SUITES: readonly Suite[] = [
+  kernelSuite('standard', 'The ten standard workloads', STANDARD_WORKLOADS, {
+    peers: gpujsContenders,
+    external: runNativePeers,
+  }),
+  kernelSuite('varied', 'Kernels of other shapes', VARIED_WORKLOADS),
+];
