@@ -126,6 +126,11 @@ function lgammaZeros(): { zeros: number[]; slopes: number[] } {
 }
 
 function gamma(): Entry[] {
+  const pieces = fitEvenly((x) => real.exp(real.lgamma(x)), 1, 13, 1 / 8);
+  return [table('GAMMA', 'gamma(x) on [1, 13], in pieces of width 1/8.', pieces)];
+}
+
+function logGamma(): Entry[] {
   const overZeroAt = (zero: Fixed) => (x: Fixed) => div(real.lgamma(x), x - zero);
   const ratio = [...fitByOctave(overZeroAt(ONE), 0.5, 1.5, 0), ...fitByOctave(overZeroAt(2n * ONE), 1.5, 8, 0)];
   const stirlingTail = (z: Fixed): Fixed => {
@@ -159,4 +164,5 @@ export const TABLE_FILES: Record<string, () => Entry[]> = {
   erf: errorFunction,
   erfinv: inverseErrorFunction,
   gamma,
+  lgamma: logGamma,
 };

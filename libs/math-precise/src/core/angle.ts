@@ -9,7 +9,11 @@ import { factorialSeries, multiplyAdd, triple, type Triple, tripleProduct } from
 
 export const QUARTER_TURN = 256;
 
-/** A bound on the relative error of `sineAt`, 2^-66. */
+/** Under this, the count of steps fits 28 bits, so its products with the parts of `ANGLE_STEP` are exact. */
+export const SMALL_ANGLE = 1.6e6;
+/** `reduceSmallAngle(x)` is off by at most this times `|x|`, which is 2^-99. */
+export const REDUCTION_ERROR = 1.6e-30;
+/** A bound on the relative error of `sineParts`, 2^-66. */
 export const SINE_ERROR = 1.4e-20;
 
 /** A whole number of steps, and `hi + lo` radians that make up no more than about half a step. */
@@ -17,18 +21,27 @@ export interface Angle extends Pair {
   readonly steps: number;
 }
 
-/** `sin(steps * pi / 512 + rHi + rLo)`. */
-export const sineAt: (steps: number, rHi: number, rLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [f64, head, pair, SINES],
-  (steps: number, rHi: number, rLo: number) => {
-    const cosineAt = Math.abs(256 - (steps & 511)) << 1;
-    const sineSign = f64(1 - ((steps >> 8) & 2));
-    const cosineSign = f64(1 - (((steps + 256) >> 8) & 2));
-    const sine = sineSign * SINES[512 - cosineAt]!;
-    const sineLo = sineSign * SINES[513 - cosineAt]!;
-    const cosine = cosineSign * SINES[cosineAt]!;
-    const cosineLo = cosineSign * SINES[cosineAt + 1]!;
+/** `SINES` unfolded over a whole turn. Folding each angle instead would make `sin` two thirds slower. */
+const TURN = /*#__PURE__*/ (() => {
+  const turn = new Float64Array(8 * QUARTER_TURN);
+  for (let at = 0; at < 4 * QUARTER_TURN; at++) {
+    const value = SINES[at <= 513 ? at : (1025 - at) ^ 1]!;
+    turn[at] = value;
+    turn[at + 4 * QUARTER_TURN] = 0 - value;
+  }
+  return turn;
+})();
 
+/** `sin(steps * pi / 512 + rHi + rLo)`, with a `lo` of up to 2^-16 of `hi`. */
+export const sineParts: (steps: number, rHi: number, rLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [head, TURN],
+  (steps: number, rHi: number, rLo: number) => {
+    const at = (steps & 1023) << 1;
+    const cosineAt = (at + 512) & 2047;
+    const sine = TURN[at]!;
+    const sineLo = TURN[at + 1]!;
+    const cosine = TURN[cosineAt]!;
+    const cosineLo = TURN[cosineAt + 1]!;
     const r = rHi + rLo;
     const square = r * r;
     const sinLessR = r * square * (-1 / 6 + square * (1 / 120 - square * (1 / 5040)));
@@ -36,13 +49,22 @@ export const sineAt: (steps: number, rHi: number, rLo: number) => Pair = /*#__PU
     const rHead = head(r);
     const slope = cosine * rHead;
     const hi = sine + slope;
-    const small = sine - hi + slope + sineLo + cosine * (rHi - rHead + rLo) + cosineLo * r;
-    return pair(hi, small + (cosine + cosineLo) * sinLessR + (sine + sineLo) * cosLessOne);
+    const small = sine - hi + slope + (sineLo + cosine * (rHi - rHead + rLo) + cosineLo * r);
+    return { hi, lo: small + (cosine + cosineLo) * sinLessR + (sine + sineLo) * cosLessOne };
+  },
+]);
+
+/** The sine of an angle that is first advanced by `shift` steps. */
+export const sineAt: (angle: Angle, shift: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [sineParts, pair],
+  (angle: Angle, shift: number) => {
+    const y = sineParts(angle.steps + shift, angle.hi, angle.lo);
+    return pair(y.hi, y.lo);
   },
 ]);
 
 /**
- * Payne and Hanek's reduction of a finite `x` above 2^-48: `x * 512 / pi` as whole steps, modulo a turn, and a
+ * Payne and Hanek's reduction for finite `|x|` above 2^-48: `x * 512 / pi` as whole steps, modulo a turn, and a
  * fraction. It multiplies in base 2^24 and keeps 210 places, since up to 61 of them cancel.
  */
 const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*/ libraryFunction(
@@ -84,7 +106,8 @@ const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*
   ],
 );
 
-const reduceLargeAngle: (x: number) => Angle = /*#__PURE__*/ libraryFunction(
+/** For finite `x`. The relative error is 2^-100. */
+export const reduceLargeAngle: (x: number) => Angle = /*#__PURE__*/ libraryFunction(
   'precise.reduceLargeAngle',
   ['f64'],
   () => [
@@ -97,24 +120,12 @@ const reduceLargeAngle: (x: number) => Angle = /*#__PURE__*/ libraryFunction(
   ],
 );
 
-/** Reduces a finite positive `x`. Beyond a relative 2^-100, the angle is off by at most `error` radians. */
-export const reduceAngle: (x: number) => Angle & { readonly error: number } = /*#__PURE__*/ kernelFunction(() => [
-  [i32, nearestWhole, reduceLargeAngle, ANGLE_STEP],
+/** Cody and Waite's reduction, for `|x|` under `SMALL_ANGLE`. */
+export const reduceSmallAngle: (x: number) => Angle = /*#__PURE__*/ kernelFunction(() => [
+  [nearestWhole, ANGLE_STEP],
   (x: number) => {
-    // Cody and Waite's reduction: `hi` is exact while `whole` fits 28 bits.
     const whole = nearestWhole(x * (512 / Math.PI));
-    let steps = i32(whole);
-    let hi = x - whole * ANGLE_STEP.hi - whole * ANGLE_STEP.mid;
-    let lo = -whole * ANGLE_STEP.lo;
-    let error = x * 2e-30;
-    if (x > 1.6e6) {
-      const large = reduceLargeAngle(x);
-      steps = large.steps;
-      hi = large.hi;
-      lo = large.lo;
-      error = 0;
-    }
-    return { steps, hi, lo, error };
+    return { steps: whole | 0, hi: x - whole * ANGLE_STEP.hi - whole * ANGLE_STEP.mid, lo: -whole * ANGLE_STEP.lo };
   },
 ]);
 
@@ -129,7 +140,7 @@ export const reduceHalfTurns: (x: number) => Angle = /*#__PURE__*/ kernelFunctio
   },
 ]);
 
-/** `sin(x + shift * pi / 512)` to 145 bits, for finite `x` above 2^-48. */
+/** `sin(x + shift * pi / 512)` to 145 bits, for finite `|x|` above 2^-48. */
 export const sineTriple: (x: number, shift: number) => Triple = /*#__PURE__*/ libraryFunction(
   'precise.sineTriple',
   ['f64', 'i32'],

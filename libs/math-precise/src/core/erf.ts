@@ -18,18 +18,6 @@ const erfRatio: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(
   (x: number, xLo: number) => piecewise(ERF_RATIO, i32(x * 4), x, xLo),
 ]);
 
-export const erf: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfTo', ['f64', 'i32'], () => [
-  [erfRatio, times, round, roundTinyProduct, ERF_END],
-  (x: number, format: number) => {
-    const size = Math.abs(x);
-    if (!(size < ERF_END)) return Math.min(Math.max(x, -1), 1);
-    const ratio = erfRatio(size, 0);
-    if (size < 1e-200) return roundTinyProduct(x, ratio, format);
-    const y = times(ratio, x);
-    return round(y.hi, y.lo, format);
-  },
-]);
-
 type ScaledErfc = (x: number, xLo: number, halvings: number, format: number) => number;
 
 /** `erfc(x + xLo) / 2^halvings` as `1 - erf`, for `x` under 1/2. */
@@ -56,6 +44,20 @@ const erfcByExp: ScaledErfc = /*#__PURE__*/ libraryFunction('precise.erfcByExp',
     const offsetLo = sumError(log.hi, -halvings * LN2.hi, offset) + log.lo - halvings * LN2.lo;
     const hi = offset - square;
     return roundedExp(hi, sumError(offset, -square, hi) + offsetLo - squareLo, format);
+  },
+]);
+
+export const erf: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfTo', ['f64', 'i32'], () => [
+  [erfRatio, erfcByExp, times, round, roundTinyProduct, ERF_END],
+  (x: number, format: number) => {
+    const size = Math.abs(x);
+    // The last few steps up to 1 are each millions of arguments long, so 66 bits would blur their edges.
+    if (!(size < 5.5))
+      return size < ERF_END ? (1 - erfcByExp(size, 0, 0, format)) * (x < 0 ? -1 : 1) : Math.min(Math.max(x, -1), 1);
+    const ratio = erfRatio(size, 0);
+    if (size < 1e-200) return roundTinyProduct(x, ratio, format);
+    const y = times(ratio, x);
+    return round(y.hi, y.lo, format);
   },
 ]);
 

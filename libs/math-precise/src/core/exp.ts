@@ -5,16 +5,19 @@ import { LN10_TRIPLE, LN2_TRIPLE } from '../tables/constants.js';
 import { EXP_POWERS, EXP_STEP, EXPM1_RATIO } from '../tables/exp.js';
 import { add, nearestWhole, ONE, pair, type Pair, productError, scaled, times } from './pair.js';
 import { piecewise } from './piecewise.js';
-import { BINARY64, round, roundScaled, type UnaryCore } from './rounding.js';
-import { powerOfTwo } from './scale.js';
+import { BINARY64, decideBinary32, round, roundScaled, type UnaryCore } from './rounding.js';
+import { powerOfTwo, scale } from './scale.js';
 import { factorialSeries, multiplyAdd, roundTriple, triple, type Triple, tripleProduct } from './triple.js';
 
 /** A bound on the error of `expParts`, 2^-67. */
 export const EXP_ERROR = 6.8e-21;
 
+/** 2^(16 i - 1023). On the host, building a power of two from its bits stalls the processor for 5 ns. */
+const SCALES = /*#__PURE__*/ Float64Array.from({ length: 128 }, (_, i) => scale(1, 16 * i - 1023));
+
 /** `exp(x + xLo)` as `(hi + lo) * 2^exponent`, for `|x|` up to 1,000. `hi` is near [1, 2], and `lo` is under 2^-16. */
 const expParts: (x: number, xLo: number) => Pair & { readonly exponent: number } = /*#__PURE__*/ kernelFunction(() => [
-  [i32, nearestWhole, EXP_STEP, EXP_POWERS],
+  [nearestWhole, EXP_STEP, EXP_POWERS],
   (x: number, xLo: number) => {
     const steps = nearestWhole(x * (128 / Math.LN2));
     const rHi = x - steps * EXP_STEP.hi;
@@ -25,7 +28,7 @@ const expParts: (x: number, xLo: number) => Pair & { readonly exponent: number }
     const square = r * r;
     const series = 1 / 2 + r * (1 / 6) + square * (1 / 24 + r * (1 / 120) + square * (1 / 720));
     const rest = rHi - rHead + rLo + square * series;
-    const k = i32(steps);
+    const k = steps | 0;
     const at = (k & 127) << 1;
     const power = EXP_POWERS[at]!;
     const powerLo = EXP_POWERS[at + 1]!;
@@ -33,7 +36,7 @@ const expParts: (x: number, xLo: number) => Pair & { readonly exponent: number }
   },
 ]);
 
-/** `tryExp` where one multiplication cannot do the scaling: in binary32, or near the ends of the range. */
+/** `tryExp` for any `x`, with no margin beyond `error`. */
 const tryExpScaled: (x: number, xLo: number, error: number, format: number) => number = /*#__PURE__*/ libraryFunction(
   'precise.tryExpScaled',
   ['f64', 'f64', 'f64', 'i32'],
@@ -51,12 +54,15 @@ const tryExpScaled: (x: number, xLo: number, error: number, format: number) => n
 /** `exp(x + xLo)` rounded to `format`, or NaN if a relative error of half of `error` leaves the rounding open. */
 export const tryExp: (x: number, xLo: number, error: number, format: number) => number = /*#__PURE__*/ kernelFunction(
   () => [
-    [expParts, powerOfTwo, tryExpScaled, BINARY64],
+    [f64, expParts, decideBinary32, tryExpScaled, BINARY64, SCALES],
     (x: number, xLo: number, error: number, format: number) => {
-      if (format !== BINARY64 || !(Math.abs(x) < 708)) return tryExpScaled(x, xLo, error, format);
+      if (!(Math.abs(x) < 708)) return f64(tryExpScaled(x, xLo, error, format));
       const y = expParts(x, xLo);
+      const biased = y.exponent + 1023;
+      const power = SCALES[biased >> 4]! * (1 << (biased & 15));
+      if (format !== BINARY64) return decideBinary32(y.hi * power, y.lo * power, error * power);
       const result = y.hi + (y.lo + error);
-      return result === y.hi + (y.lo - error) ? result * powerOfTwo(y.exponent) : NaN;
+      return result === y.hi + (y.lo - error) ? result * power : NaN;
     },
   ],
 );
@@ -65,7 +71,13 @@ export const tryExp: (x: number, xLo: number, error: number, format: number) => 
 export const roundedExp: (x: number, xLo: number, format: number) => number = /*#__PURE__*/ libraryFunction(
   'precise.roundedExp',
   ['f64', 'f64', 'i32'],
-  () => [[tryExp], (x: number, xLo: number, format: number) => tryExp(x, xLo, 0, format)],
+  () => [
+    [tryExp, tryExpScaled],
+    (x: number, xLo: number, format: number) => {
+      const result = tryExp(x, xLo, 0, format);
+      return Number.isNaN(result) ? tryExpScaled(x, xLo, 0, format) : result;
+    },
+  ],
 );
 
 const accurateExpOfParts: (hi: number, mid: number, lo: number, format: number) => number =
@@ -89,10 +101,10 @@ export const accurateExp: (x: Triple, format: number) => number = /*#__PURE__*/ 
 ]);
 
 export const exp: UnaryCore = /*#__PURE__*/ libraryFunction('precise.expTo', ['f64', 'i32'], () => [
-  [tryExp, accurateExpOfParts, EXP_ERROR],
+  [f64, tryExp, accurateExpOfParts, EXP_ERROR],
   (x: number, format: number) => {
     const result = tryExp(x, 0, EXP_ERROR, format);
-    return Number.isNaN(result) ? accurateExpOfParts(x, 0, 0, format) : result;
+    return Number.isNaN(result) ? f64(accurateExpOfParts(x, 0, 0, format)) : result;
   },
 ]);
 

@@ -1,8 +1,10 @@
-// The gamma function, as the exponential of its logarithm, which is computed to an absolute error of 2^-65.
+// The gamma function and its logarithm. Outside its own table, gamma is the exponential of the logarithm, which
+// therefore has an absolute error under 2^-65 wherever gamma is finite.
 import { kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import { INVERSE_PI } from '../tables/constants.js';
-import { LGAMMA_RATIO, LGAMMA_SLOPES, LGAMMA_ZEROS, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/gamma.js';
+import { INVERSE_PI, PI } from '../tables/constants.js';
+import { GAMMA } from '../tables/gamma.js';
+import { LGAMMA_RATIO, LGAMMA_SLOPES, LGAMMA_ZEROS, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/lgamma.js';
 import { roundedExp } from './exp.js';
 import { log1pPair, logOfPair, logPair } from './log.js';
 import {
@@ -15,6 +17,7 @@ import {
   type Pair,
   productError,
   scaled,
+  sumError,
   times,
   twoSum,
 } from './pair.js';
@@ -25,6 +28,8 @@ import { sinpiPair } from './trig.js';
 
 /** From here up, every binary64 number is whole. */
 const ALL_WHOLE = 4503599627370496;
+/** Where the table of gamma ends. */
+const GAMMA_END = 13;
 
 /** `lgamma(x + xLo)` over its factor `x - 1` below 3/2, or `x - 2` above, for `x` in [1/2, 8). */
 const lgammaRatio: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
@@ -150,12 +155,41 @@ export const lgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.lgammaTo
   },
 ]);
 
-export const tgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tgammaTo', ['f64', 'i32'], () => [
+/** `gamma(x + xLo)`, for `x` from 1 to `GAMMA_END`. */
+const gammaPair: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [piecewise, GAMMA],
+  (x: number, xLo: number) => piecewise(GAMMA, ((x * 8) | 0) - 8, x, xLo),
+]);
+
+/** For `x` that is not a pole, with `1 + |x|` under `GAMMA_END`. */
+const gammaBelowOne: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaBelowOne', ['f64', 'i32'], () => [
+  [gammaPair, sinpiPair, divide, multiply, sumError, round, PI],
+  (x: number, format: number) => {
+    const size = Math.abs(x);
+    const next = gammaPair(1 + size, sumError(1, size, 1 + size));
+    const y = x > 0 ? divide(next, { hi: x, lo: 0 }) : divide(PI, multiply(next, sinpiPair(x, 0)));
+    return round(y.hi, y.lo, format);
+  },
+]);
+
+const gammaByExp: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByExp', ['f64', 'i32'], () => [
   [lgammaPair, gammaSign, roundedExp],
   (x: number, format: number) => {
-    if (x <= 0 && Math.floor(x) === x) return x === 0 ? 1 / x : NaN;
     if (!(x < 172)) return x * Infinity;
     const y = lgammaPair(x);
     return gammaSign(x) * roundedExp(y.hi, y.lo, format);
+  },
+]);
+
+export const tgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tgammaTo', ['f64', 'i32'], () => [
+  [gammaPair, gammaBelowOne, gammaByExp, round, GAMMA_END],
+  (x: number, format: number) => {
+    if (x >= 1 && x < GAMMA_END) {
+      const y = gammaPair(x, 0);
+      return round(y.hi, y.lo, format);
+    }
+    if (x <= 0 && Math.floor(x) === x) return x === 0 ? 1 / x : NaN;
+    const size = Math.abs(x);
+    return size > 1e-200 && 1 + size < GAMMA_END ? gammaBelowOne(x, format) : gammaByExp(x, format);
   },
 ]);

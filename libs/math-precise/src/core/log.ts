@@ -1,30 +1,49 @@
 // The logarithms. A table gives 68 bits, and one Newton step in triple-double decides the results that need more.
-import { f64, f64HighBits, kernelFunction } from '@tessamp/lang';
+import { f64, f64HighBits, f64LowBits, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { LN2_TRIPLE, LOG10_E, LOG2_E_TRIPLE } from '../tables/constants.js';
 import { LOG_OCTAVE, LOG_POINTS } from '../tables/log.js';
 import { add, head, multiply, ONE, pair, type Pair } from './pair.js';
 import { round, roundIfDecided, type UnaryCore } from './rounding.js';
-import { exponentOf, powerOfTwo, scale } from './scale.js';
+import { exponentOf, scale } from './scale.js';
 import { factorialSeries, multiplyAdd, roundTriple, triple, type Triple, tripleProduct } from './triple.js';
 
 /** Bounds on the error of `logPair`: 2^-67 of the result, and 2^-76 outright. */
 export const LOG_RELATIVE_ERROR = 6.8e-21;
 export const LOG_ABSOLUTE_ERROR = 1.4e-23;
 
-/** `log(2^exponent * m)`, for `m` in [1, 2) whose high word, or at least its fraction field, is `bits`. */
-const logOfParts: (exponent: number, m: number, bits: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [f64, head, pair, LOG_OCTAVE, LOG_POINTS],
-  (exponent: number, m: number, bits: number) => {
-    const j = ((bits & 0xfffff) + 0x800) >> 12;
-    const at = 3 * j;
-    const point = 1 + f64(j) * (1 / 256);
-    const inverse = LOG_POINTS[at]!;
-    // Exact, since `inverse` has 9 bits and `r` is under 2^-8.
-    const r = (m - point) * inverse + (point * inverse - 1);
-    // Exact too. Just under 1, the two terms of `base` cancel, and so do those of `baseLo`.
-    const base = exponent * LOG_OCTAVE.hi + LOG_POINTS[at + 1]!;
-    const baseLo = exponent * LOG_OCTAVE.lo + LOG_POINTS[at + 2]!;
+/** `log x = base + baseLo + log(1 + r)`, where `|r|` is under 2^-8, and `base` is zero or about as large at least. */
+interface Reduced {
+  readonly base: number;
+  readonly baseLo: number;
+  readonly r: number;
+}
+
+const reduce: (x: number) => Reduced = /*#__PURE__*/ kernelFunction(() => [
+  [f64, f64HighBits, f64LowBits, LOG_OCTAVE, LOG_POINTS],
+  (x: number) => {
+    const isTiny = x < 1e-300;
+    const normal = isTiny ? x * 4503599627370496 : x;
+    const bits = f64HighBits(normal);
+    const exponent = f64((bits >> 20) - (isTiny ? 1075 : 1023));
+    const fraction = bits & 0xfffff;
+    const at = 3 * ((fraction + 0x800) >> 12);
+    const inverse = LOG_POINTS[at]! * (1 / 0x100000);
+    return {
+      // Exact. Just under 1, the two terms cancel, and so do those of `baseLo`.
+      base: exponent * LOG_OCTAVE.hi + LOG_POINTS[at + 1]!,
+      baseLo: exponent * LOG_OCTAVE.lo + LOG_POINTS[at + 2]!,
+      // The significand times its 9-bit inverse, less 1, which is exact too.
+      r: inverse * (fraction | 0x100000) - 1 + inverse * (1 / 0x100000000) * f64LowBits(normal),
+    };
+  },
+]);
+
+/** `log x` for finite positive `x`. */
+export const logPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [reduce, head, pair],
+  (x: number) => {
+    const { base, baseLo, r } = reduce(x);
     const rHead = head(r);
     const halfSquare = 0.5 * rHead * rHead;
     const linear = base + r;
@@ -33,18 +52,6 @@ const logOfParts: (exponent: number, m: number, bits: number) => Pair = /*#__PUR
     const square = r * r;
     const series = 1 / 3 - r * (1 / 4) + square * (1 / 5 - r * (1 / 6) + square * (1 / 7 - r * (1 / 8)));
     return pair(hi, baseLo + lost + square * r * series);
-  },
-]);
-
-/** `log x` for finite positive `x`. */
-export const logPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [f64, f64HighBits, powerOfTwo, logOfParts],
-  (x: number) => {
-    const shift = x < 1e-300 ? 64 : x > 1e300 ? -64 : 0;
-    const normal = shift === 0 ? x : x * powerOfTwo(shift);
-    const bits = f64HighBits(normal);
-    const exponent = (bits >> 20) - 1023;
-    return logOfParts(f64(exponent - shift), normal * powerOfTwo(-exponent), bits);
   },
 ]);
 
@@ -90,13 +97,29 @@ export const logTriple: (x: number) => Triple = /*#__PURE__*/ libraryFunction('p
 const isInDomain = (x: number): boolean => x > 0 && x < Infinity;
 const logOutsideDomain = (x: number): number => (x === 0 ? -Infinity : x > 0 ? x : NaN);
 
-export const log: UnaryCore = /*#__PURE__*/ libraryFunction('precise.logTo', ['f64', 'i32'], () => [
-  [isInDomain, logOutsideDomain, logPair, logTriple, roundIfDecided, roundTriple, LOG_RELATIVE_ERROR],
+const slowLog: UnaryCore = /*#__PURE__*/ libraryFunction('precise.slowLog', ['f64', 'i32'], () => [
+  [isInDomain, logOutsideDomain, logOfPair, logTriple, roundIfDecided, roundTriple, LOG_RELATIVE_ERROR],
   (x: number, format: number) => {
     if (!isInDomain(x)) return logOutsideDomain(x);
-    const y = logPair(x);
+    const y = logOfPair(x, 0);
     const result = roundIfDecided(y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format);
     return Number.isNaN(result) ? roundTriple(logTriple(x), 0, format) : result;
+  },
+]);
+
+/** It first tries `logPair` without the exact square, which decides nearly every result at two thirds of the cost. */
+export const log: UnaryCore = /*#__PURE__*/ libraryFunction('precise.logTo', ['f64', 'i32'], () => [
+  [f64, reduce, roundIfDecided, slowLog],
+  (x: number, format: number) => {
+    if (x > 0 && x < Infinity) {
+      const { base, baseLo, r } = reduce(x);
+      const hi = base + r;
+      const square = r * r;
+      const series = r * (1 / 3) - 1 / 2 + square * (r * (1 / 5) - 1 / 4 + square * (r * (1 / 7) - 1 / 6));
+      const result = roundIfDecided(hi, base - hi + r + baseLo + square * series, square * 5e-16 + 6e-26, format);
+      if (!Number.isNaN(result)) return result;
+    }
+    return f64(slowLog(x, format));
   },
 ]);
 

@@ -21,13 +21,13 @@ const thirdOfExponent: (x: number) => number = /*#__PURE__*/ kernelFunction(() =
   (x: number) => Math.floor((exponentOf(x) + 1074) / 3) - 358,
 ]);
 
-/** The cube root to 75 bits, for `|m|` in [1, 8). */
+/** The cube root to 100 bits, for `|m|` in [1, 8). */
 const cbrtPair: (m: number) => Pair = /*#__PURE__*/ libraryFunction('precise.cbrtPair', ['f64'], () => [
   [pair, times, twoProduct],
   (m: number) => {
-    // A line gives 4 bits, two of Halley's steps 38, and one of Newton's the rest.
+    // A line gives 4 bits, three of Halley's steps about 51, and one of Newton's the rest.
     let root = 0.15 * m + (m < 0 ? -0.9 : 0.9);
-    for (let step = 0; step < 2; step++) {
+    for (let step = 0; step < 3; step++) {
       const cube = root * root * root;
       root *= (cube + 2 * m) / (2 * cube + m);
     }

@@ -58,13 +58,24 @@ export const round: (hi: number, lo: number, format: number) => number = /*#__PU
   (hi: number, lo: number, format: number) => (format === BINARY64 ? hi + lo : roundToBinary32(hi, lo)),
 ]);
 
-/** Ziv's test: what every number within `error` of `hi + lo` rounds to, or NaN if they differ. */
+/** `roundIfDecided` for binary32. Widening the error by two binary64 ULP covers the rounding of the sums. */
+export const decideBinary32: (hi: number, lo: number, error: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [f32, f64],
+  (hi: number, lo: number, error: number) => {
+    const margin = Math.abs(error) + Math.abs(hi) * 4.5e-16;
+    const result = f32(hi + (lo + margin));
+    return f64(result === f32(hi + (lo - margin)) ? result : NaN);
+  },
+]);
+
+/** Ziv's test: what every number within `error` of `hi + lo` rounds to, or NaN if they may differ. */
 export const roundIfDecided: (hi: number, lo: number, error: number, format: number) => number =
   /*#__PURE__*/ kernelFunction(() => [
-    [round],
+    [decideBinary32, BINARY64],
     (hi: number, lo: number, error: number, format: number) => {
-      const result = round(hi, lo + error, format);
-      return result === round(hi, lo - error, format) ? result : NaN;
+      if (format !== BINARY64) return decideBinary32(hi, lo, error);
+      const result = hi + (lo + error);
+      return result === hi + (lo - error) ? result : NaN;
     },
   ]);
 

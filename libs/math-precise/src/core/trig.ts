@@ -1,7 +1,19 @@
 // Sine, cosine and tangent, of radians and of half turns.
+import { f64, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
-import { QUARTER_TURN, reduceAngle, reduceHalfTurns, SINE_ERROR, sineAt, sineTriple } from './angle.js';
+import {
+  QUARTER_TURN,
+  reduceHalfTurns,
+  reduceLargeAngle,
+  reduceSmallAngle,
+  REDUCTION_ERROR,
+  SINE_ERROR,
+  sineAt,
+  sineParts,
+  sineTriple,
+  SMALL_ANGLE,
+} from './angle.js';
 import { divide, type Pair } from './pair.js';
 import { round, roundIfDecided, roundTinyProduct, type UnaryCore } from './rounding.js';
 import { multiplyAdd, roundTriple, triple } from './triple.js';
@@ -9,37 +21,41 @@ import { multiplyAdd, roundTriple, triple } from './triple.js';
 /** Below this, a term in x^2 is under half an ULP of 1. */
 export const NEGLIGIBLE_SQUARE = 1e-8;
 
-/** `sin(x + shift * pi / 512)`, for finite `x` from `NEGLIGIBLE_SQUARE` up. */
-const shiftedSine: (x: number, shift: number, format: number) => number = /*#__PURE__*/ libraryFunction(
-  'precise.shiftedSine',
-  ['f64', 'i32', 'i32'],
-  () => [
-    [reduceAngle, sineAt, sineTriple, roundIfDecided, roundTriple, SINE_ERROR],
-    (x: number, shift: number, format: number) => {
-      const angle = reduceAngle(x);
-      const y = sineAt(angle.steps + shift, angle.hi, angle.lo);
-      const result = roundIfDecided(y.hi, y.lo, Math.abs(y.hi) * SINE_ERROR + angle.error, format);
-      return Number.isNaN(result) ? roundTriple(sineTriple(x, shift), 0, format) : result;
-    },
-  ],
-);
+/** `sin(x + shift * pi / 512)`. */
+type ShiftedSine = (x: number, shift: number, format: number) => number;
 
-export const sin: UnaryCore = /*#__PURE__*/ libraryFunction('precise.sinTo', ['f64', 'i32'], () => [
-  [shiftedSine, NEGLIGIBLE_SQUARE, QUARTER_TURN],
-  (x: number, format: number) => {
-    const size = Math.abs(x);
-    if (size < NEGLIGIBLE_SQUARE) return x;
-    return size < Infinity ? shiftedSine(size, x < 0 ? 2 * QUARTER_TURN : 0, format) : NaN;
+const slowSine: ShiftedSine = /*#__PURE__*/ libraryFunction('precise.slowSine', ['f64', 'i32', 'i32'], () => [
+  [reduceLargeAngle, sineAt, sineTriple, roundIfDecided, roundTriple, SINE_ERROR],
+  (x: number, shift: number, format: number) => {
+    if (!Number.isFinite(x)) return NaN;
+    const y = sineAt(reduceLargeAngle(x), shift);
+    const result = roundIfDecided(y.hi, y.lo, y.hi * SINE_ERROR, format);
+    return Number.isNaN(result) ? roundTriple(sineTriple(x, shift), 0, format) : result;
   },
 ]);
 
-export const cos: UnaryCore = /*#__PURE__*/ libraryFunction('precise.cosTo', ['f64', 'i32'], () => [
-  [shiftedSine, NEGLIGIBLE_SQUARE, QUARTER_TURN],
-  (x: number, format: number) => {
+const shiftedSine: ShiftedSine = /*#__PURE__*/ libraryFunction('precise.shiftedSine', ['f64', 'i32', 'i32'], () => [
+  [f64, reduceSmallAngle, sineParts, roundIfDecided, slowSine, REDUCTION_ERROR, SINE_ERROR, SMALL_ANGLE],
+  (x: number, shift: number, format: number) => {
     const size = Math.abs(x);
-    if (size < NEGLIGIBLE_SQUARE) return 1;
-    return size < Infinity ? shiftedSine(size, QUARTER_TURN, format) : NaN;
+    if (size < SMALL_ANGLE) {
+      const angle = reduceSmallAngle(x);
+      const y = sineParts(angle.steps + shift, angle.hi, angle.lo);
+      const result = roundIfDecided(y.hi, y.lo, Math.abs(y.hi) * SINE_ERROR + size * REDUCTION_ERROR, format);
+      if (!Number.isNaN(result)) return result;
+    }
+    return f64(slowSine(x, shift, format));
   },
+]);
+
+export const sin: UnaryCore = /*#__PURE__*/ kernelFunction(() => [
+  [shiftedSine],
+  (x: number, format: number) => (x === 0 ? x : shiftedSine(x, 0, format)),
+]);
+
+export const cos: UnaryCore = /*#__PURE__*/ kernelFunction(() => [
+  [shiftedSine, QUARTER_TURN],
+  (x: number, format: number) => shiftedSine(x, QUARTER_TURN, format),
 ]);
 
 const accurateTan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.accurateTan', ['f64', 'i32'], () => [
@@ -57,33 +73,35 @@ const accurateTan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.accurateTa
   },
 ]);
 
+/** The tangent of an angle that is off by up to `error` radians, or NaN if that leaves the rounding open. */
+const tryTan: (steps: number, hi: number, lo: number, error: number, format: number) => number =
+  /*#__PURE__*/ libraryFunction('precise.tryTan', ['i32', 'f64', 'f64', 'f64', 'i32'], () => [
+    [sineAt, divide, roundIfDecided, QUARTER_TURN, SINE_ERROR],
+    (steps: number, hi: number, lo: number, error: number, format: number) => {
+      const angle = { steps, hi, lo };
+      const y = divide(sineAt(angle, 0), sineAt(angle, QUARTER_TURN));
+      return roundIfDecided(y.hi, y.lo, 2 * SINE_ERROR * Math.abs(y.hi) + error * (1 + y.hi * y.hi), format);
+    },
+  ]);
+
 export const tan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tanTo', ['f64', 'i32'], () => [
-  [reduceAngle, sineAt, divide, roundIfDecided, accurateTan, NEGLIGIBLE_SQUARE, QUARTER_TURN, SINE_ERROR],
+  [reduceLargeAngle, reduceSmallAngle, tryTan, accurateTan, NEGLIGIBLE_SQUARE, REDUCTION_ERROR, SMALL_ANGLE],
   (x: number, format: number) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size < Infinity)) return NaN;
-    const angle = reduceAngle(size);
-    const y = divide(sineAt(angle.steps, angle.hi, angle.lo), sineAt(angle.steps + QUARTER_TURN, angle.hi, angle.lo));
-    const error = 2 * SINE_ERROR * Math.abs(y.hi) + angle.error * (1 + y.hi * y.hi);
-    let result = roundIfDecided(y.hi, y.lo, error, format);
-    if (Number.isNaN(result)) result = accurateTan(size, format);
-    return x < 0 ? -result : result;
+    const isSmall = size < SMALL_ANGLE;
+    const angle = isSmall ? reduceSmallAngle(x) : reduceLargeAngle(x);
+    const result = tryTan(angle.steps, angle.hi, angle.lo, isSmall ? size * REDUCTION_ERROR : 0, format);
+    return Number.isNaN(result) ? accurateTan(x, format) : result;
   },
 ]);
 
-/** `sin(pi * x + shift * pi / 512)`, for finite `x`. Its zeros are exact and positive. */
+/** `sin(pi * x + shift * pi / 512)`, for finite `x`. Its zeros are exact. */
 export const sinpiPair: (x: number, shift: number) => Pair = /*#__PURE__*/ libraryFunction(
   'precise.sinpiPair',
   ['f64', 'i32'],
-  () => [
-    [reduceHalfTurns, sineAt],
-    (x: number, shift: number) => {
-      const angle = reduceHalfTurns(x);
-      const y = sineAt(angle.steps + shift, angle.hi, angle.lo);
-      return { hi: y.hi === 0 ? 0 : y.hi, lo: y.lo };
-    },
-  ],
+  () => [[reduceHalfTurns, sineAt], (x: number, shift: number) => sineAt(reduceHalfTurns(x), shift)],
 );
 
 export const sinpi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.sinpiTo', ['f64', 'i32'], () => [
@@ -101,7 +119,7 @@ export const cospi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.cospiTo',
   (x: number, format: number) => {
     if (!Number.isFinite(x)) return NaN;
     const y = sinpiPair(x, QUARTER_TURN);
-    return round(y.hi, y.lo, format);
+    return y.hi === 0 ? 0 : round(y.hi, y.lo, format);
   },
 ]);
 
