@@ -29,13 +29,14 @@ export class Geometry {
     for (let d = rank - 1; d >= 0; d--) {
       const tileLength = this.tile[d]!;
       const gridLength = this.grid[d]!;
-      const local = localNumber % tileLength;
-      const tile = tileNumber % gridLength;
+      // `%` is a slow library call once a number has left the small integers.
+      const localsAbove = Math.floor(localNumber / tileLength);
+      const tilesAbove = Math.floor(tileNumber / gridLength);
+      const local = (into[at + rank + d] = localNumber - localsAbove * tileLength);
+      const tile = (into[at + 2 * rank + d] = tileNumber - tilesAbove * gridLength);
       into[at + d] = tile * tileLength + local;
-      into[at + rank + d] = local;
-      into[at + 2 * rank + d] = tile;
-      localNumber = (localNumber - local) / tileLength;
-      tileNumber = (tileNumber - tile) / gridLength;
+      localNumber = localsAbove;
+      tileNumber = tilesAbove;
     }
   }
 

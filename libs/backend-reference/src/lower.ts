@@ -32,6 +32,7 @@ import {
   type Program,
   REPORT,
   RETURN,
+  SHORTCUTS,
   type Site,
   type Step,
 } from './program.js';
@@ -186,8 +187,12 @@ class Lowering {
   private operation(instruction: Operation): void {
     const args = this.useAll(instruction.args);
     const result = this.slot(instruction.result);
-    const evaluate = evaluator(instruction.op, instruction.args[0]!.type, instruction.result.type);
-    this.emit(EVALUATE, result, args[0], args[1], args[2], evaluate);
+    const { op } = instruction;
+    const { type } = instruction.args[0]!;
+    const shortcuts: Readonly<Record<string, number>> = SHORTCUTS;
+    const code = shortcuts[op] ?? shortcuts[`${op} ${type}`] ?? EVALUATE;
+    const evaluate = code === EVALUATE ? evaluator(op, type, instruction.result.type) : undefined;
+    this.emit(code, result, args[0], args[1], args[2], evaluate);
     if (instruction.audit && this.inKernel) {
       this.emit(AUDIT, result, this.program.audits.push({ instruction, args }) - 1);
     }

@@ -7,6 +7,8 @@ import type { Messages } from './messages.js';
 import type * as codes from './program.js';
 import type { Bound, Program } from './program.js';
 
+type Shortcut = typeof codes.SHORTCUTS;
+
 /** The places that have been warned of, as `start:end` in each source. */
 export type WarnedPlaces = WeakMap<Source, Set<string>>;
 
@@ -78,6 +80,39 @@ export class Machine {
           break;
         case 10 satisfies typeof codes.REPORT:
           this.report(program.reports[step.a]!);
+          break;
+        case 12 satisfies Shortcut['add f64']:
+          r[step.result] = r[step.a]! + r[step.b]!;
+          break;
+        case 13 satisfies Shortcut['sub f64']:
+          r[step.result] = r[step.a]! - r[step.b]!;
+          break;
+        case 14 satisfies Shortcut['mul f64']:
+          r[step.result] = r[step.a]! * r[step.b]!;
+          break;
+        case 15 satisfies Shortcut['add f32']:
+          r[step.result] = Math.fround(r[step.a]! + r[step.b]!);
+          break;
+        case 16 satisfies Shortcut['sub f32']:
+          r[step.result] = Math.fround(r[step.a]! - r[step.b]!);
+          break;
+        case 17 satisfies Shortcut['mul f32']:
+          r[step.result] = Math.fround(r[step.a]! * r[step.b]!);
+          break;
+        case 18 satisfies Shortcut['add i32']:
+          r[step.result] = (r[step.a]! + r[step.b]!) | 0;
+          break;
+        case 19 satisfies Shortcut['eq']:
+          r[step.result] = r[step.a] === r[step.b] ? 1 : 0;
+          break;
+        case 20 satisfies Shortcut['lt']:
+          r[step.result] = r[step.a]! < r[step.b]! ? 1 : 0;
+          break;
+        case 21 satisfies Shortcut['le']:
+          r[step.result] = r[step.a]! <= r[step.b]! ? 1 : 0;
+          break;
+        case 22 satisfies Shortcut['select']:
+          r[step.result] = r[r[step.a] ? step.b : step.c]!;
           break;
         default:
           arrived = true;

@@ -34,6 +34,24 @@ export const FENCE = 9;
 export const REPORT = 10;
 export const END = 11;
 
+/**
+ * The commonest operations have steps of their own, since calling an evaluator costs several times what they do.
+ * Each is one JavaScript operator. A key without a type holds for every type.
+ */
+export const SHORTCUTS = {
+  'add f64': 12,
+  'sub f64': 13,
+  'mul f64': 14,
+  'add f32': 15,
+  'sub f32': 16,
+  'mul f32': 17,
+  'add i32': 18,
+  eq: 19,
+  lt: 20,
+  le: 21,
+  select: 22,
+} as const;
+
 export interface Step {
   readonly code: number;
   readonly result: number;
