@@ -1,0 +1,98 @@
+// Lays a launch's domain out as workgroups, and prints the WGSL that finds a work-item's indices again.
+import { contains, type Kernel } from '@tessamp/compiler/internal';
+
+/** Idle invocations that a small launch may have, so that its shape needs no pipeline of its own. */
+const FREE_PADDING = 2 ** 14;
+
+/**
+ * A `direct` grid puts the domain's last three dimensions on x, y and z. A `folded` one numbers its workgroups and
+ * divides, which suits any rank, any count and any shape.
+ */
+export type Folding = 'direct' | 'folded';
+
+export interface Grid {
+  readonly folding: Folding;
+  readonly counts: readonly number[];
+  /** The number of the last workgroup that has work. */
+  readonly lastGroup: number;
+}
+
+export function product(numbers: readonly number[]): number {
+  return numbers.reduce((a, b) => a * b, 1);
+}
+
+export class Geometry {
+  /** Work-items in a workgroup. */
+  readonly size: number;
+  readonly #kernel: Kernel;
+  /** A direct workgroup's lengths, in the domain's order. */
+  readonly #shape: readonly number[] | undefined;
+  readonly #maxGroups: number;
+
+  constructor(kernel: Kernel, limits: GPUSupportedLimits) {
+    const { rank, tile } = kernel;
+    // Small groups spread a few long work-items over more cores, and large ones start many short ones faster.
+    const preferred = contains(kernel.body, ({ kind }) => kind === 'loop') ? 64 : 256;
+    this.size = tile ? product(tile) : Math.min(preferred, limits.maxComputeInvocationsPerWorkgroup);
+    const shape = tile ?? [[this.size], [this.size / 16, 16], [1, this.size / 16, 16]][rank - 1];
+    const most = [limits.maxComputeWorkgroupSizeX, limits.maxComputeWorkgroupSizeY, limits.maxComputeWorkgroupSizeZ];
+    this.#shape = shape?.toReversed().every((length, axis) => length <= most[axis]!) ? shape : undefined;
+    this.#kernel = kernel;
+    this.#maxGroups = limits.maxComputeWorkgroupsPerDimension;
+  }
+
+  plan(domain: readonly number[]): Grid {
+    const items = product(domain);
+    const direct = this.#shape?.map((length, d) => Math.ceil(domain[d]! / length)).reverse();
+    if (direct?.every((count) => count <= this.#maxGroups)) {
+      const groups = product(direct);
+      if (groups * this.size <= 1.5 * items + FREE_PADDING) return { folding: 'direct', counts: direct, lastGroup: 0 };
+    }
+    const groups = Math.ceil(items / this.size);
+    const rows = Math.ceil(groups / this.#maxGroups);
+    // The larger grid has exactly 2^32 workgroups, so that their numbers cannot wrap.
+    const counts = rows <= 2 ** 15 ? [Math.ceil(groups / rows), rows] : [2 ** 15, 2 ** 15, 4];
+    return { folding: 'folded', counts, lastGroup: groups - 1 };
+  }
+
+  /** The entry point up to the kernel's own code. It defines `global0`, `local0`, `tile0`, `domain0` and so on. */
+  prologue(folding: Folding): { header: string; lines: string[] } {
+    const { rank, tile } = this.#kernel;
+    const dimensions = Array.from({ length: rank }, (_, d) => d);
+    const lengths = dimensions.map((d) => `launch.domain${d}`);
+    const lines = dimensions.map((d) => `let domain${d} = i32(${lengths[d]});`);
+    const inputs = ['@builtin(workgroup_id) group: vec3u', '@builtin(local_invocation_index) lane: u32'];
+    const axis = (d: number): string => 'xyz'[rank - 1 - d]!;
+    /** Splits a row-major position into one index for each dimension. */
+    const unravel = (name: string, position: string, sizes: readonly string[]): void => {
+      for (const d of dimensions) {
+        const quotient = d === rank - 1 ? position : `${position} / (${sizes.slice(d + 1).join(' * ')})`;
+        lines.push(`let ${name}${d} = i32(${quotient}${d > 0 ? ` % ${sizes[d]}` : ''});`);
+      }
+    };
+    if (folding === 'direct') {
+      inputs.push('@builtin(global_invocation_id) item: vec3u', '@builtin(local_invocation_id) place: vec3u');
+      if (!tile)
+        lines.push(`if ${dimensions.map((d) => `(item.${axis(d)} >= ${lengths[d]})`).join(' | ')} { return; }`);
+      for (const d of dimensions) {
+        lines.push(`let global${d} = i32(item.${axis(d)});`);
+        if (tile) lines.push(`let local${d} = i32(place.${axis(d)});`, `let tile${d} = i32(group.${axis(d)});`);
+      }
+    } else {
+      inputs.push('@builtin(num_workgroups) groups: vec3u');
+      lines.push('let number = group.x + groups.x * (group.y + groups.y * group.z);');
+      lines.push('if number > launch.lastGroup { return; }');
+      if (tile) {
+        const sizes = tile.map((length) => `${length}u`);
+        unravel('local', 'lane', sizes);
+        unravel('tile', 'number', sizes.map((size, d) => `(${lengths[d]} / ${size})`)); // prettier-ignore
+        lines.push(...dimensions.map((d) => `let global${d} = tile${d} * ${tile[d]} + local${d};`));
+      } else {
+        lines.push(`let item = number * ${this.size}u + lane;`, `if item >= ${lengths.join(' * ')} { return; }`);
+        unravel('global', 'item', lengths);
+      }
+    }
+    const size = folding === 'direct' ? this.#shape!.toReversed().join(', ') : this.size;
+    return { header: `@compute @workgroup_size(${size})\nfn main(${inputs.join(', ')})`, lines };
+  }
+}

@@ -1,0 +1,2 @@
+/// <reference types="@webgpu/types" preserve="true" />
+export { webgpuAccelerator, type WebgpuOptions } from './accelerator.js';

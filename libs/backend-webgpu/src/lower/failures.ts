@@ -1,0 +1,211 @@
+// Turns bounds checks and reports into plain instructions that write to a report buffer. A shader cannot stop a
+// work-item that others will meet at a barrier, so a failed one runs on: it writes no global memory, leaves long
+// loops, and files its record at the end.
+import {
+  type Access,
+  type Atomic,
+  type Body,
+  Builder,
+  constant,
+  contains,
+  definitionsOf,
+  type GlobalBuffer,
+  type Instruction,
+  mapChildren,
+  MAX_PRINTED_LINES,
+  type MemoryInstruction,
+  type Region,
+  type Report,
+  temp,
+  type Value,
+  type Variable,
+  walk,
+} from '@tessamp/compiler/internal';
+import { HEADER, type ReportLayout, type Site, wordsOf } from '../reports.js';
+
+/** Iterations between two looks at whether another work-item has failed. A power of two. */
+const POLL_INTERVAL = 64;
+/** The state of a work-item that gave up because another had failed. */
+const STOPPED = 2 ** 32 - 1;
+
+export const REPORT_BUFFER: GlobalBuffer = { space: 'global', binding: -1 };
+
+const word = (value: number): Value => constant('u32', value);
+
+/**
+ * `doubts` are the accesses to check and the loops to guard, and parameter `baseParameter` is the word at which
+ * this launch's reports start. The layout is undefined if the kernel has nothing to report.
+ */
+export function lowerFailures(
+  body: Body,
+  doubts: ReadonlySet<Instruction>,
+  baseParameter: number,
+): { body: Body; layout: ReportLayout | undefined } {
+  const b = new Builder();
+  const definitions = definitionsOf(body);
+  const ends = (instruction: Instruction): boolean =>
+    instruction.kind === 'report'
+      ? instruction.severity === 'abort' || instruction.severity === 'fault'
+      : 'access' in instruction && doubts.has(instruction);
+  const canFail = contains(body, ends);
+  if (!canFail && !contains(body, ({ kind }) => kind === 'report')) return { body, layout: undefined };
+
+  // Where work-items hear from each other, one that failed can leave a healthy one in a loop that never ends.
+  const polls =
+    contains(body, (other) => other.kind === 'barrier' || (other.kind === 'atomic' && !!other.result)) &&
+    contains(body, (other) => other.kind === 'loop' && doubts.has(other));
+  const sites: Site[] = [];
+  /** 0 while the work-item is healthy, and then the number of the site at which it failed. */
+  const state: Variable = { type: 'u32' };
+  const saved: Variable[] = [];
+  const base = temp('i32');
+  let mayHaveFailed = false;
+  const recorded = (instruction: Instruction): readonly Value[] =>
+    instruction.kind === 'report'
+      ? instruction.args
+      : 'access' in instruction && doubts.has(instruction)
+        ? [...instruction.access.indices, ...instruction.access.lengths]
+        : [];
+  // The host knows constants and parameters without being told.
+  const isSent = (value: Value): boolean => value.kind === 'temp' && definitions.get(value)?.kind !== 'parameter';
+  let recordWords = 1;
+  walk(body, (instruction) => {
+    const words = recorded(instruction).reduce((sum, value) => sum + (isSent(value) ? wordsOf(value.type) : 0), 1);
+    recordWords = Math.max(recordWords, words);
+  });
+
+  function at(index: Value | number): Access {
+    return {
+      buffer: REPORT_BUFFER,
+      element: 'u32',
+      offset: base,
+      indices: [typeof index === 'number' ? constant('i32', index) : index],
+      lengths: [constant('i32', 0)],
+      strides: [constant('i32', 1)],
+      checked: false,
+      name: 'reports',
+      position: { source: { text: '' }, start: 0, end: 0 },
+    };
+  }
+
+  function atomic(op: Atomic['op'], index: number, ...args: Value[]): Value {
+    const result = temp('u32');
+    b.emit({ kind: 'atomic', result, op, access: at(index), args });
+    return result;
+  }
+
+  function writeRecord(record: Value, words: readonly Value[]): void {
+    const start = b.op('add', b.op('mul', b.convert(record, 'i32'), recordWords), HEADER.words);
+    words.forEach((value, k) => b.emit({ kind: 'store', access: at(b.op('add', start, k)), value }));
+  }
+
+  /** Record 0 belongs to the first failure. */
+  function fileFailure(words: readonly Value[]): void {
+    b.if(b.op('eq', atomic('exchange', HEADER.claimed, word(1)), 0), () => writeRecord(word(0), words));
+  }
+
+  /** Registers a site, and gives its record: its number, and the values that the host does not know. */
+  function describe(instruction: Report | MemoryInstruction): Value[] {
+    const values = recorded(instruction);
+    const sources = values.map((value): Site['sources'][number] => {
+      const definition = definitions.get(value);
+      if (value.kind === 'constant') return { constant: value.value };
+      return definition?.kind === 'parameter' ? { parameter: definition.index } : { sent: value.type };
+    });
+    const words = values.filter(isSent).flatMap((value) => {
+      if (value.type === 'f64') return [b.op('lowBits', value), b.op('highBits', value)];
+      return value.type === 'f32' ? b.op('bitcast', value) : b.convert(value, 'u32');
+    });
+    return [word(sites.push({ instruction, sources })), ...words];
+  }
+
+  const healthy = (): Value => (mayHaveFailed ? b.op('eq', b.get(state), 0) : constant('bool', 1));
+
+  function fail(instruction: Report | MemoryInstruction, condition: Value): void {
+    b.if(b.op('and', condition, healthy()), () => {
+      const [site, ...words] = describe(instruction);
+      b.set(state, site!);
+      words.forEach((value, k) => b.set((saved[k] ??= { type: 'u32' }), value));
+      if (polls) b.emit({ kind: 'store', access: at(HEADER.stop), value: word(1) });
+    });
+    mayHaveFailed = true;
+  }
+
+  function lowerReport(report: Report): void {
+    if (ends(report)) return fail(report, constant('bool', 1));
+    b.if(healthy(), () => {
+      const words = describe(report);
+      const line = atomic('add', HEADER.lines, word(1));
+      b.if(b.op('lt', line, MAX_PRINTED_LINES), () => writeRecord(b.op('add', line, 1), words));
+      // An error must fail the launch even when its line is dropped.
+      if (report.severity === 'error') fileFailure(words);
+    });
+  }
+
+  // WebGPU itself keeps a stray address inside its own array or binding. That is enough for tile and private
+  // memory, but a binding may hold more than the view.
+  function lowerAccess(instruction: MemoryInstruction): void {
+    const inRange = doubts.has(instruction) ? b.inRange(instruction.access) : undefined;
+    if (inRange) fail(instruction, b.op('not', inRange));
+    const allowed = instruction.kind === 'load' ? inRange : mayHaveFailed ? healthy() : undefined;
+    if (!allowed || instruction.access.buffer.space !== 'global') return b.emit(instruction);
+    if (instruction.kind === 'store' || !instruction.result) return b.if(allowed, () => b.emit(instruction));
+    const { result } = instruction;
+    const [raw, zero] = [temp(result.type), constant(result.type, 0)];
+    if (instruction.kind === 'load') {
+      b.emit({ ...instruction, result: raw });
+      return b.emit({ kind: 'op', op: 'select', result, args: [allowed, raw, zero] });
+    }
+    const variable: Variable = { type: result.type };
+    b.set(variable, zero);
+    b.if(allowed, () => {
+      b.emit({ ...instruction, result: raw });
+      b.set(variable, raw);
+    });
+    b.emit({ kind: 'get', result, variable });
+  }
+
+  function lowerLoop(loop: Region): void {
+    const polled = canFail && polls && doubts.has(loop);
+    mayHaveFailed ||= polled || contains(loop.body, (inner) => ends(inner) || (canFail && polls && doubts.has(inner)));
+    const count: Variable = { type: 'u32' };
+    if (polled) b.set(count, word(0));
+    const inner = b.collect(() => {
+      lower(loop.body);
+      if (polled) {
+        const next = b.op('add', b.get(count), 1);
+        b.set(count, next);
+        b.if(b.op('eq', b.op('and', next, POLL_INTERVAL - 1), 0), () =>
+          b.if(b.op('ne', atomic('load', HEADER.stop), 0), () => {
+            b.set(state, b.op('select', healthy(), word(STOPPED), b.get(state)));
+            b.break(loop.label);
+          }),
+        );
+      } else if (mayHaveFailed && doubts.has(loop)) {
+        b.if(b.op('not', healthy()), () => b.break(loop.label));
+      }
+    });
+    b.emit({ ...loop, body: inner });
+  }
+
+  function lower(list: Body): void {
+    for (const instruction of list) {
+      if (instruction.kind === 'report') lowerReport(instruction);
+      else if (instruction.kind === 'loop') lowerLoop(instruction);
+      else if ('access' in instruction) lowerAccess(instruction);
+      else b.emit(mapChildren(instruction, (child) => b.collect(() => lower(child))));
+    }
+  }
+
+  b.emit({ kind: 'parameter', result: base, index: baseParameter });
+  b.set(state, word(0));
+  lower(body);
+  if (canFail) {
+    const site = b.get(state);
+    const failed = b.op('and', b.op('ne', site, 0), b.op('ne', site, STOPPED));
+    b.if(failed, () => fileFailure([site, ...saved.map((variable) => b.get(variable))]));
+  }
+  const prints = sites.some(({ instruction }) => !ends(instruction));
+  const bytes = 4 * (HEADER.words + recordWords * (prints ? 1 + MAX_PRINTED_LINES : 1));
+  return { body: b.body, layout: { sites, recordWords, bytes } };
+}

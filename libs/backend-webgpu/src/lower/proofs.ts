@@ -1,0 +1,130 @@
+// Proves, from the numbers of one launch, which accesses stay in range and which loops end soon. What is proved
+// needs no code on the device, so most kernels run with no checks at all.
+import {
+  analyseIntegerRanges,
+  type Body,
+  definitionsOf,
+  type InputRange,
+  type Instruction,
+  type IntegerRanges,
+  intersect,
+  isFloat,
+  isWithin,
+  operandsOf,
+  operationRange,
+  type Range,
+  rangeOf,
+  TYPE_RANGES,
+  type Value,
+  type Variable,
+  walk,
+} from '@tessamp/compiler/internal';
+import type { Launch } from '@tessamp/runtime';
+
+/** A failed work-item may run this many more iterations of a loop. */
+const SHORT_LOOP = 2 ** 16;
+/** How far an index is followed back to a stepping variable. */
+const MAX_DEPTH = 4;
+
+export type Numbers = Pick<Launch<unknown>, 'domain' | 'parameters'>;
+
+function gcd(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : gcd(b, a % b);
+}
+
+export class Prover {
+  /** The checked accesses and the loops, in program order. */
+  readonly subjects: Instruction[] = [];
+  /** The parameters that an index, a length or a branch depends on. No proof uses the others. */
+  readonly relevant: number[] = [];
+  readonly #body: Body;
+  readonly #tile: readonly number[] | undefined;
+  readonly #definitions: Map<Value, Instruction>;
+  readonly #assigned = new Map<Variable, Value[]>();
+
+  constructor(body: Body, tile: readonly number[] | undefined) {
+    this.#body = body;
+    this.#tile = tile;
+    this.#definitions = definitionsOf(body);
+    const needed = new Set<Value>();
+    walk(body, (instruction) => {
+      if (instruction.kind === 'loop') this.subjects.push(instruction);
+      if (instruction.kind === 'if') needed.add(instruction.condition);
+      if (instruction.kind === 'set') {
+        this.#assigned.set(instruction.variable, [...this.#valuesOf(instruction.variable), instruction.value]);
+      }
+      if ('access' in instruction && instruction.access.checked) {
+        this.subjects.push(instruction);
+        for (const value of [...instruction.access.indices, ...instruction.access.lengths]) needed.add(value);
+      }
+    });
+    for (const value of needed) {
+      const definition = isFloat(value.type) ? undefined : this.#definitions.get(value);
+      if (definition?.kind === 'parameter') this.relevant.push(definition.index);
+      if (definition?.kind === 'op') definition.args.forEach((arg) => needed.add(arg));
+      if (definition?.kind === 'get') this.#valuesOf(definition.variable).forEach((source) => needed.add(source));
+    }
+  }
+
+  /** The accesses that may be out of range, and the loops that may run for long: in one launch, or else in any. */
+  doubts(numbers?: Numbers): Set<Instruction> {
+    const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
+    const proved = (subject: Instruction): boolean => {
+      const operands = ranges.operands.get(subject);
+      if (!operands) return true;
+      if (!('access' in subject)) return 'label' in subject && ranges.trips.get(subject.label)! <= SHORT_LOOP;
+      const { indices } = subject.access;
+      return indices.every((index, d) => {
+        const [range, length] = [operands[1 + d]!, operands[1 + indices.length + d]!];
+        return isWithin(this.#tighten(index, range, ranges, MAX_DEPTH), { min: 0, max: length.min - 1 });
+      });
+    };
+    return new Set(this.subjects.filter((subject) => !proved(subject)));
+  }
+
+  #valuesOf(variable: Variable): readonly Value[] {
+    return this.#assigned.get(variable) ?? [];
+  }
+
+  #inputs(numbers: Numbers | undefined): InputRange {
+    return (input) => {
+      if (input.kind === 'load') return undefined;
+      if (input.kind === 'parameter') {
+        return numbers && this.relevant.includes(input.index) ? rangeOf(numbers.parameters[input.index]!) : undefined;
+      }
+      const { name, dimension } = input;
+      const [length = Infinity, tile = 1] = [numbers?.domain[dimension], this.#tile?.[dimension]];
+      if (name === 'local') return rangeOf(0, tile - 1);
+      if (length > TYPE_RANGES.i32.max) return undefined;
+      return name === 'domain' ? rangeOf(length) : rangeOf(0, (name === 'tile' ? length / tile : length) - 1);
+    };
+  }
+
+  /** Intervals miss that `start + column` stays under `width` when `start` steps by whole tiles. */
+  #tighten(value: Value, range: Range, ranges: IntegerRanges, depth: number): Range {
+    const definition = this.#definitions.get(value);
+    if (definition?.kind === 'get') {
+      const { variable } = definition;
+      const mayWrap = isWithin(TYPE_RANGES[variable.type], ranges.variables.get(variable) ?? TYPE_RANGES.f64);
+      const step = mayWrap ? 1 : this.#divisor(variable) || 1;
+      return { min: Math.ceil(range.min / step) * step, max: Math.floor(range.max / step) * step };
+    }
+    if (definition?.kind !== 'op' || depth === 0 || !['add', 'sub', 'mul'].includes(definition.op)) return range;
+    const operands = ranges.operands.get(definition)!;
+    const args = definition.args.map((arg, k) => this.#tighten(arg, operands[k]!, ranges, depth - 1));
+    return intersect(range, operationRange(definition.op, value.type, value.type, args));
+  }
+
+  /** Divides every value of a variable that is only ever set to constants or stepped by them. */
+  #divisor(variable: Variable): number {
+    const steps = this.#valuesOf(variable).map((value) => {
+      if (value.kind === 'constant') return value.value;
+      const definition = this.#definitions.get(value)!;
+      if (definition.kind !== 'op' || definition.op !== 'add') return 1;
+      const [old, step] = operandsOf(definition) as [Value, Value];
+      const read = this.#definitions.get(old);
+      return read?.kind === 'get' && read.variable === variable && step.kind === 'constant' ? step.value : 1;
+    });
+    return steps.reduce(gcd, 0);
+  }
+}

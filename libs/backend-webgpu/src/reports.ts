@@ -1,0 +1,69 @@
+// The layout of what a launch writes to the report buffer, and how the host reads it. After the header come records
+// of equal length: the first failure, then the printed lines. Each is a site's number, from 1, and its values.
+import {
+  deliverReport,
+  MAX_PRINTED_LINES,
+  type MemoryInstruction,
+  outOfRangeError,
+  type Report,
+  reportDropped,
+  type ScalarType,
+} from '@tessamp/compiler/internal';
+import type { KernelError } from '@tessamp/lang';
+
+/** Word numbers. `stop` tells running work-items of a failure, and `claimed` gives record 0 to one of them. */
+export const HEADER = { stop: 0, claimed: 1, lines: 2, words: 3 } as const;
+
+export interface Site {
+  readonly instruction: Report | MemoryInstruction;
+  /** A report's arguments, or an access's indices and then its lengths. */
+  readonly sources: readonly ({ constant: number } | { parameter: number } | { sent: ScalarType })[];
+}
+
+export interface ReportLayout {
+  readonly sites: readonly Site[];
+  readonly recordWords: number;
+  readonly bytes: number;
+}
+
+/** The `DataView` accessor of each type, as the device stores it. */
+export const SCALAR_ACCESS = { i32: 'Int32', u32: 'Uint32', bool: 'Uint32', f32: 'Float32', f64: 'Float64' } as const;
+
+export function wordsOf(type: ScalarType): number {
+  return type === 'f64' ? 2 : 1;
+}
+
+/** Prints the launch's lines, and gives the error that it failed with. */
+export function readReports(
+  { sites, recordWords }: ReportLayout,
+  bytes: Uint8Array,
+  parameters: readonly number[],
+): KernelError | undefined {
+  const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const wordAt = (index: number): number => data.getUint32(4 * index, true);
+
+  function deliver(record: number, skipErrors: boolean): KernelError | undefined {
+    let next = HEADER.words + record * recordWords;
+    const { instruction, sources } = sites[wordAt(next++) - 1]!;
+    const values = sources.map((source) => {
+      if (!('sent' in source)) return 'constant' in source ? source.constant : parameters[source.parameter]!;
+      const start = next;
+      next += wordsOf(source.sent);
+      return data[`get${SCALAR_ACCESS[source.sent]}`](4 * start, true);
+    });
+    if (instruction.kind === 'report') {
+      return skipErrors && instruction.severity === 'error' ? undefined : deliverReport(instruction, values);
+    }
+    const rank = values.length / 2;
+    return outOfRangeError(instruction.access, values.slice(0, rank), values.slice(rank));
+  }
+
+  const lines = wordAt(HEADER.lines);
+  let printedError: KernelError | undefined;
+  for (let line = 1; line <= Math.min(lines, MAX_PRINTED_LINES); line++) {
+    const error = deliver(line, false);
+    printedError ??= error;
+  }
+  reportDropped(lines - MAX_PRINTED_LINES);
+  return (wordAt(HEADER.claimed) ? deliver(0, !!printedError) : undefined) ?? printedError;
+}

@@ -1,0 +1,103 @@
+// Takes a simplified kernel through the lowering passes, and assembles its WGSL module.
+import {
+  type Body,
+  buffersOf,
+  functionsOf,
+  type Instruction,
+  type IrFunction,
+  type Kernel,
+  removeLabels,
+  simplify,
+  softenDoubles,
+} from '@tessamp/compiler/internal';
+import type { Folding, Geometry } from './grid.js';
+import { VOTE, voteOnConditions, weakenBarriers } from './lower/barriers.js';
+import { lowerFailures } from './lower/failures.js';
+import type { ReportLayout } from './reports.js';
+import { Uniforms } from './uniforms.js';
+import { type Binding, Bindings } from './wgsl/bindings.js';
+import { BUILT_INS } from './wgsl/fast-math.js';
+import { helpersOf } from './wgsl/helpers.js';
+import { StatementPrinter } from './wgsl/statements.js';
+import { typeName } from './wgsl/values.js';
+
+export interface Target {
+  readonly limits: GPUSupportedLimits;
+  readonly isEmulated: boolean;
+}
+
+export interface Shader {
+  readonly code: string;
+  readonly uniforms: Uniforms;
+  readonly bindings: readonly Binding[];
+  readonly tables: Uint8Array;
+  readonly reports: ReportLayout | undefined;
+}
+
+/** What sets one shader of a kernel apart from another. */
+export interface Variation {
+  readonly folding: Folding;
+  /** The accesses to check, and the loops to guard. */
+  readonly doubts: ReadonlySet<Instruction>;
+}
+
+export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
+  const { body: checked, layout } = lowerFailures(kernel.body, variation.doubts, kernel.parameters.length);
+  const softened = simplify(softenDoubles(checked));
+  const bindings = new Bindings(softened, target.limits);
+  const body = voteOnConditions(softened, (buffer) => bindings.isReadOnly(buffer));
+  const called = functionsOf(body);
+  bindings.checkTileMemory(called.includes(VOTE));
+  const functions = called.filter((fn) => fn !== VOTE);
+  const functionName = (fn: IrFunction): string => `${fn.id.replace(/\W/g, '_')}_${functions.indexOf(fn)}`;
+
+  function print(code: Body, strict: boolean): { printer: StatementPrinter; lines: string[] } {
+    const arrays = buffersOf(code).flatMap((buffer) =>
+      buffer.space === 'private' ? `  ${bindings.declarePrivate(buffer)}` : [],
+    );
+    const place = bindings.place.bind(bindings);
+    const printer = new StatementPrinter(removeLabels(code), {
+      place,
+      functionName,
+      strict,
+      refines: !target.isEmulated,
+    });
+    return { printer, lines: [...arrays, ...printer.lines] };
+  }
+
+  function printFunction(fn: IrFunction): string {
+    const name = functionName(fn);
+    const { printer, lines } = print(fn.body, true);
+    const types = fn.results.map(({ type }) => typeName(type));
+    const pack = (results: readonly string[]): string =>
+      results.length > 1 ? `${name}_results(${results.join(', ')})` : results[0]!;
+    const builtIn = BUILT_INS[fn.id];
+    const parameters = fn.parameters.map((parameter) => printer.value(parameter));
+    return [
+      ...(types.length > 1
+        ? [`struct ${name}_results { ${types.map((type, k) => `r${k}: ${type}`).join(', ')} }`]
+        : []),
+      `fn ${name}(${fn.parameters.map(({ type }, k) => `${parameters[k]}: ${typeName(type)}`).join(', ')})` +
+        ` -> ${types.length > 1 ? `${name}_results` : types[0]} {`,
+      ...(builtIn ? parameters.map((parameter, k) => `  let ${'xy'[k]} = ${parameter};`) : []),
+      ...(builtIn ? [`  if ${builtIn.when} { return ${pack(builtIn.results)}; }`] : []),
+      ...lines,
+      `  return ${pack(fn.results.map((result) => printer.value(result)))};`,
+      '}',
+    ].join('\n');
+  }
+
+  const scratch = bindings.list.find(({ members }) => members.length > 1);
+  const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0);
+  const { header, lines } = geometry.prologue(variation.folding);
+  const prologue = [...lines, ...uniforms.prologue].map((line) => `  ${line}`);
+  const main = [`${header} {`, ...prologue, ...print(weakenBarriers(body), false).lines, '}'].join('\n');
+  const code = [main, ...functions.map(printFunction)].join('\n\n');
+  return {
+    code: [[uniforms.declaration, ...bindings.declarations].join('\n'), code, ...helpersOf(code)].join('\n\n'),
+    uniforms,
+    bindings: bindings.list,
+    tables: bindings.tables,
+    reports: layout,
+  };
+}

@@ -1,0 +1,173 @@
+// Decides where each of a shader's buffers lives: in a binding, in workgroup memory or in a function's variable.
+import {
+  type Body,
+  type Buffer,
+  type ConstantBuffer,
+  contains,
+  functionsOf,
+  type LocalBuffer,
+  type MemoryInstruction,
+  walk,
+} from '@tessamp/compiler/internal';
+import { UnsupportedFeatureError } from '@tessamp/lang';
+import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
+import { roundUp } from '../device/memory.js';
+import { REPORT_BUFFER } from '../lower/failures.js';
+import type { Place } from './statements.js';
+import { cellCount, cellType, chooseStorage, type Storage } from './storage.js';
+
+/** WebGPU counts each workgroup variable in whole units of this many bytes. */
+const WORKGROUP_GRANULE = 16;
+/** Tint's limit on an array in a function. */
+const MAX_PRIVATE_ELEMENTS = 65_535;
+
+/** The number of one of the launch's buffers, or one that the back end supplies. */
+export type Source = number | 'tables' | 'reports';
+
+/** A storage binding. One with several members is a scratch buffer, into which they are copied for the launch. */
+export interface Binding {
+  readonly members: readonly { readonly source: Source; readonly written: boolean }[];
+  readonly written: boolean;
+}
+
+function sourceOf(buffer: Buffer): Source | undefined {
+  if (buffer.space === 'global') return buffer === REPORT_BUFFER ? 'reports' : buffer.binding;
+  return buffer.space === 'constant' ? 'tables' : undefined;
+}
+
+export class Bindings {
+  /** Binding 0 is the parameters, so these count from 1. */
+  readonly list: Binding[] = [];
+  /** Every constant table, end to end. */
+  readonly tables: Uint8Array;
+  /** What belongs at the top of the module. */
+  readonly declarations: string[] = [];
+  readonly #uses = new Map<Buffer, MemoryInstruction[]>();
+  readonly #places = new Map<Buffer, Place>();
+  readonly #readOnly = new Set<Buffer>();
+  readonly #limits: GPUSupportedLimits;
+  #tileBytes = 0;
+
+  constructor(body: Body, limits: GPUSupportedLimits) {
+    this.#limits = limits;
+    for (const code of [body, ...functionsOf(body).map((fn) => fn.body)]) {
+      walk(code, (instruction) => {
+        if (!('access' in instruction)) return;
+        const { buffer } = instruction.access;
+        (this.#uses.get(buffer) ?? this.#uses.set(buffer, []).get(buffer)!).push(instruction);
+      });
+    }
+    // WGSL has no fence that does not wait. Atomic accesses at least cannot be cached or left out.
+    const fenced = (space: 'global' | 'tile'): boolean =>
+      contains(body, (fence) => fence.kind === 'fence' && (fence.memory === 'all' || fence.memory === space));
+    const { bytes, offsets } = joinTables([...this.#uses.keys()].filter((buffer) => buffer.space === 'constant'));
+    this.tables = bytes;
+    this.#bind(offsets, fenced('global'));
+    this.#declareTileMemory(fenced('tile'));
+  }
+
+  place(buffer: Buffer): Place {
+    return this.#places.get(buffer)!;
+  }
+
+  isReadOnly(buffer: Buffer): boolean {
+    return this.#readOnly.has(buffer);
+  }
+
+  /** The `var` that a function needs for one of its private arrays. */
+  declarePrivate(buffer: LocalBuffer): string {
+    if (buffer.length > MAX_PRIVATE_ELEMENTS) {
+      throw new UnsupportedFeatureError(
+        `The local array \`${buffer.name}\` has ${buffer.length} elements, and WGSL allows ${MAX_PRIVATE_ELEMENTS}. ` +
+          'Give each work-item a row of an array instead.',
+      );
+    }
+    const storage = chooseStorage(`private${this.#places.size}`, this.#uses.get(buffer)!, false, false);
+    this.#places.set(buffer, { storage });
+    return `var ${declaration(storage, buffer)}`;
+  }
+
+  /** Refuses a kernel whose tile memory, with the word for votes if it takes any, does not fit the device. */
+  checkTileMemory(votes: boolean): void {
+    const [bytes, limit] = [
+      this.#tileBytes + (votes ? WORKGROUP_GRANULE : 0),
+      this.#limits.maxComputeWorkgroupStorageSize,
+    ];
+    if (bytes <= limit) return;
+    throw new UnsupportedFeatureError(
+      `The kernel needs ${bytes} bytes of workgroup memory, and this device's maxComputeWorkgroupStorageSize is ` +
+        `${limit}. Each tile array counts in units of ${WORKGROUP_GRANULE} bytes` +
+        `${votes ? ', and a barrier that depends on data takes one more' : ''}. Use less tile memory.`,
+    );
+  }
+
+  #bind(tableOffsets: ReadonlyMap<Buffer, number>, fenced: boolean): void {
+    const buffers = [...this.#uses.keys()];
+    const buffersOf = (source: Source): Buffer[] => buffers.filter((buffer) => sourceOf(buffer) === source);
+    const usesOf = (source: Source): MemoryInstruction[] =>
+      buffersOf(source).flatMap((buffer) => this.#uses.get(buffer)!);
+    // What is written comes first, since a member of the scratch buffer that is written must be copied twice.
+    const members = [...new Set(buffers.flatMap((buffer) => sourceOf(buffer) ?? []))]
+      .map((source) => ({ source, written: usesOf(source).some(({ kind }) => kind !== 'load') }))
+      .sort((a, b) => +(b.source === 'reports') - +(a.source === 'reports') || +b.written - +a.written);
+    const most = this.#limits.maxStorageBuffersPerShaderStage;
+    const groups = [...members.slice(0, most - 1).map((member) => [member]), members.slice(most - 1)];
+    for (const group of groups.filter(({ length }) => length > 0)) {
+      const written = group.some((member) => member.written);
+      const number = this.list.push({ members: group, written });
+      const uses = group.flatMap(({ source }) => usesOf(source));
+      const storage = chooseStorage(`buffer${number}`, uses, true, fenced);
+      const space = `storage, ${written ? 'read_write' : 'read'}`;
+      this.declarations.push(
+        `@group(0) @binding(${number}) var<${space}> ${storage.name}: array<${cellType(storage)}>;`,
+      );
+      group.forEach(({ source }, k) => {
+        for (const buffer of buffersOf(source)) {
+          const terms = [
+            group.length > 1 && `launch.base${k}`,
+            tableOffsets.get(buffer) && `${tableOffsets.get(buffer)}u`,
+          ];
+          const base = terms.filter(Boolean).join(' + ');
+          this.#places.set(buffer, base ? { storage, base: `(${base})` } : { storage });
+          if (!written) this.#readOnly.add(buffer);
+        }
+      });
+    }
+  }
+
+  /** Narrow elements are much quicker with a word each, so they share words only if they must. */
+  #declareTileMemory(fenced: boolean): void {
+    const buffers = [...this.#uses.keys()].filter((buffer): buffer is LocalBuffer => buffer.space === 'tile');
+    const total = (least: number): number =>
+      buffers.reduce(
+        (sum, b) => sum + roundUp(b.length * Math.max(least, elementSize(b.element)), WORKGROUP_GRANULE),
+        0,
+      );
+    const packed = total(4) + WORKGROUP_GRANULE > this.#limits.maxComputeWorkgroupStorageSize;
+    this.#tileBytes = total(packed ? 1 : 4);
+    buffers.forEach((buffer, k) => {
+      const storage = chooseStorage(`shared${k}`, this.#uses.get(buffer)!, packed, fenced);
+      this.#places.set(buffer, { storage });
+      this.declarations.push(`var<workgroup> ${declaration(storage, buffer)}`);
+    });
+  }
+}
+
+function declaration(storage: Storage, { element, length }: LocalBuffer): string {
+  return `${storage.name}: array<${cellType(storage)}, ${cellCount(storage, element, length)}>;`;
+}
+
+/** Tables go in a buffer, because drivers copy a `const` array for every work-item that indexes it. */
+function joinTables(tables: readonly ConstantBuffer[]): { bytes: Uint8Array; offsets: Map<Buffer, number> } {
+  const offsets = new Map<Buffer, number>();
+  let end = 0;
+  for (const table of tables) {
+    offsets.set(table, end);
+    end += roundUp(table.data.length * elementSize(table.element), 8);
+  }
+  const bytes = new Uint8Array(end);
+  for (const table of tables) {
+    new ELEMENT_ARRAYS[table.element](bytes.buffer, offsets.get(table), table.data.length).set(table.data);
+  }
+  return { bytes, offsets };
+}

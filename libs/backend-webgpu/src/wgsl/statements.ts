@@ -1,0 +1,202 @@
+// Prints the body of the kernel, or of a function, as WGSL statements. It has been through `removeLabels`.
+import {
+  type Access,
+  type Body,
+  breaksTo,
+  type Buffer,
+  type Call,
+  definitionsOf,
+  type Instruction,
+  type IrFunction,
+  isConstant,
+  type MemoryInstruction,
+  namer,
+  neverEnds,
+  type Region,
+  type Value,
+  variablesOf,
+  variablesSetIn,
+} from '@tessamp/compiler/internal';
+import { UnsupportedFeatureError } from '@tessamp/lang';
+import { elementSize } from '@tessamp/lang/internal';
+import { VOTE } from '../lower/barriers.js';
+import { type OperationContext, printOperation } from './operations.js';
+import { printAtomic, printLoad, printStore, type Storage } from './storage.js';
+import { literal, reinterpret, typeName } from './values.js';
+
+/** WGSL guarantees 127 levels of braces, and Tint counts two for each `if` and `switch`. */
+const MAX_DEPTH = 60;
+
+/** Where a buffer's elements are. `base` is a `u32` expression, in bytes. */
+export interface Place {
+  readonly storage: Storage;
+  readonly base?: string;
+}
+
+export interface Surroundings extends Pick<OperationContext, 'strict' | 'refines'> {
+  place(buffer: Buffer): Place;
+  functionName(fn: IrFunction): string;
+}
+
+export class StatementPrinter {
+  readonly lines: string[] = [];
+  readonly #surroundings: Surroundings;
+  readonly #definitions: Map<Value, Instruction>;
+  readonly #context: OperationContext;
+  readonly #temp = namer('t');
+  readonly #variable = namer('v');
+  readonly #address = namer('a');
+  #depth = 1;
+
+  constructor(body: Body, surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    this.#definitions = definitionsOf(body);
+    this.#context = {
+      strict: surroundings.strict,
+      refines: surroundings.refines,
+      value: (value) => this.value(value),
+      definition: (value) => {
+        const definition = this.#definitions.get(value);
+        return definition?.kind === 'op' ? definition : undefined;
+      },
+    };
+    for (const variable of variablesOf(body)) this.#add(`var ${this.#variable(variable)}: ${typeName(variable.type)};`);
+    this.#list(body);
+  }
+
+  /** Parameters and built-ins are named once, at the top of the entry point. */
+  value(value: Value): string {
+    if (value.kind === 'constant') return literal(value);
+    const definition = this.#definitions.get(value);
+    if (definition?.kind === 'parameter') return `p${definition.index}`;
+    return definition?.kind === 'builtin' ? `${definition.name}${definition.dimension}` : this.#temp(value);
+  }
+
+  #add(...lines: string[]): void {
+    for (const line of lines) this.lines.push('  '.repeat(this.#depth) + line);
+  }
+
+  #list(body: Body): void {
+    for (const instruction of body) this.#instruction(instruction);
+  }
+
+  #nested(opening: string, body: Body): void {
+    this.#add(opening);
+    if (++this.#depth > MAX_DEPTH) {
+      throw new UnsupportedFeatureError(
+        `The kernel nests branches and loops more than ${MAX_DEPTH} deep, which is past WGSL's limit. ` +
+          'Flatten it, or use the `wasm` accelerator.',
+      );
+    }
+    this.#list(body);
+    this.#depth--;
+  }
+
+  #instruction(instruction: Instruction): void {
+    switch (instruction.kind) {
+      case 'op':
+        return this.#add(`let ${this.value(instruction.result)} = ${printOperation(instruction, this.#context)};`);
+      case 'get':
+        return this.#add(`let ${this.value(instruction.result)} = ${this.#variable(instruction.variable)};`);
+      case 'set':
+        return this.#add(`${this.#variable(instruction.variable)} = ${this.value(instruction.value)};`);
+      case 'load':
+      case 'store':
+      case 'atomic':
+        return this.#memory(instruction);
+      case 'barrier':
+        if (instruction.memory !== 'tile') this.#add('storageBarrier();');
+        return this.#add('workgroupBarrier();');
+      case 'call':
+        return this.#call(instruction);
+      case 'if': {
+        const { condition, then, else: otherwise } = instruction;
+        if (then.length === 0) this.#nested(`if !${this.value(condition)} {`, otherwise);
+        else this.#nested(`if ${this.value(condition)} {`, then);
+        if (then.length > 0 && otherwise.length > 0) this.#nested('} else {', otherwise);
+        return this.#add('}');
+      }
+      case 'loop':
+        return this.#loop(instruction);
+      case 'break':
+        return this.#add('break;');
+    }
+  }
+
+  #loop(loop: Region): void {
+    // WGSL would take a barrier in a loop to be reached again after a divergent break, but not one in a switch.
+    if (neverEnds(loop.body)) {
+      this.#nested('switch 0 { default {', loop.body);
+      return this.#add('} }');
+    }
+    if (this.#countedLoop(loop)) return;
+    this.#nested('loop {', loop.body);
+    // A loop with no way out is a compile error.
+    if (!breaksTo(loop.body, loop.label)) this.#add('  if launch.zero != 0u { break; }');
+    this.#add('}');
+  }
+
+  /** Tint adds a 64-bit counter to every loop that it cannot prove to end. It can for `for (…; k < n; k++)`. */
+  #countedLoop(loop: Region): boolean {
+    const body = loop.body.filter(({ kind }) => kind !== 'parameter' && kind !== 'builtin');
+    const [read, test, exit] = body;
+    if (read?.kind !== 'get' || test?.kind !== 'op' || test.op !== 'lt' || exit?.kind !== 'if') return false;
+    const { variable, result: counter } = read;
+    const [left, bound] = test.args as [Value, Value];
+    const leaves = exit.condition === test.result && exit.else.length === 1 && exit.else[0]!.kind === 'break';
+    if (!leaves || left !== counter || bound === counter || !['i32', 'u32'].includes(variable.type)) return false;
+    const rest = [...exit.then, ...body.slice(3)];
+    const steps = rest.filter((other) =>
+      other.kind === 'set' ? other.variable === variable : variablesSetIn(other).has(variable),
+    );
+    const next = steps.length === 1 && steps[0]!.kind === 'set' ? this.#context.definition(steps[0]!.value) : undefined;
+    if (next?.op !== 'add' || next.args[0] !== counter || !isConstant(next.args[1]!, 1)) return false;
+    const name = this.value(counter);
+    this.#add(`for (var ${name} = ${this.#variable(variable)}; ${name} < ${this.value(bound)}; ${name}++) {`);
+    this.#nested(`  let ${this.value(test.result)} = true;`, rest);
+    this.#add('}');
+    return true;
+  }
+
+  #call({ callee, args, results }: Call): void {
+    const list = args.map((arg) => this.value(arg)).join(', ');
+    const call = callee === VOTE ? `vote(${list}, lane)` : `${this.#surroundings.functionName(callee)}(${list})`;
+    const [first = '', ...others] = results.map((result) => this.value(result));
+    if (others.length === 0) return this.#add(`let ${first} = ${call};`);
+    this.#add(`let ${first}s = ${call};`, ...[first, ...others].map((name, k) => `let ${name} = ${first}s.r${k};`));
+  }
+
+  /** Names the element's number. */
+  #locate(access: Access, base: string | undefined): string {
+    const { offset, indices, strides, element } = access;
+    const terms = indices.map((index, d) =>
+      [index, strides[d]!].filter((value, k) => k === 0 || !isConstant(value, 1)),
+    );
+    if (!isConstant(offset, 0)) terms.unshift([offset]);
+    // A constant address past the end of a fixed array would be a compile error, but a `let` is never constant.
+    const sum = terms.map((factors) => factors.map((value) => this.#unsigned(value)).join(' * '));
+    if (base) sum.push(`${base} / ${elementSize(element)}u`);
+    const name = this.#address({});
+    this.#add(`let ${name} = ${sum.join(' + ')};`);
+    return name;
+  }
+
+  #unsigned(value: Value): string {
+    return value.kind === 'constant' ? `${value.value >>> 0}u` : reinterpret(this.value(value), value.type, 'u32');
+  }
+
+  #memory(instruction: MemoryInstruction): void {
+    const { access } = instruction;
+    const { storage, base } = this.#surroundings.place(access.buffer);
+    const address = this.#locate(access, base);
+    if (instruction.kind === 'load') {
+      this.#add(`let ${this.value(instruction.result)} = ${printLoad(storage, access.element, address)};`);
+    } else if (instruction.kind === 'store') {
+      this.#add(...printStore(storage, access.element, address, this.value(instruction.value)));
+    } else {
+      const args = instruction.args.map((arg) => this.value(arg));
+      const result = instruction.result ? this.value(instruction.result) : `${address}_result`;
+      this.#add(...printAtomic(storage, instruction, address, args, result));
+    }
+  }
+}
