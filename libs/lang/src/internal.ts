@@ -1,5 +1,6 @@
 // Plumbing between tessamp's packages. It may change in any release.
 export { ABORT_MESSAGE, writeDebug } from './debug.js';
+export { describeValue } from './describe.js';
 export { ELEMENT_ARRAYS, elementSize, elementTypeOf, isElementType, type TypedArrayConstructor } from './elements.js';
 export { checkFormat, formatMessage } from './format.js';
 export {

@@ -23,6 +23,10 @@ export interface Capabilities {
   readonly maxAllocationBytes: number;
   /** Cached copies of host data are evicted once they pass this. */
   readonly cacheBytes: number;
+  /** The major number in the high 16 bits and the minor in the low. The default is 1.0. */
+  readonly version?: number;
+  /** The device's own memory, in kilobytes, where it tells. */
+  readonly dedicatedMemory?: number;
 }
 
 export interface Launch<Memory> {

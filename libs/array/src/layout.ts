@@ -1,0 +1,234 @@
+// The geometry of a view: which elements of its storage it shows, and the layouts that derive from it.
+import { type Extent, extent } from '@tessamp/extent';
+import { AmpError, type ElementType, KernelError } from '@tessamp/lang';
+import { COORDINATES, describeValue, elementSize, isElementType, type ViewLayout } from '@tessamp/lang/internal';
+import type { Ranges } from './ranges.js';
+import type { Storage } from './storage.js';
+
+const MAX_ELEMENTS = 2 ** 32 - 1;
+
+function kindOf(value: unknown): unknown {
+  return (value as { [COORDINATES]?: unknown } | undefined)?.[COORDINATES];
+}
+
+/** Checks the shape of an array or a view. A tiled extent loses its tiles. */
+export function shapeOf(given: unknown): Extent {
+  if (!Array.isArray(given)) {
+    throw new AmpError(`Expected an extent, such as \`extent(rows, columns)\`, got ${describeValue(given)}.`);
+  }
+  const shape = kindOf(given) === 'extent' ? (given as unknown as Extent) : extent(given as number[]);
+  for (let k = 0; k < shape.length; k++) {
+    if (shape[k]! <= 0)
+      throw new AmpError(`Every length must be positive, got ${shape[k]} in dimension ${k} of ${shape}.`);
+  }
+  if (shape.size > MAX_ELEMENTS) {
+    throw new AmpError(
+      `The extent ${shape} has ${shape.size} elements, and the limit is ${MAX_ELEMENTS}. Split the data.`,
+    );
+  }
+  return shape;
+}
+
+export function checkElementType(type: unknown): asserts type is ElementType {
+  if (isElementType(type)) return;
+  throw new AmpError(
+    `Expected an element type (i32, u32, f32, f64, i8, u8, u8c, i16 or u16), got ${describeValue(type)}.`,
+  );
+}
+
+function denseStrides(lengths: readonly number[]): number[] {
+  const strides: number[] = [];
+  for (let k = 0; k < lengths.length; k++) strides.push(1);
+  for (let k = lengths.length - 1; k > 0; k--) strides[k - 1] = strides[k]! * lengths[k]!;
+  return strides;
+}
+
+export class Layout implements ViewLayout {
+  readonly storage: Storage;
+  readonly elementType: ElementType;
+  readonly lengths: readonly number[];
+  readonly strides: readonly number[];
+  readonly offset: number;
+  readonly readonly: boolean;
+  /** True for an array itself, and false for views, even those over an array. */
+  isArray = false;
+  private shape: Extent | undefined = undefined;
+  private bytes: Ranges | undefined = undefined;
+
+  constructor(
+    storage: Storage,
+    elementType: ElementType,
+    lengths: readonly number[],
+    readonly: boolean = false,
+    offset: number = 0,
+    strides: readonly number[] = denseStrides(lengths),
+  ) {
+    this.storage = storage;
+    this.elementType = elementType;
+    // A plain copy, since element access is quicker on that than on a frozen extent.
+    const plain: number[] = [];
+    for (let k = 0; k < lengths.length; k++) plain.push(lengths[k]!);
+    this.lengths = plain;
+    this.strides = strides;
+    this.offset = offset;
+    this.readonly = readonly;
+    if (kindOf(lengths) === 'extent') this.shape = lengths as Extent;
+  }
+
+  get extent(): Extent {
+    return (this.shape ??= extent(this.lengths));
+  }
+
+  /** The bytes of the storage that the view shows. */
+  get region(): Ranges {
+    return (this.bytes ??= this.findRegion());
+  }
+
+  /** The element of the storage at the first `count` of `at`: an index, a tiled index, or one number a dimension. */
+  locate(at: readonly unknown[], count: number): number {
+    const { lengths, strides } = this;
+    let point = at;
+    if (count === 1 && typeof at[0] === 'object') {
+      point = coordinatesOf(at[0]);
+      count = point.length;
+    }
+    if (count !== lengths.length) {
+      throw new AmpError(
+        `Expected ${lengths.length} coordinate(s) for the extent ${this.extent}, got ${count}. ` +
+          'Use `project` for a view of lower rank.',
+      );
+    }
+    let element = this.offset;
+    for (let k = 0; k < count; k++) {
+      const value = point[k] as number;
+      if (typeof value !== 'number' || value >>> 0 !== value || value >= lengths[k]!) {
+        throw this.badIndex(point.slice(0, count));
+      }
+      element += value * strides[k]!;
+    }
+    return element;
+  }
+
+  copy(readonly: boolean): Layout {
+    return new Layout(this.storage, this.elementType, this.shape ?? this.lengths, readonly, this.offset, this.strides);
+  }
+
+  section(first: unknown, second: unknown): Layout {
+    const startsAtZero = second === undefined && (kindOf(first) === 'extent' || kindOf(first) === 'tiledExtent');
+    const origin = startsAtZero ? this.lengths.map(() => 0) : this.integers(first, 'origin');
+    const size = startsAtZero ? first : second;
+    const lengths = size === undefined ? this.lengths.map((all, k) => all - origin[k]!) : this.integers(size, 'extent');
+    let { offset } = this;
+    for (let k = 0; k < lengths.length; k++) {
+      if (origin[k]! < 0 || lengths[k]! <= 0 || origin[k]! + lengths[k]! > this.lengths[k]!) {
+        throw new AmpError(
+          `A section of extent (${lengths.join(', ')}) at (${origin.join(', ')}) does not fit the extent ` +
+            `${this.extent} in dimension ${k}. It must lie inside its parent, and have positive lengths.`,
+        );
+      }
+      offset += origin[k]! * this.strides[k]!;
+    }
+    return new Layout(this.storage, this.elementType, lengths, this.readonly, offset, this.strides);
+  }
+
+  project(row: number): Layout {
+    const { storage, elementType, lengths, strides } = this;
+    if (lengths.length === 1)
+      throw new AmpError('Only a view of rank 2 or more can be projected. Use `get` at rank 1.');
+    if (!Number.isInteger(row) || row < 0 || row >= lengths[0]!) {
+      throw new AmpError(`Expected an integer from 0 to ${lengths[0]! - 1} to project on, got ${describeValue(row)}.`);
+    }
+    const offset = this.offset + row * strides[0]!;
+    return new Layout(storage, elementType, lengths.slice(1), this.readonly, offset, strides.slice(1));
+  }
+
+  viewAs(given: unknown): Layout {
+    const shape = shapeOf(given);
+    this.checkContiguous('viewAs');
+    if (shape.size > this.extent.size) {
+      throw new AmpError(`The extent ${shape} needs ${shape.size} elements, and the view has ${this.extent.size}.`);
+    }
+    return new Layout(this.storage, this.elementType, shape, this.readonly, this.offset);
+  }
+
+  reinterpretAs(type: unknown): Layout {
+    checkElementType(type);
+    this.checkContiguous('reinterpretAs');
+    if (type !== 'f64') this.checkTyped('reinterpretAs');
+    const size = elementSize(type);
+    const [start, end] = this.region as [number, number];
+    if ((end - start) % size !== 0) {
+      throw new AmpError(`The view's ${end - start} bytes are not a whole number of ${size}-byte '${type}' elements.`);
+    }
+    if (start % size !== 0 || this.storage.host.base % size !== 0) {
+      throw new AmpError(
+        `To be read as '${type}', a view and the data that it descends from must both start at a multiple of ` +
+          `${size} bytes. Copy the bytes to a new array first.`,
+      );
+    }
+    return new Layout(this.storage, type, shapeOf([(end - start) / size]), this.readonly, start / size);
+  }
+
+  checkContiguous(method: string): void {
+    if (this.region.length === 2) return;
+    throw new AmpError(
+      `\`${method}\` needs a contiguous view, and the rows of this ${this.extent} section have gaps between them. ` +
+        'Copy it first, with `toArray()` or `array(view)`.',
+      'invalid-operation',
+    );
+  }
+
+  checkTyped(method: string): void {
+    if (!Array.isArray(this.storage.host.source)) return;
+    throw new AmpError(
+      `\`${method}\` needs a view over a typed array, and this one is over a plain array.`,
+      'invalid-operation',
+    );
+  }
+
+  checkWritable(): void {
+    if (this.readonly)
+      throw new AmpError('This view is read-only. Write through the one it came from.', 'invalid-operation');
+  }
+
+  private integers(given: unknown, what: string): readonly number[] {
+    const values = (given as { global?: unknown } | undefined)?.global ?? given;
+    if (Array.isArray(values) && values.length === this.lengths.length && [...values].every(Number.isInteger)) {
+      return values;
+    }
+    throw new AmpError(
+      `Expected ${this.lengths.length} integer(s) as a section's ${what}, got ${describeValue(values)}.`,
+    );
+  }
+
+  private badIndex(point: readonly unknown[]): AmpError {
+    const text = `(${Array.from(point, describeValue).join(', ')})`;
+    if (![...point].every(Number.isInteger)) return new AmpError(`Expected integers as an index, got ${text}.`);
+    return new KernelError(
+      `Index ${text} is out of range for this '${this.elementType}' view, whose extent is ${this.extent}.`,
+      'out-of-range',
+    );
+  }
+
+  private findRegion(): Ranges {
+    const { lengths, strides } = this;
+    const size = elementSize(this.elementType);
+    // The dimensions from `outer` on form one run of adjacent elements.
+    let outer = lengths.length;
+    let run = 1;
+    while (outer > 0 && (strides[outer - 1] === run || lengths[outer - 1] === 1)) run *= lengths[--outer]!;
+    const bounds: number[] = [];
+    const visit = (dimension: number, start: number): void => {
+      if (dimension === outer) bounds.push(start * size, (start + run) * size);
+      else for (let k = 0; k < lengths[dimension]!; k++) visit(dimension + 1, start + k * strides[dimension]!);
+    };
+    visit(0, this.offset);
+    return bounds;
+  }
+}
+
+function coordinatesOf(value: unknown): readonly unknown[] {
+  const point = (value as { global?: unknown } | null)?.global ?? value;
+  if (Array.isArray(point)) return point;
+  throw new AmpError(`Expected an index or integers, got ${describeValue(value)}.`);
+}

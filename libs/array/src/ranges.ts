@@ -1,0 +1,120 @@
+// Sets of bytes, as immutable sorted lists of bounds. Coherence is tracked with these, so a strided section
+// moves exactly its own bytes.
+
+/** `[start, end, start, end, …]`: half-open, ascending, and neither empty nor touching. */
+export type Ranges = readonly number[];
+
+/** `[from, to, length, from, to, length, …]`: the pieces of a transfer. */
+export type Runs = readonly number[];
+
+export const NOTHING: Ranges = [];
+
+/** How many bounds are at or below `position`. It is odd when the position is inside the set. */
+function boundsUpTo(set: Ranges, position: number): number {
+  let low = 0;
+  for (let high = set.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (set[middle]! <= position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function covers(set: Ranges, part: Ranges): boolean {
+  if (set === part || part.length === 0) return true;
+  if (set.length === 2) return set[0]! <= part[0]! && part[part.length - 1]! <= set[1]!;
+  for (let k = 0; k < part.length; k += 2) {
+    const at = boundsUpTo(set, part[k]!);
+    if (at % 2 === 0 || set[at]! < part[k + 1]!) return false;
+  }
+  return true;
+}
+
+export function intersects(a: Ranges, b: Ranges): boolean {
+  if (a.length < b.length) return intersects(b, a);
+  for (let k = 0; k < b.length; k += 2) {
+    const at = boundsUpTo(a, b[k]!);
+    if (at % 2 === 1 || (at < a.length && a[at]! < b[k + 1]!)) return true;
+  }
+  return false;
+}
+
+function combine(a: Ranges, b: Ranges, keep: (inA: boolean, inB: boolean) => boolean): Ranges {
+  const result: number[] = [];
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
+    const nextA = i < a.length ? a[i]! : Infinity;
+    const nextB = j < b.length ? b[j]! : Infinity;
+    if (nextA <= nextB) i++;
+    if (nextB <= nextA) j++;
+    if (keep(i % 2 === 1, j % 2 === 1) !== (result.length % 2 === 1)) result.push(nextA < nextB ? nextA : nextB);
+  }
+  return result;
+}
+
+export function union(a: Ranges, b: Ranges): Ranges {
+  return covers(a, b) ? a : covers(b, a) ? b : combine(a, b, (inA, inB) => inA || inB);
+}
+
+export function intersect(a: Ranges, b: Ranges): Ranges {
+  return covers(b, a) ? a : covers(a, b) ? b : combine(a, b, (inA, inB) => inA && inB);
+}
+
+export function subtract(a: Ranges, b: Ranges): Ranges {
+  return !intersects(a, b) ? a : covers(b, a) ? NOTHING : combine(a, b, (inA, inB) => inA && !inB);
+}
+
+export function shift(set: Ranges, distance: number): Ranges {
+  return distance === 0 ? set : set.map((bound) => bound + distance);
+}
+
+/** The runs that move `set` to the same positions in another copy. */
+export function runsInPlace(set: Ranges): Runs {
+  const runs: number[] = [];
+  for (let k = 0; k < set.length; k += 2) runs.push(set[k]!, set[k]!, set[k + 1]! - set[k]!);
+  return runs;
+}
+
+/** With the nth byte of `from` going to the nth byte of `to`, the runs that move `part` of `from`. */
+export function runsBetween(from: Ranges, to: Ranges, part: Ranges): Runs {
+  const runs: number[] = [];
+  // `source` and `target` are the current ranges, and the two counts are the bytes that precede them.
+  let [source, target, beforeSource, beforeTarget] = [0, 0, 0, 0];
+  for (let k = 0; k < part.length; k += 2) {
+    for (let start = part[k]!; start < part[k + 1]!;) {
+      for (; from[source + 1]! <= start; source += 2) beforeSource += from[source + 1]! - from[source]!;
+      const nth = beforeSource + start - from[source]!;
+      for (; beforeTarget + to[target + 1]! - to[target]! <= nth; target += 2) {
+        beforeTarget += to[target + 1]! - to[target]!;
+      }
+      const destination = to[target]! + nth - beforeTarget;
+      const length = Math.min(part[k + 1]! - start, to[target + 1]! - destination);
+      runs.push(start, destination, length);
+      start += length;
+    }
+  }
+  return runs;
+}
+
+/** The bytes that some runs write. */
+export function targetsOf(runs: Runs): Ranges {
+  const set: number[] = [];
+  for (let k = 0; k < runs.length; k += 3) {
+    const [start, end] = [runs[k + 1]!, runs[k + 1]! + runs[k + 2]!];
+    if (set.at(-1) === start) set[set.length - 1] = end;
+    else set.push(start, end);
+  }
+  return set;
+}
+
+/** Calls `visit` for each run, with the number of bytes in the runs before it. Gives the number in all. */
+export function forEachRun(
+  runs: Runs,
+  visit?: (from: number, to: number, length: number, before: number) => void,
+): number {
+  let before = 0;
+  for (let k = 0; k < runs.length; k += 3) {
+    visit?.(runs[k]!, runs[k + 1]!, runs[k + 2]!, before);
+    before += runs[k + 2]!;
+  }
+  return before;
+}

@@ -1,0 +1,16 @@
+export { Atomic } from './atomic.js';
+export {
+  type AtomicInteger,
+  type AtomicNumber,
+  atomicCompareExchange,
+  atomicExchange,
+  atomicFetchAdd,
+  atomicFetchAnd,
+  atomicFetchDec,
+  atomicFetchInc,
+  atomicFetchMax,
+  atomicFetchMin,
+  atomicFetchOr,
+  atomicFetchSub,
+  atomicFetchXor,
+} from './functions.js';

@@ -1,0 +1,179 @@
+// Carries out a launch: brings its data to the device, dispatches it, and records what it wrote.
+import {
+  after,
+  all,
+  attempt,
+  bytesOf,
+  complete,
+  isPending,
+  type Layout,
+  type Outcome,
+  type Replica,
+  Task,
+} from '@tessamp/array/internal';
+import type { Kernel } from '@tessamp/compiler';
+import { AmpError, InvalidComputeDomainError, type TypedArray, UnsupportedFeatureError } from '@tessamp/lang';
+import type { Pending } from './backend.js';
+import type { Request } from './request.js';
+import { Stopwatch } from './stopwatch.js';
+
+const ASYNC_FORM = 'parallelForEachAsync(…)';
+
+/** Present for an asynchronous launch. */
+export interface Background {
+  readonly signal: AbortSignal | undefined;
+}
+
+export function abortError({ reason }: AbortSignal): AmpError {
+  const error = new AmpError('The launch was aborted by its signal.', 'cancelled', { cause: reason });
+  // The name by which the platform's own cancellations are recognised.
+  error.name = 'AbortError';
+  return error;
+}
+
+/** Whether the launch replaces every element of the view, whose contents then need not be sent. */
+function replacesAll(use: Kernel['views'][number], { lengths }: Layout, domain: readonly number[]): boolean {
+  if (!use.fills || lengths.length !== domain.length) return false;
+  for (let k = 0; k < domain.length; k++) if (lengths[k] !== domain[k]) return false;
+  return true;
+}
+
+/** Fills `replicas`, by binding. Ends when what the kernel reads is known to be good. */
+function sendInputs({ site, engine: { device }, domain, invocation, layouts }: Request, replicas: Replica[]): Outcome {
+  // Making room for one view must not evict the next.
+  for (const layout of layouts) layout?.storage.hold(device);
+  let sound: Outcome;
+  for (let k = 0; k < layouts.length; k++) {
+    const layout = layouts[k];
+    const use = invocation.kernel.views[k]!;
+    const { binding } = use.buffer;
+    if (!layout) {
+      if (replicas[binding]) continue;
+      const table = bytesOf(invocation.views[k] as TypedArray);
+      replicas[binding] = device.allocate(Math.max(table.length, 4));
+      if (table.length > 0) replicas[binding].write(0, table);
+      continue;
+    }
+    const { storage, region } = layout;
+    if (storage.kind === 'array' && !storage.home) storage.bind(site);
+    const replica = (replicas[binding] = storage.replicaOn(device));
+    if ((use.reads || use.writes) && !replacesAll(use, layout, domain)) storage.bring(region, replica);
+    const input = use.reads ? storage.sound(region) : undefined;
+    if (input) sound = all([sound, input]);
+  }
+  return sound;
+}
+
+function recordWrites({ domain, invocation, layouts }: Request, replicas: readonly Replica[], outcome: Outcome): void {
+  for (let k = 0; k < layouts.length; k++) {
+    const layout = layouts[k];
+    const use = invocation.kernel.views[k]!;
+    if (!layout || !use.writes) continue;
+    // A launch that reads a view fails with it, so its own outcome says all there is to say.
+    const replaces = use.reads || replacesAll(use, layout, domain);
+    layout.storage.written(layout.region, replicas[use.buffer.binding]!, outcome, replaces);
+  }
+}
+
+function dispatch(
+  request: Request,
+  program: unknown,
+  replicas: Replica[],
+  sound: Outcome,
+  background?: Background,
+): Outcome {
+  const { engine, domain, invocation } = request;
+  const { device, backend } = engine;
+  const launch = {
+    domain,
+    parameters: invocation.parameters,
+    buffers: replicas.map((replica) => replica.memory),
+    background: background !== undefined,
+  };
+  let pending: Pending | undefined;
+  let cancellation: AmpError | undefined;
+  // A device with a queue of its own is not kept waiting: the inputs are judged when the launch has ended.
+  const running = attempt(() =>
+    device.submit([engine.launchQueue, ...replicas], device.canBlock ? [sound] : [], () => {
+      if (cancellation) throw cancellation;
+      sound?.check();
+      pending = backend.dispatch(program, launch);
+      if (request.site.view.queuingMode === 'immediate') backend.flush?.();
+      return pending;
+    }),
+  );
+  const outcome = sound ? all([sound, running]) : running;
+  if (!background || !isPending(outcome)) return outcome;
+  return cancellable(request, outcome, background, (error) => {
+    cancellation = error;
+    pending?.cancel();
+  });
+}
+
+/** Fails as soon as the launch is cancelled. What follows it in the queue still waits for the device to stop. */
+function cancellable(
+  { engine }: Request,
+  outcome: Task,
+  { signal }: Background,
+  stop: (error: AmpError) => void,
+): Task {
+  const result = new Task([outcome], () => outcome.check());
+  const cancel = (error: AmpError): void => {
+    stop(error);
+    result.finish({ error });
+  };
+  const abort = (): void => cancel(abortError(signal!));
+  engine.cancellers.add(cancel);
+  signal?.addEventListener('abort', abort);
+  after([result], () => {
+    engine.cancellers.delete(cancel);
+    signal?.removeEventListener('abort', abort);
+  });
+  return result;
+}
+
+/** A refusal comes before any work, so the launch's views are as they were. */
+function throwIfRefused(outcome: Outcome): void {
+  const error = outcome?.failure?.error;
+  if (error instanceof UnsupportedFeatureError || error instanceof InvalidComputeDomainError) throw error;
+}
+
+/** Throws what stops the launch from starting, and gives how it ends. Without `background`, blocks where it can. */
+export function launch(request: Request, requested: number, background?: Background): Outcome {
+  const { engine, invocation, layouts } = request;
+  const { device } = engine;
+  const stopwatch = engine.listeners.size > 0 ? new Stopwatch(request, requested) : undefined;
+  const program = engine.programFor(invocation.kernel);
+  stopwatch?.lap();
+  const blocks = !background && device.canBlock;
+  const replicas: Replica[] = [];
+  let outcome: Outcome;
+  try {
+    const sound = sendInputs(request, replicas);
+    stopwatch?.lap();
+    if (blocks) {
+      complete(sound, ASYNC_FORM);
+      engine.launchQueue.tail?.wait(ASYNC_FORM);
+      for (const replica of replicas) replica.tail?.wait(ASYNC_FORM);
+    }
+    outcome = dispatch(request, program, replicas, sound, background);
+    if (blocks) outcome?.wait(ASYNC_FORM);
+    if (outcome) throwIfRefused(outcome);
+    recordWrites(request, replicas, outcome);
+  } finally {
+    device.round++;
+    freeTables(invocation.kernel, layouts, replicas);
+  }
+  engine.launches++;
+  stopwatch?.stopAfter(outcome);
+  return outcome;
+}
+
+function freeTables({ views }: Kernel, layouts: Request['layouts'], replicas: (Replica | undefined)[]): void {
+  for (let k = 0; k < layouts.length; k++) {
+    if (layouts[k]) continue;
+    const { binding } = views[k]!.buffer;
+    replicas[binding]?.free();
+    replicas[binding] = undefined;
+  }
+}

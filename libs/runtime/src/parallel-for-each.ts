@@ -1,0 +1,112 @@
+// The public ways to launch a kernel, and to ask how one would run.
+import type { CompletionFuture } from '@tessamp/array';
+import { attempt, futureOf, isPending } from '@tessamp/array/internal';
+import { printKernel } from '@tessamp/compiler';
+import type { Extent, Index, TiledExtent } from '@tessamp/extent';
+import { AmpError } from '@tessamp/lang';
+import { describeValue } from '@tessamp/lang/internal';
+import type { TiledIndex } from '@tessamp/tiling';
+import type { AcceleratorView } from './accelerator-view.js';
+import { abortError, launch } from './launch.js';
+import { requireDefault, useDefault } from './registry.js';
+import { makeRequest, startsWithView } from './request.js';
+
+/** What a kernel's body may return, which is ignored. Plain `void` would let an async body through. */
+export type Done = void | number | boolean;
+
+/** A kernel that takes an `I`: `() => [[captures], (i) => {…}]`, or a bare body that uses nothing outer. */
+export type KernelOf<I> = (index: I) => Done | readonly [readonly unknown[], (index: I) => Done];
+
+/** An extent without tiles. */
+export type PlainDomain<N extends number> = Extent<N> & { readonly tileExtent?: undefined };
+
+/** The forms of a launch: over a tiled or a plain extent, with or without an accelerator view first. */
+export interface Launcher<Result, Rest extends unknown[] = []> {
+  <N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>, ...rest: Rest): Result;
+  <N extends number>(domain: PlainDomain<N>, kernel: KernelOf<Index<NoInfer<N>>>, ...rest: Rest): Result;
+  <N extends number>(
+    view: AcceleratorView,
+    domain: TiledExtent<N>,
+    kernel: KernelOf<TiledIndex<NoInfer<N>>>,
+    ...rest: Rest
+  ): Result;
+  <N extends number>(
+    view: AcceleratorView,
+    domain: PlainDomain<N>,
+    kernel: KernelOf<Index<NoInfer<N>>>,
+    ...rest: Rest
+  ): Result;
+}
+
+/** Options of `parallelForEachAsync`. */
+export interface LaunchOptions {
+  /** Aborting it stops the launch, whose future rejects with an `AmpError` named `AbortError`, of code `'cancelled'`. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** How a kernel runs on an accelerator. `String(explanation)` lays it all out. */
+export interface Explanation {
+  /** The accelerator's description. */
+  readonly accelerator: string;
+  /** What the back end did with the kernel and why, in plain words. */
+  readonly remarks: readonly string[];
+  /** The typed IR, before the back end's passes. */
+  readonly ir: string;
+  /** The generated code, where the back end has any. */
+  readonly code: string;
+  /** All of the above as one text. */
+  toString(): string;
+}
+
+/** The arguments of any form, as view, domain, kernel and options. */
+function withView(given: unknown[]): unknown[] {
+  return startsWithView(given[0], given[1]) ? given : [undefined, given[0], given[1], given[2]];
+}
+
+/**
+ * Runs a kernel once for each index of a domain. It runs on the given view, or where its captured arrays are, or on
+ * the default accelerator. It may use the calling thread until it is done; later reads and launches see its effects.
+ */
+export const parallelForEach: Launcher<void> = (...given: unknown[]): void => {
+  const requested = performance.now();
+  const [view, domain, kernel] = withView(given);
+  const request = makeRequest(view, domain, kernel, useDefault);
+  const outcome = launch(request, requested);
+  outcome?.check();
+  if (isPending(outcome)) request.engine.device.reportLater(outcome);
+};
+
+/** As `parallelForEach`, leaving the event loop free. Every failure rejects the future, and no other. */
+export const parallelForEachAsync: Launcher<CompletionFuture, [options?: LaunchOptions]> = (...given: unknown[]) => {
+  const requested = performance.now();
+  const [view, domain, kernel, options] = withView(given);
+  return futureOf(
+    attempt(() => {
+      const signal = signalOf(options);
+      if (signal?.aborted) throw abortError(signal);
+      return launch(makeRequest(view, domain, kernel, useDefault), requested, { signal });
+    }),
+  );
+};
+
+function signalOf(options: unknown = {}): AbortSignal | undefined {
+  if (typeof options !== 'object' || options === null || 'aborted' in options) {
+    throw new AmpError(`Expected options such as \`{ signal }\`, got ${describeValue(options)}.`);
+  }
+  const { signal } = options as LaunchOptions;
+  if (signal === undefined || typeof signal?.addEventListener === 'function') return signal;
+  throw new AmpError(`Expected an AbortSignal as \`signal\`, got ${describeValue(signal)}.`);
+}
+
+/** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */
+export const explain: Launcher<Explanation> = (...given: unknown[]) => {
+  const [view, domain, kernel] = withView(given);
+  const { engine, invocation } = makeRequest(view, domain, kernel, requireDefault);
+  const { backend } = engine;
+  const program = engine.programFor(invocation.kernel);
+  const { remarks, code } = backend.explain?.(program) ?? { remarks: [], code: '' };
+  const accelerator = backend.capabilities.description;
+  const ir = printKernel(invocation.kernel);
+  const parts = [[accelerator, ...remarks].join('\n- '), `IR:\n${ir}`, ...(code ? [`Generated code:\n${code}`] : [])];
+  return { accelerator, remarks, ir, code, toString: () => parts.join('\n\n') };
+};

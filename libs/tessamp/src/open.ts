@@ -1,0 +1,90 @@
+// Opens accelerators by name. The GPU back ends are optional packages, loaded when they are asked for.
+import { referenceAccelerator } from '@tessamp/backend-reference';
+import { wasmAccelerator } from '@tessamp/backend-wasm';
+import { AmpError } from '@tessamp/lang';
+import { describeValue } from '@tessamp/lang/internal';
+import { Accelerator } from './stock.js';
+
+/** The options of each accelerator: those of its package's factory. */
+export interface AcceleratorOptions {
+  /** SIMD and threads on the CPU. */
+  wasm: NonNullable<Parameters<typeof wasmAccelerator>[0]>;
+  /** The checker, which finds races and bad reads. */
+  reference: NonNullable<Parameters<typeof referenceAccelerator>[0]>;
+  /** gpu.js, from `@tessamp/backend-gpujs`. */
+  gpujs: object;
+  /** WebGPU, from `@tessamp/backend-webgpu`. */
+  webgpu: object;
+  /** A hardware GPU if there is one, and otherwise `wasm`, whose options these are. */
+  best: AcceleratorOptions['wasm'];
+}
+
+/** What `openAccelerator` can open. */
+export type AcceleratorName = keyof AcceleratorOptions;
+
+type Factory = (options?: never) => Accelerator | Promise<Accelerator>;
+
+function missing(name: string, packages: string, cause: unknown): AmpError {
+  return new AmpError(
+    `The "${name}" accelerator is in a package of its own, which did not load. Run \`npm install ${packages}\`.\n` +
+      `The cause: ${cause instanceof Error ? cause.message : String(cause)}`,
+    'accelerator-unavailable',
+    { cause },
+  );
+}
+
+// Bundlers pass over an import that is absent only if it is written out, directly inside a `try`.
+async function loadGpujs(): Promise<Factory> {
+  try {
+    return (await import('@tessamp/backend-gpujs')).gpujsAccelerator;
+  } catch (cause) {
+    throw missing('gpujs', '@tessamp/backend-gpujs gpu.js', cause);
+  }
+}
+
+async function loadWebgpu(): Promise<Factory> {
+  try {
+    return (await import('@tessamp/backend-webgpu')).webgpuAccelerator;
+  } catch (cause) {
+    throw missing('webgpu', '@tessamp/backend-webgpu webgpu', cause);
+  }
+}
+
+async function hardwareGpu(): Promise<Accelerator | undefined> {
+  try {
+    const accelerator = await (await loadWebgpu())();
+    if (!accelerator.isEmulated) return Accelerator.register(accelerator);
+    accelerator.dispose();
+  } catch (error) {
+    if (!(error instanceof AmpError)) throw error;
+  }
+  return undefined;
+}
+
+/**
+ * Opens an accelerator and registers it. It does not change the default: launch on its `defaultView`, or pass it to
+ * `Accelerator.setDefault`. Without options, `wasm` and `reference` are the ones that the whole program shares.
+ * It rejects if the accelerator is unavailable, and never gives another in its place.
+ */
+export async function openAccelerator<Name extends AcceleratorName>(
+  name: Name,
+  options?: AcceleratorOptions[Name],
+): Promise<Accelerator> {
+  const open = async (factory: Factory): Promise<Accelerator> => Accelerator.register(await factory(options as never));
+  switch (name) {
+    case 'wasm':
+    case 'reference':
+      return options ? open(name === 'wasm' ? wasmAccelerator : referenceAccelerator) : new Accelerator(name);
+    case 'gpujs':
+      return open(await loadGpujs());
+    case 'webgpu':
+      return open(await loadWebgpu());
+    case 'best': {
+      // The variable puts a whole program under the checker, so it settles what is best.
+      if (globalThis.process?.env?.['TESSAMP_ACCELERATOR']?.trim() === 'reference') return new Accelerator('reference');
+      return (await hardwareGpu()) ?? openAccelerator('wasm', options as AcceleratorOptions['wasm']);
+    }
+    default:
+      throw new AmpError(`Expected 'wasm', 'reference', 'gpujs', 'webgpu' or 'best', got ${describeValue(name)}.`);
+  }
+}

@@ -1,0 +1,81 @@
+// What a tiled kernel receives. In a kernel, the compiler implements it.
+import type { ArrayView } from '@tessamp/array';
+import { type Extent, extent, type Index, index } from '@tessamp/extent';
+import { AmpError, type ElementType } from '@tessamp/lang';
+import { describeValue, intrinsic } from '@tessamp/lang/internal';
+import { kernelOnly, type TileBarrier } from './barrier.js';
+
+/** A work-item's place in a tiled launch. Wherever an index is expected, it stands for its `global`. */
+export interface TiledIndex<out N extends number = number> {
+  /** The position in the whole domain. */
+  readonly global: Index<N>;
+  /** The position within the tile. */
+  readonly local: Index<N>;
+  /** Which tile this is, counted in tiles. */
+  readonly tile: Index<N>;
+  /** The `global` of the tile's first work-item. */
+  readonly tileOrigin: Index<N>;
+  /** The lengths of a tile. */
+  readonly tileExtent: Extent<N>;
+  /** The number of dimensions. */
+  readonly rank: N;
+  /** The tile's barrier. */
+  readonly barrier: TileBarrier;
+  /**
+   * Declares memory that the work-items of one tile share. Its contents start undefined, and its lengths must be
+   * known when the kernel is compiled: literals, captured numbers or `tileExtent`.
+   */
+  tileStatic<T extends ElementType, A extends [number, ...number[]]>(type: T, ...lengths: A): ArrayView<T, A['length']>;
+}
+
+class HostTiledIndex {
+  readonly global: Index;
+  readonly local: Index;
+  readonly tile: Index;
+  readonly tileOrigin: Index;
+  readonly barrier: TileBarrier;
+  readonly #tileExtent: Extent | undefined;
+
+  constructor(global: Index, local: Index, tile: Index, tileOrigin: Index, barrier: TileBarrier, tileExtent?: Extent) {
+    for (const part of [global, local, tile, tileOrigin, tileExtent ?? global]) {
+      if (Array.isArray(part) && part.length === global.length && part.length <= 3) continue;
+      throw new AmpError(`A tiled index takes four indices of one rank, from 1 to 3, got ${describeValue(part)}.`);
+    }
+    this.global = index(global);
+    this.local = index(local);
+    this.tile = index(tile);
+    this.tileOrigin = index(tileOrigin);
+    this.barrier = barrier;
+    this.#tileExtent = tileExtent && extent(tileExtent);
+    Object.freeze(this);
+  }
+
+  get rank(): number {
+    return this.global.rank;
+  }
+
+  get tileExtent(): Extent {
+    if (this.#tileExtent) return this.#tileExtent;
+    throw new AmpError(
+      'This tiled index was built on the host without its tile extent. Pass that as the sixth argument.',
+      'invalid-operation',
+    );
+  }
+
+  tileStatic(): never {
+    return kernelOnly('tileStatic');
+  }
+}
+
+/**
+ * Builds a tiled index from its parts, without checking that they agree. A kernel knows its own tile extent; on the
+ * host, pass it last if `tileExtent` will be read.
+ */
+export const TiledIndex: new <N extends number>(
+  global: Index<N>,
+  local: Index<NoInfer<N>>,
+  tile: Index<NoInfer<N>>,
+  tileOrigin: Index<NoInfer<N>>,
+  barrier: TileBarrier,
+  tileExtent?: Extent<NoInfer<N>>,
+) => TiledIndex<N> = /*#__PURE__*/ intrinsic('TiledIndex', HostTiledIndex as never);
