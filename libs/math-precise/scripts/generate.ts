@@ -5,7 +5,10 @@ import { format, resolveConfig } from 'prettier';
 import { type Entry, TABLE_FILES } from './tables.js';
 
 function literal(value: number): string {
-  const [plain, scientific] = [String(value), value.toExponential()];
+  // Where two shortest forms are equally near, `String` and ESLint prefer different ones. This gives ESLint's.
+  const digits = value.toExponential().replace(/e.*|\D/g, '').length;
+  const [plain, scientific] = [value.toPrecision(digits), value.toExponential(digits - 1)];
+  if (Number(plain) !== value) return String(value);
   return scientific.length < plain.length ? scientific : plain;
 }
 

@@ -9,8 +9,8 @@ import { BINARY64, decideBinary32, round, roundScaled, type UnaryCore } from './
 import { powerOfTwo, scale } from './scale.js';
 import { factorialSeries, multiplyAdd, roundTriple, triple, type Triple, tripleProduct } from './triple.js';
 
-/** A bound on the error of `expParts`, 2^-67. */
-export const EXP_ERROR = 6.8e-21;
+/** A bound on the error of `expParts`, 2^-66.4. */
+export const EXP_ERROR = 1e-20;
 
 /** 2^(16 i - 1023). On the host, building a power of two from its bits stalls the processor for 5 ns. */
 const SCALES = /*#__PURE__*/ Float64Array.from({ length: 128 }, (_, i) => scale(1, 16 * i - 1023));

@@ -8,8 +8,8 @@ import { round, roundIfDecided, type UnaryCore } from './rounding.js';
 import { exponentOf, scale } from './scale.js';
 import { factorialSeries, multiplyAdd, roundTriple, triple, type Triple, tripleProduct } from './triple.js';
 
-/** Bounds on the error of `logPair`: 2^-67 of the result, and 2^-76 outright. */
-export const LOG_RELATIVE_ERROR = 6.8e-21;
+/** Bounds on the error of `logPair`: 2^-66 of the result, and 2^-76 outright. */
+export const LOG_RELATIVE_ERROR = 1.4e-20;
 export const LOG_ABSOLUTE_ERROR = 1.4e-23;
 
 /** `log x = base + baseLo + log(1 + r)`, where `|r|` is under 2^-8, and `base` is zero or about as large at least. */
