@@ -5,14 +5,14 @@ import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
 import { BackgroundLaunch } from './background.js';
 import { Execution } from './execution.js';
 import { lower } from './lower.js';
-import type { WarnedPlaces } from './machine.js';
-import { DISCARDED, Memory, WRITTEN } from './memory.js';
+import { Memory, UNDEFINED, WRITTEN } from './memory.js';
+import { Places } from './places.js';
 import type { Program } from './program.js';
 
 export class ReferenceBackend implements Backend<Memory, Program> {
   readonly capabilities: Capabilities;
   private readonly seed: number;
-  private warned: WarnedPlaces = new WeakMap();
+  private warned = new Places();
   private latest: Pending | undefined;
 
   constructor(seed: number) {
@@ -59,7 +59,7 @@ export class ReferenceBackend implements Backend<Memory, Program> {
   }
 
   discard(memory: Memory, offset: number, bytes: number): void {
-    memory.states.fill(DISCARDED, offset, offset + bytes);
+    memory.states.fill(UNDEFINED, offset, offset + bytes);
   }
 
   compile(kernel: Kernel): Program {
@@ -76,6 +76,6 @@ export class ReferenceBackend implements Backend<Memory, Program> {
   dispose(): void {
     this.latest?.cancel();
     this.latest = undefined;
-    this.warned = new WeakMap();
+    this.warned = new Places();
   }
 }

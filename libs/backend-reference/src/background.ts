@@ -1,12 +1,16 @@
 // A launch that shares the thread with the event loop, by running in short slices.
 import { AmpError } from '@tessamp/lang';
 import type { Pending } from '@tessamp/runtime';
-import type { Execution } from './execution.js';
+
+export interface Execution {
+  /** Runs until the work ends or `performance.now()` passes `deadline`. Says whether it ended, or throws its failure. */
+  advance(deadline: number): boolean;
+}
 
 const SLICE_MILLISECONDS = 8;
 
 export class BackgroundLaunch implements Pending {
-  /** Dropped at the end, and its shadow memory with it. */
+  /** Dropped at the end, and its working memory with it. */
   private execution: Execution | undefined;
   private failure: { readonly error: unknown } | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;

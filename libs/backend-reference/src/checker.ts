@@ -2,7 +2,7 @@
 import { type Buffer, type MemoryScope, outOfRangeError } from '@tessamp/compiler/internal';
 import type { KernelError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { DISCARDED, Memory, NEVER_WRITTEN, WRITTEN } from './memory.js';
+import { Memory, UNDEFINED, WRITTEN } from './memory.js';
 import type { Event, Messages } from './messages.js';
 import { Ordering } from './ordering.js';
 import type { BufferUse, Program, Site } from './program.js';
@@ -15,14 +15,15 @@ interface Binding {
   readonly itemStride: number;
   readonly grain: number;
   readonly shadow: Shadow | undefined;
+  wasReadUndefined: boolean;
 }
 
 export class Checker {
   /**
    * A read before any write, held back because it is so often one half of a race: a missing barrier lets the read
-   * come first. The launch goes on for a while, so that a race on the same buffer can take its place.
+   * come first. The launch goes on for a while, so that a race on a buffer read that way can take its place.
    */
-  suspicion: { readonly error: KernelError; readonly binding: Binding } | undefined = undefined;
+  suspicion: KernelError | undefined = undefined;
 
   private readonly sites: readonly Site[];
   private readonly registers: Float64Array;
@@ -53,7 +54,7 @@ export class Checker {
       const { buffer, grain } = use;
       const memory = buffer.space === 'global' ? buffers[buffer.binding]! : localMemory(buffer, copies);
       const itemStride = buffer.space === 'private' && copies > 1 ? buffer.length * grain : 0;
-      return { memory, itemStride, grain, shadow: this.shadowFor(use, program) };
+      return { memory, itemStride, grain, shadow: this.shadowFor(use, program), wasReadUndefined: false };
     });
     this.tileBindings = this.bindings.filter((_, k) => program.buffers[k]!.buffer.space === 'tile');
   }
@@ -68,7 +69,7 @@ export class Checker {
     this.global.beginTile(firstItem);
     this.tile.beginTile(firstItem);
     for (const { memory, shadow } of this.tileBindings) {
-      memory.states.fill(NEVER_WRITTEN);
+      memory.states.fill(UNDEFINED);
       shadow?.clear();
     }
   }
@@ -98,7 +99,7 @@ export class Checker {
       memory.store(element, offset, registers[args[0]!]!);
       return memory.markWritten(offset, size);
     }
-    if (site.reads && memory.stateOf(offset, size) !== WRITTEN) this.suspect(site, binding, offset);
+    if (site.reads && !memory.isWritten(offset, size)) this.suspect(site, binding);
     const previous = (registers[site.result] = memory.load(element, offset));
     const writes = args.length > 0 && (args.length === 1 || previous === registers[args[0]!]);
     if (writes) {
@@ -140,17 +141,17 @@ export class Checker {
           ? shadow.write(cell, siteNumber, this.indices)
           : shadow.read(cell, siteNumber, this.indices);
       if (!past) continue;
-      if (this.suspicion?.binding === binding) this.suspicion = undefined;
+      if (binding.wasReadUndefined) this.suspicion = undefined;
       throw this.messages.race({ ...past, instruction: this.sites[past.site]!.instruction }, this.event(site));
     }
   }
 
-  private suspect(site: Site, binding: Binding, offset: number): void {
+  private suspect(site: Site, binding: Binding): void {
+    binding.wasReadUndefined = true;
     if (this.suspicion) return;
-    const discarded = binding.memory.stateOf(offset, site.size) === DISCARDED;
-    const error = this.messages.uninitializedRead(this.event(site), discarded);
+    const error = this.messages.uninitializedRead(this.event(site));
     if (!binding.shadow) throw error;
-    this.suspicion = { error, binding };
+    this.suspicion = error;
   }
 
   private event({ instruction }: Site): Event {

@@ -4,10 +4,11 @@ import { KernelError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
 import { Checker } from './checker.js';
 import { Geometry } from './geometry.js';
-import { Machine, type WarnedPlaces } from './machine.js';
+import { Machine } from './machine.js';
 import type { Memory } from './memory.js';
 import { Messages } from './messages.js';
 import { mix, permute } from './order.js';
+import type { Places } from './places.js';
 import { BARRIER, builtinRegister, type Program } from './program.js';
 
 /** The steps between two pauses: well under a millisecond's worth. */
@@ -29,7 +30,7 @@ export class Execution {
   private readonly parked: Float64Array;
   private patience = PATIENCE;
 
-  constructor(program: Program, launch: Launch<Memory>, seed: number, warned: WarnedPlaces) {
+  constructor(program: Program, launch: Launch<Memory>, seed: number, warned: Places) {
     this.program = program;
     this.seed = seed;
     this.geometry = new Geometry(launch.domain, program.kernel.tile);
@@ -59,7 +60,7 @@ export class Execution {
       failure = error;
     }
     reportDropped(this.machine.droppedLines);
-    failure = this.machine.reported ?? this.checker.suspicion?.error ?? failure;
+    failure = this.machine.reported ?? this.checker.suspicion ?? failure;
     if (failure) throw failure;
     return true;
   }

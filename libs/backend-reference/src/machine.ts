@@ -1,16 +1,14 @@
 // Runs one work-item's steps. Which work-item runs, and when, is the business of execution.ts.
-import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report, type Source } from '@tessamp/compiler/internal';
+import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report } from '@tessamp/compiler/internal';
 import type { KernelError } from '@tessamp/lang';
 import { writeDebug } from '@tessamp/lang/internal';
 import type { Checker } from './checker.js';
 import type { Messages } from './messages.js';
+import type { Places } from './places.js';
 import type * as codes from './program.js';
 import type { Bound, Program } from './program.js';
 
 type Shortcut = typeof codes.SHORTCUTS;
-
-/** The places that have been warned of, as `start:end` in each source. */
-export type WarnedPlaces = WeakMap<Source, Set<string>>;
 
 export class Machine {
   /** The running work-item, and its next step. */
@@ -26,12 +24,12 @@ export class Machine {
   private readonly registers: Float64Array;
   private readonly checker: Checker;
   private readonly messages: Messages;
-  private readonly warned: WarnedPlaces;
+  private readonly warned: Places;
   /** Which audits need no second warning. */
   private readonly silenced: Uint8Array;
   private printedLines = 0;
 
-  constructor(program: Program, registers: Float64Array, checker: Checker, messages: Messages, warned: WarnedPlaces) {
+  constructor(program: Program, registers: Float64Array, checker: Checker, messages: Messages, warned: Places) {
     this.program = program;
     this.registers = registers;
     this.checker = checker;
@@ -138,10 +136,7 @@ export class Machine {
     const wrapped = this.registers[result]!;
     if (exact === wrapped || this.checker.suspicion) return;
     this.silenced[index] = 1;
-    const { source, start, end } = audit!.position;
-    const places = this.warned.get(source) ?? new Set();
-    if (places.has(`${start}:${end}`)) return;
-    this.warned.set(source, places.add(`${start}:${end}`));
+    if (!this.warned.add(audit!.position)) return;
     writeDebug(this.messages.wrapAround(this.item, instruction, a, b, wrapped), 'warning');
   }
 

@@ -1,13 +1,12 @@
 // A block of device memory that knows, byte by byte, whether it holds anything worth reading.
 import { type ElementType, f64FromBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 
-export const NEVER_WRITTEN = 0;
+export const UNDEFINED = 0;
 export const WRITTEN = 1;
-export const DISCARDED = 2;
 
 export class Memory {
   readonly bytes: Uint8Array;
-  /** One of the three states for each byte. Zeroed pages cost nothing until they are touched. */
+  /** `UNDEFINED` or `WRITTEN` for each byte. Zeroed pages cost nothing until they are touched. */
   readonly states: Uint8Array;
   private readonly view: DataView;
 
@@ -17,10 +16,9 @@ export class Memory {
     this.view = new DataView(this.bytes.buffer);
   }
 
-  /** `WRITTEN` if every byte of an element is, and otherwise the state of the first that is not. */
-  stateOf(offset: number, size: number): number {
-    for (let at = offset; at < offset + size; at++) if (this.states[at] !== WRITTEN) return this.states[at]!;
-    return WRITTEN;
+  isWritten(offset: number, size: number): boolean {
+    for (let at = offset; at < offset + size; at++) if (this.states[at] !== WRITTEN) return false;
+    return true;
   }
 
   markWritten(offset: number, size: number): void {

@@ -1,6 +1,5 @@
 // The wording of what the checker finds.
 import {
-  type Access,
   describePosition,
   locate,
   type MemoryInstruction,
@@ -47,13 +46,15 @@ export class Messages {
     return this.error('race', access.position, [...lines, remedy]);
   }
 
-  uninitializedRead(event: Event, discarded: boolean): KernelError {
+  uninitializedRead(event: Event): KernelError {
     const { access } = event.instruction;
     return this.error('uninitialized-read', access.position, [
-      `An uninitialized read of \`${access.name}\`: the element ` +
-        (discarded ? 'was discarded, and has not been written since.' : 'is read before any write.'),
+      `An uninitialized read of \`${access.name}\`, before any write.`,
       this.event(event),
-      discarded ? 'Call `discardData()` only on data that the kernel writes before it reads.' : fillRemedy(access),
+      access.buffer.space === 'tile'
+        ? 'Tile memory starts undefined in every tile. Write the element, and wait at a barrier before others read it.'
+        : 'The element was never written, or was discarded. Make the array or view from data, or write it first, and ' +
+          'call `discardData()` only on what the next kernel writes before it reads.',
     ]);
   }
 
@@ -104,10 +105,4 @@ export class Messages {
   private footer(): string {
     return `Found by the reference accelerator with seed ${this.seed}.`;
   }
-}
-
-function fillRemedy({ buffer }: Access): string {
-  return buffer.space === 'tile'
-    ? 'Tile memory starts undefined in every tile. Write the element, and wait at a barrier before others read it.'
-    : 'An array or view made without data starts undefined. Make it from data, or write it first.';
 }
