@@ -21,3 +21,4 @@ export * from './passes/split-at-barriers.js';
 export * from './analysis/intervals.js';
 export * from './analysis/integer-ranges.js';
 export { compileLibraryFunction } from './library.js';
+export * from './passes/soft-float/soften.js';
