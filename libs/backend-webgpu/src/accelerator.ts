@@ -1,7 +1,10 @@
 // The factory, and the way from an array to its `GPUBuffer`.
+import type { Readable } from '@tessamp/array';
 import { AmpError } from '@tessamp/lang';
-import { Accelerator } from '@tessamp/runtime';
+import { Accelerator, type AcceleratorView } from '@tessamp/runtime';
+import { backendOf, residentMemory } from '@tessamp/runtime/internal';
 import { WebgpuBackend } from './backend.js';
+import type { Memory } from './device/memory.js';
 import { openDevice } from './device/open.js';
 
 /** Options of `webgpuAccelerator`. */
@@ -19,4 +22,32 @@ export async function webgpuAccelerator({ device }: WebgpuOptions = {}): Promise
     throw new AmpError('`device` must be a GPUDevice: what `await adapter.requestDevice()` gives.');
   }
   return new Accelerator(new WebgpuBackend(device ?? (await openDevice()), device !== undefined));
+}
+
+/** Where an array or a view lies on its device. */
+export interface GpuBufferRange {
+  readonly device: GPUDevice;
+  /** It can be bound as storage, vertex, index or indirect data, and copied. It stays tessamp's: do not destroy it. */
+  readonly buffer: GPUBuffer;
+  /** In bytes. The buffer may be larger than the range. */
+  readonly offset: number;
+  readonly size: number;
+}
+
+/**
+ * Makes a contiguous array or view current on a WebGPU accelerator and gives its buffer, which is valid until the data
+ * is disposed. It settles once all earlier launches are submitted, so commands that you submit then see their results.
+ * With `'readWrite'`, what those commands write becomes the data's contents.
+ */
+export async function gpuBufferOf(
+  data: Readable,
+  acceleratorView: AcceleratorView,
+  access: 'read' | 'readWrite' = 'read',
+): Promise<GpuBufferRange> {
+  const backend = acceleratorView?.accelerator?.devicePath === 'webgpu' && backendOf(acceleratorView.accelerator);
+  if (!(backend instanceof WebgpuBackend)) {
+    throw new AmpError('The second argument must be a view of a `webgpu` accelerator, such as its `defaultView`.');
+  }
+  const { memory, byteOffset, byteLength } = residentMemory(data, acceleratorView, access);
+  return { ...(await backend.expose(memory as Memory)), offset: byteOffset, size: byteLength };
 }

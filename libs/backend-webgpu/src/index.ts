@@ -1,2 +1,2 @@
 /// <reference types="@webgpu/types" preserve="true" />
-export { webgpuAccelerator, type WebgpuOptions } from './accelerator.js';
+export { gpuBufferOf, type GpuBufferRange, webgpuAccelerator, type WebgpuOptions } from './accelerator.js';
