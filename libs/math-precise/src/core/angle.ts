@@ -3,7 +3,7 @@ import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { PI, PI_TRIPLE } from '../tables/constants.js';
 import { ANGLE_STEP, SINES, STEPS_PER_RADIAN } from '../tables/trig.js';
-import { head, multiply, nearestWhole, pair, type Pair, sumError, times } from './pair.js';
+import { head, multiply, nearestWhole, pair, type Pair, sumError } from './pair.js';
 import { exponentOf, powerOfTwo } from './scale.js';
 import { factorialSeries, multiplyAdd, triple, type Triple, tripleProduct } from './triple.js';
 
@@ -129,14 +129,15 @@ export const reduceSmallAngle: (x: number) => Angle = /*#__PURE__*/ kernelFuncti
   },
 ]);
 
-/** The angle `pi * x`, for finite `x`. */
+/** The angle `pi * x` to 75 bits, for `|x|` under 2^42. */
 export const reduceHalfTurns: (x: number) => Angle = /*#__PURE__*/ kernelFunction(() => [
-  [i32, nearestWhole, times, PI],
+  [head, nearestWhole, ANGLE_STEP],
   (x: number) => {
-    const exact = (x - 2 * Math.trunc(x * 0.5)) * 512;
-    const whole = nearestWhole(exact);
-    const r = times(PI, (exact - whole) * (1 / 512));
-    return { steps: i32(whole), hi: r.hi, lo: r.lo };
+    const whole = nearestWhole(x * 512);
+    const rest = x * 512 - whole;
+    const restHead = head(rest);
+    const lo = (rest - restHead) * ANGLE_STEP.hi + rest * (ANGLE_STEP.mid + ANGLE_STEP.lo);
+    return { steps: whole | 0, hi: restHead * ANGLE_STEP.hi, lo };
   },
 ]);
 

@@ -5,6 +5,7 @@ import { libraryFunction } from '@tessamp/lang/internal';
 import { INVERSE_PI, PI } from '../tables/constants.js';
 import { GAMMA } from '../tables/gamma.js';
 import { LGAMMA_RATIO, LGAMMA_SLOPES, LGAMMA_ZEROS, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/lgamma.js';
+import { reduceHalfTurns, sineParts } from './angle.js';
 import { roundedExp } from './exp.js';
 import { log1pPair, logOfPair, logPair } from './log.js';
 import {
@@ -17,7 +18,6 @@ import {
   type Pair,
   productError,
   scaled,
-  sumError,
   times,
   twoSum,
 } from './pair.js';
@@ -161,14 +161,32 @@ const gammaPair: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction
   (x: number, xLo: number) => piecewise(GAMMA, ((x * 8) | 0) - 8, x, xLo),
 ]);
 
-/** For `x` that is not a pole, with `1 + |x|` under `GAMMA_END`. */
-const gammaBelowOne: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaBelowOne', ['f64', 'i32'], () => [
-  [gammaPair, sinpiPair, divide, multiply, sumError, round, PI],
+/** `gamma(1 + x) / x`, for `x` in (0, 1). */
+const gammaByRecurrence: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByRecurrence', ['f64', 'i32'], () => [
+  [gammaPair, divide, round],
   (x: number, format: number) => {
-    const size = Math.abs(x);
-    const next = gammaPair(1 + size, sumError(1, size, 1 + size));
-    const y = x > 0 ? divide(next, { hi: x, lo: 0 }) : divide(PI, multiply(next, sinpiPair(x, 0)));
+    const y = divide(gammaPair(1 + x, 1 - (1 + x) + x), { hi: x, lo: 0 });
     return round(y.hi, y.lo, format);
+  },
+]);
+
+/** `pi / (gamma(1 - x) sin(pi x))`. Heads of 26 bits carry it to 75, at half the cost of `multiply` and `divide`. */
+const gammaByReflection: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByReflection', ['f64', 'i32'], () => [
+  [gammaPair, reduceHalfTurns, sineParts, head, round, PI],
+  (x: number, format: number) => {
+    const mirror = gammaPair(1 - x, 1 - (1 - x) - x);
+    const angle = reduceHalfTurns(x);
+    const sine = sineParts(angle.steps, angle.hi, angle.lo);
+    const wholeSine = sine.hi + sine.lo;
+    const mirrorHead = head(mirror.hi);
+    const sineHead = head(wholeSine);
+    const product = mirrorHead * sineHead;
+    const productLo = mirrorHead * (sine.hi - sineHead + sine.lo) + (mirror.hi - mirrorHead + mirror.lo) * wholeSine;
+    const inverse = 1 / (mirror.hi * wholeSine);
+    const quotient = head(PI.hi * inverse);
+    const productHead = head(product);
+    const remainder = PI.hi - quotient * productHead - quotient * (product - productHead + productLo) + PI.lo;
+    return round(quotient, remainder * inverse, format);
   },
 ]);
 
@@ -182,14 +200,14 @@ const gammaByExp: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByExp'
 ]);
 
 export const tgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tgammaTo', ['f64', 'i32'], () => [
-  [gammaPair, gammaBelowOne, gammaByExp, round, GAMMA_END],
+  [gammaPair, gammaByRecurrence, gammaByReflection, gammaByExp, round, GAMMA_END],
   (x: number, format: number) => {
     if (x >= 1 && x < GAMMA_END) {
       const y = gammaPair(x, 0);
       return round(y.hi, y.lo, format);
     }
     if (x <= 0 && Math.floor(x) === x) return x === 0 ? 1 / x : NaN;
-    const size = Math.abs(x);
-    return size > 1e-200 && 1 + size < GAMMA_END ? gammaBelowOne(x, format) : gammaByExp(x, format);
+    if (x < -1e-200 && 1 - x < GAMMA_END) return gammaByReflection(x, format);
+    return x > 1e-200 && x < 1 ? gammaByRecurrence(x, format) : gammaByExp(x, format);
   },
 ]);

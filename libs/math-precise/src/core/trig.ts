@@ -101,7 +101,10 @@ export const tan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tanTo', ['f
 export const sinpiPair: (x: number, shift: number) => Pair = /*#__PURE__*/ libraryFunction(
   'precise.sinpiPair',
   ['f64', 'i32'],
-  () => [[reduceHalfTurns, sineAt], (x: number, shift: number) => sineAt(reduceHalfTurns(x), shift)],
+  () => [
+    [reduceHalfTurns, sineAt],
+    (x: number, shift: number) => sineAt(reduceHalfTurns(x - 2 * Math.trunc(x * 0.5)), shift),
+  ],
 );
 
 export const sinpi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.sinpiTo', ['f64', 'i32'], () => [
