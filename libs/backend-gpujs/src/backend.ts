@@ -1,12 +1,74 @@
 // The `gpujs` accelerator's side of the back-end interface.
-import { AmpError } from '@tessamp/lang';
-import type { Backend } from '@tessamp/runtime';
+import type { Backend, Capabilities } from '@tessamp/runtime';
+import type { GPU } from 'gpu.js';
+import { BackgroundLaunch } from './background.js';
+import { Device } from './device.js';
+import type { GpujsMode } from './dialect.js';
+import { Memory } from './memory.js';
+import { openBest } from './open.js';
+import { Program } from './program.js';
 
+/** How `gpujsAccelerator` finds its device. */
 export interface GpujsOptions {
-  readonly mode?: 'webgl2' | 'webgl' | 'headlessgl' | 'webasm' | 'cpu';
-  readonly gpu?: object;
+  /**
+   * The gpu.js mode, where `gpu` stands for any of the three GL modes. One that does not work here is an error. The
+   * default is the first that works of `webgl2`, `webgl`, `headlessgl`, `webasm` and `cpu`.
+   */
+  readonly mode?: GpujsMode | 'gpu' | undefined;
+  /** An instance to share, with its mode and context. Disposal frees only what this accelerator made on it. */
+  readonly gpu?: GPU | undefined;
 }
 
-export function createBackend(options: GpujsOptions): Backend {
-  throw new AmpError(`The gpu.js back end cannot run in mode ${options.mode} yet.`, 'accelerator-unavailable');
+const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|softpipe|lavapipe|software|basic render/i;
+
+export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Program> {
+  const { dialect, renderer, ...opened } = openBest(mode, gpu);
+  let device: Device | undefined = opened.device;
+  const capabilities: Capabilities = {
+    devicePath: 'gpujs',
+    description: `gpu.js in ${dialect.mode} mode, on ${renderer ?? 'the CPU'}`,
+    isEmulated: renderer === undefined || SOFTWARE_RENDERERS.test(renderer),
+    isDebug: false,
+    supportsDoublePrecision: false,
+    canBlock: true,
+    maxTileSize: 1024,
+    maxTileMemoryBytes: 64 * 1024,
+    // A 32-bit integer may take two floats.
+    maxAllocationBytes: Math.min(2 ** 29, 2 * device.maxCells),
+    cacheBytes: 256 * 2 ** 20,
+  };
+
+  function dispose(): void {
+    device?.close();
+    device = undefined;
+  }
+
+  return {
+    capabilities,
+    allocate: (bytes) => new Memory(bytes),
+    free: (memory) => memory.changed(),
+    write(memory, offset, source) {
+      // A result that is all overwritten need not be fetched.
+      if (source.length === memory.size) memory.changed();
+      memory.bytes().set(source, offset);
+      memory.changed();
+    },
+    read: (memory, offset, destination) =>
+      destination.set(memory.bytes().subarray(offset, offset + destination.length)),
+    compile: (kernel) => new Program(kernel, dialect),
+    dispatch(program, launch) {
+      if (device?.isLost) dispose();
+      const steps = program.run((device ??= new Device(dialect.mode, gpu)), launch);
+      const advance = (deadline: number): boolean => {
+        while (!steps.next().done) if (performance.now() >= deadline) return false;
+        return true;
+      };
+      if (launch.background) return new BackgroundLaunch({ advance });
+      advance(Infinity);
+      return undefined;
+    },
+    dispose,
+    release: (program) => program.release(),
+    explain: (program) => program.explain(),
+  };
 }

@@ -1,0 +1,17 @@
+// What differs between gpu.js's modes, as far as generated code cares.
+
+/** The gpu.js modes that can run kernels, best first. */
+export const MODES = ['webgl2', 'webgl', 'headlessgl', 'webasm', 'cpu'] as const;
+
+/** A gpu.js mode that can run kernels. */
+export type GpujsMode = (typeof MODES)[number];
+
+export interface Dialect {
+  readonly mode: GpujsMode;
+  /** Whether kernels become GLSL, where division is approximate and `min`, `max` and literals know no NaN. */
+  readonly isGl: boolean;
+  /** The loop iterations of one thread after which the driver may silently end its loops. */
+  readonly loopLimit: number;
+  /** Array arguments to one kernel. */
+  readonly maxArrays: number;
+}

@@ -1,0 +1,58 @@
+// The float operations and library functions that gpu.js lacks, or that some mode gets wrong.
+import { type Builder, isConstant, type OpName, type Value } from '@tessamp/compiler/internal';
+import type { Dialect } from '../dialect.js';
+import { callPrimitive } from './primitives.js';
+
+/** In `cpu` and `webasm` modes these are the engine's own, computed in binary64 and rounded once. */
+const ENGINE_FUNCTIONS =
+  /^(?:(?:fast|math)\.(a?(?:sin|cos|tan)h?|atan2|exp|expm1|log|log2|log10|log1p|cbrt)|math\.(pow))$/;
+/** GLSL bounds the error of these. It promises nothing of its trigonometry, and its `pow` fails on negative bases. */
+const SHADER_FUNCTIONS = /^(?:fast|math)\.(exp|log|log2)$/;
+
+/** The `Math` function that takes the place of a library function, if one does. */
+export function builtInFor(id: string, { isGl }: Dialect): string | undefined {
+  return (isGl ? SHADER_FUNCTIONS : ENGINE_FUNCTIONS).exec(id)?.findLast(Boolean);
+}
+
+export function callBuiltIn(b: Builder, name: string, args: readonly Value[], { isGl }: Dialect): Value {
+  const result = callPrimitive(b, `Math.${name}`, 'f32', args);
+  if (!isGl) return result;
+  // GLSL leaves the result undefined outside the ordinary range.
+  const x = args[0]!;
+  if (name === 'exp') {
+    const finite = b.op('select', b.op('le', -104, x), result, b.op('select', b.op('lt', x, 0), 0, x));
+    return b.op('select', b.op('lt', 88.72283, x), Infinity, finite);
+  }
+  const positive = b.op('select', b.op('lt', x, Infinity), result, x);
+  return b.op('select', b.op('eq', x, 0), -Infinity, b.op('select', b.op('lt', 0, x), positive, NaN));
+}
+
+/** An operation on floats or booleans, whose result is one too. */
+export function floatOperation(b: Builder, op: Exclude<OpName, 'convert'>, args: Value[], dialect: Dialect): Value {
+  const [x, y] = args as [Value, Value];
+  if (op === 'nearest') return nearest(b, x);
+  if (!dialect.isGl) return b.op(op, ...args);
+  if (op === 'sqrt') return b.op('select', b.op('lt', x, 0), NaN, b.op('sqrt', x));
+  return op === 'min' || op === 'max' ? extreme(b, op, x, y) : b.op(op, ...args);
+}
+
+/** gpu.js's `round` adds a half, which is neither exact nor to even. */
+function nearest(b: Builder, x: Value): Value {
+  const size = b.op('abs', x);
+  const below = b.op('floor', size);
+  const excess = b.op('sub', size, below);
+  const isOdd = b.op('ne', b.op('mul', b.op('floor', b.op('mul', below, 0.5)), 2), below);
+  const isUp = b.op('or', b.op('lt', 0.5, excess), b.op('and', b.op('eq', excess, 0.5), isOdd));
+  const rounded = b.op('select', isUp, b.op('add', below, 1), below);
+  return b.op('select', b.op('lt', x, 0), b.op('neg', rounded), b.op('select', b.op('lt', 0, x), rounded, x));
+}
+
+function extreme(b: Builder, op: 'min' | 'max', x: Value, y: Value): Value {
+  const wins = (one: Value, other: Value): Value => (op === 'min' ? b.op('lt', one, other) : b.op('lt', other, one));
+  if (y.kind === 'constant' && y.value) return b.op('select', wins(y, x), y, x);
+  if (op === 'max' && isConstant(y, 0)) return b.op('select', b.op('le', x, y), y, x);
+  // Where neither wins, a sum passes a NaN on and picks the right zero.
+  const sum = op === 'max' ? b.op('add', x, y) : b.op('neg', b.op('sub', b.op('neg', x), y));
+  const tie = b.op('select', b.op('and', b.op('eq', x, y), b.op('ne', x, 0)), x, sum);
+  return b.op('select', wins(x, y), x, b.op('select', wins(y, x), y, tie));
+}

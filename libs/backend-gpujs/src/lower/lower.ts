@@ -1,0 +1,286 @@
+// Turns routed IR into float code: every integer becomes one float or two halves, as its range demands, and what
+// the range analysis has decided is left out.
+import type { ElementType } from '@tessamp/lang';
+import {
+  analyseIntegerRanges,
+  Builder,
+  constant,
+  isInteger,
+  mapOperands,
+  operandsOf,
+} from '@tessamp/compiler/internal';
+import { rangeOf, simplifyFunction, temp, TYPE_RANGES } from '@tessamp/compiler/internal';
+import type { Body, Buffer, Call, InputRange, Instruction, IntegerRanges } from '@tessamp/compiler/internal';
+import type { IrFunction, Label, Load, Operation, Range, Report } from '@tessamp/compiler/internal';
+import type { ScalarType, Value, Variable } from '@tessamp/compiler/internal';
+import type { Dialect } from '../dialect.js';
+import { builtInFor, callBuiltIn, floatOperation } from './floats.js';
+import { choose, HALF, type Halves } from './halves.js';
+import { asHalves, asWhole, compareIntegers, contentOf, floatFromInteger, integerFromFloat } from './integers.js';
+import { integerOperation, partsOf, type Word } from './integers.js';
+import { callPrimitive, readScalar, siteOf } from './primitives.js';
+import { EXACT_LIMIT, fitsOneFloat, type Whole, whole, Wholes } from './wholes.js';
+
+/** A buffer read as one element type. It is an array argument, with two cells an element if `range` needs them. */
+export interface Source {
+  readonly buffer: Buffer;
+  readonly element: ElementType;
+  readonly range: Range;
+}
+
+/** How a marker's argument reaches the host: as a known constant, or in one cell or two. */
+export interface Encoding {
+  readonly type: ScalarType;
+  readonly cells: number;
+  readonly constant?: number;
+}
+
+export interface Inputs {
+  readonly parameters: readonly Range[];
+  /** Of the thread's coordinates. */
+  readonly threads: readonly Range[];
+  readonly elements: (buffer: Buffer, element: ElementType) => Range;
+}
+
+export interface FloatCode {
+  readonly body: Body;
+  readonly sources: readonly Source[];
+  /** By site. Those that cannot be reached are absent. */
+  readonly encodings: ReadonlyMap<number, readonly Encoding[]>;
+  /** The range of each marker's first argument, by site. */
+  readonly firstArguments: ReadonlyMap<number, Range | undefined>;
+  readonly trips: ReadonlyMap<Label, number>;
+}
+
+export function isWide(element: ElementType, range: Range): boolean {
+  return element !== 'f32' && !fitsOneFloat(range);
+}
+
+/** In `body`, a load has one unchecked index, a builtin is a thread's coordinate, and a report is a marker. */
+export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
+  const sources: Source[] = [];
+  const sourceOf = ({ access: { buffer, element } }: Load): Source => {
+    const found = sources.find((source) => source.buffer === buffer && source.element === element);
+    return found ?? sources[sources.push({ buffer, element, range: inputs.elements(buffer, element) }) - 1]!;
+  };
+  const input: InputRange = (instruction) => {
+    if (instruction.kind === 'load') return sourceOf(instruction).range;
+    return instruction.kind === 'parameter'
+      ? inputs.parameters[instruction.index]
+      : inputs.threads[instruction.dimension];
+  };
+  const ranges = analyseIntegerRanges(body, input);
+  const lowering = new Lowering(ranges, dialect, (load) => [sourceOf(load), sources.indexOf(sourceOf(load))]);
+  const { encodings, firstArguments } = lowering;
+  return { body: lowering.list(body), sources, encodings, firstArguments, trips: ranges.trips };
+}
+
+const loweredFunctions = /*#__PURE__*/ new WeakMap<Dialect, WeakMap<IrFunction, IrFunction>>();
+
+/** Functions that are left as calls take and give only `f32`, and touch no memory. */
+function lowerFunction(fn: IrFunction, dialect: Dialect): IrFunction {
+  if (!loweredFunctions.has(dialect)) loweredFunctions.set(dialect, new WeakMap());
+  const cache = loweredFunctions.get(dialect)!;
+  if (!cache.has(fn)) {
+    const lowering = new Lowering(
+      analyseIntegerRanges(fn.body, () => undefined),
+      dialect,
+    );
+    const body = lowering.list(fn.body);
+    cache.set(fn, simplifyFunction({ ...fn, body, results: fn.results.map((result) => lowering.plain(result)) }));
+  }
+  return cache.get(fn)!;
+}
+
+class Lowering {
+  readonly encodings = new Map<number, Encoding[]>();
+  readonly firstArguments = new Map<number, Range | undefined>();
+  readonly #builder = new Builder();
+  readonly #wholes: Wholes;
+  readonly #ranges: IntegerRanges;
+  readonly #dialect: Dialect;
+  readonly #sourceOf: ((load: Load) => [Source, number]) | undefined;
+  readonly #values = new Map<Value, readonly Value[]>();
+  readonly #variables = new Map<Variable, readonly Variable[]>();
+
+  constructor(ranges: IntegerRanges, dialect: Dialect, sourceOf?: (load: Load) => [Source, number]) {
+    this.#ranges = ranges;
+    this.#dialect = dialect;
+    this.#sourceOf = sourceOf;
+    this.#wholes = new Wholes(this.#builder, dialect);
+  }
+
+  list(list: Body): Body {
+    return this.#builder.collect(() => this.#append(list));
+  }
+
+  /** A float or a boolean. */
+  plain(value: Value): Value {
+    return this.#values.get(value)?.[0] ?? value;
+  }
+
+  #append(list: Body): void {
+    for (const instruction of list) {
+      if (!this.#ranges.operands.has(instruction)) return;
+      this.#instruction(instruction);
+    }
+  }
+
+  /** An instruction's integer operand, with its range there. */
+  #word(instruction: Instruction, k: number): Word {
+    const value = operandsOf(instruction)[k]!;
+    const range = this.#ranges.operands.get(instruction)![k]!;
+    const w = this.#wholes;
+    const parts = value.kind === 'constant' ? partsOf(w, w.of(value.value), range) : this.#values.get(value)!;
+    return { signed: value.type === 'i32', range, parts };
+  }
+
+  #condition(instruction: Instruction, k: number): Value {
+    const { min, max } = this.#ranges.operands.get(instruction)![k]!;
+    return min === max ? constant('bool', min) : this.plain(operandsOf(instruction)[k]!);
+  }
+
+  #define(result: Value, value: Value | Whole | Halves): void {
+    const parts = 'kind' in value ? [value] : partsOf(this.#wholes, value, this.#ranges.temps.get(result)!);
+    this.#values.set(result, parts);
+  }
+
+  #instruction(instruction: Instruction): void {
+    const [b, w] = [this.#builder, this.#wholes];
+    switch (instruction.kind) {
+      case 'op':
+        return this.#define(instruction.result, this.#operation(instruction));
+      case 'builtin':
+        return this.#define(instruction.result, this.#coordinate(instruction.dimension));
+      case 'parameter': {
+        const { index, result } = instruction;
+        const range = this.#ranges.temps.get(result)!;
+        const parts =
+          isInteger(result.type) && !fitsOneFloat(range) ? (['low', 'high'] as const) : (['whole'] as const);
+        const values = parts.map((part) => readScalar(b, index, part, result.type === 'f32' ? 'f32' : 'f64'));
+        return void this.#values.set(result, result.type === 'bool' ? [b.op('ne', values[0]!, 0)] : values);
+      }
+      case 'get': {
+        const { result, variable } = instruction;
+        const parts = this.#partsOfVariable(variable).map((part) => b.get(part));
+        if (!isInteger(variable.type)) return this.#define(result, parts[0]!);
+        const word = { signed: variable.type === 'i32', range: this.#ranges.temps.get(result)!, parts };
+        return this.#define(result, contentOf(w, word));
+      }
+      case 'set': {
+        const { variable } = instruction;
+        const values = isInteger(variable.type)
+          ? partsOf(w, contentOf(w, this.#word(instruction, 0)), this.#ranges.variables.get(variable)!)
+          : [this.plain(instruction.value)];
+        return this.#partsOfVariable(variable).forEach((part, k) => b.set(part, values[k]!));
+      }
+      case 'load':
+        return void this.#values.set(instruction.result, this.#load(instruction));
+      case 'call':
+        return this.#call(instruction);
+      case 'report':
+        return this.#marker(instruction);
+      case 'if': {
+        const condition = this.#condition(instruction, 0);
+        if (condition.kind === 'constant') return this.#append(condition.value ? instruction.then : instruction.else);
+        return b.emit({ kind: 'if', condition, then: this.list(instruction.then), else: this.list(instruction.else) });
+      }
+      case 'loop':
+      case 'block':
+        return b.emit({ ...instruction, body: this.list(instruction.body) });
+      default:
+        return b.emit(instruction);
+    }
+  }
+
+  #coordinate(dimension: number): Value {
+    const result = temp('f64');
+    this.#builder.emit({ kind: 'builtin', result, name: 'global', dimension });
+    return result;
+  }
+
+  #partsOfVariable(variable: Variable): readonly Variable[] {
+    if (!isInteger(variable.type)) return [variable];
+    if (!this.#variables.has(variable)) {
+      const length = fitsOneFloat(this.#ranges.variables.get(variable) ?? rangeOf(0)) ? 1 : 2;
+      this.#variables.set(
+        variable,
+        Array.from({ length }, () => ({ type: 'f64' })),
+      );
+    }
+    return this.#variables.get(variable)!;
+  }
+
+  #operation(operation: Operation): Value | Whole | Halves {
+    const [b, w] = [this.#builder, this.#wholes];
+    const { op, args, result } = operation;
+    const range = this.#ranges.temps.get(result)!;
+    const word = (k: number): Word => this.#word(operation, k);
+    if (result.type === 'bool' && range.min === range.max) return constant('bool', range.min);
+    if (op === 'select' && isInteger(result.type)) {
+      const condition = this.#condition(operation, 0);
+      // An arm that needs two floats is not chosen where the result fits one.
+      if (fitsOneFloat(range)) return w.select(condition, asWhole(w, word(1)), asWhole(w, word(2)));
+      return choose(w, condition, asHalves(w, word(1)), asHalves(w, word(2)));
+    }
+    if (!isInteger(args[0]!.type)) {
+      const x = this.plain(args[0]!);
+      if (op === 'convert') return integerFromFloat(w, x);
+      if (op !== 'bitcast') {
+        const values = args.map((arg, k) => (arg.type === 'bool' ? this.#condition(operation, k) : this.plain(arg)));
+        return floatOperation(b, op, values, this.#dialect);
+      }
+      const half = (id: 'lowHalf' | 'highHalf'): Whole => whole(callPrimitive(b, id, 'f64', [x]), rangeOf(0, HALF - 1));
+      return { low: half('lowHalf'), high: half('highHalf') };
+    }
+    if (op === 'eq' || op === 'ne' || op === 'lt' || op === 'le') return compareIntegers(w, op, word(0), word(1));
+    if (isInteger(result.type))
+      return integerOperation(
+        w,
+        op,
+        args.map((_, k) => word(k)),
+        range,
+      );
+    if (op === 'convert') return floatFromInteger(w, word(0));
+    const { low, high } = asHalves(w, word(0));
+    return callPrimitive(b, 'fromHalves', 'f32', [low.value, high.value]);
+  }
+
+  #load(load: Load): Value[] {
+    const w = this.#wholes;
+    const [{ element, range }, id] = this.#sourceOf!(load);
+    const address = this.#word(load, 1);
+    const size = isWide(element, range) ? 2 : 1;
+    const isNear = fitsOneFloat(address.range) && address.range.max < EXACT_LIMIT / size;
+    const { low, high } = isNear ? { low: asWhole(w, address), high: undefined } : asHalves(w, address);
+    return Array.from({ length: size }, (_, k) => {
+      const position = [w.add(w.mul(low, size), k).value, ...(high ? [w.mul(high, size).value] : [])];
+      return callPrimitive(this.#builder, `read ${id}`, element === 'f32' ? 'f32' : 'f64', position);
+    });
+  }
+
+  #call(call: Call): void {
+    const builtIn = builtInFor(call.callee.id, this.#dialect);
+    const { args } = mapOperands(call, (value) => this.plain(value)) as Call;
+    if (builtIn) this.#define(call.results[0]!, callBuiltIn(this.#builder, builtIn, args, this.#dialect));
+    else this.#builder.emit({ ...call, args, callee: lowerFunction(call.callee, this.#dialect) });
+  }
+
+  #marker(report: Report): void {
+    const w = this.#wholes;
+    const ranges = this.#ranges.operands.get(report)!;
+    const cells = report.args.map((arg, k) => {
+      if (arg.kind === 'constant') return [];
+      if (!isInteger(arg.type)) return [this.#builder.convert(this.plain(arg), 'f32')];
+      return partsOf(w, contentOf(w, this.#word(report, k)), ranges[k] ?? TYPE_RANGES[arg.type]);
+    });
+    const encodings = report.args.map((arg, k) =>
+      arg.kind === 'constant'
+        ? { type: arg.type, cells: 0, constant: arg.value }
+        : { type: arg.type, cells: cells[k]!.length },
+    );
+    this.encodings.set(siteOf(report), encodings);
+    this.firstArguments.set(siteOf(report), ranges[0]);
+    this.#builder.emit({ ...report, args: cells.flat() });
+  }
+}

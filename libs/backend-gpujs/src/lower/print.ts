@@ -1,0 +1,270 @@
+// Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
+// an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
+import { childrenOf, namer, operandsOf, removeDeadCode, removeLabels, resultsOf } from '@tessamp/compiler/internal';
+import { simplify, variablesOf, variablesSetIn, walk } from '@tessamp/compiler/internal';
+import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value } from '@tessamp/compiler/internal';
+import type { Dialect } from '../dialect.js';
+import { nativeRoutine, type Routine, specialNumber } from './natives.js';
+import { threadResult } from './primitives.js';
+
+/** One gpu.js kernel. Its arguments are the arrays, the packed array and its offsets, and the scalars. */
+export interface Pass {
+  readonly source: string;
+  readonly routines: readonly Routine[];
+  /** All the code, by which equal passes share a kernel. */
+  readonly text: string;
+  /** The sources that are arguments. */
+  readonly arrays: readonly number[];
+  /** Those that the mode has no more arguments for, and that follow one another in a last array. */
+  readonly packed: readonly number[];
+  readonly scalars: readonly number[];
+}
+
+/** What a kernel and its functions have in common. */
+interface Unit {
+  readonly dialect: Dialect;
+  readonly routines: Map<string, Routine>;
+  readonly arrays: number[];
+  readonly packed: number[];
+  readonly scalars: Set<number>;
+  readonly functionName: (fn: IrFunction) => string;
+}
+
+const INFIX: Readonly<Record<string, string>> = {
+  add: '+',
+  sub: '-',
+  mul: '*',
+  div: '/',
+  eq: '===',
+  ne: '!==',
+  lt: '<',
+  le: '<=',
+  and: '&&',
+  or: '||',
+};
+const ROUNDED = ['add', 'sub', 'mul', 'div', 'sqrt', 'convert'];
+/** gpu.js takes time quadratic in a function's names, and also in the depth of an expression. */
+const MAX_INLINE_LENGTH = 160;
+
+/** `body` ends each thread with `threadResult`. */
+export function printPass(body: Body, dialect: Dialect): Pass {
+  const routines = new Map<string, Routine>();
+  const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
+  const code = new Printer(unit).function(simplify(body));
+  const { arrays, packed } = unit;
+  const scalars = [...unit.scalars];
+  const names = [
+    ...arrays.map((id) => `array${id}`),
+    ...(packed.length > 0 ? ['packed', ...packed.map((id) => `start${id}`)] : []),
+    ...scalars.map((index) => `scalar${index}`),
+  ];
+  const source = `function (${names.join(', ')}) {\n${code}}`;
+  const text = [...[...routines.values()].map((routine) => routine.source), source].join('\n');
+  return { source, routines: [...routines.values()], text, arrays, packed, scalars };
+}
+
+class Printer {
+  readonly #unit: Unit;
+  readonly #name = namer('t');
+  readonly #variableName = namer('v');
+  readonly #loopName = namer('k');
+  readonly #texts = new Map<Value, string>();
+  readonly #uses = new Map<Value, number>();
+  /** Temps that must be a name: those used as an index, or more than once by one operation's text. */
+  readonly #named = new Set<Value>();
+  #code = '';
+
+  constructor(unit: Unit) {
+    this.#unit = unit;
+  }
+
+  function(original: Body, parameters: readonly Temp[] = []): string {
+    const body = removeLabels(original);
+    parameters.forEach((parameter, k) => this.#texts.set(parameter, `x${k}`));
+    walk(body, (instruction) => {
+      const repeats =
+        instruction.kind === 'op' && instruction.result.type === 'bool' && ['xor', 'select'].includes(instruction.op);
+      for (const operand of operandsOf(instruction)) {
+        this.#uses.set(operand, (this.#uses.get(operand) ?? 0) + 1);
+        if (repeats || (instruction.kind === 'call' && instruction.callee.id.startsWith('read')))
+          this.#named.add(operand);
+      }
+    });
+    for (const variable of variablesOf(body)) {
+      this.#code += `  let ${this.#variableName(variable)} = ${variable.type === 'bool' ? 'false' : '0'};\n`;
+    }
+    this.#list(body, '  ');
+    // gpu.js wants a last `return`, even where no thread reaches it.
+    return body.at(-1)?.kind === 'report' ? this.#code : `${this.#code}  return 0;\n`;
+  }
+
+  #list(list: Body, indent: string): void {
+    const lastUses = new Map<Value, number>();
+    list.forEach((instruction, k) =>
+      walk([instruction], (inner) => operandsOf(inner).forEach((v) => lastUses.set(v, k))),
+    );
+    const line = (text: string): void => void (this.#code += `${indent}${text}\n`);
+    const nested = (body: Body): void => this.#list(body, `${indent}  `);
+    for (const [k, instruction] of list.entries()) {
+      const define = (result: Temp, text: string, isInline: boolean): void => {
+        if (!isInline) line(`const ${this.#name(result)} = ${declarable(result, text)};`);
+        this.#texts.set(result, isInline ? text : this.#name(result));
+      };
+      /** The instructions after this one, up to the last that reads `result`. */
+      const span = (result: Temp): Body => list.slice(k + 1, (lastUses.get(result) ?? k) + 1);
+      switch (instruction.kind) {
+        case 'parameter':
+          this.#unit.scalars.add(instruction.index);
+          define(instruction.result, `scalar${instruction.index}`, false);
+          break;
+        case 'builtin':
+          define(instruction.result, `this.thread.${'xy'[instruction.dimension]}`, false);
+          break;
+        case 'get': {
+          const { result, variable } = instruction;
+          const changes = span(result).some((later, j, all) =>
+            later.kind === 'set'
+              ? later.variable === variable && j < all.length - 1
+              : variablesSetIn(later).has(variable),
+          );
+          define(result, this.#variableName(variable), !changes);
+          break;
+        }
+        case 'op':
+        case 'call':
+          resultsOf(instruction).forEach((result, position) => {
+            if (!this.#uses.has(result)) return;
+            const text = instruction.kind === 'op' ? this.#operation(instruction) : this.#call(instruction, position);
+            define(result, text, this.#mayInline(instruction, result, text) && isStraight(span(result), result));
+          });
+          break;
+        case 'set':
+          line(
+            `${this.#variableName(instruction.variable)} = ${declarable(instruction.value, this.#value(instruction.value))};`,
+          );
+          break;
+        case 'report':
+          line(`return ${this.#value(instruction.args[0]!)};`);
+          break;
+        case 'if': {
+          const isNegated = instruction.then.length === 0;
+          line(`if (${isNegated ? '!' : ''}${this.#value(instruction.condition)}) {`);
+          nested(isNegated ? instruction.else : instruction.then);
+          if (!isNegated && instruction.else.length > 0) {
+            line('} else {');
+            nested(instruction.else);
+          }
+          line('}');
+          break;
+        }
+        case 'loop': {
+          // gpu.js takes this `for` to be bounded, and leaves its cap out. WebGL 1 rejects a loop that looks endless.
+          const counter = this.#loopName(instruction.label);
+          const isCapped = this.#unit.dialect.loopLimit < Infinity;
+          line(isCapped ? 'while (true) {' : `for (let ${counter} = 0; ${counter} < 1; ${counter} += 0) {`);
+          nested(instruction.body);
+          line('}');
+          break;
+        }
+        case 'break':
+          line('break;');
+          break;
+        default:
+          throw new TypeError(`Float code has no ${instruction.kind}.`);
+      }
+    }
+  }
+
+  #mayInline(instruction: Operation | Call, result: Temp, text: string): boolean {
+    // gpu.js would take a choice between literals, or the result of a bit operator, for an integer.
+    const looksInteger =
+      instruction.kind === 'op'
+        ? instruction.op === 'select' && instruction.args[1]!.kind === 'constant'
+        : instruction.callee.id === 'andBits';
+    return this.#uses.get(result) === 1 && !this.#named.has(result) && !looksInteger && text.length < MAX_INLINE_LENGTH;
+  }
+
+  #value(value: Value): string {
+    if (value.kind === 'temp') return this.#texts.get(value)!;
+    const number = value.value;
+    if (value.type === 'bool') return String(number === 1);
+    if (Number.isNaN(number)) return this.#special('nan');
+    if (Object.is(number, -0)) return value.type === 'f32' ? this.#special('minusZero') : '0';
+    const size = Number.isFinite(number) ? String(Math.abs(number)) : this.#special('infinity');
+    return number < 0 ? `(-${size})` : size;
+  }
+
+  #special(name: string): string {
+    if (this.#unit.dialect.isGl) this.#require(`${name}Value`);
+    return specialNumber(name, this.#unit.dialect);
+  }
+
+  #require(name: string): void {
+    const routine = this.#unit.routines.get(name) ?? nativeRoutine(name, this.#unit.dialect);
+    routine.needs?.forEach((other) => this.#require(other));
+    this.#unit.routines.set(name, routine);
+  }
+
+  /** `cpu` mode computes in binary64. */
+  #round(text: string): string {
+    return this.#unit.dialect.mode === 'cpu' ? `Math.fround(${text})` : text;
+  }
+
+  #operation({ op, args, result }: Operation): string {
+    const [a, b, c] = args.map((arg) => this.#value(arg));
+    const isBoolean = result.type === 'bool';
+    let text = `Math.${op}(${args.length === 1 ? a : `${a}, ${b}`})`;
+    if (INFIX[op]) text = `(${a} ${INFIX[op]} ${b})`;
+    else if (op === 'neg' || op === 'not') text = `(${isBoolean ? '!' : '-'}${a})`;
+    else if (op === 'xor') text = `((${a} && !${b}) || (${b} && !${a}))`;
+    else if (op === 'select') text = isBoolean ? `((${a} && ${b}) || (!${a} && ${c}))` : `(${a} ? ${b} : ${c})`;
+    else if (op === 'convert') text = a!;
+    return result.type === 'f32' && ROUNDED.includes(op) ? this.#round(text) : text;
+  }
+
+  #call({ callee, args }: Call, position: number): string {
+    const texts = args.map((arg) => this.#value(arg));
+    const list = texts.join(', ');
+    if (callee.id.startsWith('read')) return this.#read(Number(callee.id.slice(5)), texts);
+    if (callee.id.startsWith('Math.')) return this.#round(`${callee.id}(${list})`);
+    if (callee.id === 'andBits' && !this.#unit.dialect.isGl) return `(${texts.join(' & ')})`;
+    if (callee.parameters.length > 0) return `${this.#define(callee, position)}(${list})`;
+    this.#require(callee.id);
+    return `${callee.id}(${list})`;
+  }
+
+  #read(id: number, [low, high]: readonly string[]): string {
+    const { arrays, packed, dialect } = this.#unit;
+    if (!arrays.includes(id) && !packed.includes(id))
+      (arrays.length < dialect.maxArrays - 1 ? arrays : packed).push(id);
+    if (packed.includes(id)) return `packed[start${id} + ${low}${high ? ` + ${high} * 65536` : ''}]`;
+    if (high) this.#require('cellAt');
+    return `array${id}[${high ? `cellAt(${low}, ${high})` : low}]`;
+  }
+
+  /** A gpu.js function gives one number, so there is one for each result. */
+  #define(fn: IrFunction, position: number): string {
+    const name = `${this.#unit.functionName(fn)}r${position}`;
+    if (!this.#unit.routines.has(name)) {
+      const code = new Printer(this.#unit).function(
+        removeDeadCode([...fn.body, threadResult(fn.results[position]!)]),
+        fn.parameters,
+      );
+      const parameters = fn.parameters.map((_, k) => `x${k}`).join(', ');
+      this.#unit.routines.set(name, { name, source: `function ${name}(${parameters}) {\n${code}}`, type: 'Number' });
+    }
+    return name;
+  }
+}
+
+/** Whether the last of these instructions reads `result` itself, and none before it changes a variable. */
+function isStraight(span: Body, result: Temp): boolean {
+  const isPure = (instruction: Instruction): boolean =>
+    instruction.kind !== 'set' && childrenOf(instruction).length === 0;
+  return operandsOf(span.at(-1)!).includes(result) && span.slice(0, -1).every(isPure);
+}
+
+/** gpu.js gives `<=`, `===` and `!==` the type of their operands. */
+function declarable(value: Value, text: string): string {
+  return value.type === 'bool' && text.includes('=') ? `${text} && true` : text;
+}

@@ -1,0 +1,89 @@
+// A kernel's two plans, and the choice between them at each launch.
+import { elementSize } from '@tessamp/lang/internal';
+import { type Buffer, buffersOf, type Kernel, TYPE_RANGES } from '@tessamp/compiler/internal';
+import type { Launch } from '@tessamp/runtime';
+import type { Device } from './device.js';
+import type { Dialect } from './dialect.js';
+import { Memory } from './memory.js';
+import { type DirectPlan, planDirect } from './plan/direct.js';
+import { prepare, type Prepared } from './plan/prepare.js';
+import { planResumable, type ResumablePlan } from './plan/resumable.js';
+import { commit } from './run/commit.js';
+import { computeOutputs } from './run/direct.js';
+import type { Job, Steps } from './run/job.js';
+import { runResumable } from './run/resumable.js';
+
+export class Program {
+  readonly #kernel: Kernel;
+  readonly #dialect: Dialect;
+  readonly #prepared: Prepared;
+  /** Or why there is none. */
+  readonly #direct: DirectPlan | string;
+  #resumable: ResumablePlan | undefined;
+  readonly #tables = new Map<Buffer, Memory>();
+
+  constructor(kernel: Kernel, dialect: Dialect) {
+    this.#kernel = kernel;
+    this.#dialect = dialect;
+    this.#prepared = prepare(kernel.body, dialect);
+    this.#direct = planDirect(kernel, this.#prepared, dialect);
+    for (const buffer of buffersOf(this.#prepared.body)) {
+      if (buffer.space !== 'constant') continue;
+      const memory = new Memory(buffer.data.length * elementSize(buffer.element));
+      memory.view(buffer.element).set(buffer.data);
+      this.#tables.set(buffer, memory);
+    }
+  }
+
+  *run(device: Device, { domain, parameters, buffers, background }: Launch<Memory>): Steps {
+    const memoryOf = (buffer: Buffer): Memory =>
+      buffer.space === 'global' ? buffers[buffer.binding]! : this.#tables.get(buffer)!;
+    const job: Job = { device, dialect: this.#dialect, domain, parameters, background, memoryOf };
+    const direct = this.#direct;
+    if (typeof direct !== 'string') {
+      const planes = computeOutputs(direct, job);
+      if (planes) return direct.outputs.forEach((output, k) => commit(output, planes[k]!, job));
+      yield;
+    }
+    yield* runResumable(this.#resumablePlan(), job);
+  }
+
+  release(): void {
+    this.#tables.forEach((memory) => memory.changed());
+  }
+
+  /** The code is that of the last launch, or before any what would serve for every size. */
+  explain(): { remarks: string[]; code: string } {
+    const [direct, { mode }] = [this.#direct, this.#dialect];
+    const unknown = {
+      parameters: [],
+      threads: [
+        { min: 0, max: 2 ** 16 },
+        { min: 0, max: 2 ** 16 },
+      ],
+      elements: (_: Buffer, element: keyof typeof TYPE_RANGES) => TYPE_RANGES[element],
+    };
+    if (typeof direct === 'string') {
+      const { variants } = this.#resumablePlan();
+      const { pass, stateRows, logRows } = (variants.latest ?? variants.get(unknown)).machine(false);
+      const remarks = [
+        `It runs in resumable passes in gpu.js's ${mode} mode, because ${direct}.`,
+        `A pass takes at least ${stateRows + logRows} gpu.js threads for each work-item.`,
+      ];
+      return { remarks, code: pass.text };
+    }
+    const variant = direct.variants.latest ?? direct.variants.get(unknown);
+    const passes = [
+      ...(variant.mayFail ? [variant.check(false)] : []),
+      ...direct.outputs.map((_, k) => variant.output(k)),
+    ];
+    const remarks = [`It writes only at its own index, so it is one gpu.js kernel for each output, in ${mode} mode.`];
+    if (variant.mayFail)
+      remarks.push('One more kernel checks the accesses that the sizes of a launch do not prove to be in range.');
+    return { remarks, code: passes.map(({ text }) => text).join('\n\n') };
+  }
+
+  #resumablePlan(): ResumablePlan {
+    return (this.#resumable ??= planResumable(this.#kernel, this.#prepared, this.#dialect));
+  }
+}

@@ -1,0 +1,48 @@
+// Runs a launch whose work-items write only at their own index.
+import { rangeOf } from '@tessamp/compiler/internal';
+import type { Cells } from '../device.js';
+import { isWide } from '../lower/lower.js';
+import type { Pass } from '../lower/print.js';
+import { EXACT_LIMIT } from '../lower/wholes.js';
+import { type Plane, rangeClass } from '../memory.js';
+import type { DirectPlan } from '../plan/direct.js';
+import { fuelFor } from '../plan/loops.js';
+import { parameterRanges } from '../plan/variants.js';
+import { argumentsOf, type Job, product } from './job.js';
+
+/**
+ * Gives each output's value for every point of the domain, and changes no memory. It gives nothing where the launch
+ * is too large, fails or runs out of fuel: the resumable plan can do all three.
+ */
+export function computeOutputs(plan: DirectPlan, job: Job): Plane[] | undefined {
+  const { device, domain } = job;
+  const items = product(domain);
+  const maxCells = Math.min(EXACT_LIMIT, device.maxCells);
+  if (items > maxCells) return undefined;
+  const shape = plan.isFlat ? [items] : [domain.at(-1)!, items / domain.at(-1)!];
+  const variant = plan.variants.get({
+    parameters: parameterRanges(plan.parameters, [...job.parameters, ...domain]),
+    threads: shape.map((length) => rangeOf(0, length - 1)),
+    elements: (buffer, element) =>
+      element === 'f32' ? rangeClass(element, rangeOf(0)) : job.memoryOf(buffer).plane(device, element).range,
+  });
+  const widths = plan.outputs.map(({ element }, k) => (isWide(element, variant.ranges[k]!) ? 2 : 1));
+  if (widths.some((width) => width * items > maxCells)) return undefined;
+
+  const fuel = fuelFor(variant.iterations, items, job.background, job.dialect);
+  const cellsOf = (source: number): Cells => {
+    const { buffer, element } = variant.code.sources[source]!;
+    return job.memoryOf(buffer).plane(device, element).cells;
+  };
+  const args = (pass: Pass): (Cells | number)[] =>
+    argumentsOf(pass, job, cellsOf, [...job.parameters, ...domain, fuel ?? 0]);
+  if (variant.mayFail || fuel) {
+    const check = variant.check(fuel !== undefined);
+    if (device.compute(check, args(check), shape).includes(1)) return undefined;
+  }
+  return plan.outputs.map(({ element }, k) => {
+    const pass = variant.output(k);
+    const cells = device.produce(pass, args(pass), shape.with(0, shape[0]! * widths[k]!));
+    return { element, range: rangeClass(element, variant.ranges[k]!), cells };
+  });
+}

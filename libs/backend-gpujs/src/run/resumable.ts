@@ -1,0 +1,183 @@
+// Runs any launch, a batch of tiles at a time. Between passes the host applies the work-items' logs, and lets a tile
+// past a barrier once all of it has arrived.
+import { elementSize } from '@tessamp/lang/internal';
+import { type Buffer, type LocalBuffer, rangeOf } from '@tessamp/compiler/internal';
+import type { Cells } from '../device.js';
+import type { FloatCode } from '../lower/lower.js';
+import type { Pass } from '../lower/print.js';
+import { Memory, type Plane } from '../memory.js';
+import { fuelFor } from '../plan/loops.js';
+import { FAILED, FINISHED, type Machine } from '../plan/machine.js';
+import type { ResumablePlan } from '../plan/resumable.js';
+import { parameterRanges } from '../plan/variants.js';
+import { argumentsOf, type Job, product, type Steps } from './job.js';
+import { decode, Log } from './log.js';
+
+const MAX_LANES = 2 ** 17;
+/** For a pass's result, and for a batch's tile and private memory. */
+const MAX_CELLS = 2 ** 22;
+/** Up to this many threads, a pass costs mostly for being a pass, and a longer log is nearly free. */
+const CHEAP_CELLS = 2 ** 14;
+const MAX_SLACK = 512;
+/**
+ * Where work-items retry an exchange on one element, one succeeds in each pass, so the work grows with the square of
+ * the batch. Such a launch starts with this many lanes, and widens while its batches end quickly.
+ */
+const CONTENDED_LANES = 128;
+
+const powerAbove = (count: number): number => 2 ** Math.ceil(Math.log2(count));
+
+export function* runResumable(plan: ResumablePlan, job: Job): Steps {
+  const tileSize = product(plan.tile);
+  const tiles = job.domain.map((length, d) => length / plan.tile[d]!);
+  const tileCount = product(tiles);
+  const instance = (local: LocalBuffer): number => local.length * (local.space === 'tile' ? 1 : tileSize);
+  const localCells = plan.locals.reduce((sum, local) => sum + instance(local), 0);
+  const capacity = Math.max(1, Math.min(tileCount, Math.floor(Math.min(MAX_LANES / tileSize, MAX_CELLS / localCells))));
+  const locals = new Map<Buffer, Memory>(
+    plan.locals.map((local) => [local, new Memory(capacity * instance(local) * elementSize(local.element))]),
+  );
+  const memoryOf = (buffer: Buffer): Memory => locals.get(buffer) ?? job.memoryOf(buffer);
+  const planeOf = ({ buffer, element }: Pick<FloatCode['sources'][number], 'buffer' | 'element'>): Plane =>
+    memoryOf(buffer).plane(job.device, element, plan.written.has(buffer));
+  const parameters = [...job.parameters, ...job.domain, ...tiles, tileCount - 1];
+  let log: Log | undefined;
+  try {
+    const variant = plan.variants.get({
+      parameters: [...parameterRanges(plan.parameters, parameters), rangeOf(0, tileCount - 1)],
+      threads: [rangeOf(0, capacity * tileSize - 1)],
+      elements: (buffer, element) => planeOf({ buffer, element }).range,
+    });
+    const { code, iterations } = variant;
+    const hasFuel = fuelFor(iterations, 4 * capacity * tileSize, job.background, job.dialect) !== undefined;
+    const machine = variant.machine(hasFuel);
+    const rows = 2 * machine.stateRows + machine.logRows;
+    const most = Math.max(1, Math.min(capacity, Math.floor(powerAbove(MAX_CELLS / rows / 2) / tileSize)));
+    log = new Log(plan, code.encodings, memoryOf);
+    const run: Run = {
+      plan,
+      job,
+      code,
+      machine,
+      log,
+      tileSize,
+      parameters,
+      cellsOf: (source) => planeOf(code.sources[source]!).cells,
+    };
+    let batchTiles = plan.retries ? Math.min(most, Math.ceil(CONTENDED_LANES / tileSize)) : most;
+    for (let first = 0; first < tileCount;) {
+      const lanes = Math.min(batchTiles, tileCount - first) * tileSize;
+      const passes = yield* new Batch(run, first, lanes, powerAbove(Math.max(4, batchTiles * tileSize))).run();
+      first += batchTiles;
+      if (passes < lanes / 4) batchTiles = Math.min(most, 16 * batchTiles);
+    }
+    if (log.error) throw log.error;
+  } finally {
+    log?.endLaunch();
+    locals.forEach((memory) => memory.changed());
+  }
+}
+
+/** What a launch's batches have in common. */
+interface Run {
+  readonly plan: ResumablePlan;
+  readonly job: Job;
+  readonly code: FloatCode;
+  readonly machine: Machine & { readonly pass: Pass };
+  readonly log: Log;
+  readonly tileSize: number;
+  /** Up to the batch's first tile. */
+  readonly parameters: readonly number[];
+  readonly cellsOf: (source: number) => Cells;
+}
+
+class Batch {
+  readonly #run: Run;
+  readonly #firstTile: number;
+  readonly #lanes: number;
+  readonly #width: number;
+  /** The machine's rows. Row 0 is negative for a lane that sits the next pass out. */
+  readonly #state: Float32Array;
+  /** Where each lane stopped last. */
+  readonly #stops: Int32Array;
+
+  constructor(run: Run, firstTile: number, lanes: number, width: number) {
+    this.#run = run;
+    this.#firstTile = firstTile;
+    this.#lanes = lanes;
+    this.#width = width;
+    this.#state = new Float32Array(run.machine.stateRows * width).fill(FINISHED, lanes, width);
+    this.#stops = new Int32Array(lanes);
+  }
+
+  /** Gives the number of passes that it took. */
+  *run(): Steps<number> {
+    const { machine, log } = this.#run;
+    const [state, width] = [this.#state, this.#width];
+    for (let passes = 1; ; passes++) {
+      const cells = this.#pass(machine.stateRows);
+      const failure = this.#findFailure(cells);
+      for (let lane = 0; lane < this.#lanes; lane++) {
+        if (state[lane]! < 0) continue;
+        log.apply(cells, state.length, width, lane);
+        this.#stops[lane] = cells[lane]!;
+        for (let at = lane + width; at < state.length; at += width) state[at] = cells[at]!;
+      }
+      log.endPass();
+      if (failure) {
+        const error = failure();
+        throw log.error ?? error;
+      }
+      if (!this.#schedule()) return passes;
+      yield;
+    }
+  }
+
+  #pass(logStart: number): Float32Array {
+    const { job, code, machine, parameters, cellsOf } = this.#run;
+    const width = this.#width;
+    const slack = machine.logsInLoops
+      ? Math.max(machine.stateRows, Math.min(MAX_SLACK, Math.floor(CHEAP_CELLS / width)))
+      : 0;
+    const threads = (logStart + machine.logRows + slack) * width;
+    const fuel = fuelFor(Infinity, width * (machine.stateRows + machine.logRows), job.background, job.dialect) ?? 0;
+    const values = [...parameters, this.#firstTile, width, 1 / width, logStart, slack, fuel];
+    const args = argumentsOf(
+      machine.pass,
+      job,
+      (source) => (source === code.sources.length ? this.#state : cellsOf(source)),
+      values,
+    );
+    return job.device.compute(machine.pass, args, [threads]);
+  }
+
+  /** Must come before the pass's writes, since it runs the pass again with room for the failure's values. */
+  #findFailure(cells: Float32Array): (() => unknown) | undefined {
+    const { plan, code } = this.#run;
+    let lane = 0;
+    while (lane < this.#lanes && cells[lane]! > FAILED) lane++;
+    if (lane === this.#lanes) return undefined;
+    const number = FAILED - cells[lane]!;
+    const [site, encodings] = [plan.sites[number]!, code.encodings.get(number)!];
+    const values: number[] = [];
+    decode(encodings, this.#pass(1 + 2 * encodings.length), lane + this.#width, this.#width, values);
+    return () => site.kind === 'failure' && site.error(values);
+  }
+
+  /** Chooses the lanes of the next pass, and says whether there are any. */
+  #schedule(): boolean {
+    const { machine, tileSize } = this.#run;
+    const stops = this.#stops;
+    let hasWork = false;
+    for (let first = 0; first < this.#lanes; first += tileSize) {
+      let hasArrived = true;
+      for (let lane = first; lane < first + tileSize; lane++)
+        hasArrived &&= stops[lane] === FINISHED || machine.barriers.has(stops[lane]!);
+      for (let lane = first; lane < first + tileSize; lane++) {
+        this.#state[lane] = !hasArrived && machine.barriers.has(stops[lane]!) ? FINISHED : stops[lane]!;
+        hasWork ||= stops[lane] !== FINISHED;
+      }
+    }
+    return hasWork;
+  }
+}
