@@ -78,6 +78,23 @@ describe('oracles', () => {
     expect(ulpDistance(rounded('erfinv', rounded('erf', [0.25]))[0], 0.25)).toBeLessThanOrEqual(1);
   });
 
+  it.each([
+    ['erfcinv', 0.5],
+    ['erfcinv', 1.5],
+    ['erfinv', 0.5],
+    ['probit', 0.25],
+    ['sinpi', 0.25],
+    ['expm1', 0.5],
+    ['sin', 0.78],
+  ])('%s is smooth where it changes method, at %s', (name, at) => {
+    const [centre] = oracles[name].expected([at]);
+    const slopes = [-ulp(at - ulp(at)), ulp(at)].map((step) => {
+      const [{ value, offset, ulp: unit }] = oracles[name].expected([at + step]);
+      return (value - centre.value + offset * unit - centre.offset * centre.ulp) / step;
+    });
+    expect(slopes[0]).toBeCloseTo(slopes[1], 4);
+  });
+
   it('read every bit of a huge angle', () => {
     expect(rounded('sin', [1e308])[0]).toBeCloseTo(0.4533964905, 9);
   });

@@ -82,7 +82,8 @@ function erfinv(y: Decimal): Decimal {
 function erfcinv(D: Context, y: number): Decimal | number {
   if (!(y > 0 && y < 2)) return y === 0 ? Infinity : y === 2 ? -Infinity : NaN;
   if (y === 1) return 0;
-  if (Math.abs(1 - y) <= 0.5) return erfinv(real(D, 1 - y));
+  // Only here is 1 - y exact in binary64.
+  if (y >= 0.5 && y <= 1.5) return erfinv(real(D, 1 - y));
   const tail = Math.min(y, 2 - y);
   // erfc(x) is close to 2 e^(-x²) / (√π (x + √(x² + 1.5))).
   let guess = 1;
@@ -108,12 +109,12 @@ export const errorFunction: Record<'erf' | 'erfc' | 'erfinv' | 'erfcinv' | 'phi'
     evaluate: (D, [x]) => (isRegular(x) ? erfc(real(D, -x).div(rootTwo(D))).div(2) : (1 + Math.sign(x)) / 2),
   },
   erfinv: {
-    parameters: [{ domain: [-1, 1], hard: [-1, 1] }],
+    parameters: [{ domain: [-1, 1], hard: [-1, 0.5, 1] }],
     evaluate: (D, [x]) => (Math.abs(x) <= 0.5 ? erfinv(real(D, x)) : D.mul(erfcinv(D, 1 - Math.abs(x)), Math.sign(x))),
   },
-  erfcinv: { parameters: [{ domain: [0, 2], hard: [0, 1, 2] }], evaluate: (D, [x]) => erfcinv(D, x) },
+  erfcinv: { parameters: [{ domain: [0, 2], hard: [0, 0.5, 1, 1.5, 2] }], evaluate: (D, [x]) => erfcinv(D, x) },
   probit: {
-    parameters: [{ domain: [0, 1], hard: [0, 0.5, 1] }],
+    parameters: [{ domain: [0, 1], hard: [0, 0.25, 0.5, 1] }],
     evaluate: (D, [x]) =>
       x === 0.5
         ? 0
