@@ -33,3 +33,8 @@ export function deliverReport(report: Report, values: ArrayLike<number>): Kernel
 export function reportDropped(count: number): void {
   if (count > 0) writeDebug(`${count} more lines of kernel output were dropped.`, 'warning');
 }
+
+/** Makes text safe to put in a report's format. */
+export function escapeFormat(text: string): string {
+  return text.replaceAll('%', '%%');
+}

@@ -1,0 +1,129 @@
+// What a kernel may name without listing it: `Math`, `Number`, the constants and the typed-array constructors.
+import type { ElementType } from '@tessamp/lang';
+import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import { allConstant, arithmetic, bitwise, cast, fold, type HostFunction, logic } from '../arithmetic.js';
+import { forEachOption, toNumber } from '../coercions.js';
+import type { Context } from '../context.js';
+import { constantNode, type Node } from '../graph.js';
+import { elementsOf } from '../members.js';
+import { boolean, type Builtin, isScalar, number, type Term, UNDEFINED } from '../terms.js';
+import { expectCount, numbersOf } from './arguments.js';
+import { allocate, fill, store } from './memory.js';
+
+const UNARY_LIBRARY = 'acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 log log1p log10 log2 sin sinh tan tanh';
+const NUMBER_TESTS = ['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'] as const;
+
+function elementTypeNamed(name: string): ElementType | undefined {
+  return (Object.keys(ELEMENT_ARRAYS) as ElementType[]).find((type) => ELEMENT_ARRAYS[type].name === name);
+}
+
+export function isGlobalName(name: string): boolean {
+  return ['Math', 'Number', 'NaN', 'Infinity', 'undefined'].includes(name) || elementTypeNamed(name) !== undefined;
+}
+
+let namesByFunction: Map<unknown, string> | undefined;
+
+/** The path of a built-in function that was captured by value, as after `const { sqrt } = Math`. */
+export function globalNameOf(fn: unknown): string | undefined {
+  namesByFunction ??= new Map<unknown, string>([
+    [Number, 'Number'],
+    ...Object.values(ELEMENT_ARRAYS).map((type) => [type, type.name] as const),
+    ...NUMBER_TESTS.map((key) => [Number[key], `Number.${key}`] as const),
+    ...Object.getOwnPropertyNames(Math).map((key) => [Math[key as 'sin'], `Math.${key}`] as const),
+  ]);
+  return namesByFunction.get(fn);
+}
+
+export function globalNamed(cx: Context, path: string): Term | undefined {
+  let term = cx.globals.get(path);
+  if (!term && (term = makeGlobal(cx, path))) cx.globals.set(path, term);
+  return term;
+}
+
+function makeGlobal(cx: Context, path: string): Term | undefined {
+  if (path === 'undefined') return UNDEFINED;
+  if (path === 'NaN' || path === 'Infinity') return number(Number(path));
+  const builtin = (parts: Partial<Builtin>): Term => ({ kind: 'builtin', born: 0, name: `\`${path}\``, ...parts });
+  const member = (key: string): Term | undefined => globalNamed(cx, `${path}.${key}`);
+  if (path === 'Math') return builtin({ member });
+  if (path === 'Number') return builtin({ member, call: ([value = number(0)]) => number(toNumber(cx, value)) });
+  const element = elementTypeNamed(path);
+  if (element) {
+    const of = cx.builtin(`\`${path}.of\``, (args) => localArray(cx, element, [cx.state.tuple(args)]));
+    return builtin({
+      construct: (args) => localArray(cx, element, args),
+      member: (key) => (key === 'of' ? of : undefined),
+    });
+  }
+  const [, owner, key] = /^(Math|Number)\.(.*)$/.exec(path) ?? [];
+  const value: unknown = key && Object.getOwnPropertyDescriptor(owner === 'Math' ? Math : Number, key)?.value;
+  if (typeof value === 'number' && key !== 'length') return number(value);
+  if (typeof value !== 'function') return undefined;
+  if (owner === 'Math') return builtin({ call: (args) => number(callMath(cx, key!, value as HostFunction, args)) });
+  const test = NUMBER_TESTS.find((name) => name === key);
+  return test && builtin({ call: ([argument = UNDEFINED]) => testNumber(cx, test, argument) });
+}
+
+function localArray(cx: Context, element: ElementType, args: readonly Term[]): Term {
+  expectCount(cx, ELEMENT_ARRAYS[element].name, args, 1);
+  const values = isScalar(args[0]!) ? undefined : elementsOf(cx, args[0]!);
+  const view = allocate(cx, 'private', element, values ? [number(values.length)] : args);
+  if (values) values.forEach((value, k) => store(cx, view, [constantNode(k)], value, 'the array'));
+  else fill(cx, view, number(0), 'the array');
+  return view;
+}
+
+function callMath(cx: Context, name: string, host: HostFunction, args: readonly Term[]): Node {
+  if (name === 'random') {
+    cx.fail(
+      'A kernel has no `Math.random`: it would differ between runs and accelerators.',
+      'Hash the index, or use `philox` from @tessamp/algorithms.',
+    );
+  }
+  const isVariadic = name === 'min' || name === 'max' || name === 'hypot';
+  const count = isVariadic ? args.length : host.length;
+  const nodes: Node[] = numbersOf(cx, `Math.${name}`, args.slice(0, count), count);
+  const folded = allConstant(nodes) ? fold(cx, `Math.${name}`, host, nodes) : undefined;
+  if (folded) return folded;
+  switch (name) {
+    case 'abs':
+    case 'sign':
+    case 'sqrt':
+    case 'floor':
+    case 'ceil':
+    case 'trunc':
+    case 'round':
+    case 'pow':
+      return arithmetic(cx, name, ...nodes);
+    case 'min':
+    case 'max':
+      return nodes.reduce((a, b) => arithmetic(cx, name, a, b));
+    case 'imul':
+    case 'clz32':
+      return bitwise(cx, name, ...nodes);
+    case 'fround':
+      return cast(cx, nodes[0]!, 'f32', true);
+    case 'hypot':
+      return (count > 1 ? nodes : [...nodes, constantNode(0)]).reduce((a, b) => cx.emit({ op: 'math', name }, a, b));
+  }
+  if (name !== 'atan2' && !UNARY_LIBRARY.split(' ').includes(name))
+    cx.fail(`A kernel has no \`Math.${name}\`.`, 'Compute it on the host.');
+  return cx.emit({ op: 'math', name }, ...nodes);
+}
+
+function testNumber(cx: Context, test: (typeof NUMBER_TESTS)[number], argument: Term): Term {
+  return forEachOption(cx, argument, (option) => {
+    if (option.kind !== 'number') return boolean(false);
+    const x = option.node;
+    if (test === 'isNaN') return boolean(arithmetic(cx, 'ne', x, x));
+    const bounded = arithmetic(
+      cx,
+      'lt',
+      arithmetic(cx, 'abs', x),
+      constantNode(test === 'isSafeInteger' ? 2 ** 53 : Infinity),
+    );
+    return boolean(
+      test === 'isFinite' ? bounded : logic(cx, 'and', bounded, arithmetic(cx, 'eq', arithmetic(cx, 'trunc', x), x)),
+    );
+  });
+}

@@ -1,0 +1,126 @@
+// Calls. A user's function is inlined where it is called, so it is specialised to whatever it is given.
+import type * as js from 'acorn';
+import { forEachUsable } from './coercions.js';
+import type { Context } from './context.js';
+import { evaluate, evaluateMember, skipIfNullish } from './expressions.js';
+import type { Target } from './flow.js';
+import { elementsOf } from './members.js';
+import { entryFor, isNameWrapper } from './names.js';
+import { lastOf } from './parse.js';
+import { bind, declare } from './patterns.js';
+import { hoistedNames, namesIn, Scope } from './scope.js';
+import { executeList } from './statements.js';
+import { type Closure, describe, type Term, UNDEFINED } from './terms.js';
+
+export function closure(cx: Context, scope: Scope, node: js.Function): Closure {
+  scope.closeOver();
+  return { kind: 'closure', born: cx.state.tick(), node, scope };
+}
+
+/** Arguments or array elements, with spreads opened. */
+export function evaluateList(cx: Context, scope: Scope, nodes: readonly (js.AnyNode | null)[]): Term[] {
+  return nodes.flatMap((node) => {
+    if (node?.type === 'SpreadElement') return elementsOf(cx, evaluate(cx, scope, node.argument));
+    return node ? evaluate(cx, scope, node) : UNDEFINED;
+  });
+}
+
+/** Minifiers turn `if (c) f(a); else f(b)` into `f(c ? a : b)`, which must not change how `a` or `b` is converted. */
+function markConditional(node: js.AnyNode, term: Term | undefined): void {
+  const expression = lastOf(node);
+  if (expression.type !== 'ConditionalExpression' || term?.kind !== 'number') return;
+  const phi = term.node;
+  if (phi.op !== 'phi' || phi.position.start < expression.start || phi.position.end > expression.end) return;
+  phi.armByArm = true;
+  for (const arm of [expression.consequent, expression.alternate]) {
+    for (const node of phi.args) markConditional(arm, { kind: 'number', node });
+  }
+}
+
+export function evaluateCall(
+  cx: Context,
+  scope: Scope,
+  node: js.CallExpression | js.NewExpression,
+  chain?: Target,
+): Term {
+  if (node.type === 'CallExpression' && isNameWrapper(scope, node)) {
+    const named = evaluate(cx, scope, node.arguments[0]!);
+    if (named.kind === 'closure') return named;
+  }
+  const { object, member: callee } =
+    node.callee.type === 'MemberExpression' && !entryFor(scope, node.callee)
+      ? evaluateMember(cx, scope, node.callee, chain)
+      : { object: UNDEFINED, member: evaluate(cx, scope, node.callee, chain) };
+  if (node.type === 'CallExpression' && node.optional && cx.reachable) skipIfNullish(cx, callee, chain!);
+  if (!cx.reachable) return UNDEFINED;
+  const args = evaluateList(cx, scope, node.arguments);
+  if (args.length === node.arguments.length)
+    node.arguments.forEach((argument, k) => markConditional(argument, args[k]));
+  cx.visit(scope, node);
+  const isFunction = ({ kind }: Term): boolean => kind === 'closure' || kind === 'builtin';
+  return forEachUsable(cx, callee, isFunction, (fn) => {
+    if (node.type === 'CallExpression') return invoke(cx, fn, args, object);
+    if (fn.kind === 'builtin' && fn.construct) return fn.construct(args);
+    return cx.fail(
+      'A kernel cannot allocate: `new` makes only fixed-size typed arrays and `Atomic`s.',
+      'Use an object literal.',
+    );
+  });
+}
+
+export function invoke(cx: Context, callee: Term, args: readonly Term[], self: Term = UNDEFINED): Term {
+  if (callee.kind === 'builtin' && callee.call) return callee.call(args);
+  if (callee.kind !== 'closure') cx.fail(`Expected a function, got ${describe(callee)}.`, 'Call a function.');
+  refuseRecursion(cx, callee, args);
+  const { node } = callee;
+  const site = cx.at;
+  const scope = new Scope(callee.scope);
+  if (node.async || node.generator) {
+    cx.visit(scope, node);
+    cx.fail(
+      'A kernel and its helpers cannot be async or generators.',
+      'Await on the host, around `parallelForEachAsync`.',
+    );
+  }
+  if (node.type !== 'ArrowFunctionExpression') {
+    const unbound: Term = {
+      kind: 'invalid',
+      problem: 'This function has its own `this`.',
+      remedy: 'Write it as an arrow function.',
+    };
+    declare(cx, scope, 'this', true, self.kind === 'undefined' ? unbound : self);
+    if (node.id && !callee.scope.lookup(node.id.name)) declare(cx, scope, node.id.name, true, callee);
+  }
+  cx.calls.push({ callee, args });
+  const result = cx.block((end) => {
+    for (const name of hoistedNames(node.body)) declare(cx, scope, name, false, UNDEFINED);
+    for (const name of node.params.flatMap(namesIn)) declare(cx, scope, name, false);
+    node.params.forEach((parameter, k) => {
+      if (parameter.type === 'RestElement') bind(cx, scope, parameter.argument, cx.state.tuple(args.slice(k)), true);
+      else bind(cx, scope, parameter, args[k] ?? UNDEFINED, true);
+    });
+    let returned = UNDEFINED;
+    if (node.body.type !== 'BlockStatement') returned = evaluate(cx, scope, node.body);
+    else executeList(cx, scope, node.body.body, { end, labels: [] });
+    scope.end();
+    return returned;
+  });
+  cx.calls.pop();
+  cx.at = site;
+  return result;
+}
+
+/** A higher-order helper may be entered again with other functions, as in `apply((x) => apply(g, x), y)`. */
+function refuseRecursion(cx: Context, callee: Closure, args: readonly Term[]): void {
+  const identity = (term: Term | undefined): unknown =>
+    term?.kind === 'closure' ? (term.original ?? term) : undefined;
+  const repeats = cx.calls.some(
+    (call) =>
+      identity(call.callee) === identity(callee) && args.every((arg, k) => identity(arg) === identity(call.args[k])),
+  );
+  if (repeats)
+    cx.fail(
+      'This call is recursive, and the kernel language has no recursion.',
+      'Write a loop, with a local array as a stack if need be.',
+    );
+}

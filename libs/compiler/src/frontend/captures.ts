@@ -1,0 +1,205 @@
+// From a captured JavaScript value to a term, guarding each fact about it that the compiled kernel depends on.
+import type { TypedArray } from '@tessamp/lang';
+import {
+  type AnyFunction,
+  brandOf,
+  COORDINATES,
+  type CoordinatesKind,
+  elementTypeOf,
+  FUNCTION,
+  PROTOCOL_VERSION,
+  VIEW,
+  type ViewLayout,
+} from '@tessamp/lang/internal';
+import type { AnyNode } from 'acorn';
+import { globalNamed, globalNameOf } from './builtins/globals.js';
+import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
+import type { Context } from './context.js';
+import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
+import { lastOf, type ParsedFunction, parseFunction, positionOf } from './parse.js';
+import type { Slot } from './plan.js';
+import { Scope } from './scope.js';
+import { type Closure, coordinates, type Term, type View } from './terms.js';
+
+/** The shape of an expression that a capture list can bind. Names that `isLocal` claims bind nothing. */
+export function shapeKey(expression: AnyNode, isLocal: (name: string) => boolean): string | undefined {
+  const node = lastOf(expression);
+  const join = (open: string, parts: AnyNode[]): string | undefined => {
+    const keys: string[] = [];
+    for (const part of parts) {
+      const key = part.type === 'Literal' ? JSON.stringify(String(part.value)) : shapeKey(part, isLocal);
+      if (key === undefined) return undefined;
+      keys.push(key);
+    }
+    return `${open}(${keys.join()})`;
+  };
+  if (node.type === 'Identifier') return isLocal(node.name) ? undefined : node.name;
+  if (node.type === 'ThisExpression') return isLocal('this') ? undefined : 'this';
+  if (node.type === 'CallExpression') return join('call', [node.callee, ...node.arguments]);
+  if (node.type !== 'MemberExpression') return undefined;
+  const { object, property, computed } = node;
+  if (computed) return join('member', [object, property]);
+  const name = (property.type === 'PrivateIdentifier' ? '#' : '') + (property as { name: string }).name;
+  return join('member', [object, { ...property, type: 'Literal', value: name }]);
+}
+
+/** What kind of term a value becomes. Every launch asks this of every entry, so the common kinds come first. */
+function kindOf(value: unknown): string {
+  if (typeof value !== 'object') return typeof value;
+  if (value === null) return 'null';
+  if (VIEW in value) return 'view';
+  if (COORDINATES in value) return value[COORDINATES] as CoordinatesKind;
+  if (Array.isArray(value)) return 'array';
+  if (value === Math) return 'Math';
+  if (elementTypeOf(value)) return 'table';
+  const marks = value as { [Symbol.toStringTag]?: string; __esModule?: boolean };
+  return marks[Symbol.toStringTag] === 'Module' || marks.__esModule === true ? 'module' : 'object';
+}
+
+/** The function of a kernel or a helper. `list` holds what calling its capture list gave, if it has one. */
+export function closureOf(cx: Context, parsed: ParsedFunction, list: Slot | undefined, original?: object): Closure {
+  const entries = new Map<string, { text: string; term: () => Term }>();
+  const { source } = parsed;
+  parsed.list?.entries.forEach((entry, k) => {
+    const key = shapeKey(entry, () => false);
+    if (key === undefined || list === undefined) return;
+    const slot = cx.plan.member(cx.plan.member(list, 0), k);
+    const text = source.text.slice(entry.start, entry.end);
+    if (cx.plan.guard(slot, 'kind', kindOf) === 'module') {
+      cx.at = positionOf(source, entry);
+      cx.fail(
+        `\`${text}\` is a whole module namespace, which bundlers dissolve.`,
+        `List the members that the kernel uses, such as \`${text}.cos\`.`,
+      );
+    }
+    entries.set(key, { text, term: () => capture(cx, slot, text) });
+  });
+  const body = list === undefined ? parsed.node : parsed.list!.body;
+  const scope = new Scope({ source, body, entries, isKernel: original === undefined });
+  return { kind: 'closure', born: 0, node: body, scope, ...(original && { original }) };
+}
+
+export function capture(cx: Context, slot: Slot, name: string): Term {
+  let term = cx.captured.get(slot);
+  if (!term) cx.captured.set(slot, (term = classify(cx, slot, name)));
+  return term;
+}
+
+export function capturedNumber(cx: Context, slot: Slot, name: string): ConstantNode {
+  const node = constantNode(+cx.plan.valueOf<number>(slot));
+  return cx.environment.isLibrary ? node : { ...node, slot, name };
+}
+
+function numbers(cx: Context, slot: Slot, count: number, name: string): Node[] {
+  return Array.from({ length: count }, (_, d) => capturedNumber(cx, cx.plan.member(slot, d), `${name}[${d}]`));
+}
+
+function classify(cx: Context, slot: Slot, name: string): Term {
+  const { plan } = cx;
+  const kind = plan.guard(slot, 'kind', kindOf);
+  switch (kind) {
+    case 'number':
+    case 'boolean':
+      return { kind, node: capturedNumber(cx, slot, name) };
+    case 'undefined':
+    case 'null':
+      return { kind };
+    case 'string':
+      return { kind, text: plan.pin(slot) };
+    case 'function':
+      return captureFunction(cx, slot, name);
+    case 'view':
+    case 'table':
+      return captureView(cx, slot, name, kind === 'table');
+    case 'index':
+    case 'extent':
+    case 'tiledExtent': {
+      const rank = plan.pin<number>(plan.member(slot, 'rank'));
+      const tile =
+        kind === 'tiledExtent' ? numbers(cx, plan.member(slot, 'tileExtent'), rank, `${name}.tileExtent`) : [];
+      return coordinates(kind, numbers(cx, slot, rank, name), tile);
+    }
+    case 'Math':
+      return globalNamed(cx, kind)!;
+    case 'array':
+    case 'object':
+    case 'module':
+      return { kind: 'captured', slot, name, isArray: kind === 'array' };
+    default:
+      return cx.fail(`\`${name}\` is a ${kind}, which a kernel cannot capture.`, 'Convert it to a number first.');
+  }
+}
+
+/** Lays a typed array out as a view. One typed array is one storage, so two entries for it share a buffer. */
+function tableLayout(slot: Slot): (values: unknown[]) => ViewLayout {
+  return (values) => {
+    const table = values[slot] as TypedArray;
+    const elementType = elementTypeOf(table)!;
+    return { storage: table, elementType, lengths: [table.length], strides: [1], offset: 0, readonly: true };
+  };
+}
+
+function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolean): View {
+  const { plan } = cx;
+  const layout = isTypedArray ? plan.derive(`table ${slot}`, tableLayout(slot)) : plan.member(slot, VIEW);
+  const element = plan.guard(layout, 'element', elementOf);
+  const rank = plan.guard(layout, 'rank', rankOf);
+  const buffer: Root['buffer'] = cx.environment.isLibrary
+    ? { space: 'constant', name, element, data: plan.valueOf<TypedArray>(slot) }
+    : { space: 'global', slot, layout };
+  return {
+    kind: 'view',
+    root: { born: 0, name, buffer },
+    element,
+    isTypedArray,
+    readonly: plan.guard(layout, 'readonly', isReadonly),
+    offset: isTypedArray ? constantNode(0) : capturedNumber(cx, plan.member(layout, 'offset'), `${name}.offset`),
+    fixed: [],
+    lengths: numbers(cx, plan.member(layout, 'lengths'), rank, `${name}.extent`),
+    strides: [
+      ...(rank > 1 ? numbers(cx, plan.member(layout, 'strides'), rank - 1, `${name}.stride`) : []),
+      constantNode(1),
+    ],
+  };
+}
+
+const elementOf = (layout: ViewLayout): ViewLayout['elementType'] => layout.elementType;
+const rankOf = (layout: ViewLayout): number => layout.lengths.length;
+const isReadonly = (layout: ViewLayout): boolean => layout.readonly;
+
+/** Two functions with one identity compile to the same code, given the same captures. */
+function identityOf(fn: AnyFunction): unknown {
+  const brand = brandOf(fn);
+  if (!brand) return globalNameOf(fn) ? fn : fn.toString();
+  if (brand.protocol !== PROTOCOL_VERSION) return brand.protocol;
+  return brand.kind === 'helper' ? brand.captures.toString() : brand.kind === 'library' ? fn : brand.id;
+}
+
+function calling(slot: Slot): (values: unknown[]) => unknown {
+  return (values) => (values[slot] as () => unknown)();
+}
+
+export function checkProtocol(fn: AnyFunction, name: string): string | undefined {
+  const protocol = brandOf(fn)?.protocol ?? PROTOCOL_VERSION;
+  if (protocol === PROTOCOL_VERSION) return undefined;
+  return `${name} comes from a tessamp package of protocol ${protocol}, and this compiler speaks ${PROTOCOL_VERSION}.`;
+}
+
+function captureFunction(cx: Context, slot: Slot, name: string): Term {
+  const { plan } = cx;
+  const identity = plan.guard(slot, 'identity', identityOf);
+  const fn = plan.valueOf<AnyFunction>(slot);
+  const mismatch = checkProtocol(fn, `\`${name}\``);
+  if (mismatch) cx.fail(mismatch, 'Install matching versions of the tessamp packages.');
+  const brand = brandOf(fn);
+  if (brand?.kind === 'intrinsic') return intrinsicNamed(cx, brand.id);
+  if (brand?.kind === 'library') return libraryTerm(cx, fn, brand.id);
+  const global = globalNameOf(fn);
+  if (global) return globalNamed(cx, global)!;
+  const parsed = parseFunction(identity as string, (problem, remedy) => cx.fail(`\`${name}\` ${problem}`, remedy));
+  if (!brand) return closureOf(cx, parsed, undefined, fn);
+  if (!parsed.list)
+    cx.fail(`\`${name}\` has a capture list that is not written in place.`, 'Write `() => [[…], (x) => …]`.');
+  const wrapper = plan.member(plan.member(slot, FUNCTION), 'captures');
+  return closureOf(cx, parsed, plan.derive(`call ${wrapper}`, calling(wrapper)), fn);
+}

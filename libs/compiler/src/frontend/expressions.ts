@@ -1,0 +1,261 @@
+// Expressions, from syntax to terms.
+import type * as js from 'acorn';
+import { allConstant, arithmetic, bitwise, fold, logic } from './arithmetic.js';
+import { globalNamed } from './builtins/globals.js';
+import { closure, evaluateCall, evaluateList } from './calls.js';
+import { equality, forEachOption, testNullish, toCondition, toNumber } from './coercions.js';
+import type { Context } from './context.js';
+import type { Target } from './flow.js';
+import { constantNode, type Node } from './graph.js';
+import { getMember, keysOf, readCell } from './members.js';
+import { entryFor, failUnlisted, isCoverageCounter } from './names.js';
+import { bind, locationOf, memberKey, propertyKey, spelling } from './patterns.js';
+import type { Scope } from './scope.js';
+import { boolean, isNullish, isScalar, number, type Scalar, type Term, UNDEFINED } from './terms.js';
+import { refuse } from './unsupported.js';
+
+/** `chain` is where an optional chain ends, while one is being evaluated. */
+export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Target): Term {
+  cx.visit(scope, node);
+  switch (node.type) {
+    case 'Literal':
+      return literal(cx, node);
+    case 'TemplateLiteral':
+      return node.expressions.length === 0 ? { kind: 'string', text: node.quasis[0]!.value.cooked! } : refuse(cx, node);
+    case 'Identifier':
+    case 'ThisExpression': {
+      const name = node.type === 'Identifier' ? node.name : 'this';
+      const binding = scope.lookup(name);
+      if (binding) return readCell(cx, binding.cell);
+      return entryFor(scope, node) ?? globalNamed(cx, name) ?? failUnlisted(cx, scope, name);
+    }
+    case 'MemberExpression':
+      return entryFor(scope, node) ?? evaluateMember(cx, scope, node, chain).member;
+    case 'ChainExpression':
+      return cx.block((end) => evaluate(cx, scope, node.expression, end));
+    case 'CallExpression':
+    case 'NewExpression':
+      return entryFor(scope, node) ?? evaluateCall(cx, scope, node, chain);
+    case 'ArrowFunctionExpression':
+    case 'FunctionExpression':
+      return closure(cx, scope, node);
+    case 'ArrayExpression':
+      return cx.state.tuple(evaluateList(cx, scope, node.elements));
+    case 'ObjectExpression':
+      return objectLiteral(cx, scope, node);
+    case 'SequenceExpression':
+      for (const expression of node.expressions.slice(0, -1)) perform(cx, scope, expression);
+      return evaluate(cx, scope, node.expressions.at(-1)!);
+    case 'ConditionalExpression':
+      return choose(
+        cx,
+        condition(cx, scope, node.test),
+        () => evaluate(cx, scope, node.consequent),
+        () => evaluate(cx, scope, node.alternate),
+      );
+    case 'LogicalExpression':
+      return shortCircuit(cx, node.operator, evaluate(cx, scope, node.left), () => evaluate(cx, scope, node.right));
+    case 'UnaryExpression':
+      return unary(cx, scope, node);
+    case 'BinaryExpression': {
+      const [left, right] = [evaluate(cx, scope, node.left), evaluate(cx, scope, node.right)];
+      cx.visit(scope, node);
+      return binary(cx, node.operator, left, right);
+    }
+    case 'UpdateExpression':
+      return isCoverageCounter(scope, node) ? UNDEFINED : update(cx, scope, node);
+    case 'AssignmentExpression':
+      return assignment(cx, scope, node);
+    default:
+      return refuse(cx, node);
+  }
+}
+
+/** Evaluates for effect alone, so that the arms of `a && b()` need not have a common type. */
+export function perform(cx: Context, scope: Scope, node: js.AnyNode): void {
+  if (node.type === 'ConditionalExpression') {
+    const [then, otherwise] = [node.consequent, node.alternate].map((arm) => () => perform(cx, scope, arm));
+    cx.branch(condition(cx, scope, node.test), then!, otherwise);
+  } else if (node.type === 'LogicalExpression' && node.operator !== '??') {
+    const [test, right] = [condition(cx, scope, node.left), () => perform(cx, scope, node.right)];
+    if (node.operator === '&&') cx.branch(test, right);
+    else cx.branch(test, () => {}, right);
+  } else if (node.type === 'SequenceExpression') {
+    for (const expression of node.expressions) perform(cx, scope, expression);
+  } else {
+    evaluate(cx, scope, node);
+  }
+}
+
+/** Evaluates for truth alone, and leaves the position at the condition. */
+export function condition(cx: Context, scope: Scope, node: js.AnyNode): Node {
+  const term =
+    node.type === 'LogicalExpression' && node.operator !== '??'
+      ? shortCircuit(cx, node.operator, boolean(condition(cx, scope, node.left)), () =>
+          boolean(condition(cx, scope, node.right)),
+        )
+      : evaluate(cx, scope, node);
+  cx.visit(scope, node);
+  return toCondition(cx, term);
+}
+
+/** `test ? then : otherwise`. Among constants alone, it is a constant too. */
+function choose(cx: Context, test: Node, then: () => Term, otherwise: () => Term): Term {
+  const arms: Term[] = [];
+  const recording = (arm: () => Term) => (): Term => arms[arms.push(arm()) - 1]!;
+  const joined = cx.branch(test, recording(then), recording(otherwise));
+  if (arms.length < 2 || !isScalar(joined)) return joined;
+  const nodes = [test, ...arms.map((arm) => (arm as Scalar).node)];
+  return allConstant(nodes) ? { ...joined, node: fold(cx, 'choose', select, nodes) } : joined;
+}
+
+function select(test: number, a: number, b: number): number {
+  return test ? a : b;
+}
+
+function shortCircuit(cx: Context, operator: js.LogicalOperator, left: Term, right: () => Term): Term {
+  return forEachOption(cx, left, (option) => {
+    if (operator === '??') return isNullish(option) ? right() : option;
+    const kept = (): Term => (option.kind === 'boolean' ? boolean(operator === '||') : option);
+    const test = toCondition(cx, option);
+    return operator === '&&' ? choose(cx, test, right, kept) : choose(cx, test, kept, right);
+  });
+}
+
+function literal(cx: Context, node: js.Literal): Term {
+  const { value } = node;
+  if (typeof value === 'number') return number(value);
+  if (typeof value === 'boolean') return boolean(value);
+  if (typeof value === 'string') return { kind: 'string', text: value };
+  if (node.raw === 'null') return { kind: 'null' };
+  return cx.fail(
+    'A kernel has no BigInt and no regular expressions.',
+    'Use numbers: `mulHi` and `umulHi` give wide products.',
+  );
+}
+
+/** Leaves an optional chain if `term` is null or undefined. */
+export function skipIfNullish(cx: Context, term: Term, chain: Target): void {
+  cx.branch(testNullish(cx, term), () => cx.jump(chain));
+}
+
+export function evaluateMember(
+  cx: Context,
+  scope: Scope,
+  node: js.MemberExpression,
+  chain?: Target,
+): { object: Term; member: Term } {
+  const object = evaluate(cx, scope, node.object, chain);
+  if (node.optional && cx.reachable) skipIfNullish(cx, object, chain!);
+  if (!cx.reachable) return { object, member: UNDEFINED };
+  const key = memberKey(cx, scope, node);
+  cx.visit(scope, node);
+  return { object, member: getMember(cx, object, key, spelling(scope, node.object)) };
+}
+
+function objectLiteral(cx: Context, scope: Scope, node: js.ObjectExpression): Term {
+  const fields = new Map<string, Term>();
+  for (const property of node.properties) {
+    cx.visit(scope, property);
+    if (property.type === 'SpreadElement') {
+      const source = evaluate(cx, scope, property.argument);
+      for (const key of keysOf(cx, source)) fields.set(key, getMember(cx, source, { kind: 'string', text: key }, key));
+    } else {
+      const key = propertyKey(cx, scope, property);
+      if (property.kind !== 'init' || key === '__proto__') {
+        cx.fail('A kernel has only plain objects, without accessors or prototypes.', 'Use a field or a function.');
+      }
+      fields.set(key, evaluate(cx, scope, property.value));
+    }
+  }
+  return cx.state.object(false, fields);
+}
+
+function unary(cx: Context, scope: Scope, node: js.UnaryExpression): Term {
+  const { operator, argument } = node;
+  if (operator === '!') return boolean(logic(cx, 'not', condition(cx, scope, argument)));
+  if (operator === 'void') return (perform(cx, scope, argument), UNDEFINED);
+  if (operator === 'delete') return refuseOperator(cx, operator);
+  const term = evaluate(cx, scope, argument);
+  cx.visit(scope, node);
+  if (operator === 'typeof') return forEachOption(cx, term, (option) => ({ kind: 'string', text: typeName(option) }));
+  const operand = toNumber(cx, term);
+  return number(
+    operator === '+' ? operand : operator === '-' ? arithmetic(cx, 'neg', operand) : bitwise(cx, '~', operand),
+  );
+}
+
+function typeName(term: Term): string {
+  if (term.kind === 'closure' || (term.kind === 'builtin' && (term.call ?? term.construct))) return 'function';
+  return ['number', 'boolean', 'string', 'undefined'].includes(term.kind) ? term.kind : 'object';
+}
+
+function refuseOperator(cx: Context, operator: string): never {
+  return cx.fail(
+    `A kernel has no \`${operator}\` operator.`,
+    "Objects' shapes are fixed at compile time: decide this on the host.",
+  );
+}
+
+const ARITHMETIC = { '+': 'add', '-': 'sub', '*': 'mul', '/': 'div', '%': 'rem', '**': 'pow' } as const;
+
+function binary(cx: Context, operator: js.BinaryOperator, left: Term, right: Term): Term {
+  if (operator === 'in' || operator === 'instanceof') return refuseOperator(cx, operator);
+  if (operator === '==' || operator === '===' || operator === '!=' || operator === '!==') {
+    const equal = equality(cx, left, right, operator.length === 2);
+    return boolean(operator[0] === '=' ? equal : logic(cx, 'not', equal));
+  }
+  if (left.kind === 'string' && right.kind === 'string') {
+    if (operator === '+') return { kind: 'string', text: left.text + right.text };
+    // Minifiers write `typeof x === "undefined"` as `typeof x > "u"`.
+    if (operator === '<' || operator === '>')
+      return boolean(operator === '<' ? left.text < right.text : left.text > right.text);
+  }
+  const [a, b] = [toNumber(cx, left), toNumber(cx, right)];
+  switch (operator) {
+    case '<':
+    case '<=':
+      return boolean(arithmetic(cx, operator === '<' ? 'lt' : 'le', a, b));
+    case '>':
+    case '>=':
+      return boolean(arithmetic(cx, operator === '>' ? 'lt' : 'le', b, a));
+    case '&':
+    case '|':
+    case '^':
+    case '<<':
+    case '>>':
+    case '>>>':
+      return number(bitwise(cx, operator, a, b));
+    default:
+      return number(arithmetic(cx, ARITHMETIC[operator], a, b));
+  }
+}
+
+function update(cx: Context, scope: Scope, node: js.UpdateExpression): Term {
+  const location = locationOf(cx, scope, node.argument);
+  const before = toNumber(cx, location.get());
+  cx.visit(scope, node);
+  const after = arithmetic(cx, node.operator === '++' ? 'add' : 'sub', before, constantNode(1));
+  location.set(number(after));
+  return number(node.prefix ? after : before);
+}
+
+function assignment(cx: Context, scope: Scope, node: js.AssignmentExpression): Term {
+  const { left, right } = node;
+  if (left.type !== 'Identifier' && left.type !== 'MemberExpression') {
+    const term = evaluate(cx, scope, right);
+    bind(cx, scope, left, term, false);
+    return term;
+  }
+  const location = locationOf(cx, scope, left);
+  const assign = (term: Term): Term => (location.set(term), term);
+  const operator = node.operator.slice(0, -1);
+  if (operator === '') return assign(evaluate(cx, scope, right));
+  const before = location.get();
+  if (operator === '&&' || operator === '||' || operator === '??') {
+    return shortCircuit(cx, operator, before, () => assign(evaluate(cx, scope, right)));
+  }
+  const operand = evaluate(cx, scope, right);
+  cx.visit(scope, node);
+  return assign(binary(cx, operator as js.BinaryOperator, before, operand));
+}

@@ -1,0 +1,136 @@
+// The flow graph: a kernel once helpers, objects and views are resolved, and before its numbers have types.
+// Each node is one value or effect, and every place where values meet has a phi, so types can follow the flow.
+import type { ElementType } from '@tessamp/lang';
+import type { OpName } from '../ir/ops.js';
+import type * as ir from '../ir/types.js';
+import type { Position } from '../source.js';
+import type { Slot } from './plan.js';
+
+/** A number, or a boolean as 0 or 1, that the host evaluates: at each launch if it has a slot. It is in no list. */
+export interface ConstantNode {
+  readonly op: 'constant';
+  readonly args: readonly [];
+  /** With a slot, this holds only for the launch being compiled. */
+  readonly value: number;
+  readonly slot?: Slot;
+  readonly name?: string;
+}
+
+/** Operations whose types the number rules decide. */
+export type ArithmeticOp =
+  'add' | 'sub' | 'mul' | 'neg' | 'div' | 'rem' | 'pow' | 'min' | 'max' | 'abs' | 'sign' | 'sqrt' | RoundingOp;
+export type RoundingOp = 'floor' | 'ceil' | 'trunc' | 'round';
+export type ComparisonOp = 'lt' | 'le' | 'eq' | 'ne';
+
+/** What a view is a view of. */
+export interface Root {
+  /** From the same clock as cells. Captured memory has 0. */
+  readonly born: number;
+  name: string;
+  readonly buffer: ir.LocalBuffer | ir.ConstantBuffer | CapturedBuffer;
+}
+
+export interface CapturedBuffer {
+  readonly space: 'global';
+  /** Holds the array, view or typed array. */
+  readonly slot: Slot;
+  /** Holds its `ViewLayout`. */
+  readonly layout: Slot;
+}
+
+/** A memory node's `args` are the offset, `rank` each of indices, lengths and strides, and then its operands. */
+export interface Place {
+  readonly root: Root;
+  readonly element: ElementType;
+  readonly rank: number;
+  readonly name: string;
+}
+
+export type Operator =
+  | { readonly op: ArithmeticOp | ComparisonOp | 'truthy' }
+  | { readonly op: 'builtin'; readonly name: ir.ReadBuiltin['name']; readonly dimension: number }
+  /** A transcendental function of `Math`, at the width that its operands and uses give it. */
+  | { readonly op: 'math'; readonly name: string }
+  /** Converts the exact value. `meant` if the source spells it, which shows that wrapping is intended. */
+  | { readonly op: 'cast'; readonly type: ir.ScalarType; readonly meant: boolean }
+  /** Rounds and clamps as a `Uint8ClampedArray` does. */
+  | { readonly op: 'clamp' }
+  /** The operand as an `i32` index: a fault unless it is a whole number. */
+  | { readonly op: 'index'; readonly of: string }
+  /** An IR operation on operands that are cast already. */
+  | { readonly op: 'primitive'; readonly name: OpName; readonly operand: ir.ScalarType; readonly type: ir.ScalarType }
+  /** `args[1 + args[0]]`. */
+  | { readonly op: 'pick' }
+  | { readonly op: 'load' | 'store'; readonly place: Place }
+  | { readonly op: 'atomic'; readonly place: Place; readonly name: ir.AtomicOp }
+  | { readonly op: 'call'; readonly callee: ir.IrFunction }
+  | { readonly op: 'result'; readonly index: number; readonly type: ir.ScalarType }
+  /** A library function's parameter. */
+  | { readonly op: 'input'; readonly temp: ir.Temp }
+  | { readonly op: 'barrier' | 'fence'; readonly memory: ir.MemoryScope }
+  | { readonly op: 'report'; readonly severity: ir.Report['severity']; readonly format: string };
+
+interface Placed {
+  readonly kind: 'node';
+  /** Operands have smaller ids, except along a loop's back edge. */
+  readonly id: number;
+  readonly position: Position;
+}
+
+export type OperatorNode = Operator & Placed & { readonly args: readonly Node[] };
+
+/** Takes `args[k]` when control comes along `edges[k]`. It is in no list. */
+export interface PhiNode extends Placed {
+  readonly op: 'phi';
+  readonly args: Node[];
+  readonly edges: Edge[];
+  readonly isBoolean: boolean;
+  readonly isLoop: boolean;
+  /** The value of a conditional argument, whose arms are converted one by one. */
+  armByArm: boolean;
+}
+
+export type Node = ConstantNode | OperatorNode | PhiNode;
+
+/** The point where a path hands its values to phis. */
+export interface Edge {
+  readonly kind: 'edge';
+}
+
+export interface Branch {
+  readonly kind: 'if';
+  readonly condition: Node;
+  readonly then: List;
+  readonly else: List;
+  readonly position: Position;
+}
+
+export type Statement =
+  | OperatorNode
+  | Edge
+  | Branch
+  | { readonly kind: 'loop' | 'block'; readonly label: ir.Label; readonly body: List }
+  | ir.Break;
+
+export type List = Statement[];
+
+export function constantNode(value: number): ConstantNode {
+  return { op: 'constant', args: [], value };
+}
+
+/** Whether a node is a constant that no launch can change. */
+export function isStatic(node: Node): node is ConstantNode & { readonly slot: undefined } {
+  return node.op === 'constant' && node.slot === undefined;
+}
+
+export function sameNode(a: Node, b: Node): boolean {
+  return a === b || (a.op === 'constant' && b.op === 'constant' && a.slot === b.slot && Object.is(a.value, b.value));
+}
+
+export function forEachStatement(list: List, visit: (statement: Statement) => void): void {
+  for (const statement of list) {
+    visit(statement);
+    if (statement.kind === 'if') for (const arm of [statement.then, statement.else]) forEachStatement(arm, visit);
+    else if ('body' in statement) forEachStatement(statement.body, visit);
+  }
+}

@@ -1,0 +1,77 @@
+// Names that are not the function's own: capture-list entries, globals, what tools inject, and mistakes.
+import type { AnyNode, CallExpression, Pattern, UpdateExpression } from 'acorn';
+import { ancestor, simple } from 'acorn-walk';
+import { isGlobalName } from './builtins/globals.js';
+import { shapeKey } from './captures.js';
+import type { Context } from './context.js';
+import { lastOf } from './parse.js';
+import { namesIn, type Scope, type Unit } from './scope.js';
+import type { Term } from './terms.js';
+
+const DOWN_LEVELLED =
+  /^(tslib|_*(read|values|assign|rest|spread|extends|generator|awaiter|obj_?rest|sliced_?to_?array|to_?consumable_?array|create_?for_?of|object_?spread|object_?without|define_?property|ts_))/i;
+
+/** The captured value that an expression names, if the capture list has an entry of its shape. */
+export function entryFor(scope: Scope, node: AnyNode): Term | undefined {
+  if (scope.unit.entries.size === 0) return undefined;
+  const key = shapeKey(node, (name) => scope.lookup(name) !== undefined);
+  return key === undefined ? undefined : scope.unit.entries.get(key)?.term();
+}
+
+/** Whether a name or a member path means nothing here. */
+function isUnknown(scope: Scope, expression: AnyNode): boolean {
+  const node = lastOf(expression);
+  if (entryFor(scope, node)) return false;
+  if (node.type === 'MemberExpression') return isUnknown(scope, node.object);
+  return node.type === 'Identifier' && !scope.lookup(node.name) && !isGlobalName(node.name);
+}
+
+/** Istanbul's `cov().s[3]++` and `cov().b[0][1]++`, under any name. */
+export function isCoverageCounter(scope: Scope, { argument }: UpdateExpression): boolean {
+  let node: AnyNode = argument;
+  while (node.type === 'MemberExpression' && node.property.type === 'Literal') node = node.object;
+  if (node === argument || node.type !== 'MemberExpression' || node.property.type !== 'Identifier') return false;
+  const { object } = node;
+  return /^[sfb]$/.test(node.property.name) && object.type === 'CallExpression' && isUnknown(scope, object.callee);
+}
+
+/** esbuild's `__name(f, "f")`, under any name. A kernel has no other use for such a string. */
+export function isNameWrapper(scope: Scope, { callee, arguments: args }: CallExpression): boolean {
+  const name = args[1];
+  return args.length === 2 && name?.type === 'Literal' && typeof name.value === 'string' && isUnknown(scope, callee);
+}
+
+/** Every outer name that a unit uses and does not list, as far as syntax alone can tell. */
+function unlistedNames({ body, entries }: Unit, first: string): string[] {
+  const declared = new Set<string>();
+  const declare = (patterns: (Pattern | null | undefined)[]): void =>
+    patterns.flatMap((pattern) => namesIn(pattern ?? null)).forEach((name) => declared.add(name));
+  simple(body, {
+    VariableDeclarator: ({ id }) => declare([id]),
+    Function: ({ id, params }) => declare([id, ...params]),
+  });
+  const missing = new Set([first]);
+  ancestor(body, {
+    Identifier({ name }, _, ancestors) {
+      const listed = ancestors.some((node) => entries.has(shapeKey(node as AnyNode, () => false) ?? ''));
+      if (!listed && !declared.has(name) && !isGlobalName(name) && !/^(__name|cov_)/.test(name)) missing.add(name);
+    },
+  });
+  return [...missing];
+}
+
+export function failUnlisted(cx: Context, { unit }: Scope, name: string): never {
+  if (/^(_|tslib)/.test(name) && DOWN_LEVELLED.test(name)) {
+    cx.fail(
+      `\`${name}\` is a transpiler's helper: this code was down-levelled below ES2018.`,
+      "Set the build's target to ES2018 or later.",
+    );
+  }
+  if (name === 'console') cx.fail('A kernel cannot use `console`.', 'Print with `direct3dPrintf`.');
+  const list = `[${[...[...unit.entries.values()].map(({ text }) => text), ...unlistedNames(unit, name)].join(', ')}]`;
+  const form = `() => [${list}, (…) => …]`;
+  return cx.fail(
+    `\`${name}\` is not in the capture list.`,
+    unit.isKernel ? `Write the kernel as \`${form}\`.` : `Write the helper as \`kernelFunction(${form})\`.`,
+  );
+}

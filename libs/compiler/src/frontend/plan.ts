@@ -1,0 +1,79 @@
+// How a launch gets from its capture list to a kernel's arguments. The compiler reads captured values only through
+// slots, and guards whatever it relies on, so replaying the steps both finds the arguments and proves that the
+// compiled kernel fits them. A step closes over slot numbers alone: a cached kernel must not keep a user's data alive.
+
+/** An index into the values that the steps fill in. Slot 0 holds the kernel's captures. */
+export type Slot = number;
+
+export type Step = (values: unknown[]) => boolean;
+
+export class LaunchPlan {
+  readonly steps: Step[] = [];
+  /** The values of the launch being compiled. */
+  readonly values: unknown[];
+  readonly #slots = new Map<string, Slot>();
+  readonly #guards = new Set<string>();
+
+  constructor(captures: unknown) {
+    this.values = [captures];
+  }
+
+  valueOf<T>(slot: Slot): T {
+    return this.values[slot] as T;
+  }
+
+  /** A value computed from earlier slots. Equal keys share one slot. */
+  derive(key: string, compute: (values: unknown[]) => unknown): Slot {
+    let slot = this.#slots.get(key);
+    if (slot === undefined) {
+      slot = this.values.push(compute(this.values)) - 1;
+      this.#slots.set(key, slot);
+      this.steps.push(storing(slot, compute));
+    }
+    return slot;
+  }
+
+  member(slot: Slot, key: PropertyKey): Slot {
+    return this.derive(`${slot}.${typeof key}:${String(key)}`, reading(slot, key));
+  }
+
+  /** Gives a fact about a slot, and accepts only launches with the same fact. `aspect` names the kind of fact. */
+  guard<T, Fact>(slot: Slot, aspect: string, describe: (value: T) => Fact): Fact {
+    const fact = describe(this.values[slot] as T);
+    const key = `${slot} ${aspect}`;
+    if (!this.#guards.has(key)) this.steps.push(checking(slot, describe, fact));
+    this.#guards.add(key);
+    return fact;
+  }
+
+  /** Gives a slot's value, and accepts only launches with the same one. */
+  pin<T>(slot: Slot): T {
+    return this.guard(slot, 'value', identity<T>);
+  }
+}
+
+/** Gives the values of a launch, or nothing if it needs another kernel. */
+export function replay(steps: readonly Step[], captures: unknown): unknown[] | undefined {
+  const values = [captures];
+  for (const step of steps) if (!step(values)) return undefined;
+  return values;
+}
+
+function identity<T>(value: T): T {
+  return value;
+}
+
+function storing(slot: Slot, compute: (values: unknown[]) => unknown): Step {
+  return (values) => {
+    values[slot] = compute(values);
+    return true;
+  };
+}
+
+function reading(slot: Slot, key: PropertyKey): (values: unknown[]) => unknown {
+  return (values) => (values[slot] as Record<PropertyKey, unknown>)[key];
+}
+
+function checking<T, Fact>(slot: Slot, describe: (value: T) => Fact, fact: Fact): Step {
+  return (values) => Object.is(describe(values[slot] as T), fact);
+}

@@ -1,0 +1,174 @@
+// What an expression stands for at compile time. Only numbers and booleans remain at run time: objects, views and
+// functions are taken apart here.
+import type { ElementType } from '@tessamp/lang';
+import type { CoordinatesKind } from '@tessamp/lang/internal';
+import type { Function as FunctionNode } from 'acorn';
+import { constantNode, type Node, type Root } from './graph.js';
+import type { Slot } from './plan.js';
+import type { Scope } from './scope.js';
+
+export interface Scalar {
+  readonly kind: 'number' | 'boolean';
+  readonly node: Node;
+}
+
+/** A variable or an object's field. */
+export interface Cell {
+  /** From a clock that ticks for each new cell, object, closure and local array. */
+  readonly born: number;
+  /** Its contents at the point being compiled. */
+  term: Term;
+  /** Its scope has ended, so no join need carry it. */
+  dead: boolean;
+}
+
+/** An object or a tuple made in the kernel. */
+export interface LocalObject {
+  readonly kind: 'object';
+  readonly born: number;
+  readonly isArray: boolean;
+  readonly fields: Map<string, Cell>;
+  /** A copy made where paths join, which stands for one of several objects. */
+  readonly isMerged: boolean;
+  /** The objects that it was merged with, itself included, oldest first. */
+  group: LocalObject[];
+}
+
+/** A captured object or plain array. Its members are captured as they are read. */
+export interface CapturedObject {
+  readonly kind: 'captured';
+  readonly slot: Slot;
+  readonly name: string;
+  readonly isArray: boolean;
+}
+
+export interface Coordinates {
+  readonly kind: 'coordinates';
+  readonly type: CoordinatesKind;
+  readonly components: readonly Node[];
+  /** Empty unless it is a tiled extent. */
+  readonly tile: readonly Node[];
+}
+
+export interface View {
+  readonly kind: 'view';
+  readonly root: Root;
+  readonly element: ElementType;
+  /** A typed array is subscripted, and has none of a view's methods. */
+  readonly isTypedArray: boolean;
+  readonly readonly: boolean;
+  readonly offset: Node;
+  /** Leading indices fixed by `project`. `lengths` and `strides` still have their dimensions. */
+  readonly fixed: readonly Node[];
+  readonly lengths: readonly Node[];
+  readonly strides: readonly Node[];
+}
+
+/** An element, from `view.ref(…)`, or wrapped by `new Atomic`. */
+export interface Reference {
+  readonly kind: 'reference';
+  readonly view: View;
+  readonly indices: readonly Node[];
+  readonly isAtomic: boolean;
+}
+
+export interface Closure {
+  readonly kind: 'closure';
+  readonly born: number;
+  readonly node: FunctionNode;
+  readonly scope: Scope;
+  /** The captured JavaScript function, which tells two closures of one source apart. */
+  readonly original?: object;
+}
+
+/** Something that the compiler implements itself: a function, `Math`, the tiled index. */
+export interface Builtin {
+  readonly kind: 'builtin';
+  readonly born: number;
+  readonly name: string;
+  readonly call?: (args: readonly Term[]) => Term;
+  readonly construct?: (args: readonly Term[]) => Term;
+  readonly member?: (key: string) => Term | undefined;
+  /** What it stands for where an index is expected. */
+  readonly index?: Coordinates;
+}
+
+/** `options[selector]`, where paths brought terms of different kinds together. */
+export interface Choice {
+  readonly kind: 'choice';
+  readonly selector: Node;
+  readonly options: readonly Term[];
+}
+
+/** An error, but only if it is read. */
+export interface Invalid {
+  readonly kind: 'invalid';
+  readonly problem: string;
+  readonly remedy: string;
+}
+
+export type Term =
+  | Scalar
+  | { readonly kind: 'string'; readonly text: string }
+  | { readonly kind: 'undefined' | 'null' }
+  | LocalObject
+  | CapturedObject
+  | Coordinates
+  | View
+  | Reference
+  | Closure
+  | Builtin
+  | Choice
+  | Invalid;
+
+export const UNDEFINED: Term = { kind: 'undefined' };
+
+export function number(value: Node | number): Scalar {
+  return { kind: 'number', node: typeof value === 'number' ? constantNode(value) : value };
+}
+
+export function boolean(value: Node | boolean): Scalar {
+  return { kind: 'boolean', node: typeof value === 'boolean' ? constantNode(+value) : value };
+}
+
+export function coordinates(
+  type: CoordinatesKind,
+  components: readonly Node[],
+  tile: readonly Node[] = [],
+): Coordinates {
+  return { kind: 'coordinates', type, components, tile };
+}
+
+export function isScalar(term: Term): term is Scalar {
+  return term.kind === 'number' || term.kind === 'boolean';
+}
+
+export function isNullish(term: Term): boolean {
+  return term.kind === 'undefined' || term.kind === 'null';
+}
+
+/** A term in words, for errors. */
+export function describe(term: Term): string {
+  switch (term.kind) {
+    case 'undefined':
+    case 'null':
+      return term.kind;
+    case 'object':
+    case 'captured':
+      return term.isArray ? 'an array' : 'an object';
+    case 'coordinates':
+      return `${term.type === 'index' ? 'an index' : 'an extent'} of rank ${term.components.length}`;
+    case 'view':
+      return term.isTypedArray ? 'a typed array' : `a view of rank ${term.lengths.length - term.fixed.length}`;
+    case 'reference':
+      return term.isAtomic ? 'an Atomic' : 'a reference to an element';
+    case 'closure':
+      return 'a function';
+    case 'builtin':
+      return term.name;
+    case 'choice':
+      return term.options.map(describe).join(' or ');
+    default:
+      return `a ${term.kind}`;
+  }
+}

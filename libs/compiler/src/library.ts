@@ -1,0 +1,53 @@
+// Compiles a library function, such as `precise.exp`, to one IR function that every kernel shares.
+import { AmpError } from '@tessamp/lang';
+import { type AnyFunction, brandOf } from '@tessamp/lang/internal';
+import { invoke } from './frontend/calls.js';
+import { closureOf } from './frontend/captures.js';
+import { Context } from './frontend/context.js';
+import { readCell } from './frontend/members.js';
+import { parseFunction } from './frontend/parse.js';
+import { LaunchPlan } from './frontend/plan.js';
+import { describe, isScalar, number, type Term } from './frontend/terms.js';
+import { temp } from './ir/builder.js';
+import type { IrFunction } from './ir/types.js';
+import { Lowering } from './lowering/lowering.js';
+
+export interface LibraryRoutine {
+  readonly callee: IrFunction;
+  /** The name of each result, if the function returns an object. */
+  readonly fields: readonly string[] | undefined;
+}
+
+const routines = /*#__PURE__*/ new WeakMap<AnyFunction, LibraryRoutine>();
+
+export function compileLibraryFunction(fn: AnyFunction): IrFunction {
+  return routineOf(fn).callee;
+}
+
+export function routineOf(fn: AnyFunction): LibraryRoutine {
+  let routine = routines.get(fn);
+  if (!routine) routines.set(fn, (routine = compileRoutine(fn)));
+  return routine;
+}
+
+function compileRoutine(fn: AnyFunction): LibraryRoutine {
+  const brand = brandOf(fn);
+  if (brand?.kind !== 'library') throw new AmpError('Expected a function made by `libraryFunction`.');
+  const parsed = parseFunction(brand.captures.toString(), (problem) => {
+    throw new AmpError(`${brand.id} ${problem}`);
+  });
+  const cx: Context = new Context(parsed, new LaunchPlan(brand.captures()), { isLibrary: true, library: routineOf });
+  const parameters = brand.parameters.map(temp);
+  const args = parameters.map((parameter) => number(cx.emit({ op: 'input', temp: parameter })));
+  const returned = invoke(cx, closureOf(cx, parsed, 0, fn), args);
+  const fields = returned.kind === 'object' ? [...returned.fields.keys()].sort() : undefined;
+  const terms: Term[] =
+    returned.kind === 'object' ? fields!.map((key) => readCell(cx, returned.fields.get(key)!)) : [returned];
+  const nodes = terms.map((term) => {
+    if (!isScalar(term))
+      cx.fail(`${brand.id} returns ${describe(term)}.`, 'Return a number, a boolean or a flat object of those.');
+    return term.kind === 'boolean' ? cx.emit({ op: 'cast', type: 'bool', meant: false }, term.node) : term.node;
+  });
+  const { body, results } = new Lowering(cx, nodes, undefined).run(parameters);
+  return { callee: { id: brand.id, parameters, body, results }, fields };
+}

@@ -1,0 +1,60 @@
+// A kernel's interface: the parameters, views and buffers that its lowered code really uses.
+import type { ViewLayout } from '@tessamp/lang/internal';
+import { temp } from '../ir/builder.js';
+import type { GlobalBuffer, ReadParameter, ScalarType, Temp } from '../ir/types.js';
+import type { CapturedBuffer, Root } from '../frontend/graph.js';
+import type { LaunchPlan, Slot } from '../frontend/plan.js';
+
+export interface BoundParameter {
+  readonly name: string;
+  readonly type: ScalarType;
+  readonly slot: Slot;
+}
+
+export interface BoundView extends CapturedBuffer {
+  readonly name: string;
+  readonly buffer: GlobalBuffer;
+}
+
+export class Bindings {
+  readonly parameters: BoundParameter[] = [];
+  /** Reads each parameter once, at the top of the kernel. */
+  readonly prologue: ReadParameter[] = [];
+  readonly views: BoundView[] = [];
+  readonly buffers: GlobalBuffer[] = [];
+  readonly #plan: LaunchPlan;
+  readonly #temps = new Map<string, Temp>();
+
+  constructor(plan: LaunchPlan) {
+    this.#plan = plan;
+  }
+
+  parameter(slot: Slot, type: ScalarType, name: string): Temp {
+    let result = this.#temps.get(slot + type);
+    if (!result) {
+      this.#temps.set(slot + type, (result = temp(type)));
+      this.prologue.push({ kind: 'parameter', result, index: this.parameters.push({ name, type, slot }) - 1 });
+    }
+    return result;
+  }
+
+  /** The index of a captured view. Which views share storage is guarded, so different buffers never alias. */
+  view({ name }: Root, captured: CapturedBuffer): number {
+    const known = this.views.findIndex(({ slot }) => slot === captured.slot);
+    if (known >= 0) return known;
+    const earlier = this.views.map(({ layout }) => layout);
+    const alias = this.#plan.pin<number>(
+      this.#plan.derive(`alias ${captured.layout}`, findAlias(captured.layout, earlier)),
+    );
+    if (alias < 0) this.buffers.push({ space: 'global', binding: this.buffers.length });
+    return this.views.push({ ...captured, name, buffer: this.views[alias]?.buffer ?? this.buffers.at(-1)! }) - 1;
+  }
+}
+
+function findAlias(layout: Slot, earlier: readonly Slot[]): (values: unknown[]) => number {
+  return (values) => {
+    const { storage } = values[layout] as ViewLayout;
+    for (let k = 0; k < earlier.length; k++) if ((values[earlier[k]!] as ViewLayout).storage === storage) return k;
+    return -1;
+  };
+}
