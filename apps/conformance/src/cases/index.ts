@@ -1,0 +1,51 @@
+// The whole catalogue.
+import type { Requirement } from '../suite/requirement.js';
+import { groupOf } from '../suite/select.js';
+import { GROUPS } from './groups.js';
+import { controlRequirements } from './language/control.js';
+import { fieldRequirements } from './language/field.js';
+import { dataRequirements } from './language/lifetime.js';
+import { memoryRequirements } from './language/memory.js';
+import { numberRequirements } from './language/numbers.js';
+import { operatorRequirements } from './language/operators.js';
+import { structureRequirements } from './language/structure.js';
+import { acceleratorRequirements } from './model/accelerators.js';
+import { arrayRequirements } from './model/arrays.js';
+import { atomicRequirements } from './model/atomics.js';
+import { barrierRequirements } from './model/barriers.js';
+import { coherenceRequirements } from './model/coherence.js';
+import { coordinateRequirements } from './model/coordinates.js';
+import { copyRequirements } from './model/copies.js';
+import { debugRequirements } from './model/debug.js';
+import { launchRequirements } from './model/launches.js';
+import { restrictionRequirements } from './model/restrictions.js';
+import { tileRequirements } from './model/tiles.js';
+import { viewRequirements } from './model/views.js';
+
+function inOrder(...lists: (readonly Requirement[])[]): Requirement[] {
+  const place = ({ id }: Requirement): number => Object.keys(GROUPS).indexOf(groupOf(id));
+  return lists.flat().sort((a, b) => place(a) - place(b) || (a.id < b.id ? -1 : 1));
+}
+
+/** Every requirement, with its statement and its cases. */
+export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
+  coordinateRequirements,
+  tileRequirements,
+  barrierRequirements,
+  arrayRequirements,
+  viewRequirements,
+  coherenceRequirements,
+  copyRequirements,
+  atomicRequirements,
+  launchRequirements,
+  acceleratorRequirements,
+  debugRequirements,
+  restrictionRequirements,
+  controlRequirements,
+  structureRequirements,
+  operatorRequirements,
+  numberRequirements,
+  memoryRequirements,
+  dataRequirements,
+  fieldRequirements,
+);

@@ -1,0 +1,40 @@
+// A report as JUnit XML, for CI servers: a suite for each accelerator, with unsupported cases as skipped.
+import { requirementOf } from '../suite/select.js';
+import { type Markup, markup } from './markup.js';
+import { type AcceleratorReport, type CaseResult, replayCommand, type Report, tally } from './report.js';
+
+function totals(results: readonly CaseResult[]): Markup {
+  const { fail, unsupported } = tally(results);
+  const seconds = results.reduce((sum, { milliseconds }) => sum + milliseconds, 0) / 1000;
+  return markup`tests="${results.length}" failures="${fail}" errors="0" skipped="${unsupported}" time="${seconds}"`;
+}
+
+function testCase(report: Report, accelerator: AcceleratorReport, result: CaseResult): Markup {
+  const { id, status, message = '', milliseconds } = result;
+  const replay = replayCommand(report, accelerator, id);
+  const outcome = {
+    pass: undefined,
+    fail: markup`<failure message="${message.split('\n', 1)[0]}">${message}\n${replay}</failure>`,
+    unsupported: markup`<skipped message="${message}"/>`,
+  }[status];
+  return markup`    <testcase classname="${accelerator.name}.${requirementOf(id)}" name="${id}" time="${milliseconds / 1000}">${outcome}</testcase>\n`;
+}
+
+/** The report as JUnit XML. */
+export function junitReport(report: Report): string {
+  const suites = report.accelerators.map(
+    (
+      accelerator,
+    ) => markup`  <testsuite name="${accelerator.name}" ${totals(accelerator.results)} timestamp="${report.createdAt}">
+    <properties>
+      <property name="device" value="${accelerator.description}"/>
+      <property name="environment" value="${report.environment}"/>
+      <property name="seed" value="${report.seed}"/>
+    </properties>
+${accelerator.results.map((result) => testCase(report, accelerator, result))}  </testsuite>\n`,
+  );
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="tessamp-conformance" ${totals(report.accelerators.flatMap(({ results }) => results))}>
+${suites}</testsuites>
+`.text;
+}
