@@ -45,9 +45,11 @@ export function gather(source: Layout, destination: TypedArray, remedy?: string)
   if (remedy) waitForSource(source, remedy);
   const sound = storage.sound(region);
   const to = new ByteHost(source.extent.size * elementSize(source.elementType), destination);
-  const moves = storage
-    .sourcesOf(region)
-    .map(([from, part]) => transfer(from, to, runsBetween(region, to.valid, part)));
+  const sources = storage.sourcesOf(region);
+  // Discarding clears nothing: such bytes read as whatever the user's memory holds.
+  const discarded = sources.reduce((rest, [, part]) => subtract(rest, part), region);
+  if (discarded.length > 0 && storage.livesOnHost) sources.push([storage.host, discarded]);
+  const moves = sources.map(([from, part]) => transfer(from, to, runsBetween(region, to.valid, part)));
   return all([sound, ...moves]);
 }
 

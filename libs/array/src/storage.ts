@@ -19,7 +19,7 @@ import {
 } from './ranges.js';
 import { after, all, attempt, cannotBlock, complete, isPending, type Outcome } from './task.js';
 import { addTenant, claim, removeTenant, type Tenant } from './tenants.js';
-import { type Place, transfer } from './transfer.js';
+import { type Place, spanIfCrowded, transfer } from './transfer.js';
 
 /**
  * `epoch` moves whenever host access might need work again, so element access compares one number.
@@ -86,10 +86,10 @@ export class Storage implements CacheOwner, Tenant {
     const granted = site.grantAccess(access);
     const { device } = site;
     if (device) {
-      const replica = this.replicaOn(device);
-      this.bring(this.whole, replica);
+      const replica = this.hold(device) ?? this.add(device.allocate(this.host.byteLength));
       device.uncache(replica);
       (abandoned ??= new FinalizationRegistry((orphan) => void orphan.free())).register(this, replica, replica);
+      this.bring(this.whole, replica);
       (this.host as ByteHost).release();
       tick();
     }
@@ -109,12 +109,7 @@ export class Storage implements CacheOwner, Tenant {
 
   /** As `hold`, allocating the replica if need be. */
   replicaOn(device: Device): Replica {
-    const existing = this.hold(device);
-    if (existing) return existing;
-    const replica = device.allocate(this.host.byteLength, this);
-    this.replicas = [...this.replicas, replica];
-    this.updateTenancy();
-    return replica;
+    return this.hold(device) ?? this.add(device.allocate(this.host.byteLength, this));
   }
 
   /** Where each defined byte of a region is current. `first` is preferred, and then the host. */
@@ -134,7 +129,9 @@ export class Storage implements CacheOwner, Tenant {
     const doubts = this.doubts.on(region);
     // What a failed launch left never reaches the host, so that `refresh` can go back to the old contents.
     const missing = subtract(subtract(region, to.valid), failedBytes(doubts));
-    for (const [from, part] of this.sourcesOf(missing)) {
+    for (const [from, needed] of this.sourcesOf(missing)) {
+      const span = to.device && spanIfCrowded(needed.length / 2, needed[0]!, needed.at(-1)!);
+      const part = span && covers(from.valid, span) && this.doubts.on(span).length === 0 ? span : needed;
       this.doubts.add(part, this.receive(from, to, runsInPlace(part), part, doubts));
       to.valid = union(to.valid, part);
       tick();
@@ -277,6 +274,12 @@ export class Storage implements CacheOwner, Tenant {
 
   private callOff(region: Ranges): void {
     for (const arrival of this.arrivals) arrival.region = subtract(arrival.region, region);
+  }
+
+  private add(replica: Replica): Replica {
+    this.replicas = [...this.replicas, replica];
+    this.updateTenancy();
+    return replica;
   }
 
   private drop(replica: Replica): void {

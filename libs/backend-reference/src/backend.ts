@@ -2,7 +2,7 @@
 import type { Kernel } from '@tessamp/compiler';
 import { OutOfMemoryError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { BackgroundLaunch } from './background.js';
+import { BackgroundLaunch } from '@tessamp/runtime/internal';
 import { Execution } from './execution.js';
 import { lower } from './lower.js';
 import { Memory, UNDEFINED, WRITTEN } from './memory.js';

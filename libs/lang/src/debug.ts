@@ -1,4 +1,5 @@
-import { KernelError } from './errors.js';
+import { describeValue } from './describe.js';
+import { AmpError, KernelError } from './errors.js';
 import { formatMessage } from './format.js';
 import { intrinsic } from './protocol.js';
 
@@ -17,6 +18,9 @@ function consoleSink(text: string, kind: 'output' | 'warning'): void {
 
 /** Replaces the destination of debug output and returns the previous one. With no argument, restores the console. */
 export function setDebugSink(sink?: DebugSink): DebugSink {
+  if (sink !== undefined && typeof sink !== 'function') {
+    throw new AmpError(`Expected a function as the debug sink, got ${describeValue(sink)}.`);
+  }
   const previous = shared[SINK] ?? consoleSink;
   shared[SINK] = sink;
   return previous;

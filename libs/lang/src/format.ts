@@ -1,4 +1,5 @@
 // C's printf, for the conversions that numbers have.
+import { describeValue } from './describe.js';
 import { AmpError } from './errors.js';
 
 const DIRECTIVE = /%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?(?:hh?|ll?)?([^]?)/g;
@@ -6,6 +7,7 @@ const CONVERSION = /^[diuxXocfFeEgG]$/;
 
 /** Throws unless `format` is well formed and takes exactly `count` values. */
 export function checkFormat(format: string, count: number): void {
+  if (typeof format !== 'string') throw new AmpError(`Expected a format string, got ${describeValue(format)}.`);
   let wanted = 0;
   for (const [text, , , , conversion] of format.matchAll(DIRECTIVE)) {
     if (text === '%%') continue;
@@ -27,11 +29,15 @@ export function formatMessage(format: string, values: ArrayLike<number | boolean
     const signed = 'difFeEgG'.includes(kind);
     const negative = signed && ('di'.includes(kind) ? value <= -1 : value < 0 || Object.is(value, -0));
     let prefix = negative ? '-' : signed ? (flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '') : '';
-    if (flags.includes('#') && value !== 0) prefix += { x: '0x', X: '0X', o: '0' }[kind] ?? '';
     let body = magnitude(signed ? Math.abs(value) : value >>> 0, kind.toLowerCase(), precision, flags.includes('#'));
+    if (flags.includes('#')) {
+      if ('xX'.includes(kind) && value !== 0) prefix += `0${kind}`;
+      else if (kind === 'o') body = body.replace(/^0?/, '0');
+      else if ('fFeEgG'.includes(kind)) body = body.replace(/^\d+(?=e|$)/, '$&.');
+    }
     if (kind < 'a') body = body.toUpperCase();
     if (flags.includes('-')) return (prefix + body).padEnd(Number(width));
-    const zeros = flags.includes('0') && Number.isFinite(value);
+    const zeros = flags.includes('0') && Number.isFinite(value) && (precision === undefined || 'fFeEgG'.includes(kind));
     return (prefix + body.padStart(zeros ? Number(width) - prefix.length : 0, '0')).padStart(Number(width));
   });
 }
@@ -48,6 +54,7 @@ function magnitude(value: number, kind: string, precision: number | undefined, k
     const text = exponent < -4 || exponent >= digits ? scientific : fixed(value, digits - 1 - exponent);
     return keepZeros ? text : text.replace(/(\.\d*?)0*(?=e|$)/, '$1').replace(/\.(?=e|$)/, '');
   }
+  if (precision === 0 && value < 1) return '';
   const radix = kind === 'x' ? 16 : kind === 'o' ? 8 : 10;
   return BigInt(Math.trunc(value))
     .toString(radix)

@@ -9,6 +9,8 @@ import type { Backend } from './backend.js';
 import type { Engine } from './engine.js';
 import { offer } from './registry.js';
 
+export { BackgroundLaunch } from './background.js';
+
 function engineOf({ engine }: Site): Engine {
   if (engine) return engine;
   throw new AmpError('The "cpu" accelerator is host memory, and has no back end.', 'invalid-operation');

@@ -1,6 +1,6 @@
 // A launch that shares the thread with the event loop, by running in short slices.
 import { AmpError } from '@tessamp/lang';
-import type { Pending } from '@tessamp/runtime';
+import type { Pending } from './backend.js';
 
 export interface Execution {
   /** Runs until the work ends or `performance.now()` passes `deadline`. Says whether it ended, or throws its failure. */
