@@ -81,7 +81,10 @@ function strategies(parameter: Parameter, limit: Range, format: Format, random: 
   const nearHardPlace = (): number => {
     if (places.length === 0) return usual();
     const steps = Math.round((2 * random() - 1) * 2 ** (random() * precision));
-    return neighbour(places[Math.floor(random() * places.length)]!, steps, format);
+    const place = places[Math.floor(random() * places.length)]!;
+    // Many functions are symmetric, and list only one side.
+    const isMirrored = random() < 0.25 && -place >= domain[0] && -place <= domain[1];
+    return neighbour(isMirrored ? -place : place, steps, format);
   };
   return [usual, moderate, () => byExponent(domain), nearHardPlace, usual, () => byExponent(finite)];
 }
