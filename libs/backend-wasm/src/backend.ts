@@ -1,11 +1,112 @@
 // The `wasm` accelerator's side of the back-end interface.
-import type { Backend } from '@tessamp/runtime';
+import type { Kernel, LaunchValues } from '@tessamp/compiler/internal';
+import { AmpError, UnsupportedFeatureError } from '@tessamp/lang';
+import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
+import { explain } from './explain.js';
+import { MAX_PARAMETERS, MAX_THREADS } from './layout.js';
+import type { Threads } from './plan/plan.js';
+import { Program } from './plan/program.js';
+import { Background } from './run/background.js';
+import { Execution } from './run/execution.js';
+import { type Block, MAX_ALLOCATION } from './run/heap.js';
+import { Machine } from './run/machine.js';
+import { detectPlatform, type Platform } from './run/platform.js';
 
 export interface WasmOptions {
-  /** How many threads a launch may use, the caller's included. The default is one for each core. */
+  /**
+   * How many threads run a launch that is long enough to share, from 1 to 256. The default is one for each core,
+   * and one in all where more would only contend for atomic operations.
+   */
   readonly threads?: number;
 }
 
-export function createBackend(options: WasmOptions): Backend {
-  throw new Error(`The wasm back end cannot run on ${options.threads} threads yet.`);
+export class WasmBackend implements Backend<Block, Program> {
+  readonly capabilities: Capabilities;
+  readonly #platform: Platform = detectPlatform();
+  readonly #threads: Threads;
+  #running: Machine | undefined;
+  #pending: Pending | undefined;
+
+  constructor({ threads }: WasmOptions) {
+    if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
+      throw new AmpError(`Expected \`threads\` to be a whole number from 1 to ${MAX_THREADS}, got ${String(threads)}.`);
+    }
+    const { spawn, cores } = this.#platform;
+    const count = spawn ? (threads ?? Math.min(cores, MAX_THREADS)) : 1;
+    const note = spawn ? '' : ' (more need a cross-origin isolated page)';
+    this.#threads = { count, given: threads !== undefined };
+    this.capabilities = {
+      devicePath: 'wasm',
+      description: `WebAssembly SIMD on ${count === 1 ? 'one thread' : `${count} threads`}${note}`,
+      isEmulated: false,
+      isDebug: false,
+      supportsDoublePrecision: true,
+      canBlock: true,
+      maxTileSize: 1024,
+      maxTileMemoryBytes: 32768,
+      maxAllocationBytes: MAX_ALLOCATION,
+      cacheBytes: 2 ** 30,
+    };
+  }
+
+  get #machine(): Machine {
+    return (this.#running ??= new Machine(this.#platform, this.#threads));
+  }
+
+  allocate(bytes: number): Block {
+    return this.#machine.heap.allocate(bytes);
+  }
+
+  free(memory: Block): void {
+    this.#running?.heap.free(memory);
+  }
+
+  write({ address }: Block, offset: number, source: Uint8Array): void {
+    this.#machine.heap.bytes.set(source, address + offset);
+  }
+
+  read({ address }: Block, offset: number, destination: Uint8Array): void {
+    destination.set(this.#machine.heap.bytes.subarray(address + offset, address + offset + destination.length));
+  }
+
+  copy(source: Block, sourceOffset: number, destination: Block, destinationOffset: number, bytes: number): void {
+    const start = source.address + sourceOffset;
+    this.#machine.heap.bytes.copyWithin(destination.address + destinationOffset, start, start + bytes);
+  }
+
+  compile(kernel: Kernel): Program {
+    if (kernel.parameters.length > MAX_PARAMETERS) {
+      throw new UnsupportedFeatureError(
+        `The wasm accelerator takes ${MAX_PARAMETERS} captured numbers and lengths, got ${kernel.parameters.length}. Pass them in an array.`,
+      );
+    }
+    return new Program(kernel);
+  }
+
+  dispatch(program: Program, launch: Launch<Block>): Pending | undefined {
+    const machine = this.#machine;
+    const execution = new Execution(machine, machine.load(program), launch);
+    if (launch.background && !execution.plan.brief) return (this.#pending = new Background(machine, execution));
+    execution.runToEnd();
+    const failure = execution.finish();
+    if (failure) throw failure;
+    return undefined;
+  }
+
+  release(program: Program): void {
+    this.#running?.unload(program);
+  }
+
+  explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
+    return explain(program, launch, this.#threads);
+  }
+
+  dispose(): void {
+    this.#pending?.cancel();
+    this.#running?.pool.waitUntilIdle(Infinity);
+    // Now that the workers have left, this ends it.
+    this.#pending?.cancel();
+    this.#running?.pool.dispose();
+    this.#running = this.#pending = undefined;
+  }
 }

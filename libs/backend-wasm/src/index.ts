@@ -1,9 +1,9 @@
 import { Accelerator } from '@tessamp/runtime';
-import { createBackend, type WasmOptions } from './backend.js';
+import { WasmBackend, type WasmOptions } from './backend.js';
 
 export type { WasmOptions };
 
 /** Makes an accelerator that runs kernels as WebAssembly, on SIMD lanes and every core. Nothing starts until it is used. */
 export function wasmAccelerator(options: WasmOptions = {}): Accelerator {
-  return new Accelerator(createBackend(options));
+  return new Accelerator(new WasmBackend(options));
 }

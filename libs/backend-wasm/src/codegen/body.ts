@@ -1,0 +1,264 @@
+// Emits a body for one gang. Branches that the whole gang takes together are real branches; the others run both
+// arms under masks, skipping an arm that no lane takes.
+import {
+  analyseLanes,
+  type Body,
+  type Call,
+  contains,
+  type If,
+  type Instruction,
+  type Label,
+  type Lanes,
+  type ReadBuiltin,
+  type Region,
+  variablesSetIn,
+} from '@tessamp/compiler/internal';
+import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
+import type { Code, Local, Node, Scope } from '../wasm/code.js';
+import { emitAtomic } from './atomics.js';
+import type { GangContext, Mask } from './context.js';
+import { checkBounds, emitReport } from './failures.js';
+import { type Gang, isUniform, type Part, type Parts, uniform } from './gang.js';
+import { scalarOp, wasmType } from './scalar-ops.js';
+import { emitLoad, emitStore, maskParts } from './transfers.js';
+import { Variables } from './variables.js';
+import { extractLane, fromLanes, LANES } from './vector-ops.js';
+
+export interface BodyHooks {
+  builtin(instruction: ReadBuiltin): Parts;
+  /** Emits a block itself and says so, if it is a phase of a tile. */
+  phase?(block: Region): boolean;
+}
+
+/** An open `if` arm or region. */
+interface Frame {
+  readonly label?: Label;
+  /** Where control goes when no lane is left in the list. */
+  readonly end: Scope;
+  /** Whether lanes may be idle because of it. */
+  readonly masks: boolean;
+  /** For a region that lanes leave one by one, those still in it. */
+  readonly remaining?: readonly Local[];
+  /** Whether some lanes have broken out of the construct that was emitted last in the list. */
+  lostLanes?: boolean;
+}
+
+/** An arm of at most this many pure instructions is cheaper to run than to test for. */
+const UNGUARDED_ARM = 10;
+
+export function emitBody(context: GangContext, body: Body, hooks: BodyHooks): void {
+  new BodyEmitter(context, body, hooks).list(body, undefined);
+}
+
+class BodyEmitter {
+  readonly #context: GangContext;
+  readonly #gang: Gang;
+  readonly #code: Code;
+  readonly #hooks: BodyHooks;
+  readonly #lanes: Lanes | undefined;
+  readonly #variables: Variables;
+  readonly #frames: Frame[] = [];
+
+  constructor(context: GangContext, body: Body, hooks: BodyHooks) {
+    const { shape, code } = (this.#gang = context.gang);
+    this.#context = context;
+    this.#code = code;
+    this.#hooks = hooks;
+    this.#lanes = shape.lanes > 1 ? analyseLanes(body, shape.along) : undefined;
+    this.#variables = new Variables(
+      this.#gang,
+      this.#lanes,
+      shape.rows > 1 ? analyseLanes(body, shape.across) : undefined,
+    );
+  }
+
+  list(body: Body, mask: Mask): void {
+    const code = this.#code;
+    const frame = this.#frames.at(-1);
+    for (const instruction of body) {
+      this.#instruction(instruction, mask);
+      if (!frame?.lostLanes) continue;
+      frame.lostLanes = false;
+      if (instruction === body.at(-1) && !frame.label) return;
+      const region = this.#frames.findLast(({ label }) => label)!;
+      const remaining = region.remaining!.map((local) => code.get(local));
+      mask = region === frame || !mask ? remaining : mask.map((lanes, v) => code.op('v128.and', lanes, remaining[v]!));
+      code.branch(frame.end, code.op('i32.eqz', this.#any(mask)));
+    }
+  }
+
+  #instruction(instruction: Instruction, mask: Mask): void {
+    const [context, gang] = [this.#context, this.#gang];
+    if ('access' in instruction && instruction.access.checked) checkBounds(context, instruction.access, mask);
+    switch (instruction.kind) {
+      case 'op':
+        return gang.define(instruction.result, gang.operation(instruction));
+      case 'parameter': {
+        const { result, index } = instruction;
+        const exact = this.#code.invariant(`${result.type[0] === 'f' ? 'f64' : 'i32'}.load`, ARGUMENTS + 8 * index, 0);
+        const value = result.type === 'f32' ? scalarOp(this.#code, 'convert', 'f64', 'f32', [exact]) : exact;
+        return gang.define(result, gang.all(uniform(result.type, value)));
+      }
+      case 'builtin':
+        return gang.define(instruction.result, this.#hooks.builtin(instruction));
+      case 'get':
+        return gang.define(instruction.result, this.#variables.get(instruction.variable));
+      case 'set': {
+        const spared = this.#lanes?.spares(instruction) ? mask : undefined;
+        return this.#variables.set(instruction.variable, gang.partsOf(instruction.value), spared);
+      }
+      case 'load':
+        return gang.define(instruction.result, emitLoad(context, instruction, mask));
+      case 'store':
+        return emitStore(context, instruction, mask);
+      case 'atomic': {
+        const previous = emitAtomic(context, instruction, mask);
+        return instruction.result && gang.define(instruction.result, previous);
+      }
+      case 'barrier':
+      case 'fence':
+        // One thread runs a whole tile, and other tiles can tell the order only through atomics, which keep it.
+        return;
+      case 'call':
+        return this.#call(instruction, mask);
+      case 'report':
+        return emitReport(context, instruction, mask);
+      case 'if':
+        return this.#if(instruction, mask);
+      case 'block':
+      case 'loop':
+        return this.#hooks.phase?.(instruction) ? undefined : this.#region(instruction, mask);
+      case 'break':
+        return this.#break(instruction.label, mask);
+    }
+  }
+
+  #any(mask: readonly Node[]): Node {
+    const code = this.#code;
+    return code.op(
+      'v128.any_true',
+      mask.reduce((a, b) => code.op('v128.or', a, b)),
+    );
+  }
+
+  /** Emits a list of `owner`, in which what is known of the variables that it sets does not hold, nor after it. */
+  #nested(owner: If | Region, frame: Frame, write: () => void): void {
+    const known = this.#variables.known;
+    for (const variable of variablesSetIn(owner)) known.delete(variable);
+    this.#variables.known = new Map(known);
+    this.#frames.push(frame);
+    write();
+    this.#frames.pop();
+    this.#variables.known = known;
+  }
+
+  #if(branch: If, mask: Mask): void {
+    const [code, gang] = [this.#code, this.#gang];
+    const condition = gang.partsOf(branch.condition);
+    const arm = (body: Body, lanes: Mask, masks: boolean) => (end: Scope) =>
+      this.#nested(branch, { end, masks }, () => this.list(body, lanes));
+    if ((this.#lanes?.stepOf(branch.condition) ?? 0) === 0) {
+      const otherwise = branch.else.length > 0 ? arm(branch.else, mask, false) : undefined;
+      return code.if(gang.scalar('bool', condition[0]!), arm(branch.then, mask, false), otherwise);
+    }
+    const truth = condition.slice(0, gang.shape.vectors).map((part) => gang.vector('bool', part)[0]!);
+    const taken = truth.map((lanes, v) => (mask ? code.op('v128.and', mask[v]!, lanes) : lanes));
+    const others = truth.map((lanes, v) =>
+      mask ? code.op('v128.andnot', mask[v]!, lanes) : code.op('v128.not', lanes),
+    );
+    for (const [body, lanes, rest] of [
+      [branch.then, taken, others],
+      [branch.else, others, taken],
+    ] as const) {
+      const last = body.at(-1);
+      if (!last) continue;
+      const frame = this.#frames.at(-1);
+      const leavesOwnRegion =
+        last.kind === 'break' && last.label === frame?.label && branch.then.length + branch.else.length === body.length;
+      if (body.length > UNGUARDED_ARM || contains(body, ({ kind }) => !['op', 'get', 'set', 'break'].includes(kind))) {
+        code.if(this.#any(lanes), arm(body, lanes, true));
+      } else if (leavesOwnRegion) {
+        // A loop's own test: the lanes that stay are known without looking at those that leave.
+        arm(body.slice(0, -1), lanes, true)(code.scope);
+        frame!.remaining!.forEach((local, v) => code.set(local, rest[v]!));
+        frame!.lostLanes = true;
+      } else arm(body, lanes, true)(code.scope);
+    }
+  }
+
+  #region(region: Region, mask: Mask): void {
+    const code = this.#code;
+    const masks = this.#lanes?.splits(region.label) ?? false;
+    const entering = mask ?? new Array<Node>(this.#gang.shape.vectors).fill(code.words(-1));
+    const remaining = masks ? entering.map((lanes) => code.local(lanes)) : undefined;
+    code.block((end) =>
+      this.#nested(region, { label: region.label, end, masks, remaining }, () => {
+        if (region.kind === 'block') return this.list(region.body, mask);
+        code.loop((start) => {
+          if (!this.#context.module.shortLoops.has(region.label)) this.#heedSignal();
+          this.list(region.body, remaining?.map((local) => code.get(local)) ?? mask);
+          code.branch(start);
+        });
+      }),
+    );
+  }
+
+  #break(label: Label, mask: Mask): void {
+    const code = this.#code;
+    const crossed = this.#frames.slice(this.#frames.findLastIndex((frame) => frame.label === label));
+    if (!crossed.slice(1).some(({ masks }) => masks)) return code.branch(crossed[0]!.end);
+    for (const frame of crossed) {
+      frame.remaining?.forEach((local, v) =>
+        code.set(local, mask ? code.op('v128.andnot', code.get(local), mask[v]!) : code.words(0)),
+      );
+      frame.lostLanes = true;
+    }
+  }
+
+  /** Lets another thread stop a loop that may never end, or ask whether this one is still alive. */
+  #heedSignal(): void {
+    const [code, { launch }] = [this.#code, this.#context];
+    if (!launch) return;
+    const signal = code.effect('i32.atomic.load', [CONTROL.signal], 0);
+    code.rarely(signal, () => {
+      code.effect('i32.store', [THREADS.start + THREADS.answered], code.op('i32.mul', launch.thread, THREADS.bytes), 1);
+      code.if(code.op('i32.eq', signal, SIGNAL.stop), () => code.effect('return', []));
+    });
+  }
+
+  /** Functions that were too large to inline are scalar, and run for one lane at a time. */
+  #call({ callee, args, results }: Call, mask: Mask): void {
+    const [code, gang, { module, frame }] = [this.#code, this.#gang, this.#context];
+    const types = results.map(({ type }) => wasmType(type));
+    const operands = args.map((arg) => gang.partsOf(arg));
+    const once = operands.flat().every(isUniform);
+    const values = gang.each([...operands, ...(once ? [] : maskParts(this.#context, mask))], (parts): Part[] => {
+      const call = (lane: number): Node[] =>
+        code.call(
+          module.functionIndex(callee),
+          [frame, ...args.map(({ type }, n) => gang.scalar(type, parts[n]!, lane))],
+          types,
+        );
+      if (once) return call(0).map((node, n) => uniform(results[n]!.type, node));
+      const running = parts[args.length]?.vector;
+      const idle = (): Node[] => types.map((type) => code.constant(type, 0));
+      const byLane = LANES.map((lane) =>
+        running ? code.choose(extractLane(code, 'i32', running, lane), () => call(lane), idle) : call(lane),
+      );
+      return results.map(({ type }, n) => ({
+        kind: 'vector',
+        vector: fromLanes(
+          code,
+          type,
+          byLane.map((nodes) => nodes[n]!),
+        ),
+      }));
+    });
+    results.forEach((result, n) =>
+      gang.define(
+        result,
+        values.map((parts) => parts[n]!),
+      ),
+    );
+  }
+}

@@ -1,0 +1,105 @@
+// Estimates what a body costs as scalar code and on vectors along one dimension, in simple instructions.
+import {
+  type Access,
+  analyseLanes,
+  type Body,
+  childrenOf,
+  countInstructions,
+  type Instruction,
+  isFloat,
+  isInteger,
+  type Lanes,
+  type Operation,
+  operandsOf,
+  resultsOf,
+} from '@tessamp/compiler/internal';
+
+/** How the lanes' elements lie. */
+export type Pattern = 'uniform' | 'consecutive' | 'strided' | 'scattered';
+
+export interface Estimate {
+  readonly lanes: Lanes;
+  /** Both are for four work-items. */
+  readonly scalar: number;
+  readonly vector: number;
+}
+
+/** How often a loop is taken to run, for want of knowing. */
+export const LOOP_WEIGHT = 8;
+const LOOP_OVERHEAD = 3;
+/** Scalar code mispredicts a branch that parts neighbours, and vectors wait for the slowest lane of a loop. */
+const MISPREDICTION = 3;
+const WAITING = 1.4;
+
+const ACCESS_COST: Readonly<Record<Pattern, number>> = { uniform: 1.5, consecutive: 1.5, strided: 7, scattered: 10 };
+
+export function patternOf({ buffer, offset, indices, strides }: Access, lanes: Lanes): Pattern {
+  const steps = [offset, ...indices].map(lanes.stepOf);
+  if (steps.some(Number.isNaN) || strides.some((stride) => lanes.stepOf(stride) !== 0)) return 'scattered';
+  const [last] = steps.splice(-1);
+  if (steps.some((step) => step !== 0)) return 'strided';
+  if (buffer.space === 'private') return last === 0 ? 'consecutive' : 'strided';
+  return last === 0 ? 'uniform' : last === 1 ? 'consecutive' : 'strided';
+}
+
+function scalarCost(instruction: Instruction): number {
+  switch (instruction.kind) {
+    case 'op': {
+      const { op, args, result } = instruction;
+      if (op === 'convert') return isFloat(args[0]!.type) && isInteger(result.type) ? 8 : +isFloat(result.type);
+      if (op === 'div' || op === 'rem' || op === 'sqrt') return 10;
+      return op === 'select' || op === 'min' || op === 'max' ? 2 : 1;
+    }
+    case 'load':
+    case 'store':
+      return instruction.access.checked ? 3 : 2;
+    case 'atomic':
+      return instruction.access.checked ? 5 : 4;
+    case 'call':
+      return Math.min(countInstructions(instruction.callee.body), 200);
+    default:
+      return instruction.kind === 'if' ? 1 : 0;
+  }
+}
+
+function operationFactor({ op, args, result }: Operation, lanes: Lanes): number {
+  const byUniform = args.length > 1 && lanes.stepOf(args[1]!) === 0;
+  if (op === 'clz' || ((op === 'shl' || op === 'shr') && !byUniform)) return 18;
+  if (op === 'mulHi') return 7;
+  if (isInteger(result.type) && (op === 'div' || op === 'rem')) return byUniform ? 1.5 : 3;
+  return result.type === 'f64' || args[0]!.type === 'f64' ? 2 : 1;
+}
+
+function vectorCost(instruction: Instruction, lanes: Lanes): number {
+  const scalar = scalarCost(instruction);
+  if (instruction.kind === 'atomic') return 4 * (scalar + 1);
+  if ('access' in instruction) {
+    const pattern = patternOf(instruction.access, lanes);
+    return ACCESS_COST[pattern] + (instruction.access.checked ? (pattern === 'scattered' ? 3 : 1) : 0);
+  }
+  if ([...operandsOf(instruction), ...resultsOf(instruction)].every((value) => lanes.stepOf(value) === 0))
+    return scalar;
+  if (instruction.kind === 'op') return scalar * operationFactor(instruction, lanes);
+  if (instruction.kind === 'set') return +lanes.spares(instruction) * 3;
+  return instruction.kind === 'call' ? 4 * (scalar + 4) : 4 * scalar;
+}
+
+export function estimate(body: Body, along: number): Estimate {
+  const lanes = analyseLanes(body, along);
+  let [scalar, vector] = [4 * LOOP_OVERHEAD, LOOP_OVERHEAD];
+  const visit = (list: Body, scalarWeight: number, vectorWeight: number): void => {
+    for (const instruction of list) {
+      const parts = instruction.kind === 'if' && lanes.stepOf(instruction.condition) !== 0;
+      scalar += 4 * scalarWeight * (scalarCost(instruction) + (parts ? MISPREDICTION : 0));
+      vector += vectorWeight * vectorCost(instruction, lanes);
+      const repeats = instruction.kind === 'loop' ? LOOP_WEIGHT : 1;
+      const waits = instruction.kind === 'loop' && lanes.splits(instruction.label) ? WAITING : 1;
+      const share = instruction.kind === 'if' ? 0.5 : 1;
+      for (const child of childrenOf(instruction)) {
+        visit(child, scalarWeight * repeats * share, vectorWeight * repeats * waits * (parts ? 0.8 : share));
+      }
+    }
+  };
+  visit(body, 1, 1);
+  return { lanes, scalar, vector };
+}

@@ -1,0 +1,112 @@
+// Plans one launch: which variant runs which box, in what chunks, and how threads share its atomics.
+import {
+  type Box,
+  contains,
+  countInstructions,
+  type GlobalBuffer,
+  type LaunchValues,
+} from '@tessamp/compiler/internal';
+import { type GangShape, scalarShape } from '../codegen/gang.js';
+import { bordersOf, chunkLengths, findInterior, lengthsOf, sizeOf, strongest, withSide } from './boxes.js';
+import type { Program, Specialisation, Variant } from './program.js';
+import { chooseShape, withRemainders } from './shapes.js';
+import { ALONE, chooseSharing, type Sharing } from './sharing.js';
+
+export interface Region {
+  readonly variant: Variant;
+  readonly box: Box;
+  readonly chunkLengths: readonly number[];
+  /** Counting those of the regions before it. */
+  readonly chunksToEnd: number;
+}
+
+export interface Plan {
+  /** The interior comes first. */
+  readonly regions: readonly Region[];
+  readonly sharing: Sharing;
+  /** About how many instructions the launch runs. */
+  readonly work: number;
+  /** It is sure to end within microseconds, so it needs no chunks, threads or clock. */
+  readonly brief: boolean;
+}
+
+export interface Threads {
+  readonly count: number;
+  /** The user chose the count. */
+  readonly given: boolean;
+}
+
+/** Below this much work, scalar code with every check is as good as any, and one variant serves every size. */
+const TINY_WORK = 1024;
+const BRIEF_WORK = 100_000;
+/** Tens of microseconds. V8 optimises a function only between calls, so even one thread needs many. */
+const CHUNK_WORK = 400_000;
+const CHUNKS_PER_THREAD = 16;
+const MAX_CHUNKS = 2 ** 24;
+
+export function isTiny({ body, kernel }: Program, domain: readonly number[]): boolean {
+  const size = domain.reduce((all, length) => all * length, countInstructions(body));
+  return size <= TINY_WORK && !kernel.tile && !contains(body, ({ kind }) => kind === 'loop' || kind === 'call');
+}
+
+export function planLaunch(
+  program: Program,
+  launch: LaunchValues,
+  bytesOf: (buffer: GlobalBuffer) => number,
+  threads: Threads,
+): Plan {
+  const { tile, rank } = program.kernel;
+  const whole: Box = {
+    from: launch.domain.map(() => 0),
+    to: launch.domain.map((length, d) => length / (tile?.[d] ?? 1)),
+  };
+  if (isTiny(program, launch.domain)) {
+    const variant = program.variant(program.specialise(), [scalarShape(rank)], []);
+    return {
+      regions: [{ variant, box: whole, chunkLengths: whole.to, chunksToEnd: 1 }],
+      sharing: ALONE,
+      work: 0,
+      brief: true,
+    };
+  }
+
+  const { finder } = program;
+  const everywhere = finder.evaluate(launch, whole);
+  const middle = whole.to.map((length) => length >> 1);
+  const typical = finder.evaluate(launch, { from: middle, to: middle.map((index) => index + 1) });
+  const items = launch.domain.reduce((size, length) => size * length);
+  const work = items * Math.max(typical.work, 1);
+  const brief = everywhere.bounded && items * everywhere.work <= BRIEF_WORK;
+  const sharing =
+    brief || threads.count === 1
+      ? ALONE
+      : chooseSharing(program.atomicUses, bytesOf, work, threads.count, threads.given);
+  const chunks = brief ? 1 : Math.min(Math.max(work / CHUNK_WORK, CHUNKS_PER_THREAD * threads.count), MAX_CHUNKS);
+
+  const regions: Region[] = [];
+  function add(specialisation: Specialisation, box: Box, shapes: readonly GangShape[]): void {
+    const lengths = chunkLengths(box, shapes[0]!, sizeOf(whole) / chunks);
+    const count = lengthsOf(box).reduce((all, length, d) => all * Math.ceil(length / lengths[d]!), 1);
+    const variant = program.variant(specialisation, shapes, sharing.contended);
+    regions.push({ variant, box, chunkLengths: lengths, chunksToEnd: count + (regions.at(-1)?.chunksToEnd ?? 0) });
+  }
+  const shapeFor = ({ body }: Specialisation, box: Box, maxItems: number): GangShape =>
+    tile ? scalarShape(rank) : chooseShape(body, lengthsOf(box), maxItems).shape;
+
+  const interior = findInterior(finder, launch, whole, everywhere.facts);
+  const inner = program.specialise(interior.facts);
+  let { box } = interior;
+  const shape = shapeFor(inner, box, sharing.alone || work < CHUNK_WORK ? Infinity : sizeOf(box) / threads.count);
+  const [width, lengths] = [shape.lanes * shape.vectors, lengthsOf(box)];
+  if (shape.rows > 1)
+    box = withSide(box, 'to', shape.across, box.to[shape.across]! - (lengths[shape.across]! % shape.rows));
+  add(inner, box, lengths[shape.along]! % width === 0 ? [shape] : withRemainders(shape));
+
+  const borders = bordersOf(whole, box);
+  if (borders.length > 0) {
+    const outer = program.specialise(strongest(everywhere.facts));
+    const shapes = withRemainders(shapeFor(outer, whole, 4));
+    for (const border of borders) add(outer, border, shapes);
+  }
+  return { regions, sharing, work, brief };
+}

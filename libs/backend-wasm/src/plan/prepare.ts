@@ -1,0 +1,41 @@
+// The passes that a kernel gets once, whatever it is launched over.
+import {
+  type Body,
+  countInstructions,
+  inlineCalls,
+  inlineCallsInFunction,
+  type IrFunction,
+  rewrite,
+  simplify,
+  simplifyFunction,
+} from '@tessamp/compiler/internal';
+
+/** Only what is inlined into the kernel runs on vectors. */
+const INLINED_IN_KERNEL = 600;
+const KERNEL_BUDGET = 5000;
+const INLINED_IN_FUNCTION = 120;
+
+const prepared = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
+
+export function prepareBody(body: Body): Body {
+  let budget = KERNEL_BUDGET;
+  const fits = (callee: IrFunction): boolean => {
+    const size = countInstructions(callee.body);
+    return size <= INLINED_IN_KERNEL && (budget -= size) >= 0;
+  };
+  return simplify(inlineCalls(withPreparedCallees(body), fits));
+}
+
+function withPreparedCallees(body: Body): Body {
+  return rewrite(body, (call) => (call.kind === 'call' ? { ...call, callee: prepareFunction(call.callee) } : call));
+}
+
+function prepareFunction(fn: IrFunction): IrFunction {
+  let result = prepared.get(fn);
+  if (!result) {
+    const isSmall = (callee: IrFunction): boolean => countInstructions(callee.body) <= INLINED_IN_FUNCTION;
+    result = simplifyFunction(inlineCallsInFunction({ ...fn, body: withPreparedCallees(fn.body) }, isSmall));
+    prepared.set(fn, result);
+  }
+  return result;
+}

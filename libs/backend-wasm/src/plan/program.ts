@@ -1,0 +1,107 @@
+// A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
+// shape, and is compiled when a plan first names it.
+import {
+  assumeFacts,
+  type Body,
+  type ConstantBuffer,
+  type FactFinder,
+  findFacts,
+  type GlobalBuffer,
+  type Kernel,
+  type Label,
+  splitAtBarriers,
+  walk,
+} from '@tessamp/compiler/internal';
+import type { Environment, Site } from '../codegen/context.js';
+import type { GangShape } from '../codegen/gang.js';
+import { generate, type Generated, type Phase, type Schedule } from '../codegen/module.js';
+import { implies } from './boxes.js';
+import { prepareBody } from './prepare.js';
+import { chooseShape, withRemainders } from './shapes.js';
+import { type AtomicUse, findAtomicUses } from './sharing.js';
+
+export interface Specialisation extends Pick<Schedule, 'body' | 'shortLoops' | 'phases'> {
+  readonly facts: Uint8Array;
+  readonly variants: Map<string, Variant>;
+}
+
+export interface Variant {
+  readonly schedule: Schedule;
+}
+
+/** Past this many sets of facts, a launch makes do with one that it implies. */
+const MAX_SPECIALISATIONS = 8;
+
+export class Program {
+  readonly kernel: Kernel;
+  readonly body: Body;
+  readonly atomicUses: readonly AtomicUse[];
+  /** The size of a record in the log, or 0 if the kernel prints nothing. */
+  readonly logRecordBytes: number;
+  readonly sites: Site[] = [];
+  readonly #specialisations: Specialisation[] = [];
+  #finder: FactFinder | undefined;
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+    this.body = prepareBody(kernel.body);
+    this.atomicUses = findAtomicUses(this.body);
+    let logRecordBytes = 0;
+    walk(this.body, (line) => {
+      if (line.kind !== 'report' || line.severity === 'abort' || line.severity === 'fault') return;
+      logRecordBytes = Math.max(logRecordBytes, 8 + 8 * line.args.length);
+    });
+    this.logRecordBytes = logRecordBytes;
+  }
+
+  get finder(): FactFinder {
+    return (this.#finder ??= findFacts(this.body, this.kernel.tile));
+  }
+
+  /** With no facts, it suits any launch. */
+  specialise(facts: Uint8Array = new Uint8Array()): Specialisation {
+    const count = (bits: Uint8Array): number => bits.reduce((all, bit) => all + Math.sign(bit), 0);
+    const usable = this.#specialisations.filter((other) => implies(facts, other.facts));
+    const [best] = usable.sort((a, b) => count(b.facts) - count(a.facts));
+    const full = this.#specialisations.length >= MAX_SPECIALISATIONS;
+    if (best && (full || count(best.facts) === count(facts))) return best;
+    if (full) facts = new Uint8Array();
+    const { body, shortLoops } = assumeFacts(this.body, facts.length > 0 ? this.finder.sites : [], facts);
+    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(body, this.kernel.tile) };
+    this.#specialisations.push(made);
+    return made;
+  }
+
+  variant(specialisation: Specialisation, shapes: readonly GangShape[], contended: readonly GlobalBuffer[]): Variant {
+    const { body, shortLoops, phases, variants } = specialisation;
+    const key = JSON.stringify([shapes, contended]);
+    if (!variants.has(key))
+      variants.set(key, { schedule: { body, shortLoops, phases, shapes, contended: new Set(contended) } });
+    return variants.get(key)!;
+  }
+
+  generate({ schedule }: Variant, tableAddress: (table: ConstantBuffer) => number): Generated {
+    const { kernel, logRecordBytes, sites } = this;
+    const environment: Environment = {
+      kernel,
+      logRecordBytes,
+      tableAddress,
+      siteNumber: (site) => (sites.at(-1) === site ? sites.length - 1 : sites.push(site) - 1),
+    };
+    return generate(environment, schedule);
+  }
+}
+
+function schedulePhases(original: Body, tile: readonly number[] | undefined): Pick<Schedule, 'body' | 'phases'> {
+  const phases = new Map<Label, Phase>();
+  if (!tile) return { body: original, phases };
+  const { body, phases: bounded } = splitAtBarriers(original, tile);
+  walk(body, (block) => {
+    const bounds = block.kind === 'block' && bounded.get(block.label);
+    if (!bounds) return;
+    const { shape } = chooseShape(block.body, tile);
+    const rows = shape.rows > 1 && bounds.length === 0 && tile[shape.across]! % shape.rows === 0 ? shape.rows : 1;
+    phases.set(block.label, { bounds, shapes: withRemainders({ ...shape, rows }) });
+  });
+  return { body, phases };
+}

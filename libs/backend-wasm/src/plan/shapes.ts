@@ -1,0 +1,138 @@
+// Chooses how many work-items a body runs at once: whether on vectors at all, along which dimension, how many
+// vectors, and how many rows.
+import {
+  analyseLanes,
+  type Body,
+  buffersOf,
+  contains,
+  countInstructions,
+  type Instruction,
+  type Lanes,
+  operandsOf,
+  type Region,
+  resultsOf,
+  type Value,
+  type Variable,
+  variablesSetIn,
+  walk,
+} from '@tessamp/compiler/internal';
+import { type GangShape, scalarShape } from '../codegen/gang.js';
+import { estimate, patternOf } from './costs.js';
+
+/** The best that a body could do along one dimension, given room. */
+interface Option {
+  readonly along: number;
+  /** Its cost as a share of scalar code's. */
+  readonly cost: number;
+  /** Vectors in all, which may be spread over rows. */
+  readonly vectors: number;
+  /** A dimension along which neighbours load the same elements in a loop. */
+  readonly across: number | undefined;
+}
+
+export interface Choice {
+  readonly shape: GangShape;
+  /** Why it is scalar, if it is. */
+  readonly reason?: string;
+}
+
+/** Of x86's sixteen, V8 keeps some, and the loop's temporaries need others. */
+const REGISTERS = 9;
+const MAX_VECTORS = 8;
+/** Instructions that a gang may grow to: compile time follows them, and so do misses in the instruction cache. */
+const MAX_GANG_SIZE = 1200;
+const MAX_PRIVATE_ELEMENTS = 4096;
+
+const options = /*#__PURE__*/ new WeakMap<Body, Option[]>();
+const isLoop = (instruction: Instruction): instruction is Region => instruction.kind === 'loop';
+const powerBelow = (limit: number): number => 2 ** Math.floor(Math.log2(Math.max(limit, 1)));
+
+/** `lengths` are those of the box to cover. A gang has at most `maxItems`, so that every thread can have one. */
+export function chooseShape(body: Body, lengths: readonly number[], maxItems: number = Infinity): Choice {
+  const scalar = scalarShape(lengths.length);
+  const obstacle = obstacleIn(body);
+  if (obstacle) return { shape: scalar, reason: obstacle };
+  const known = options.get(body) ?? [];
+  options.set(body, known);
+  let [best, lowest]: [Option | undefined, number] = [undefined, 1];
+  for (let along = lengths.length - 1; along >= 0; along--) {
+    const length = lengths[along]!;
+    if (length < 4) continue;
+    const option = (known[along] ??= optionAlong(body, along, lengths.length));
+    // Leaving the last dimension must be worth a worse use of the cache.
+    const cost: number = ((option.cost * (length & ~3) + (length & 3)) / length) * (best ? 1.25 : 1);
+    if (cost < lowest) [best, lowest] = [option, cost];
+  }
+  if (!best) {
+    const narrow = lengths.every((length) => length < 4);
+    return {
+      shape: scalar,
+      reason: narrow ? 'no dimension has four work-items' : 'most of its work is done lane by lane',
+    };
+  }
+  const { along, across } = best;
+  const total = Math.min(best.vectors, powerBelow(maxItems / 4));
+  const rows = across === undefined ? 1 : Math.min(powerBelow(total / 2), powerBelow(lengths[across]!));
+  const vectors = Math.min(total / rows, powerBelow(lengths[along]! / 4));
+  return { shape: { lanes: 4, vectors, along, rows, across: rows > 1 ? across! : -1 } };
+}
+
+/** The shape, and the narrower ones that finish a row that it does not divide. */
+export function withRemainders(shape: GangShape): GangShape[] {
+  const narrower: GangShape[] = [
+    { ...shape, vectors: 1 },
+    { ...shape, vectors: 1, lanes: 1 },
+  ];
+  return [shape, ...narrower.filter(({ lanes, vectors }) => lanes * vectors < shape.lanes * shape.vectors)];
+}
+
+function obstacleIn(body: Body): string | undefined {
+  if (contains(body, (line) => line.kind === 'report' && (line.severity === 'print' || line.severity === 'error')))
+    return 'it prints';
+  // One lane could wait for a lock that another holds.
+  const readsAtomically = (instruction: Instruction): boolean => instruction.kind === 'atomic' && !!instruction.result;
+  return contains(body, (loop) => isLoop(loop) && contains(loop.body, readsAtomically))
+    ? 'a loop reads the result of an atomic operation'
+    : undefined;
+}
+
+function optionAlong(body: Body, along: number, rank: number): Option {
+  const { lanes, scalar, vector } = estimate(body, along);
+  const loops: Region[] = [];
+  walk(body, (loop) => isLoop(loop) && !contains(loop.body, isLoop) && loops.push(loop));
+  const size = countInstructions(body);
+  const privateElements = buffersOf(body).reduce(
+    (all, buffer) => all + (buffer.space === 'private' ? buffer.length : 0),
+    0,
+  );
+  const wanted = loops.length > 0 ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes))) : size <= 24 ? 4 : 2;
+  const vectors = powerBelow(Math.min(wanted, MAX_GANG_SIZE / size, MAX_PRIVATE_ELEMENTS / privateElements));
+  const across = along === rank - 1 ? along - 1 : rank - 1;
+  const shares = vectors >= 4 && across >= 0 && sharesLoads(loops, lanes, analyseLanes(body, across));
+  return { along, cost: vector / scalar, vectors, across: shares ? across : undefined };
+}
+
+/** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
+function vectorsFor(loop: Region, lanes: Lanes): number {
+  const [held, own] = [new Set<Value | Variable>(variablesSetIn(loop)), new Set<Value>()];
+  let gathers = false;
+  walk(loop.body, (instruction) => {
+    for (const value of operandsOf(instruction)) if (!own.has(value)) held.add(value);
+    for (const result of resultsOf(instruction)) own.add(result);
+    gathers ||= 'access' in instruction && ['strided', 'scattered'].includes(patternOf(instruction.access, lanes));
+  });
+  const registers = [...held].reduce(
+    (all, value) => all + (Number.isNaN(lanes.stepOf(value)) ? (value.type === 'f64' ? 2 : 1) : 0),
+    0,
+  );
+  const fitting = Math.min(REGISTERS / Math.max(registers, 1), gathers ? 2 : MAX_VECTORS);
+  // Where lanes leave one by one, a wider gang waits longer for its last.
+  return lanes.splits(loop.label) ? 2 : fitting;
+}
+
+/** Whether rows that run together would share a loop's vector loads, and take every branch together. */
+function sharesLoads(loops: readonly Region[], lanes: Lanes, rows: Lanes): boolean {
+  const isShared = (load: Instruction): boolean =>
+    load.kind === 'load' && patternOf(load.access, lanes) !== 'uniform' && patternOf(load.access, rows) === 'uniform';
+  return !rows.diverges && loops.some((loop) => contains(loop.body, isShared));
+}

@@ -1,0 +1,190 @@
+// One launch: it writes what the threads need into memory, runs chunks on the calling thread, calls in workers once
+// that pays, and collects the outcome.
+import type { Launch } from '@tessamp/runtime';
+import { ARGUMENTS, CONTROL, FRAME, OVERREAD, regionBytes, REGIONS, SIGNAL } from '../layout.js';
+import type { Plan } from '../plan/plan.js';
+import { type Copy, makeCopy, mergeCopy } from './copies.js';
+import type { Block } from './heap.js';
+import type { Executable, LoadedProgram, Machine } from './machine.js';
+import { deliverLog, logBytes, readFailure, workerLost } from './outcome.js';
+import { CLAIMS_PER_THREAD } from './worker-source.js';
+
+/** Milliseconds of work that justify waking a worker, and starting one. A start costs it 45 and the caller 2. */
+const WORTH_WAKING = 0.04;
+const WORTH_STARTING = 10;
+
+export class Execution {
+  readonly plan: Plan;
+  readonly chunks: number;
+  readonly #machine: Machine;
+  readonly #loaded: LoadedProgram;
+  readonly #buffers: readonly Block[];
+  readonly #executables: readonly Executable[];
+  readonly #frames: number;
+  readonly #frameBytes: number;
+  readonly #copies: Copy[] = [];
+  #helpers = 0;
+
+  constructor(machine: Machine, loaded: LoadedProgram, launch: Launch<Block>) {
+    this.#machine = machine;
+    this.#loaded = loaded;
+    this.#buffers = launch.buffers;
+    const { regions, brief } = (this.plan = loaded.plans.planFor(launch));
+    this.chunks = regions.at(-1)!.chunksToEnd;
+    this.#executables = regions.map(({ variant }) => machine.executable(loaded, variant));
+    this.#frameBytes = this.#executables.reduce((most, { frameBytes }) => Math.max(most, frameBytes), 0);
+    this.#frames = machine.scratch('frames', this.#frameBytes * (brief ? 1 : machine.threads.count + 1)) + OVERREAD;
+    const log = loaded.program.logRecordBytes > 0 ? machine.scratch('log', logBytes(loaded.program)) : 0;
+
+    const { words } = machine.heap;
+    words[CONTROL.signal / 4] = SIGNAL.run;
+    words[CONTROL.nextChunk / 4] = words[CONTROL.failedThread / 4] = 0;
+    words[CONTROL.logCount / 4] = words[CONTROL.logCount / 4 + 1] = words[CONTROL.logSpare / 4] = 0;
+    words[CONTROL.log / 4] = log;
+    this.#writeArguments(launch);
+    this.#writeRegions();
+    this.#writeFrame(0);
+  }
+
+  /** Whether no chunk is left to start. */
+  get exhausted(): boolean {
+    const { words } = this.#machine.heap;
+    return (
+      Atomics.load(words, CONTROL.nextChunk / 4) >= this.chunks ||
+      Atomics.load(words, CONTROL.signal / 4) === SIGNAL.stop
+    );
+  }
+
+  get started(): boolean {
+    return Atomics.load(this.#machine.heap.words, CONTROL.nextChunk / 4) > 0;
+  }
+
+  /** Runs what is left of the launch, and returns once every thread has stopped. */
+  runToEnd(): void {
+    const machine = this.#machine;
+    if (this.plan.brief) return this.runWhile(() => true);
+    const start = performance.now();
+    const { work, sharing } = this.plan;
+    let [done, shared] = [0, sharing.alone || this.#recruit(work * this.#loaded.millisecondsPerWork)];
+    try {
+      this.runWhile(() => {
+        if (!shared && done > 0) shared = this.#recruit(((performance.now() - start) / done) * (this.chunks - done));
+        done++;
+        return true;
+      });
+    } finally {
+      if (this.#helpers > 0) {
+        machine.pool.close();
+        machine.pool.waitUntilIdle(Infinity);
+      }
+    }
+    const spent = (performance.now() - start) * (this.#helpers + 1);
+    this.#loaded.millisecondsPerWork = spent / work;
+    if (!sharing.alone && spent > WORTH_WAKING) machine.sharableTime += spent;
+  }
+
+  /** Runs chunks on this thread. `proceed` is asked before each claim. */
+  runWhile(proceed: () => boolean): void {
+    const { words } = this.#machine.heap;
+    const { regions } = this.plan;
+    const bytes = regionBytes(this.#loaded.program.kernel.rank);
+    for (let at = 0, chunk = 0, end = 0; Atomics.load(words, CONTROL.signal / 4) !== SIGNAL.stop; chunk++) {
+      if (chunk === end) {
+        if (!proceed()) return;
+        const left = this.#helpers > 0 ? this.chunks - Atomics.load(words, CONTROL.nextChunk / 4) : 0;
+        const count = Math.max(Math.floor(left / (CLAIMS_PER_THREAD * (this.#helpers + 1))), 1);
+        chunk = Atomics.add(words, CONTROL.nextChunk / 4, count);
+        end = chunk + count;
+      }
+      if (chunk >= this.chunks) return;
+      while (chunk >= regions[at]!.chunksToEnd) at++;
+      this.#executables[at]!.run(
+        this.#frames,
+        0,
+        REGIONS.start + at * bytes,
+        chunk - (at > 0 ? regions[at - 1]!.chunksToEnd : 0),
+      );
+    }
+  }
+
+  /** Opens the launch to at most that many workers, and says whether there are any. */
+  share(wanted: number): boolean {
+    const { heap, pool } = this.#machine;
+    const helpers = pool.start(Math.min(wanted, this.chunks));
+    if (helpers === 0) return false;
+    for (let thread = this.#helpers + 1; thread <= helpers; thread++) {
+      const frame = this.#writeFrame(thread);
+      for (const use of this.plan.sharing.copied) {
+        const copy = makeCopy(heap, use, this.#buffers[use.buffer.binding]!);
+        this.#copies.push(copy);
+        heap.words[(frame + FRAME.buffers) / 4 + use.buffer.binding] = copy.block.address;
+      }
+    }
+    this.#helpers = Math.max(this.#helpers, helpers);
+    heap.words[CONTROL.frames / 4] = this.#frames;
+    heap.words[CONTROL.frameBytes / 4] = this.#frameBytes;
+    pool.open(this.#executables, helpers);
+    return true;
+  }
+
+  stop(): void {
+    Atomics.store(this.#machine.heap.words, CONTROL.signal / 4, SIGNAL.stop);
+  }
+
+  /** Once every thread has stopped, gives the launch's failure if it has one. */
+  finish(cause?: unknown): Error | undefined {
+    const { heap } = this.#machine;
+    const { program } = this.#loaded;
+    for (const copy of this.#copies) mergeCopy(heap, copy);
+    const failed = heap.words[CONTROL.failedThread / 4]!;
+    if (failed < 0) return workerLost(cause);
+    const failure = failed > 0 ? readFailure(heap, program, this.#frames + (failed - 1) * this.#frameBytes) : undefined;
+    return (program.logRecordBytes > 0 ? deliverLog(heap, program) : undefined) ?? failure;
+  }
+
+  /** Calls in as many workers as that many milliseconds of work deserve, and says whether it did. */
+  #recruit(left: number): boolean {
+    const { pool, threads, sharableTime } = this.#machine;
+    const available = Math.max(pool.size, (sharableTime + left) / WORTH_STARTING);
+    const wanted = Math.floor(Math.min(threads.count - 1, this.chunks - 1, available, left / WORTH_WAKING));
+    return wanted > 0 && this.share(wanted);
+  }
+
+  #writeArguments({ domain, parameters }: Launch<Block>): void {
+    const { words, doubles } = this.#machine.heap;
+    const types = this.#loaded.program.kernel.parameters;
+    for (let k = 0; k < parameters.length; k++) {
+      const { type } = types[k]!;
+      if (type === 'f32' || type === 'f64') doubles[ARGUMENTS / 8 + k] = parameters[k]!;
+      else words[ARGUMENTS / 4 + 2 * k] = parameters[k]!;
+    }
+    for (let d = 0; d < domain.length; d++) words[ARGUMENTS / 4 + 2 * parameters.length + d] = domain[d]!;
+  }
+
+  #writeRegions(): void {
+    const { words } = this.#machine.heap;
+    const { regions } = this.plan;
+    const { rank } = this.#loaded.program.kernel;
+    words[CONTROL.regionCount / 4] = regions.length;
+    words[CONTROL.regionBytes / 4] = regionBytes(rank);
+    for (let k = 0; k < regions.length; k++) {
+      const { box, chunkLengths, chunksToEnd } = regions[k]!;
+      const start = REGIONS.start + k * regionBytes(rank);
+      words[(start + REGIONS.variant) / 4] = this.#executables[k]!.id;
+      words[(start + REGIONS.chunksToEnd) / 4] = chunksToEnd;
+      for (let d = 0; d < rank; d++) {
+        const dimension = start + regionBytes(d);
+        words[(dimension + REGIONS.from) / 4] = box.from[d]!;
+        words[(dimension + REGIONS.to) / 4] = box.to[d]!;
+        words[(dimension + REGIONS.chunk) / 4] = chunkLengths[d]!;
+      }
+    }
+  }
+
+  #writeFrame(thread: number): number {
+    const frame = this.#frames + thread * this.#frameBytes;
+    const { words } = this.#machine.heap;
+    for (let k = 0; k < this.#buffers.length; k++) words[(frame + FRAME.buffers) / 4 + k] = this.#buffers[k]!.address;
+    return frame;
+  }
+}

@@ -1,0 +1,79 @@
+// Allocates from one WebAssembly memory, which grows up to 4 GiB and never shrinks.
+import { OutOfMemoryError } from '@tessamp/lang';
+import { alignUp, HEAP_START, OVERREAD } from '../layout.js';
+import { MAX_PAGES } from '../wasm/encode.js';
+
+export interface Block {
+  readonly address: number;
+  readonly bytes: number;
+}
+
+const PAGE = 65536;
+const LIMIT = MAX_PAGES * PAGE - OVERREAD;
+/** Large arrays of one size, end to end, would all fall in the same sets of the cache. */
+const STAGGER = 1088;
+
+export const MAX_ALLOCATION: number = LIMIT - HEAP_START - 2 ** 20;
+
+const footprint = (bytes: number): number => alignUp(Math.max(bytes, 1)) + (bytes >= 4096 ? STAGGER : 0);
+
+export class Heap {
+  readonly memory: WebAssembly.Memory;
+  bytes!: Uint8Array;
+  words!: Int32Array;
+  doubles!: Float64Array;
+  /** In order of address, and never touching. */
+  readonly #gaps: { start: number; end: number }[] = [{ start: HEAP_START, end: LIMIT }];
+
+  constructor(shared: boolean) {
+    try {
+      this.memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE + 1, maximum: MAX_PAGES, shared });
+    } catch (cause) {
+      throw new OutOfMemoryError(
+        'The wasm accelerator could not reserve its memory. Raise the limit on address space.',
+        { cause },
+      );
+    }
+    this.#view();
+  }
+
+  allocate(bytes: number): Block {
+    const size = footprint(bytes);
+    const at = this.#gaps.findIndex(({ start, end }) => end - start >= size);
+    const gap = this.#gaps[at];
+    if (!gap) throw exhausted(bytes, "WebAssembly's 4 GiB have no room for them");
+    const missing = gap.start + size + OVERREAD - this.words.byteLength;
+    if (missing > 0) {
+      try {
+        this.memory.grow(Math.ceil(missing / PAGE));
+      } catch (cause) {
+        throw exhausted(bytes, 'its memory could not grow', cause);
+      }
+      this.#view();
+    }
+    const block = { address: gap.start, bytes };
+    gap.start += size;
+    if (gap.start === gap.end) this.#gaps.splice(at, 1);
+    return block;
+  }
+
+  free({ address, bytes }: Block): void {
+    const gaps = this.#gaps;
+    const freed = { start: address, end: address + footprint(bytes) };
+    let at = gaps.findIndex(({ start }) => start > address);
+    if (at < 0) at = gaps.length;
+    if (gaps[at]?.start === freed.end) freed.end = gaps.splice(at, 1)[0]!.end;
+    if (gaps[at - 1]?.end === freed.start) gaps[at - 1]!.end = freed.end;
+    else gaps.splice(at, 0, freed);
+  }
+
+  #view(): void {
+    const { buffer } = this.memory;
+    [this.bytes, this.words, this.doubles] = [new Uint8Array(buffer), new Int32Array(buffer), new Float64Array(buffer)];
+  }
+}
+
+function exhausted(bytes: number, reason: string, cause?: unknown): OutOfMemoryError {
+  const message = `The wasm accelerator cannot allocate ${bytes} bytes: ${reason}. Dispose of arrays that are no longer needed, or work in smaller pieces.`;
+  return new OutOfMemoryError(message, { cause });
+}

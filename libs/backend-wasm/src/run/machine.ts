@@ -1,0 +1,113 @@
+// Everything that the accelerator holds between its first use and its disposal: the memory, the workers, and the
+// variants that have been compiled against that memory.
+import type { ConstantBuffer } from '@tessamp/compiler/internal';
+import { UnsupportedFeatureError } from '@tessamp/lang';
+import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
+import { OVERREAD } from '../layout.js';
+import { PlanCache } from '../plan/plan-cache.js';
+import type { Threads } from '../plan/plan.js';
+import type { Program, Variant } from '../plan/program.js';
+import { encodeModule } from '../wasm/encode.js';
+import { type Block, Heap } from './heap.js';
+import type { Platform } from './platform.js';
+import { Pool, type SharedModule } from './pool.js';
+
+export interface Executable extends SharedModule {
+  readonly frameBytes: number;
+  run(frame: number, thread: number, region: number, chunk: number): void;
+}
+
+export interface LoadedProgram {
+  readonly program: Program;
+  readonly plans: PlanCache;
+  readonly executables: Map<Variant, Executable>;
+  readonly tables: Map<ConstantBuffer, Block>;
+  /** What one instruction of a plan's `work` took on one thread, when it was last timed. */
+  millisecondsPerWork: number;
+}
+
+export class Machine {
+  readonly heap: Heap;
+  readonly pool: Pool;
+  readonly threads: Threads;
+  /** Milliseconds spent in launches that more threads could have shared. It decides when workers start. */
+  sharableTime: number = 0;
+  readonly #shared: boolean;
+  readonly #programs = new Map<Program, LoadedProgram>();
+  readonly #scratch: { frames?: Block; log?: Block } = {};
+  #modules = 0;
+
+  constructor(platform: Platform, threads: Threads) {
+    this.#shared = !!platform.spawn;
+    this.heap = new Heap(this.#shared);
+    this.pool = new Pool(this.heap, platform);
+    this.threads = threads;
+  }
+
+  load(program: Program): LoadedProgram {
+    let loaded = this.#programs.get(program);
+    if (!loaded) {
+      const plans = new PlanCache(program, this.threads);
+      loaded = { program, plans, executables: new Map(), tables: new Map(), millisecondsPerWork: 1e-7 };
+      this.#programs.set(program, loaded);
+    }
+    return loaded;
+  }
+
+  unload(program: Program): void {
+    const loaded = this.#programs.get(program);
+    this.#programs.delete(program);
+    loaded?.tables.forEach((table) => this.heap.free(table));
+    loaded?.executables.forEach(({ id }) => this.pool.forget(id));
+  }
+
+  executable(loaded: LoadedProgram, variant: Variant): Executable {
+    let executable = loaded.executables.get(variant);
+    if (!executable) {
+      const { functions, frameBytes } = loaded.program.generate(variant, (table) => this.#tableAddress(loaded, table));
+      const module = compile(encodeModule(functions, this.#shared));
+      const { exports } = new WebAssembly.Instance(module, { env: { memory: this.heap.memory } });
+      // Masked stores write back what idle lanes read, which must never be another thread's.
+      executable = {
+        id: ++this.#modules,
+        module,
+        frameBytes: frameBytes + 2 * OVERREAD,
+        run: exports.run as Executable['run'],
+      };
+      loaded.executables.set(variant, executable);
+    }
+    return executable;
+  }
+
+  /** The address of a block that is kept from launch to launch, and whose contents are not. */
+  scratch(name: 'frames' | 'log', bytes: number): number {
+    let block = this.#scratch[name];
+    if (!block || block.bytes < bytes) {
+      const larger = this.heap.allocate(bytes);
+      if (block) this.heap.free(block);
+      block = this.#scratch[name] = larger;
+    }
+    return block.address;
+  }
+
+  #tableAddress({ tables }: LoadedProgram, table: ConstantBuffer): number {
+    let block = tables.get(table);
+    if (!block) {
+      tables.set(table, (block = this.heap.allocate(table.data.length * elementSize(table.element))));
+      new ELEMENT_ARRAYS[table.element](this.heap.memory.buffer, block.address, table.data.length).set(table.data);
+    }
+    return block.address;
+  }
+}
+
+function compile(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (cause) {
+    throw new UnsupportedFeatureError(
+      `This engine refused the kernel's WebAssembly (${(cause as Error).message}). ` +
+        "It needs SIMD, a page's content security policy must allow 'wasm-unsafe-eval', and a very large kernel may have to be split.",
+      { cause },
+    );
+  }
+}

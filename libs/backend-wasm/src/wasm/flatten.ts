@@ -1,0 +1,124 @@
+// Turns a function's graph into a list of stack instructions: it drops what is unused, nests what is used once, and
+// gives the rest locals, which are reused since a function may have only 50,000.
+import { type Code, constantOf, type Local, type Node, type Scope } from './code.js';
+import { type Opcode, opcode, type WasmType } from './opcodes.js';
+
+export interface FlatInstruction {
+  readonly op: Opcode;
+  readonly immediates: readonly number[];
+}
+
+export interface FlatFunction {
+  readonly name: string;
+  readonly parameters: readonly WasmType[];
+  readonly results: readonly WasmType[];
+  /** The parameters come first. */
+  readonly locals: readonly WasmType[];
+  readonly instructions: readonly FlatInstruction[];
+}
+
+interface Usage {
+  remaining: number;
+  /** Whether a use is in another list, and whether one is in a loop that the value is outside. */
+  elsewhere: boolean;
+  inLoop: boolean;
+  /** How deep the expression is that ends in this value, once it is known to be nested. */
+  height: number;
+  local: number;
+}
+
+/** Keeps the recursion shallow on a long chain of operations. */
+const MAX_NESTING = 32;
+
+/**
+ * `anchor` is a value of the root list that points to 16 bytes which nothing reads. V8 moves a pure value down to
+ * its uses, and brings it out of a loop again only if the loop has no earlier exit; a store holds it outside.
+ */
+export function flatten(name: string, code: Code, anchor: Node | undefined): FlatFunction {
+  const usages = new Map<Node, Usage>();
+  const locals: WasmType[] = code.parameters.map(({ type }) => type);
+  const variables = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
+  const spare: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
+  const instructions: FlatInstruction[] = [];
+  const emit = (op: string, ...immediates: number[]): void => void instructions.push({ op: opcode(op), immediates });
+
+  function use(node: Node, scope: Scope, cold: boolean): Usage {
+    let usage = usages.get(node);
+    if (!usage) usages.set(node, (usage = { remaining: 0, elsewhere: false, inLoop: false, height: 0, local: -1 }));
+    usage.remaining++;
+    usage.elsewhere ||= scope !== node.scope;
+    usage.inLoop ||= !cold && scope.loopDepth > node.scope.depth;
+    return usage;
+  }
+
+  function count(scope: Scope, cold: boolean): void {
+    for (let k = scope.nodes.length - 1; k >= 0; k--) {
+      const node = scope.nodes[k]!;
+      if (node.kind !== 'effect' && !usages.has(node)) continue;
+      if (!isBranch(node)) for (const inner of node.scopes) count(inner, cold || inner.cold);
+      for (const arg of node.args) use(arg, scope, cold);
+    }
+  }
+
+  function push(node: Node): void {
+    const usage = usages.get(node)!;
+    if (usage.local < 0) return compute(node);
+    emit('local.get', usage.local);
+    if (--usage.remaining === 0 && !usage.elsewhere) spare[node.type!].push(usage.local);
+  }
+
+  function compute(node: Node): void {
+    for (const arg of node.args) push(arg);
+    let { immediates } = node;
+    if (node.local) {
+      if (!variables.has(node.local)) variables.set(node.local, locals.push(node.local.type) - 1);
+      immediates = [variables.get(node.local)!];
+    } else if (isBranch(node)) immediates = [node.scope.depth - node.scopes[0]!.depth];
+    instructions.push({ op: node.op, immediates });
+  }
+
+  function write(scope: Scope): void {
+    const held: Node[] = [];
+    for (const node of scope.nodes) {
+      const usage = usages.get(node);
+      if (node.kind !== 'effect' && (!usage || constantOf(node) !== undefined)) continue;
+      if (node.kind === 'pure' && usage!.remaining === 1 && !usage!.elsewhere) {
+        usage!.height = 1 + Math.max(0, ...node.args.map((arg) => usages.get(arg)!.height));
+        if (usage!.height < MAX_NESTING) continue;
+        usage!.height = 0;
+      }
+      compute(node);
+      if (node.scopes.length > 0 && !isBranch(node)) {
+        for (const [k, inner] of node.scopes.entries()) {
+          if (k > 0) emit('else');
+          write(inner);
+        }
+        emit('end');
+      } else if (node.type) {
+        const local = spare[node.type].pop() ?? locals.push(node.type) - 1;
+        emit('local.set', local);
+        if (!usage) spare[node.type].push(local);
+        else {
+          usage.local = local;
+          if (usage.elsewhere) held.push(node);
+          if (anchor && usage.inLoop && node.kind === 'pure') {
+            emit('local.get', usages.get(anchor)!.local);
+            emit('local.get', local);
+            emit(`${node.type}.store`, 0);
+          }
+        }
+      }
+    }
+    for (const node of held) spare[node.type!].push(usages.get(node)!.local);
+  }
+
+  if (anchor) use(anchor, code.root, false).elsewhere = true;
+  count(code.root, false);
+  write(code.root);
+  emit('end');
+  return { name, parameters: locals.slice(0, code.parameters.length), results: code.results, locals, instructions };
+}
+
+function isBranch({ op }: Node): boolean {
+  return op.name === 'br' || op.name === 'br_if';
+}
