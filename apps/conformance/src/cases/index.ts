@@ -1,4 +1,5 @@
 // The whole catalogue.
+import { mathRequirements } from '../math/cases.js';
 import type { Requirement } from '../suite/requirement.js';
 import { groupOf } from '../suite/select.js';
 import { GROUPS } from './groups.js';
@@ -41,6 +42,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   acceleratorRequirements,
   debugRequirements,
   restrictionRequirements,
+  mathRequirements,
   controlRequirements,
   structureRequirements,
   operatorRequirements,
