@@ -5,9 +5,9 @@ export const MAX_SOURCE_LENGTH = 1 << 20;
 /** Branches, loops and calls inside one another. */
 export const MAX_NESTING = 200;
 /** Operations in a kernel once its helpers are inlined. */
-export const MAX_OPERATIONS = 200_000;
+export const MAX_OPERATIONS = 100_000;
 /** Expressions and statements examined. A loop is examined again when its variables turn out to differ. */
-export const MAX_STEPS = 2_000_000;
+export const MAX_STEPS = 1_000_000;
 /** Bytes in all of one work-item's local arrays. */
 export const MAX_LOCAL_BYTES = 65_536;
 /** Elements in a tuple or a captured plain array that is spread, or indexed at run time. */
