@@ -67,10 +67,6 @@ export class Doubts {
     this.lost = union(this.lost, region);
   }
 
-  checkNotLost(region: Ranges): void {
-    if (intersects(this.lost, region)) throw lostResult();
-  }
-
   /** The bytes have new contents. */
   clear(region: Ranges): void {
     this.lost = subtract(this.lost, region);
@@ -81,7 +77,7 @@ export class Doubts {
   }
 }
 
-function lostResult(): AmpError {
+export function lostResult(): AmpError {
   return new AmpError(
     "This view's result was lost: before it was synchronized, an unrelated view took over the same host memory. " +
       'Call `synchronize()` before making another view of that memory, or derive one view from the other with ' +

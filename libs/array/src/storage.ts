@@ -3,7 +3,7 @@
 // The record changes when work is submitted; queues keep the order, and doubts keep track of how it ends.
 import { AmpError } from '@tessamp/lang';
 import type { CacheOwner, Device, Replica } from './device.js';
-import { type Doubt, Doubts, failedBytes, settle } from './doubts.js';
+import { type Doubt, Doubts, failedBytes, lostResult, settle } from './doubts.js';
 import type { ByteHost, Host } from './host.js';
 import type { AccessType, StorageSite } from './placement.js';
 import {
@@ -44,6 +44,8 @@ let abandoned: FinalizationRegistry<Replica> | undefined;
 /** Bytes on their way to the host, which may yet be called off. */
 interface Arrival {
   region: Ranges;
+  /** An unrelated view took some of them, so whatever waits for them must fail. */
+  isLost: boolean;
 }
 
 export class Storage implements CacheOwner, Tenant {
@@ -141,22 +143,22 @@ export class Storage implements CacheOwner, Tenant {
   /** Moves bytes into `region` of one of this storage's places, without recording them as current. */
   receive(from: Place, to: Place, runs: Runs, region: Ranges, doubts: readonly Doubt[]): Outcome {
     if (to.device) return transfer(from, to, runs);
-    const arrival = { region };
+    const arrival = { region, isLost: false };
     const accept = (): Ranges => {
       const accepted = subtract(arrival.region, failedBytes(doubts));
       claim(this.host, accepted, this);
       return accepted;
     };
     const task = transfer(from, to, runs, { before: doubts.map((doubt) => doubt.task), accept });
-    if (task) {
-      this.arrivals = [...this.arrivals, arrival];
+    if (!task) return undefined;
+    this.arrivals = [...this.arrivals, arrival];
+    this.updateTenancy();
+    return after([task], () => {
+      this.arrivals = this.arrivals.filter((other) => other !== arrival);
       this.updateTenancy();
-      after([task], () => {
-        this.arrivals = this.arrivals.filter((other) => other !== arrival);
-        this.updateTenancy();
-      });
-    }
-    return task;
+      task.check();
+      if (arrival.isLost) throw lostResult();
+    });
   }
 
   /** Ends when the region's contents are known to be good, and fails if they are not. What is known is thrown. */
@@ -198,8 +200,9 @@ export class Storage implements CacheOwner, Tenant {
     this.written(region, this.host, undefined, true);
   }
 
+  /** Bytes on their way to the host still arrive, since earlier readers may be waiting for them. */
   discard(region: Ranges): void {
-    this.callOff(region);
+    if (region.length === 0) return;
     this.doubts.clear(region);
     this.host.valid = subtract(this.host.valid, region);
     tick();
@@ -220,6 +223,7 @@ export class Storage implements CacheOwner, Tenant {
     const onTheWay = this.arrivals.reduce((set, arrival) => union(set, arrival.region), NOTHING);
     const results = intersect(region, union(subtract(onDevices, this.host.valid), onTheWay));
     this.doubts.lose(results);
+    for (const arrival of this.arrivals) arrival.isLost ||= intersects(arrival.region, region);
     this.callOff(region);
     if (results.length > 0) tick();
     for (const replica of this.replicas) {

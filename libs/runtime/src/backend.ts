@@ -81,6 +81,9 @@ export interface Backend<Memory = unknown, Program = unknown> {
   flush?(): void;
   /** The program has left the kernel cache. */
   release?(program: Program): void;
-  /** How the program runs, for `explain`: remarks in plain words, and the generated code. */
-  explain?(program: Program): { readonly remarks: readonly string[]; readonly code: string };
+  /** How the program would run in this launch, for `explain`: remarks in plain words, and the generated code. */
+  explain?(
+    program: Program,
+    launch: Pick<Launch<Memory>, 'domain' | 'parameters'>,
+  ): { readonly remarks: readonly string[]; readonly code: string };
 }

@@ -101,10 +101,11 @@ function signalOf(options: unknown = {}): AbortSignal | undefined {
 /** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */
 export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const [view, domain, kernel] = withView(given);
-  const { engine, invocation } = makeRequest(view, domain, kernel, requireDefault);
+  const { engine, invocation, domain: lengths } = makeRequest(view, domain, kernel, requireDefault);
   const { backend } = engine;
   const program = engine.programFor(invocation.kernel);
-  const { remarks, code } = backend.explain?.(program) ?? { remarks: [], code: '' };
+  const values = { domain: lengths, parameters: invocation.parameters };
+  const { remarks, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
   const accelerator = backend.capabilities.description;
   const ir = printKernel(invocation.kernel);
   const parts = [[accelerator, ...remarks].join('\n- '), `IR:\n${ir}`, ...(code ? [`Generated code:\n${code}`] : [])];

@@ -1,0 +1,62 @@
+// Accelerators for tests: the reference interpreter behind back ends of every temperament.
+import { referenceAccelerator } from '@tessamp/backend-reference';
+import { Accelerator } from '../src/index.js';
+import { backendOf } from '../src/internal.js';
+
+const METHODS = ['allocate', 'free', 'write', 'read', 'copy', 'discard', 'compile', 'dispatch', 'dispose'];
+
+/** A device that can block. `change(inner)` gives the methods to replace. */
+export function blocking(capabilities = {}, change = () => ({})) {
+  const inner = backendOf(referenceAccelerator());
+  return new Accelerator({
+    ...Object.fromEntries(METHODS.map((name) => [name, inner[name].bind(inner)])),
+    capabilities: { ...inner.capabilities, devicePath: 'blocking', ...capabilities },
+    ...change(inner),
+  });
+}
+
+/** A device like WebGPU: it holds commands back, runs them in order on a later turn, and cannot be waited for. */
+export function queued(capabilities = {}) {
+  let held = [];
+  const flush = () => {
+    const batch = held;
+    held = [];
+    if (batch.length > 0) accelerator.batches++;
+    setImmediate(() => batch.forEach((command) => command()));
+  };
+  const hold = (command) => {
+    const { promise, resolve, reject } = withResolvers();
+    held.push(() => {
+      try {
+        resolve(command());
+      } catch (error) {
+        reject(error);
+      }
+    });
+    promise.catch(() => {});
+    return () => (flush(), promise);
+  };
+  const accelerator = blocking({ devicePath: 'queued', canBlock: false, ...capabilities }, (inner) => ({
+    flush,
+    write(memory, offset, source) {
+      const bytes = source.slice();
+      hold(() => inner.write(memory, offset, bytes));
+    },
+    read: (...args) => hold(() => inner.read(...args))(),
+    copy: (...args) => void hold(() => inner.copy(...args)),
+    discard: (...args) => void hold(() => inner.discard(...args)),
+    free: (memory) => void hold(() => inner.discard(memory, 0, Infinity)),
+    dispatch: (program, launch) => ({
+      settled: hold(() => inner.dispatch(program, { ...launch, background: false })),
+      cancel() {},
+    }),
+  }));
+  accelerator.batches = 0;
+  return accelerator;
+}
+
+function withResolvers() {
+  const parts = {};
+  parts.promise = new Promise((resolve, reject) => Object.assign(parts, { resolve, reject }));
+  return parts;
+}
