@@ -66,17 +66,13 @@ export async function withAltered(
   }
 }
 
-/** A case that needs the runtime as a program first finds it, and leaves it for the runner to reset. */
+/** A case that needs the runtime as a program first finds it. */
 export function fromTheStart(run: (accelerator: Accelerator, context: Context) => void | Promise<void>): Case {
   return {
     restarts: true,
     run: async (context) => {
       ampUninitialize();
-      try {
-        await run(await context.reopen(), context);
-      } finally {
-        ampUninitialize();
-      }
+      await run(await context.reopen(), context);
     },
   };
 }

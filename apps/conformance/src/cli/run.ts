@@ -1,5 +1,6 @@
 // `run`: the suite on named accelerators and on back ends from modules, with its reports.
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { Accelerator, AmpError, ampUninitialize, type Backend } from 'tessamp';
@@ -37,11 +38,7 @@ export function runCommand(): Command {
       'wasm (the default), wasm:THREADS, reference, gpujs, gpujs:MODE, webgpu or best; repeatable',
       collect,
     )
-    .option(
-      '-b, --backend <module>',
-      'a module whose default export makes a back end or an Accelerator; repeatable',
-      collect,
-    )
+    .option('-b, --backend <module>', 'a module whose default export is a back end or makes one; repeatable', collect)
     .option('--seed <n>', 'seeds the generated inputs', wholeNumber(0, 2 ** 31 - 1), 1)
     .option('--timeout <seconds>', 'fails a case that waits longer', wholeNumber(1, 86_400), 120)
     .option('--json <file>', 'write the report as JSON')
@@ -54,8 +51,11 @@ async function run(patterns: string[], options: Options): Promise<void> {
   const { backend = [], accelerator = backend.length > 0 ? [] : ['wasm'], seed, timeout } = options;
   const outputs = (['json', 'junit', 'html'] as const).flatMap((format) => {
     const path = options[format];
-    return path === undefined ? [] : [{ format, write: outputFile(path) }];
+    return path === undefined ? [] : [{ format, path: resolve(path), write: outputFile(path) }];
   });
+  if (new Set(outputs.map(({ path }) => path)).size < outputs.length) {
+    throw new AmpError('Two reports would go to the same file. Give each its own.');
+  }
   const targets = [...accelerator, ...backend.map(moduleTarget)];
   const report = await runSuite(targets, { patterns, seed, timeoutSeconds: timeout, onProgress: progressPrinter() });
   printSummary(report);
@@ -69,12 +69,12 @@ function moduleTarget(path: string): Target {
   const open = async (): Promise<Accelerator> => {
     try {
       if (!existsSync(path)) throw new Error('There is no such file.');
-      const { default: make } = (await import(pathToFileURL(path).href)) as { default?: unknown };
-      if (typeof make !== 'function') throw new Error(`Its default export must be a function, got ${typeof make}.`);
-      const made = (await make()) as Accelerator | Backend | undefined;
-      if (made instanceof Accelerator) return made;
-      if (made?.capabilities) return new Accelerator(made);
-      throw new Error('Its default export must return a back end or an Accelerator.');
+      const { default: exported } = (await import(pathToFileURL(path).href)) as { default?: unknown };
+      // An accelerator ends with `ampUninitialize`, so only a function can supply one for a whole run.
+      const made: unknown = typeof exported === 'function' ? await exported() : exported;
+      if (made instanceof Accelerator && made !== exported) return made;
+      if (typeof made === 'object' && !(made instanceof Accelerator)) return new Accelerator(made as Backend);
+      throw new Error('Its default export must be a back end, or a function that makes a back end or an Accelerator.');
     } catch (error) {
       const reason = error instanceof Error ? error.message : String(error);
       throw new AmpError(`Cannot open the back end ${path}. ${reason}`, 'accelerator-unavailable');

@@ -44,9 +44,23 @@ export interface Report {
 export const REPORT_FORMAT = { format: 'tessamp-conformance', version: 1 } as const;
 export const STATUSES = ['pass', 'fail', 'unsupported'] as const;
 
+/** A repeated entry would hide its twin from `compareReports`. */
+function distinct<T>(item: v.GenericSchema<T>, key: keyof T & string): v.GenericSchema<T[]> {
+  const isDistinct = (items: T[]): boolean => new Set(items.map((one) => one[key])).size === items.length;
+  return v.pipe(v.array(item), v.check(isDistinct, `One ${key} is there twice`));
+}
+
 function schema(): v.GenericSchema<Report> {
   const note = v.optional(v.string());
   const result = v.object({ id: v.string(), status: v.picklist(STATUSES), message: note, milliseconds: v.number() });
+  const accelerator = v.object({
+    name: v.string(),
+    options: v.array(v.string()),
+    devicePath: v.string(),
+    description: v.string(),
+    capabilities: v.record(v.string(), v.unknown()),
+    results: distinct(result, 'id'),
+  });
   return v.object({
     format: v.literal(REPORT_FORMAT.format),
     version: v.literal(REPORT_FORMAT.version),
@@ -54,16 +68,7 @@ function schema(): v.GenericSchema<Report> {
     environment: v.string(),
     seed: v.number(),
     requirements: v.array(v.object({ id: v.string(), statement: v.string(), deviation: note, notApplicable: note })),
-    accelerators: v.array(
-      v.object({
-        name: v.string(),
-        options: v.array(v.string()),
-        devicePath: v.string(),
-        description: v.string(),
-        capabilities: v.record(v.string(), v.unknown()),
-        results: v.array(result),
-      }),
-    ),
+    accelerators: distinct(accelerator, 'name'),
   });
 }
 
@@ -72,7 +77,8 @@ export function parseReport(text: string, name: string = 'The report'): Report {
   const remedy = 'Write one with `tessamp-conformance run --json FILE`.';
   let data: Partial<Record<keyof Report, unknown>> | null;
   try {
-    data = JSON.parse(text) as typeof data;
+    // Trimming drops the byte-order mark that `readFileSync` keeps.
+    data = JSON.parse(text.trimStart()) as typeof data;
   } catch (error) {
     throw new AmpError(`${name} is not JSON: ${(error as Error).message}. ${remedy}`);
   }

@@ -30,7 +30,7 @@ export interface Needs {
 
 export interface Case {
   readonly needs?: Needs;
-  /** The case calls `ampUninitialize`, so the runner opens the accelerator again after it. */
+  /** The case changes process-wide state, so the runner restarts the runtime after it. */
   readonly restarts?: true;
   readonly run: Check;
 }

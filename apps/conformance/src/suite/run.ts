@@ -1,5 +1,5 @@
 // Runs cases on accelerators, one at a time, and collects the report.
-import { type Accelerator, AmpError, setDebugSink } from 'tessamp';
+import { type Accelerator, AcceleratorViewRemovedError, AmpError, ampUninitialize, setDebugSink } from 'tessamp';
 import { requirements } from '../cases/index.js';
 import { type AcceleratorReport, type CaseResult, type Report, REPORT_FORMAT } from '../report/report.js';
 import { CaseFailure } from './expect.js';
@@ -90,13 +90,16 @@ async function runTarget(
     const progress = { target: name, id: one.id, done: results.length, total: cases.length };
     onProgress?.(progress);
     const started = performance.now();
-    const outcome = await runCase(one, { accelerator, seed, reopen }, timeoutSeconds);
+    const { reopens, ...outcome } = await runCase(one, { accelerator, seed, reopen }, timeoutSeconds);
     const result = { id: one.id, ...outcome, milliseconds: Math.round(performance.now() - started) };
-    if (one.restarts) accelerator = await reopen();
+    if (reopens) {
+      ampUninitialize();
+      accelerator = await reopen();
+    }
     results.push(result);
     onProgress?.({ ...progress, result, done: results.length });
     if (performance.now() - rested > BUSY_MILLISECONDS) {
-      await new Promise((resolve) => setTimeout(resolve));
+      await nextTurn();
       rested = performance.now();
     }
   }
@@ -107,19 +110,14 @@ async function runCase(
   { needs = {}, restarts, run }: Case,
   given: Pick<Context, 'accelerator' | 'seed' | 'reopen'>,
   timeoutSeconds: number,
-): Promise<Pick<CaseResult, 'status' | 'message'>> {
-  const { capabilities } = given.accelerator;
+): Promise<Pick<CaseResult, 'status' | 'message'> & { readonly reopens: boolean }> {
+  const { capabilities, defaultView: on } = given.accelerator;
   const lacking = shortfall(needs, capabilities);
-  if (lacking) return { status: 'unsupported', message: lacking };
+  if (lacking) return { status: 'unsupported', message: lacking, reopens: false };
 
-  const on = given.accelerator.defaultView;
   const printed: string[] = [];
   const exactFloats = EXACT_FLOATS.includes(capabilities.devicePath);
   const outerSink = setDebugSink((text, kind) => kind === 'output' && printed.push(text));
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const timeout = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new CaseFailure(`No result after ${timeoutSeconds} s.`)), timeoutSeconds * 1000);
-  });
   // A failure that is still on its way belongs to this case, and must not land on the next.
   const drain = async (): Promise<void> => void (restarts || (await on.createMarker()));
   const attempt = async (): Promise<void> => {
@@ -132,14 +130,38 @@ async function runCase(
     await drain();
   };
   try {
-    await Promise.race([attempt(), timeout]);
-    return { status: 'pass' };
+    await supervised(attempt, timeoutSeconds);
+    return { status: 'pass', reopens: restarts === true };
   } catch (error) {
-    return { status: 'fail', message: describeFailure(error) };
+    const wrecked = error instanceof Timeout || error instanceof AcceleratorViewRemovedError;
+    return { status: 'fail', message: describeFailure(error), reopens: restarts ?? wrecked };
   } finally {
-    clearTimeout(timer);
     setDebugSink(outerSink);
   }
+}
+
+class Timeout extends CaseFailure {}
+
+/** Also rejects when time is up, or for a future that failed unwatched, which would otherwise end a Node process. */
+async function supervised(action: () => Promise<void>, seconds: number): Promise<void> {
+  let interrupt!: (reason: unknown) => void;
+  const interrupted = new Promise((_, reject) => (interrupt = reject));
+  const timer = setTimeout(() => interrupt(new Timeout(`No result after ${seconds} s.`)), seconds * 1000);
+  globalThis.process?.on?.('unhandledRejection', interrupt);
+  try {
+    await Promise.race([action(), interrupted]);
+  } catch (error) {
+    // Node reports the case's other failed futures only once this turn of the event loop is over.
+    await nextTurn();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    globalThis.process?.off?.('unhandledRejection', interrupt);
+  }
+}
+
+function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
 }
 
 /** An error from outside the model is a crash, and its stack is what its author needs. */

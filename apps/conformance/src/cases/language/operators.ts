@@ -332,7 +332,7 @@ export const operatorRequirements: readonly Requirement[] = [
         a >>= 2;
         a &= ~8;
         a >>>= 1;
-        return a-- + --b + (a & 1);
+        return a-- + --b + (a & 1) + b;
       }),
       floats: maps(counting('f32'), 'f32', (a, b) => {
         a += 0.5;
@@ -340,7 +340,7 @@ export const operatorRequirements: readonly Requirement[] = [
         a /= 4;
         a -= --b;
         a %= 8;
-        return a;
+        return a + b;
       }),
     },
   },
