@@ -2,6 +2,7 @@ import { kernelSuite } from './kernel-suite.js';
 import { gpujsContenders } from './peers/gpujs.js';
 import { runNativePeers } from './peers/native.js';
 import type { Suite } from './suite.js';
+import { webgpuSuite } from './webgpu.js';
 import { STANDARD_WORKLOADS, VARIED_WORKLOADS } from './workloads/index.js';
 
 /** The first runs when the command names nothing. */
@@ -11,4 +12,5 @@ export const SUITES: readonly Suite[] = [
     external: runNativePeers,
   }),
   kernelSuite('varied', 'Kernels of other shapes', VARIED_WORKLOADS),
+  webgpuSuite,
 ];
