@@ -1,24 +1,54 @@
 // Rewrites control flow for languages that have no labels, where `break` leaves only the innermost loop.
 import { breaksTo, neverEnds } from '../analysis/effects.js';
-import { Builder, constant } from '../ir/builder.js';
+import { Builder, constant, label as newLabel } from '../ir/builder.js';
 import type { Body, Instruction, Label, Variable } from '../ir/types.js';
-import { rewrite } from '../ir/walk.js';
+import { childrenOf, mapChildren, rewrite } from '../ir/walk.js';
 
 /** Each early exit that becomes an `else` nests what follows it, and shader compilers limit nesting. */
 const MAX_ADDED_DEPTH = 8;
+/** A chain of `else if` that is deeper than this is laid flat. */
+const MAX_CHAIN_DEPTH = 16;
 
 /**
  * Gives a body with no `block`, in which every `break` names its innermost loop. A block becomes `if` and `else`
  * where that copies no code, and otherwise a loop that never repeats: one whose body ends with its own `break`.
  */
 export function removeLabels(body: Body): Instruction[] {
-  const loopsOnly = rewrite(body, (instruction) => {
+  const loopsOnly = rewrite(flattenChains(body), (instruction) => {
     if (instruction.kind !== 'block') return instruction;
     const { label, body: inner } = instruction;
     const once: Body = inner.at(-1)?.kind === 'break' ? inner : [...inner, { kind: 'break', label }];
     return dissolve(inner, label, 0) ?? { kind: 'loop', label, body: once };
   });
   return breakOneLevel(loopsOnly);
+}
+
+const depths = /*#__PURE__*/ new WeakMap<Body, number>();
+
+function depthOf(list: Body): number {
+  if (!depths.has(list)) {
+    depths.set(
+      list,
+      list.flatMap(childrenOf).reduce((deepest, child) => Math.max(deepest, 1 + depthOf(child)), 0),
+    );
+  }
+  return depths.get(list)!;
+}
+
+/** Makes each link of a long chain an early exit. `end` is the block that ends where this list does. */
+function flattenChains(list: Body, end?: Label): Body {
+  return list.flatMap((instruction, k): Body => {
+    const isChain =
+      instruction.kind === 'if' && ((end && k === list.length - 1) || depthOf([instruction]) > MAX_CHAIN_DEPTH);
+    if (!isChain) return [mapChildren(instruction, (child) => flattenChains(child))];
+    const exit = end && k === list.length - 1 ? end : newLabel();
+    const [shallow, deep] =
+      depthOf(instruction.then) > depthOf(instruction.else) ? (['else', 'then'] as const) : (['then', 'else'] as const);
+    const arm = flattenChains(instruction[shallow]);
+    const leaving: Body = neverEnds(arm) ? arm : [...arm, { kind: 'break', label: exit }];
+    const flat: Body = [{ ...instruction, [shallow]: leaving, [deep]: [] }, ...flattenChains(instruction[deep], exit)];
+    return exit === end ? flat : [{ kind: 'block', label: exit, body: flat }];
+  });
 }
 
 /** A list that ends where the block `label` ends, without the breaks to it. Undefined if that would need a flag. */
