@@ -9,6 +9,7 @@ import { describeDevice, openDevice } from './device/open.js';
 import { Pipeline } from './device/pipeline.js';
 import { Queue, type Ticket } from './device/queue.js';
 import { byteCopyKernel, Transfers } from './device/transfers.js';
+import type { Numbers } from './lower/proofs.js';
 import { Program } from './program.js';
 import type { Shader, Target } from './shader.js';
 
@@ -96,8 +97,8 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     }
   }
 
-  explain(program: Program): { remarks: string[]; code: string } {
-    return program.explain();
+  explain(program: Program, launch?: Numbers): { remarks: string[]; code: string } {
+    return program.explain(launch);
   }
 
   dispose(): void {

@@ -65,10 +65,12 @@ export class Geometry {
     const axis = (d: number): string => 'xyz'[rank - 1 - d]!;
     /** Splits a row-major position into one index for each dimension. */
     const unravel = (name: string, position: string, sizes: readonly string[]): void => {
-      for (const d of dimensions) {
-        const quotient = d === rank - 1 ? position : `${position} / (${sizes.slice(d + 1).join(' * ')})`;
-        lines.push(`let ${name}${d} = i32(${quotient}${d > 0 ? ` % ${sizes[d]}` : ''});`);
+      lines.push(`let ${name}Rest${rank - 1} = ${position};`);
+      for (let d = rank - 1; d > 0; d--) {
+        lines.push(`let ${name}Rest${d - 1} = ${name}Rest${d} / ${sizes[d]};`);
+        lines.push(`let ${name}${d} = i32(${name}Rest${d} - ${name}Rest${d - 1} * ${sizes[d]});`);
       }
+      lines.push(`let ${name}0 = i32(${name}Rest0);`);
     };
     if (folding === 'direct') {
       inputs.push('@builtin(global_invocation_id) item: vec3u', '@builtin(local_invocation_id) place: vec3u');
@@ -88,8 +90,8 @@ export class Geometry {
         unravel('tile', 'number', sizes.map((size, d) => `(${lengths[d]} / ${size})`)); // prettier-ignore
         lines.push(...dimensions.map((d) => `let global${d} = tile${d} * ${tile[d]} + local${d};`));
       } else {
-        lines.push(`let item = number * ${this.size}u + lane;`, `if item >= ${lengths.join(' * ')} { return; }`);
-        unravel('global', 'item', lengths);
+        unravel('global', `number * ${this.size}u + lane`, lengths);
+        lines.push(`if globalRest0 >= ${lengths[0]} { return; }`);
       }
     }
     const size = folding === 'direct' ? this.#shape!.toReversed().join(', ') : this.size;

@@ -32,6 +32,7 @@ export interface Shader {
   readonly bindings: readonly Binding[];
   readonly tables: Uint8Array;
   readonly reports: ReportLayout | undefined;
+  readonly votes: boolean;
 }
 
 /** What sets one shader of a kernel apart from another. */
@@ -47,7 +48,8 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
   const bindings = new Bindings(softened, target.limits);
   const body = voteOnConditions(softened, (buffer) => bindings.isReadOnly(buffer));
   const called = functionsOf(body);
-  bindings.checkTileMemory(called.includes(VOTE));
+  const votes = called.includes(VOTE);
+  bindings.checkTileMemory(votes);
   const functions = called.filter((fn) => fn !== VOTE);
   const functionName = (fn: IrFunction): string => `${fn.id.replace(/\W/g, '_')}_${functions.indexOf(fn)}`;
 
@@ -99,5 +101,6 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
     bindings: bindings.list,
     tables: bindings.tables,
     reports: layout,
+    votes,
   };
 }

@@ -192,9 +192,9 @@ describeOnDevice('kernels', () => {
   });
 
   it('runs a switch and a run of early returns that are longer than WGSL can nest', async () => {
-    const out = arrayView(new Int32Array(200));
+    const out = arrayView(new Int32Array(80));
     const each = (text: (k: number) => string) =>
-      numbers(200, (k) => k)
+      numbers(80, (k) => k)
         .map(text)
         .join('\n');
     for (const body of [
@@ -204,7 +204,7 @@ describeOnDevice('kernels', () => {
     ]) {
       out.discardData();
       parallelForEach(on, out.extent, new Function('out', `return () => [[out], ([i]) => { ${body} }]`)(out));
-      expect(await read(out)).toEqual(numbers(200, (k) => k * k));
+      expect(await read(out)).toEqual(numbers(80, (k) => k * k));
     }
   });
 

@@ -13,6 +13,9 @@ const WANTED_LIMITS = [
   'maxComputeWorkgroupsPerDimension',
 ] as const;
 
+/** With this extension SwiftShader takes seconds to compile a kernel with much tile memory. Dawn then clears it itself. */
+const DAWN_OPTIONS = ['disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension'];
+
 /** Held for the life of the process, which crashes if Dawn's instance is collected before its devices. */
 let dawn: GPU | undefined;
 
@@ -30,7 +33,7 @@ async function findGpu(): Promise<GPU> {
   const name = 'webgpu';
   try {
     const { create } = (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)) as typeof import('webgpu');
-    return (dawn ??= create([]));
+    return (dawn ??= create(DAWN_OPTIONS));
   } catch (error) {
     const reason = (error as Error).message;
     throw unavailable(`WebGPU in Node needs Dawn, which did not load: ${reason}\nRun: npm install webgpu@0.6`, error);

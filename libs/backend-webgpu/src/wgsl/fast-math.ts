@@ -31,8 +31,9 @@ export const BUILT_INS: Readonly<Record<string, BuiltIn>> = {
   'fast.sinh': { when: size(1, 87), results: ['sinh(x)'] },
   'fast.cosh': { when: size(1, 87), results: ['cosh(x)'] },
   'fast.tanh': { when: size(0.625, 5), results: ['tanh(x)'] },
+  // A large exponent magnifies the logarithm's absolute error, and a whole one may have an exact result.
   'fast.pow': {
-    when: `${POSITIVE} & is_normal(y) & (y != trunc(y)) & (x != 1f) & (abs(y * log2(x)) < 120f)`,
+    when: `${POSITIVE} & is_normal(y) & (abs(y) < 32f) & (y != trunc(y)) & (x != 1f) & (abs(y * log2(x)) < 120f)`,
     results: ['pow(x, y)'],
   },
 };

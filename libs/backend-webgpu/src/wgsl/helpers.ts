@@ -41,19 +41,19 @@ const HELPERS: Readonly<Record<string, string>> = {
   // A GPU multiplies by an estimate of 1 / b, so that `Math.floor(x / y)` could miss an exact quotient. One step of
   // Newton's method on the exact residual mends that.
   refined_div: `fn refined_div(a: f32, b: f32) -> f32 {
-  let estimate = bitcast<f32>(bitcast<u32>(a / b) ^ launch.zero);
+  let estimate = bitcast<f32>(bitcast<u32>(a / b) | launch.zero);
   let refined = estimate + fma(-estimate, b, a) / b;
   return select(estimate, refined, is_normal(refined));
 }`,
   refined_sqrt: `fn refined_sqrt(x: f32) -> f32 {
-  let estimate = bitcast<f32>(bitcast<u32>(sqrt(x)) ^ launch.zero);
+  let estimate = bitcast<f32>(bitcast<u32>(sqrt(x)) | launch.zero);
   let refined = estimate + 0.5 * fma(-estimate, estimate, x) / estimate;
   return select(estimate, refined, is_normal(refined));
 }`,
   // The built-ins are bounded only from -π to π. The first part of 2π has 8 bits, so its product is exact.
   reduce_angle: `fn reduce_angle(x: f32) -> f32 {
   let turns = round(x * ${1 / (2 * Math.PI)});
-  return bitcast<f32>(bitcast<u32>(x - turns * 6.28125) ^ launch.zero) - turns * ${2 * Math.PI - 6.28125};
+  return bitcast<f32>(bitcast<u32>(x - turns * 6.28125) | launch.zero) - turns * ${2 * Math.PI - 6.28125};
 }`,
   vote: `var<workgroup> ballot: u32;
 fn vote(condition: bool, lane: u32) -> bool {

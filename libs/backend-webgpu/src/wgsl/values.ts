@@ -17,7 +17,7 @@ export function reinterpret(expression: string, from: ScalarType, to: ScalarType
 
 /** An `f32` with these bits that no compiler can see into, since `launch.zero` is only known at run time. */
 export function opaque(bits: string): string {
-  return `bitcast<f32>(${bits} ^ launch.zero)`;
+  return `bitcast<f32>(${bits} | launch.zero)`;
 }
 
 export function literal({ type, value }: Constant): string {
