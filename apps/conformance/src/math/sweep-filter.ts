@@ -3,14 +3,11 @@
 import {
   type AcceleratorView,
   arrayView,
-  atomicFetchInc,
   extent,
   f32,
   f32FromBits,
   f32ToBits,
   f64,
-  f64FromBits,
-  f64HighBits,
   index,
   parallelForEach,
 } from 'tessamp';
@@ -22,12 +19,12 @@ export const BLOCKS_PER_LAUNCH = 64;
 const LANES = 64;
 /** In binary32 ULP: 512 times what the binary64 function may be off by. */
 export const MARGIN: number = 2 ** -20;
-
-/** The result for `x`, which is input number `slot` of this launch. It runs in the kernel. */
-export type Evaluate = (x: number, slot: number) => number;
+/** The tie between the largest binary32 number and infinity, and a little more. */
+const SURE_OVERFLOW = 2 ** 128 - 2 ** 104 * (0.5 - MARGIN);
 
 export interface Filter {
-  readonly evaluate: Evaluate;
+  /** The result for `x`, which is input number `slot` of this launch. It runs in the kernel. */
+  readonly evaluate: (x: number, slot: number) => number;
   readonly reference: (x: number) => number;
   /** Inputs outside are skipped. NaN is swept only if both ends are infinite. */
   readonly low: number;
@@ -48,83 +45,92 @@ export interface Findings {
   readonly closeCalls: readonly Call[];
 }
 
-// The columns of one work-item's totals. Each example is an input and its result.
-const [COUNT, MISROUNDED, SPECIALS, TOTAL, LARGEST, WORST, SPECIAL, COLUMNS] = [0, 1, 2, 3, 4, 5, 7, 9];
+// The columns of one work-item's totals. An example takes two: an input and its result.
+const COLUMN = { count: 0, misrounded: 1, specials: 2, close: 3, total: 4, largest: 5, worst: 6, special: 8, end: 10 };
 
 export function filterBlocks(on: AcceleratorView, filter: Filter, blockList: readonly number[]): Findings {
   const { evaluate, reference, low, high } = filter;
-  const hasNaN = low === -Infinity && high === Infinity;
+  const isLimited = low > -Infinity || high < Infinity;
   const blocks = arrayView(Int32Array.from(blockList));
-  const totals = arrayView(extent(blockList.length, LANES, COLUMNS), 'f64');
-  const closeCount = arrayView(new Int32Array(1));
-  const close = arrayView(extent(blockList.length * BLOCK_SIZE, 2), 'f32');
+  const totals = arrayView(extent(blockList.length, LANES, COLUMN.end), 'f32');
+  // Each work-item has a list of its own, since an atomic counter would stop the kernel from being vectorised.
+  const close = arrayView(extent(blockList.length * LANES, (2 * BLOCK_SIZE) / LANES), 'f32');
 
+  // prettier-ignore
   parallelForEach(on, extent(blockList.length, LANES), () => [
-    // prettier-ignore
-    [evaluate, reference, low, high, hasNaN, blocks, totals, closeCount, close, atomicFetchInc, f32, f32FromBits,
-      f32ToBits, f64, f64FromBits, f64HighBits, BLOCK_SIZE, LANES, MARGIN],
+    [evaluate, reference, low, high, isLimited, blocks, totals, close, f32, f32FromBits, f32ToBits, f64,
+      BLOCK_SIZE, COLUMN, LANES, MARGIN, SURE_OVERFLOW],
     ([row, lane]) => {
-      const sums = { count: 0, misrounded: 0, specials: 0, total: f64(0), largest: f64(-1) };
-      const examples = { worstX: f32(0), worstY: f32(0), specialX: f32(0), specialY: f32(0) };
+      const sums = { count: 0, misrounded: 0, specials: 0, close: 0, total: f32(0), largest: f32(-1) };
+      const worst = { x: f32(0), y: f32(0) };
       for (let step = 0; step < BLOCK_SIZE; step += LANES) {
         const x = f32FromBits((blocks.get(row) << 16) | (step + lane));
-        if (!hasNaN && !(f64(x) >= low && f64(x) <= high)) continue;
+        if (isLimited && !(f64(x) >= low && f64(x) <= high)) continue;
         const y = f32(evaluate(x, (row << 16) + step + lane));
         const truth = reference(f64(x));
         const rounded = f32(truth);
-        // One over the binary32 ULP of the true result, built from its exponent.
-        const perUlp = f64FromBits(0x40000000 - Math.max(f64HighBits(truth) & 0x7ff00000, 0x38100000) + 0x41500000, 0);
-        const units = Math.abs(truth) * perUlp;
-        if (Math.abs(units - Math.floor(units) - 0.5) < MARGIN && Math.abs(truth) < 2 ** 128) {
-          const slot = atomicFetchInc(closeCount.ref(0));
-          close.set(slot, 0, x);
-          close.set(slot, 1, y);
+        const size = Math.abs(truth);
+        // The ULP of the true result comes from its exponent, which rounding up may have raised.
+        const below = (f32ToBits(rounded) & 0x7fffffff) - (Math.abs(rounded) > size ? 1 : 0);
+        const perUlp = 2 ** 23 / f64(f32FromBits(Math.max(below & 0x7f800000, 0x00800000)));
+        const isClose = f32(Math.abs(truth - rounded) * perUlp) > 0.5 - MARGIN && size < SURE_OVERFLOW;
+        if (isClose) {
+          close.set(row * LANES + lane, sums.close++, x);
+          close.set(row * LANES + lane, sums.close++, y);
           continue;
         }
         const isRight = f32ToBits(y) === f32ToBits(rounded) || (Number.isNaN(y) && Number.isNaN(rounded));
-        const isNumeric = Number.isFinite(y) && Number.isFinite(rounded) && truth !== 0;
-        const isSpecial = !isRight && (!isNumeric || y === rounded);
-        const error = isNumeric && !isSpecial ? Math.abs(y - truth) * perUlp : 0;
+        const isNumeric = Number.isFinite(y) && Number.isFinite(rounded);
         sums.count++;
         sums.misrounded += isRight ? 0 : 1;
-        sums.total += error;
-        if (isSpecial) {
+        if (!isRight && (!isNumeric || truth === 0 || y === rounded)) {
           sums.specials++;
-          examples.specialX = x;
-          examples.specialY = y;
-        } else if (error > sums.largest) {
+          totals.set(row, lane, COLUMN.special, x);
+          totals.set(row, lane, COLUMN.special + 1, y);
+          continue;
+        }
+        const error = isNumeric ? f32(Math.abs(truth - y) * perUlp) : 0;
+        sums.total += error;
+        if (error > sums.largest) {
           sums.largest = error;
-          examples.worstX = x;
-          examples.worstY = y;
+          worst.x = x;
+          worst.y = y;
         }
       }
-      const { count, misrounded, specials, total, largest } = sums;
-      const { worstX, worstY, specialX, specialY } = examples;
-      let column = 0;
-      for (const value of [f64(count), misrounded, specials, total, largest, worstX, worstY, specialX, specialY]) {
-        totals.set(row, lane, column++, value);
-      }
+      totals.set(row, lane, COLUMN.count, sums.count);
+      totals.set(row, lane, COLUMN.misrounded, sums.misrounded);
+      totals.set(row, lane, COLUMN.specials, sums.specials);
+      totals.set(row, lane, COLUMN.close, sums.close);
+      totals.set(row, lane, COLUMN.total, sums.total);
+      totals.set(row, lane, COLUMN.largest, sums.largest);
+      totals.set(row, lane, COLUMN.worst, worst.x);
+      totals.set(row, lane, COLUMN.worst + 1, worst.y);
     },
   ]);
 
   const all = totals.toArray();
-  const rows = Array.from({ length: all.length / COLUMNS }, (_, k) => all.subarray(k * COLUMNS, (k + 1) * COLUMNS));
-  const sum = (column: number): number => rows.reduce((total, row) => total + row[column]!, 0);
-  const callAt = (values: ArrayLike<number>, at: number): Call => [values[at]!, values[at + 1]!];
-  const worst = rows.reduce((a, b) => (b[LARGEST]! > a[LARGEST]! ? b : a));
-  const special = rows.find((row) => row[SPECIALS]! > 0);
-  const closeCalls = closeCount.get(0);
-  const pairs = closeCalls > 0 ? close.section(index(0, 0), extent(closeCalls, 2)).toArray() : [];
+  const items = Array.from({ length: all.length / COLUMN.end }, (_, k) =>
+    all.subarray(k * COLUMN.end, (k + 1) * COLUMN.end),
+  );
+  const sum = (column: number): number => items.reduce((total, item) => total + item[column]!, 0);
+  const callAt = (values: Float32Array, at: number): Call => [values[at]!, values[at + 1]!];
+  const worst = items.reduce((a, b) => (b[COLUMN.largest]! > a[COLUMN.largest]! ? b : a));
+  const special = items.find((item) => item[COLUMN.specials]! > 0);
+  const closeCalls = items.flatMap((item, k) => {
+    const length = item[COLUMN.close]!;
+    if (length === 0) return [];
+    const list = close.section(index(k, 0), extent(1, length)).toArray();
+    return Array.from({ length: length / 2 }, (_, pair) => callAt(list, 2 * pair));
+  });
   close.discardData();
-  for (const view of [blocks, totals, closeCount, close]) view.dispose();
+  for (const view of [blocks, totals, close]) view.dispose();
   return {
-    count: sum(COUNT),
-    misrounded: sum(MISROUNDED),
-    wrongSpecials: sum(SPECIALS),
-    totalUlp: sum(TOTAL),
-    worst: worst[LARGEST]! >= 0 ? callAt(worst, WORST) : undefined,
-    wrongSpecial: special && callAt(special, SPECIAL),
-    // Threads append in any order.
-    closeCalls: Array.from({ length: closeCalls }, (_, k) => callAt(pairs, 2 * k)).sort(([a], [b]) => a - b),
+    count: sum(COLUMN.count),
+    misrounded: sum(COLUMN.misrounded),
+    wrongSpecials: sum(COLUMN.specials),
+    totalUlp: sum(COLUMN.total),
+    worst: worst[COLUMN.largest]! >= 0 ? callAt(worst, COLUMN.worst) : undefined,
+    wrongSpecial: special && callAt(special, COLUMN.special),
+    closeCalls,
   };
 }
