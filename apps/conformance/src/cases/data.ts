@@ -54,18 +54,29 @@ export function noise(seed: number, length: number, min: number, max: number): n
 /** The two columns of operands that a function is applied to. */
 export type Operands = (context: Context) => readonly [TypedArray, TypedArray];
 
+/** A back end may run a tiny launch as scalar code. This many work-items fill its vectors and leave a tail. */
+export const ENOUGH = 263;
+
+/** These operands, repeated to fill a launch. */
 export function given(
   type: ElementType,
   a: readonly number[],
   b: readonly number[] = a,
   second: ElementType = type,
 ): Operands {
-  return () => [typed(type, a), typed(second, b)];
+  const repeated = (values: readonly number[]): number[] => table(ENOUGH, (k) => values[k % values.length]!);
+  return () => [typed(type, repeated(a)), typed(second, repeated(b))];
 }
 
-/** `a` counts from 0 and `b` is noise under 16. The length is prime, so every vector width leaves a tail. */
+/** `a` counts from 0 and `b` is noise under 16. */
 export function counting(type: ElementType = 'i32'): Operands {
-  return ({ seed }) => [typed(type, table(131)), typed(type, noise(seed, 131, 0, 15))];
+  return ({ seed }) => [
+    typed(
+      type,
+      table(ENOUGH, (k) => k % 131),
+    ),
+    typed(type, noise(seed, ENOUGH, 0, 15)),
+  ];
 }
 
 // The places where 16-bit halves carry, where a float stops holding integers, and where the sign turns.

@@ -24,6 +24,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   OP: 'Operators on edge values',
   NUM: 'The number rules',
   MEM: 'Elements, addressing and bounds',
+  SCALE: 'Large launches',
   DATA: 'Data and time',
   FIELD: 'Faults known from other kernel libraries',
 };

@@ -9,6 +9,7 @@ import { dataRequirements } from './language/lifetime.js';
 import { memoryRequirements } from './language/memory.js';
 import { numberRequirements } from './language/numbers.js';
 import { operatorRequirements } from './language/operators.js';
+import { scaleRequirements } from './language/scale.js';
 import { structureRequirements } from './language/structure.js';
 import { acceleratorRequirements } from './model/accelerators.js';
 import { arrayRequirements } from './model/arrays.js';
@@ -49,5 +50,6 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   numberRequirements,
   memoryRequirements,
   dataRequirements,
+  scaleRequirements,
   fieldRequirements,
 );

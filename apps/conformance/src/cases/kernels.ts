@@ -106,7 +106,7 @@ export function blocking(run: Check): Case {
 
 /**
  * Evaluates the suite's own source text. It is for code that this package's build would tidy, such as a minifier's
- * output, and for kernels that TypeScript would not let through.
+ * output, for kernels whose names a message must show, and for those that TypeScript would not let through.
  */
 export function verbatim(text: string, scope: Readonly<Record<string, unknown>> = {}): never {
   return illTyped(new Function(...Object.keys(scope), `'use strict'; return ${text};`)(...Object.values(scope)));

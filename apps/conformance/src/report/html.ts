@@ -12,7 +12,8 @@ const STYLE = `
 nav { margin: 0.6rem 0; } nav a { margin-right: 0.5rem; font-size: 13px; }
 .matrix { min-width: calc(22rem + var(--columns) * 7.4rem); }
 .row { display: grid; grid-template-columns: 6.2rem 1fr repeat(var(--columns), 7rem); gap: 0.4rem; align-items: start; padding: 0.35rem 0; }
-.head { position: sticky; top: 0; font-weight: 600; background: var(--page); border-bottom: 2px solid var(--line); overflow-wrap: anywhere; }
+.head { position: sticky; top: 0; font-weight: 600; background: var(--page); border-bottom: 2px solid var(--line); }
+.head .cell { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .cell { padding: 0.1rem 0.4rem; border-radius: 4px; font-size: 13px; text-align: center; }
 .requirement { border-bottom: 1px solid var(--line); }
 .requirement, section { scroll-margin-top: 3rem; }
@@ -38,7 +39,7 @@ ${requirements.filter(({ id }) => groupOf(id) === group).map((requirement) => ro
 <nav>${groups.map((group) => markup`<a href="#${group}">${group}</a> `)}</nav>
 <label><input type="checkbox" id="attention"> Show only requirements with a failed or unsupported case</label>
 <div class="matrix" style="--columns: ${accelerators.length}">
-<div class="row head"><span>Id</span><span>Requirement</span>${accelerators.map(({ name }) => markup`<span class="cell">${name}</span>`)}</div>
+<div class="row head"><span>Id</span><span>Requirement</span>${accelerators.map(({ name }) => markup`<span class="cell" title="${name}">${name.split(/[\\/]/).at(-1)}</span>`)}</div>
 ${sections}</div>`;
   return page('tessamp conformance', body, STYLE);
 }

@@ -177,9 +177,9 @@ export const fieldRequirements: readonly Requirement[] = [
         const out = arrayView(extent(255, 40), 'i32');
         parallelForEach(on, out.extent, () => [
           [out],
-          ([row, k]) => out.set(row, k, (k * 1641 * (row + 1)) % (row + 1)),
+          ([row, k]) => out.set(row, k, ((k * 1641 * (row + 1)) % (row + 1)) + 1),
         ]);
-        await contains(out, new Int32Array(255 * 40));
+        await contains(out, new Int32Array(255 * 40).fill(1));
       },
       signs: maps(given('i32', [-7, 7], [3, -3]), 'i32', (a, b) => a % b, answers([-7, -1], [7, 1])),
       'float-multiples': maps(
@@ -189,7 +189,7 @@ export const fieldRequirements: readonly Requirement[] = [
           table(255, (k) => k + 1),
         ),
         'f32',
-        (a, b) => a % b,
+        (a, b) => (a % b) + 1,
       ),
     },
   },
@@ -258,11 +258,15 @@ export const fieldRequirements: readonly Requirement[] = [
           await contains(out, [count, count + 1, count + 2]);
         }
       },
-      'nested-with-work': maps(given('i32', [300, 1], [300, 70000]), 'i32', (a, b) => {
-        let hash = 1;
-        for (let i = 0; i < a; i++) for (let j = 0; j < b; j++) hash = (hash << 5) ^ (hash >>> 3) ^ j;
-        return hash;
-      }),
+      'nested-with-work': maps(
+        () => [Int32Array.of(300, 1), Int32Array.of(300, 70000)],
+        'i32',
+        (a, b) => {
+          let hash = 1;
+          for (let i = 0; i < a; i++) for (let j = 0; j < b; j++) hash = (hash << 5) ^ (hash >>> 3) ^ j;
+          return hash;
+        },
+      ),
     },
   },
   {

@@ -11,8 +11,8 @@ function forEachElementType(make: (type: ElementType) => Check): Requirement['ca
 }
 
 /**
- * Runs a kernel over 20 work-items with `at` in range, which must pass, and then out of it, which must fail.
- * `data` is elements 4 to 23 of a larger view, whose other elements must survive.
+ * Runs a kernel over 260 work-items with `at` in range, which must pass, and then out of it, which must fail.
+ * `data` has as many elements, inside a larger view whose other elements must survive.
  */
 function overruns(
   text: string,
@@ -23,18 +23,18 @@ function overruns(
 ): Check {
   return async ({ on }) => {
     const attempt = async (at: number, host: Int32Array): Promise<void> => {
-      const [whole, out] = [arrayView(host), ints(20)];
-      const scope = { data: whole.section([4], [20]), out, at, atomicFetchAdd, lookup: new Int32Array(20) };
+      const [whole, out] = [arrayView(host), ints(260)];
+      const scope = { data: whole.section([4], [260]), out, at, atomicFetchAdd, lookup: new Int32Array(260) };
       try {
         parallelForEach(on, illTyped(tile ? out.extent.tile(tile) : out.extent), kernelOf(text, scope));
         await Promise.all([scope.data.synchronizeAsync(), out.synchronizeAsync()]);
       } finally {
         await contains(whole.section([0], [4]), [7, 7, 7, 7], 'The elements before the view');
-        await contains(whole.section([24], [4]), [7, 7, 7, 7], 'The elements after the view');
+        await contains(whole.section([264], [4]), [7, 7, 7, 7], 'The elements after the view');
       }
     };
-    for (const at of outside) await fails(() => attempt(at, new Int32Array(28).fill(7)), 'out-of-range', ...texts);
-    await attempt(inside, new Int32Array(28).fill(7));
+    for (const at of outside) await fails(() => attempt(at, new Int32Array(268).fill(7)), 'out-of-range', ...texts);
+    await attempt(inside, new Int32Array(268).fill(7));
   };
 }
 
@@ -176,8 +176,8 @@ export const memoryRequirements: readonly Requirement[] = [
     statement:
       'An access outside an extent touches no other memory, and raises a `KernelError` naming the view and the index.',
     cases: {
-      'read-past-the-end': overruns('([k]) => out.set(k, data.get(k + at))', 0, [1], [/data/, /\(20\)/]),
-      'write-past-the-end': overruns('([k]) => data.set(k + at, 1)', 0, [1], [/data/, /\(20\)/]),
+      'read-past-the-end': overruns('([k]) => out.set(k, data.get(k + at))', 0, [1], [/data/, /Index \(260\)/]),
+      'write-past-the-end': overruns('([k]) => data.set(k + at, 1)', 0, [1], [/data/, /Index \(260\)/]),
       'before-the-start': overruns('([k]) => data.set(k + at, 1)', 0, [-1], [/data/, /\(-1\)/]),
       'far-away': overruns(
         '([k]) => data.set(k === 5 ? at : k, 1)',
@@ -185,12 +185,12 @@ export const memoryRequirements: readonly Requirement[] = [
         [INT_MAX, INT_MIN, 2 ** 30 + 5, 2 ** 24 + 5],
         [/data/],
       ),
-      'same-for-all': overruns('([k]) => out.set(k, data.get(at))', 19, [20, -1], [/data/]),
+      'same-for-all': overruns('([k]) => out.set(k, data.get(at))', 259, [260, -1], [/data/]),
       'result-unused': overruns('([k]) => { data.get(k + at); out.set(k, 1); }', 0, [1]),
       'last-step-of-a-loop': overruns(
         '([k]) => { let sum = 0; for (let n = 0; n < at; n++) sum += data.get(n); out.set(k, sum); }',
-        20,
-        [21],
+        260,
+        [261],
       ),
       'search-that-never-ends': overruns(
         '([k]) => { let n = k; while (data.get(n) !== at) n++; out.set(k, n); }',
@@ -199,7 +199,7 @@ export const memoryRequirements: readonly Requirement[] = [
       ),
       atomic: overruns('([k]) => { atomicFetchAdd(data.ref(k + at), 1); }', 0, [1, -1], [/data/]),
       'local-array': overruns(
-        '([k]) => { const own = new Int32Array(20); own[k + at] = 1; out.set(k, own[3]); }',
+        '([k]) => { const own = new Int32Array(20); own[(k % 20) + at] = 1; out.set(k, own[3]); }',
         0,
         [1, -1],
       ),
@@ -216,7 +216,7 @@ export const memoryRequirements: readonly Requirement[] = [
         const [grid, out] = [arrayView(extent(3, 5), new Int32Array(15)), ints(1)];
         await fails(
           async () => {
-            parallelForEach(on, out.extent, () => [[grid, out], ([k]) => out.set(k, grid.get(k, k + 5))]);
+            parallelForEach(on, out.extent, kernelOf('([k]) => out.set(k, grid.get(k, k + 5))', { grid, out }));
             await out.synchronizeAsync();
           },
           'out-of-range',

@@ -133,11 +133,16 @@ export const restrictionRequirements: readonly Requirement[] = [
         },
         { means: () => 16777216 },
       ),
-      'no-fused-multiply-add': maps(given('f32', [1 + 2 ** -12], [1 + 2 ** -11]), 'f32', (a, b) => a * a - b, {
-        means: () => 0,
-        gpuError: 2 ** -24,
-        gpuFloor: 1,
-      }),
+      'no-fused-multiply-add': maps(
+        given('f32', [1 + 2 ** -12], [1 + 2 ** -11]),
+        'f32',
+        (a, b) => a * a - b + 2 ** -20,
+        {
+          means: () => 2 ** -20,
+          gpuError: 2 ** -24,
+          gpuFloor: 1,
+        },
+      ),
     },
   },
 ];
