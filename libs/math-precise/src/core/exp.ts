@@ -1,4 +1,4 @@
-// The exponentials. A table gives 68 bits, and a triple-double series decides the one result in 10,000 that needs more.
+// The exponentials. A table gives 68 bits, and a triple-double series decides the few results that need more.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { LN10_TRIPLE, LN2_TRIPLE } from '../tables/constants.js';
@@ -94,7 +94,7 @@ const accurateExpOfParts: (hi: number, mid: number, lo: number, format: number) 
     },
   ]);
 
-/** `exp(x)`, correctly rounded, for `|x|` up to 750. */
+/** `exp(x)`, correctly rounded, for `|x|` of a few thousand at most. */
 export const accurateExp: (x: Triple, format: number) => number = /*#__PURE__*/ kernelFunction(() => [
   [accurateExpOfParts],
   (x: Triple, format: number) => accurateExpOfParts(x.hi, x.mid, x.lo, format),

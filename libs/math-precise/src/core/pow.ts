@@ -1,12 +1,11 @@
 // Powers, as exp(y log x) with a rounding test. Exact ties are settled by `accurateExp`.
-import { i32 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { LN2_TRIPLE } from '../tables/constants.js';
 import { accurateExp, EXP_ERROR, tryExp } from './exp.js';
 import { LOG_ABSOLUTE_ERROR, LOG_RELATIVE_ERROR, logPair, logTriple } from './log.js';
 import { productError } from './pair.js';
 import type { BinaryCore } from './rounding.js';
-import { hasSignBit, scale } from './scale.js';
+import { hasSignBit, scaleByReal } from './scale.js';
 import { multiplyAdd, triple, tripleProduct } from './triple.js';
 
 /** For finite positive `x` other than 1. */
@@ -52,12 +51,11 @@ export const pow: BinaryCore = /*#__PURE__*/ libraryFunction('precise.powTo', ['
 ]);
 
 export const scalb: BinaryCore = /*#__PURE__*/ libraryFunction('precise.scalbTo', ['f64', 'f64', 'i32'], () => [
-  [i32, scale, accurateExp, logTriple, multiplyAdd, triple, LN2_TRIPLE],
+  [scaleByReal, accurateExp, logTriple, multiplyAdd, triple, LN2_TRIPLE],
   (x: number, y: number, format: number) => {
     if (!Number.isFinite(y)) return y < 0 ? x * 0 : x * y;
-    const exponent = Math.min(Math.max(y, -2200), 2200);
-    if (Math.floor(exponent) === exponent || x === 0 || !Number.isFinite(x)) return scale(x, i32(exponent));
-    const magnitude = accurateExp(multiplyAdd(triple(exponent), LN2_TRIPLE, logTriple(Math.abs(x))), format);
+    if (Math.floor(y) === y || Math.abs(y) > 2200 || x === 0 || !Number.isFinite(x)) return scaleByReal(x, y);
+    const magnitude = accurateExp(multiplyAdd(triple(y), LN2_TRIPLE, logTriple(Math.abs(x))), format);
     return x < 0 ? -magnitude : magnitude;
   },
 ]);

@@ -1,5 +1,5 @@
 // Exponents, and multiplication by powers of two.
-import { f64, f64FromBits, f64HighBits, kernelFunction } from '@tessamp/lang';
+import { f64, f64FromBits, f64HighBits, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 
 export const SMALLEST_NORMAL = 2.2250738585072014e-308;
@@ -19,7 +19,7 @@ export const exponentOf: (x: number) => number = /*#__PURE__*/ kernelFunction(()
   },
 ]);
 
-/** `x * 2^n` for any 32-bit `n`, rounded once. */
+/** `x * 2^n` for an integer `n` of a few thousand at most, rounded once. */
 export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunction(
   'precise.scale',
   ['f64', 'i32'],
@@ -27,7 +27,7 @@ export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunc
     [f64, powerOfTwo],
     (x: number, n: number) => {
       let value = f64(x);
-      let rest = Math.min(Math.max(n, -2200), 2200);
+      let rest = n;
       for (; rest > 1023; rest -= 1023) value *= powerOfTwo(1023);
       // A step of 969 leaves more than 53 to go, so a value that it rounds ends as zero anyway.
       for (; rest < -1022; rest += 969) value *= powerOfTwo(-969);
@@ -35,6 +35,12 @@ export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunc
     },
   ],
 );
+
+/** `x * 2^trunc(n)` for any `n`. An exponent beyond 32 bits saturates, where a cast would wrap it. */
+export const scaleByReal: (x: number, n: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [i32, scale],
+  (x: number, n: number) => (Number.isNaN(n) ? n : scale(x, i32(Math.min(Math.max(n, -2200), 2200)))),
+]);
 
 /** Whether the sign bit is set, as it is in -0. */
 export const hasSignBit: (x: number) => boolean = /*#__PURE__*/ kernelFunction(() => [

@@ -1,9 +1,9 @@
 // The public functions that classify a number, take it apart or put it together.
-import { f32, f64, i32 } from '@tessamp/lang';
+import { f32, f64 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import * as exact from '../core/exact.js';
 import { withSignOf } from '../core/exact.js';
-import { exponentOf, hasSignBit, scale, SMALLEST_NORMAL } from '../core/scale.js';
+import { exponentOf, hasSignBit, scale, scaleByReal, SMALLEST_NORMAL } from '../core/scale.js';
 import { FP_ILOGB0, FP_ILOGBNAN, FP_INFINITE, FP_NAN, FP_NORMAL, FP_SUBNORMAL, FP_ZERO } from '../classes.js';
 import { type Binary, binary32, binary64, type Unary, unary32, unary64 } from '../define.js';
 
@@ -92,13 +92,13 @@ export const ilogbf: Unary = /*#__PURE__*/ libraryFunction('precise.ilogbf', ['f
   (x: number) => ilogb(f32(x)),
 ]);
 
-/** `x` times 2 to the power `exponent`, a 32-bit integer. */
-export const ldexp: Scaling = /*#__PURE__*/ libraryFunction('precise.ldexp', ['f64', 'i32'], () => [
-  [f64, i32, scale],
-  (x: number, exponent: number) => scale(f64(x), i32(exponent)),
+/** `x` times 2 to the power `exponent`, whose fraction is dropped. */
+export const ldexp: Scaling = /*#__PURE__*/ libraryFunction('precise.ldexp', ['f64', 'f64'], () => [
+  [f64, scaleByReal],
+  (x: number, exponent: number) => scaleByReal(f64(x), f64(exponent)),
 ]);
 /** `ldexp` in binary32. */
-export const ldexpf: Scaling = /*#__PURE__*/ libraryFunction('precise.ldexpf', ['f32', 'i32'], () => [
+export const ldexpf: Scaling = /*#__PURE__*/ libraryFunction('precise.ldexpf', ['f32', 'f64'], () => [
   [f32, ldexp],
   (x: number, exponent: number) => f32(ldexp(f32(x), exponent)),
 ]);
