@@ -14,8 +14,8 @@ import { round, roundTinyProduct, type UnaryCore } from './rounding.js';
 const ERF_END = 6;
 
 const erfRatio: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [i32, piecewise, ERF_RATIO],
-  (x: number, xLo: number) => piecewise(ERF_RATIO, i32(x * 4), x, xLo),
+  [piecewise, ERF_RATIO],
+  (x: number, xLo: number) => piecewise(ERF_RATIO, (x * 4) | 0, x, xLo),
 ]);
 
 type ScaledErfc = (x: number, xLo: number, halvings: number, format: number) => number;
@@ -47,18 +47,30 @@ const erfcByExp: ScaledErfc = /*#__PURE__*/ libraryFunction('precise.erfcByExp',
   },
 ]);
 
-export const erf: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfTo', ['f64', 'i32'], () => [
-  [erfRatio, erfcByExp, times, round, roundTinyProduct, ERF_END],
-  (x: number, format: number) => {
-    const size = Math.abs(x);
-    // The last few steps up to 1 are each millions of arguments long, so 66 bits would blur their edges.
-    if (!(size < 5.5))
-      return size < ERF_END ? (1 - erfcByExp(size, 0, 0, format)) * (x < 0 ? -1 : 1) : Math.min(Math.max(x, -1), 1);
-    const ratio = erfRatio(size, 0);
-    if (size < 1e-200) return roundTinyProduct(x, ratio, format);
-    const y = times(ratio, x);
-    return round(y.hi, y.lo, format);
+/** `x * ratio`. Heads of 26 bits carry the product to 75, at half the cost of `times`. */
+const roundProduct: (x: number, ratio: Pair, format: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [head, round, roundTinyProduct],
+  (x: number, ratio: Pair, format: number) => {
+    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, ratio.hi, ratio.lo, format);
+    const ratioHead = head(ratio.hi);
+    const xHead = head(x);
+    return round(ratioHead * xHead, (ratio.hi - ratioHead + ratio.lo) * x + ratioHead * (x - xHead), format);
   },
+]);
+
+/** The last few steps up to 1 are each millions of arguments long, so 66 bits of erf would blur their edges. */
+const erfNearOne: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfNearOne', ['f64', 'i32'], () => [
+  [erfcByExp, ERF_END],
+  (x: number, format: number) => {
+    if (!(Math.abs(x) < ERF_END)) return Math.min(Math.max(x, -1), 1);
+    return (1 - erfcByExp(Math.abs(x), 0, 0, format)) * (x < 0 ? -1 : 1);
+  },
+]);
+
+export const erf: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfTo', ['f64', 'i32'], () => [
+  [erfRatio, erfNearOne, roundProduct],
+  (x: number, format: number) =>
+    Math.abs(x) < 5.5 ? roundProduct(x, erfRatio(Math.abs(x), 0), format) : erfNearOne(x, format),
 ]);
 
 export const erfc: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfcTo', ['f64', 'i32'], () => [
@@ -90,15 +102,10 @@ const erfcinvTail: (q: number) => Pair = /*#__PURE__*/ libraryFunction('precise.
 ]);
 
 export const erfinv: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfinvTo', ['f64', 'i32'], () => [
-  [erfinvRatio, erfcinvTail, times, round, roundTinyProduct],
+  [erfinvRatio, erfcinvTail, round, roundProduct],
   (x: number, format: number) => {
     const size = Math.abs(x);
-    if (size <= 0.5) {
-      const ratio = erfinvRatio(x);
-      if (size < 1e-200) return roundTinyProduct(x, ratio, format);
-      const y = times(ratio, x);
-      return round(y.hi, y.lo, format);
-    }
+    if (size <= 0.5) return roundProduct(x, erfinvRatio(x), format);
     if (!(size < 1)) return size === 1 ? x * Infinity : NaN;
     const y = erfcinvTail(1 - size);
     return round(y.hi, y.lo, format) * (x < 0 ? -1 : 1);

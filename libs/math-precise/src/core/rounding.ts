@@ -2,7 +2,7 @@
 // binary32 result comes straight from the double-double and is never rounded twice.
 import { f32, f64, f64LowBits, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import { pair, type Pair, times } from './pair.js';
+import { pair, times } from './pair.js';
 import { powerOfTwo, scale, SMALLEST_NORMAL } from './scale.js';
 
 export const BINARY32 = 32;
@@ -79,13 +79,12 @@ export const roundIfDecided: (hi: number, lo: number, error: number, format: num
     },
   ]);
 
-/** `x` times a number near 1, for an `x` so small that the product's error term would underflow. */
-export const roundTinyProduct: (x: number, factor: Pair, format: number) => number = /*#__PURE__*/ kernelFunction(
-  () => [
+/** `x * (hi + lo)`, for a factor near 1 and an `x` so small that the product's error term would underflow. */
+export const roundTinyProduct: (x: number, hi: number, lo: number, format: number) => number =
+  /*#__PURE__*/ libraryFunction('precise.roundTinyProduct', ['f64', 'f64', 'f64', 'i32'], () => [
     [times, powerOfTwo, roundScaled],
-    (x: number, factor: Pair, format: number) => {
-      const product = times(factor, x * powerOfTwo(200));
+    (x: number, hi: number, lo: number, format: number) => {
+      const product = times({ hi, lo }, x * powerOfTwo(200));
       return x === 0 ? x : roundScaled(product.hi, product.lo, -200, format);
     },
-  ],
-);
+  ]);

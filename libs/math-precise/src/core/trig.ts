@@ -110,7 +110,7 @@ export const sinpiPair: (x: number, shift: number) => Pair = /*#__PURE__*/ libra
 export const sinpi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.sinpiTo', ['f64', 'i32'], () => [
   [sinpiPair, round, roundTinyProduct, PI],
   (x: number, format: number) => {
-    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, PI, format);
+    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, PI.hi, PI.lo, format);
     if (!Number.isFinite(x)) return NaN;
     const y = sinpiPair(x, 0);
     return y.hi === 0 ? x * 0 : round(y.hi, y.lo, format);
@@ -129,7 +129,7 @@ export const cospi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.cospiTo',
 export const tanpi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tanpiTo', ['f64', 'i32'], () => [
   [sinpiPair, divide, round, roundTinyProduct, PI, QUARTER_TURN],
   (x: number, format: number) => {
-    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, PI, format);
+    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, PI.hi, PI.lo, format);
     if (!Number.isFinite(x)) return NaN;
     const sine = sinpiPair(x, 0);
     const cosine = sinpiPair(x, QUARTER_TURN);
