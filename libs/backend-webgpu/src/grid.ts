@@ -6,9 +6,9 @@ const FREE_PADDING = 2 ** 14;
 
 /**
  * A `direct` grid puts the domain's last three dimensions on x, y and z. A `folded` one numbers its workgroups and
- * divides, which suits any rank, any count and any shape.
+ * divides, which suits any rank, any count and any shape. A `whole` one is direct, with no invocation to spare.
  */
-export type Folding = 'direct' | 'folded';
+export type Folding = 'whole' | 'direct' | 'folded';
 
 export interface Grid {
   readonly folding: Folding;
@@ -41,11 +41,12 @@ export class Geometry {
     this.#maxGroups = limits.maxComputeWorkgroupsPerDimension;
   }
 
-  plan(domain: readonly number[]): Grid {
+  plan(domain: readonly number[], allowWhole: boolean): Grid {
     const items = product(domain);
     const direct = this.#shape?.map((length, d) => Math.ceil(domain[d]! / length)).reverse();
     if (direct?.every((count) => count <= this.#maxGroups)) {
       const groups = product(direct);
+      if (allowWhole && groups * this.size === items) return { folding: 'whole', counts: direct, lastGroup: 0 };
       if (groups * this.size <= 1.5 * items + FREE_PADDING) return { folding: 'direct', counts: direct, lastGroup: 0 };
     }
     const groups = Math.ceil(items / this.size);
@@ -72,9 +73,9 @@ export class Geometry {
       }
       lines.push(`let ${name}0 = i32(${name}Rest0);`);
     };
-    if (folding === 'direct') {
+    if (folding !== 'folded') {
       inputs.push('@builtin(global_invocation_id) item: vec3u', '@builtin(local_invocation_id) place: vec3u');
-      if (!tile)
+      if (!tile && folding === 'direct')
         lines.push(`if ${dimensions.map((d) => `(item.${axis(d)} >= ${lengths[d]})`).join(' | ')} { return; }`);
       for (const d of dimensions) {
         lines.push(`let global${d} = i32(item.${axis(d)});`);
@@ -94,7 +95,7 @@ export class Geometry {
         lines.push(`if globalRest0 >= ${lengths[0]} { return; }`);
       }
     }
-    const size = folding === 'direct' ? this.#shape!.toReversed().join(', ') : this.size;
+    const size = folding === 'folded' ? this.size : this.#shape!.toReversed().join(', ');
     return { header: `@compute @workgroup_size(${size})\nfn main(${inputs.join(', ')})`, lines };
   }
 }

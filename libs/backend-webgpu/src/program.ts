@@ -1,6 +1,6 @@
 // A compiled kernel: the few shaders that its launches have needed, and the choice among them for the next.
-import { type Instruction, type Kernel, simplify } from '@tessamp/compiler/internal';
-import { Geometry, type Grid } from './grid.js';
+import { type Body, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/compiler/internal';
+import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';
 
@@ -10,6 +10,8 @@ const MAX_SHADERS = 4;
 const MAX_CHOICES = 256;
 /** A proof costs more than a small launch, so a kernel whose numbers keep changing stops being given them. */
 const MAX_PROOFS = 1024;
+/** From this many work-items, views that start at their buffers' starts, on a whole grid, earn a shader of their own. */
+const LARGE_LAUNCH = 2 ** 18;
 
 interface Variant extends Variation {
   readonly shader: Shader;
@@ -23,12 +25,22 @@ function countChecks(doubts: Iterable<Instruction>): number {
   return [...doubts].filter(({ kind }) => kind !== 'loop').length;
 }
 
+function offsetParameters(body: Body): number[] {
+  const offsets = new Set<Value>();
+  const indices = new Set<number>();
+  walk(body, (instruction) => 'access' in instruction && offsets.add(instruction.access.offset));
+  walk(body, (read) => read.kind === 'parameter' && offsets.has(read.result) && indices.add(read.index));
+  return [...indices];
+}
+
 export class Program {
   readonly variants: Variant[] = [];
   readonly #kernel: Kernel;
   readonly #target: Target;
   readonly #geometry: Geometry;
   readonly #prover: Prover;
+  /** The parameters that say where views start. */
+  readonly #offsets: readonly number[];
   readonly #choices = new Map<string, Choice>();
   #generalDoubts: ReadonlySet<Instruction> | undefined;
   #proofs = 0;
@@ -38,13 +50,16 @@ export class Program {
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);
+    this.#offsets = offsetParameters(this.#kernel.body);
   }
 
   choose(numbers: Numbers): Choice {
-    const key = `${numbers.domain.join()};${this.#prover.relevant.map((index) => numbers.parameters[index]).join()}`;
+    const { domain, parameters } = numbers;
+    const plain = product(domain) >= LARGE_LAUNCH && this.#offsets.every((index) => parameters[index] === 0);
+    const key = `${plain};${domain.join()};${this.#prover.relevant.map((index) => parameters[index]).join()}`;
     let choice = this.#choices.get(key);
     if (!choice) {
-      const grid = this.#geometry.plan(numbers.domain);
+      const grid = this.#geometry.plan(domain, plain);
       const doubts = this.#proofs++ < MAX_PROOFS ? this.#prover.doubts(numbers) : this.#general();
       choice = { ...this.#variant({ folding: grid.folding, doubts }), grid };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
@@ -89,6 +104,10 @@ export class Program {
   }
 
   #generate(variation: Variation): Variant {
-    return { ...variation, shader: generateShader(this.#kernel, this.#geometry, variation, this.#target) };
+    const zeros = variation.folding === 'whole' ? this.#offsets : [];
+    return {
+      ...variation,
+      shader: generateShader(this.#kernel, this.#geometry, { ...variation, zeros }, this.#target),
+    };
   }
 }

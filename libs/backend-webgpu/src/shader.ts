@@ -40,6 +40,8 @@ export interface Variation {
   readonly folding: Folding;
   /** The accesses to check, and the loops to guard. */
   readonly doubts: ReadonlySet<Instruction>;
+  /** The `i32` parameters that are known to be 0. */
+  readonly zeros?: readonly number[];
 }
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
@@ -90,7 +92,7 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
   }
 
   const scratch = bindings.list.find(({ members }) => members.length > 1);
-  const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0);
+  const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0, variation.zeros);
   const { header, lines } = geometry.prologue(variation.folding);
   const prologue = [...lines, ...uniforms.prologue].map((line) => `  ${line}`);
   const main = [`${header} {`, ...prologue, ...print(weakenBarriers(body), false).lines, '}'].join('\n');

@@ -18,7 +18,7 @@ export class Uniforms {
   readonly prologue: string[];
   readonly #types: readonly ScalarType[];
 
-  constructor(kernel: Kernel, bases: number) {
+  constructor(kernel: Kernel, bases: number, zeros: readonly number[] = []) {
     this.#types = [...kernel.parameters.map(({ type }) => type), 'i32'];
     const numbered = (name: string, length: number): string[] => Array.from({ length }, (_, k) => `${name}${k}: u32`);
     const fields = [
@@ -33,6 +33,7 @@ export class Uniforms {
     this.bytes = 16 * Math.ceil(fields.length / 4);
     this.declaration = `struct Launch { ${fields.join(', ')} }\n@group(0) @binding(0) var<uniform> launch: Launch;`;
     this.prologue = this.#types.map((type, k) => {
+      if (zeros.includes(k)) return `let p${k} = 0i;`;
       const field = type === 'f64' ? `vec2u(launch.low${k}, launch.high${k})` : `launch.p${k}`;
       return `let p${k} = ${field}${type === 'bool' ? ' != 0u' : ''};`;
     });

@@ -5,6 +5,7 @@ import {
   breaksTo,
   type Buffer,
   type Call,
+  childrenOf,
   definitionsOf,
   type Instruction,
   type IrFunction,
@@ -14,6 +15,7 @@ import {
   neverEnds,
   type Region,
   type Value,
+  type Variable,
   variablesOf,
   variablesSetIn,
 } from '@tessamp/compiler/internal';
@@ -77,7 +79,14 @@ export class StatementPrinter {
   }
 
   #list(body: Body): void {
-    for (const instruction of body) this.#instruction(instruction);
+    /** What is known of variables, from the `set`s since the last branch or loop. */
+    const fresh = new Map<Variable, Value>();
+    for (const instruction of body) {
+      if (instruction.kind === 'loop') this.#loop(instruction, fresh);
+      else this.#instruction(instruction);
+      if (instruction.kind === 'set') fresh.set(instruction.variable, instruction.value);
+      else if (childrenOf(instruction).length > 0) fresh.clear();
+    }
   }
 
   #nested(opening: string, body: Body): void {
@@ -116,20 +125,18 @@ export class StatementPrinter {
         if (then.length > 0 && otherwise.length > 0) this.#nested('} else {', otherwise);
         return this.#add('}');
       }
-      case 'loop':
-        return this.#loop(instruction);
       case 'break':
         return this.#add('break;');
     }
   }
 
-  #loop(loop: Region): void {
+  #loop(loop: Region, fresh: ReadonlyMap<Variable, Value>): void {
     // WGSL would take a barrier in a loop to be reached again after a divergent break, but not one in a switch.
     if (neverEnds(loop.body)) {
       this.#nested('switch 0 { default {', loop.body);
       return this.#add('} }');
     }
-    if (this.#countedLoop(loop)) return;
+    if (this.#countedLoop(loop, fresh)) return;
     this.#nested('loop {', loop.body);
     // A loop with no way out is a compile error.
     if (!breaksTo(loop.body, loop.label)) this.#add('  if launch.zero != 0u { break; }');
@@ -137,7 +144,7 @@ export class StatementPrinter {
   }
 
   /** Tint adds a 64-bit counter to every loop that it cannot prove to end. It can for `for (…; k < n; k++)`. */
-  #countedLoop(loop: Region): boolean {
+  #countedLoop(loop: Region, fresh: ReadonlyMap<Variable, Value>): boolean {
     const body = loop.body.filter(({ kind }) => kind !== 'parameter' && kind !== 'builtin');
     const [read, test, exit] = body;
     if (read?.kind !== 'get' || test?.kind !== 'op' || test.op !== 'lt' || exit?.kind !== 'if') return false;
@@ -152,7 +159,8 @@ export class StatementPrinter {
     const next = steps.length === 1 && steps[0]!.kind === 'set' ? this.#context.definition(steps[0]!.value) : undefined;
     if (next?.op !== 'add' || next.args[0] !== counter || !isConstant(next.args[1]!, 1)) return false;
     const name = this.value(counter);
-    this.#add(`for (var ${name} = ${this.#variable(variable)}; ${name} < ${this.value(bound)}; ${name}++) {`);
+    const start = fresh.has(variable) ? this.value(fresh.get(variable)!) : this.#variable(variable);
+    this.#add(`for (var ${name} = ${start}; ${name} < ${this.value(bound)}; ${name}++) {`);
     this.#nested(`  let ${this.value(test.result)} = true;`, rest);
     this.#add('}');
     return true;

@@ -1,5 +1,5 @@
 // How WGSL spells the IR's types and constants. An `f64` is its two words, the low one first.
-import type { Constant, ScalarType } from '@tessamp/compiler/internal';
+import { type Constant, isInteger, type ScalarType } from '@tessamp/compiler/internal';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 
 export function typeName(type: ScalarType): string {
@@ -12,7 +12,9 @@ export function hex(bits: number): string {
 
 /** The same bits as another 32-bit type. */
 export function reinterpret(expression: string, from: ScalarType, to: ScalarType): string {
-  return from === to ? expression : `bitcast<${to}>(${expression})`;
+  if (from === to) return expression;
+  // Tint drops the clamp from an index whose range it can follow, which it can through a conversion.
+  return isInteger(from) && isInteger(to) ? `${to}(${expression})` : `bitcast<${to}>(${expression})`;
 }
 
 /** An `f32` with these bits that no compiler can see into, since `launch.zero` is only known at run time. */
