@@ -8,5 +8,5 @@ if [ ! -d "$vectors" ]; then
   exit 0
 fi
 for accelerator in host wasm; do
-  npx tsx --conditions=@tessamp/source apps/conformance/src/cli.ts math --vectors "$vectors" --accelerator "$accelerator"
+  npm run -s conformance -- math --vectors "$vectors" --accelerator "$accelerator"
 done

@@ -35,9 +35,8 @@ export interface SweepOptions {
 
 export function canSweep({ format, oracle: { parameters, outputs } }: Subject): boolean {
   const isOneReal = parameters.length === 1 && !parameters[0]!.integer;
-  return (
-    format === 'f32' && isOneReal && outputs.length === 1 + Number(outputs[1]?.name === 'sign') && !outputs[0]!.discrete
-  );
+  const reals = outputs.filter(({ discrete }) => !discrete);
+  return format === 'f32' && isOneReal && reals.length === 1 && reals[0]!.name === 'value';
 }
 
 function inputOf(block: number, offset: number): number {
@@ -67,16 +66,11 @@ function filterOnHost(
   blocks: number[],
 ): Findings {
   const data = new Float32Array(blocks.length * BLOCK_SIZE);
-  const hasNaN = filter.low === -Infinity && filter.high === Infinity;
+  const isLimited = filter.low > -Infinity || filter.high < Infinity;
   for (let slot = 0; slot < data.length; slot++) {
     const x = inputOf(blocks[slot >> 16]!, slot & 0xffff);
-    if (!hasNaN && !(x >= filter.low && x <= filter.high)) continue;
-    const result = callOnHost(subject, [x]);
-    // Anything but a number goes through the comparison, which reads an object and refuses the rest.
-    data[slot] =
-      typeof result === 'number'
-        ? result
-        : ((result as { value?: number })?.value ?? compare(subject, [[x]], [result]).samples[0]!.actual);
+    if (isLimited && !(x >= filter.low && x <= filter.high)) continue;
+    data[slot] = callOnHost(subject, [x]) as number;
   }
   const results = arrayView(data);
   const evaluate = kernelFunction(() => [[results], (_: number, slot: number) => results.get(slot)]);
@@ -94,8 +88,10 @@ function audit({ oracle }: Subject, reference: Filter['reference'], x: number): 
 export function sweep(subject: Subject, { accelerator, shard, onHost, onProgress }: SweepOptions): Measured {
   const [low, high] = subject.range ?? [-Infinity, Infinity];
   const reference = valueOf(preciseMath[subject.oracle.name as keyof typeof preciseMath]);
-  const own = onHost ? reference : valueOf(subject.f);
-  const evaluate = kernelFunction(() => [[own], (x: number) => own(x)]);
+  // This refuses a function that throws or gives no number, before any work is spent on it.
+  compare(subject, [[1]], [callOnHost(subject, [1])]);
+  const f = valueOf(subject.f);
+  const evaluate = kernelFunction(() => [[f], (x: number) => f(x)]);
   const blocks = blocksOf(shard, low, high);
 
   const samples: Sample[] = [];
@@ -109,7 +105,7 @@ export function sweep(subject: Subject, { accelerator, shard, onHost, onProgress
   for (let start = 0; start < blocks.length; start += BLOCKS_PER_LAUNCH) {
     const batch = blocks.slice(start, start + BLOCKS_PER_LAUNCH);
     const found = onHost
-      ? filterOnHost(subject, accelerator, { reference, low, high }, batch)
+      ? filterOnHost({ ...subject, f }, accelerator, { reference, low, high }, batch)
       : filterBlocks(accelerator.defaultView, { evaluate, reference, low, high }, batch);
     for (let k = 0; k < batch.length; k += BLOCKS_PER_AUDIT, oracleCalls++) {
       audit(subject, reference, inputOf(batch[k]!, Math.imul(batch[k]!, 0x9e3779b9) >>> 16));

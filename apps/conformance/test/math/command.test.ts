@@ -194,6 +194,19 @@ describe('math --exhaustive', () => {
     expect(results[0].oracleCalls).toBeLessThan(40);
   });
 
+  it('judges results that overflow or turn subnormal', async () => {
+    for (const range of ['88.7,88.75', '-104,-103.9', '-87.4,-87.3']) {
+      const { results } = await math('expf', 'precise', 'fast', '--exhaustive', `--range=${range}`);
+      expect(results.map(({ status }) => status)).toEqual(['pass', 'pass']);
+      expect(results[0].figures.correctlyRounded).toBe(1);
+    }
+  });
+
+  it('sweeps the value of lgamma, through its first negative zero', async () => {
+    const { results } = await math('lgammaf', '--exhaustive', '--range=-2.458,-2.456');
+    expect(results).toMatchObject([{ status: 'pass', figures: { correctlyRounded: 1 } }]);
+  });
+
   it('splits the inputs among shards, with none twice', async () => {
     const count = async (shard) =>
       (await math('sqrtf', '--exhaustive', '--range', '1,1.03125', '--shard', shard)).results[0].figures.count;
