@@ -66,6 +66,8 @@ describe('objects and arrays', () => {
       'n => { const make = (k) => { if (k > 5) return { a: k, b: 1 }; return { b: k, a: 2 }; }; const p = make(n); p.a++; return p.a * 100 + p.b; }',
     'a best-so-far object':
       'n => { let best = null; for (let k = 0; k < n; k++) { const c = { k, d: (k * 7) % 11 }; if (!best || c.d > best.d) best = c; } return best ? best.k : -1; }',
+    'two variables that may share an object':
+      'n => { const first = { k: 9 }; let low = null, high, seen; for (let k = 0; k < n; k++) { const c = { k: (k * 7) % 11 }; if (!low || c.k < low.k) low = c; if (!high || c.k > high.k) high = c; seen = first; } return n ? low.k * 100 + high.k + seen.k : 0; }',
     'spread, rest and added fields':
       'n => { const a = { x: n, y: 2 }; a.z = 3; const { x, ...rest } = { ...a, y: 5 }; return x + rest.y * 100 + rest.z * 1000; }',
     'tuples indexed at run time':

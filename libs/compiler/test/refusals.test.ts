@@ -36,6 +36,7 @@ describe('outside the language', () => {
     ['out[i] = 1;', /out\.set/],
     ['out.set(i, i, 1);', /takes 1 coordinate/],
     ['out.set(1.5, 1);', /fractional/],
+    ['t.barrier.wait();', /tiled launch/],
     ['out.synchronize();', /no member `synchronize`/],
     ['out.asReadonly().set(i, 1);', /read-only/],
     ['const a = []; a.push(1);', /fixed length/],

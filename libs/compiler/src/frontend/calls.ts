@@ -89,7 +89,7 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
       remedy: 'Write it as an arrow function.',
     };
     declare(cx, scope, 'this', true, self.kind === 'undefined' ? unbound : self);
-    if (node.id && !callee.scope.lookup(node.id.name)) declare(cx, scope, node.id.name, true, callee);
+    if (node.id && node.type === 'FunctionExpression') declare(cx, scope, node.id.name, true, callee);
   }
   cx.calls.push({ callee, args });
   const result = cx.block((end) => {

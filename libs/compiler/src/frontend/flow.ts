@@ -16,7 +16,7 @@ import {
   withParts,
 } from './shapes.js';
 import { State } from './state.js';
-import { type Cell, type Choice, type Scalar, type Term, UNDEFINED } from './terms.js';
+import { type Cell, type Choice, type LocalObject, type Scalar, type Term, UNDEFINED } from './terms.js';
 
 /** A path that has reached a join. */
 interface Path {
@@ -159,7 +159,7 @@ export class Flow {
     this.fail('The values that this loop carries keep changing shape.', 'Keep each variable to one kind of value.');
   }
 
-  /** Connects the back edge, or records what the heads have no room for. */
+  /** Connects the back edge and records what it brings. Says whether the heads had room for all of it. */
   #closeLoop(
     back: Path,
     heads: ReadonlyMap<Cell, { shape: Shape; term: Term }>,
@@ -172,10 +172,8 @@ export class Flow {
       if (cell.born >= born) continue;
       const head = heads.get(cell);
       if (head && admits(head.shape, { term, read })) this.#connect(head.shape, head.term, { term, read }, back);
-      else {
-        examples.set(cell, [...(examples.get(cell) ?? []), { term, read }]);
-        settled = false;
-      }
+      else settled = false;
+      examples.set(cell, [...(examples.get(cell) ?? []), { term, read }]);
     }
     return settled;
   }
@@ -248,6 +246,7 @@ export class Flow {
       return withParts(term, parts, (fields) => {
         const object = this.state.object(term.kind === 'object' && term.isArray, fields, true);
         this.#initial.set(object, new Map([...object.fields.values()].map((cell) => [cell, cell.term])));
+        for (const source of form.sources) this.state.link(object, source as LocalObject);
         return object;
       });
     });

@@ -30,13 +30,20 @@ export function getMember(cx: Context, whole: Term, key: Term, name: string): Te
 function named(cx: Context, object: Term, key: string, name: string): Term {
   const found = findMember(cx, object, key, name);
   if (found) return found;
+  return cx.fail(`In a kernel, ${describe(object)} has no member \`${key}\`.`, remedyForMissing(object, key));
+}
+
+function remedyForMissing(object: Term, key: string): string {
+  if (
+    object.kind === 'coordinates' &&
+    ['global', 'local', 'tile', 'tileOrigin', 'tileStatic', 'barrier'].includes(key)
+  ) {
+    return 'Only a tiled launch has it: launch over `extent.tile(…)`.';
+  }
   const isArray = (object.kind === 'object' || object.kind === 'captured') && object.isArray;
-  return cx.fail(
-    `In a kernel, ${describe(object)} has no member \`${key}\`.`,
-    isArray
-      ? 'Arrays have a fixed length and no methods here: write a loop.'
-      : 'Check the spelling, or do this on the host.',
-  );
+  return isArray
+    ? 'Arrays have a fixed length and no methods here: write a loop.'
+    : 'Check the spelling, or do this on the host.';
 }
 
 function findMember(cx: Context, object: Term, key: string, name: string): Term | undefined {

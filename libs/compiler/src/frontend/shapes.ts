@@ -20,8 +20,13 @@ export interface Arrival {
 export type Form =
   | { readonly kind: 'same'; readonly term: Term }
   | { readonly kind: 'scalar'; readonly term: Scalar }
-  /** Terms built like `term`, whose parts differ. */
-  | { readonly kind: 'compound'; readonly term: Term; readonly parts: readonly Shape[] };
+  /** `sources` are built like `term`, and their parts differ. */
+  | {
+      readonly kind: 'compound';
+      readonly term: Term;
+      readonly parts: readonly Shape[];
+      readonly sources: readonly Term[];
+    };
 
 /** One form for each signature that arrives. */
 export type Shape = readonly Form[];
@@ -151,7 +156,7 @@ export function shapeOf(arrivals: readonly Arrival[], loop?: LoopArrivals): Shap
     const parts = first.map((_, k) =>
       shapeOf(column(presentParts, k), loop && { ...loop, examples: column(exampleParts, k) }),
     );
-    return { kind: 'compound', term, parts };
+    return { kind: 'compound', term, parts, sources: [...present, ...examples].map((source) => source.term) };
   });
 }
 
