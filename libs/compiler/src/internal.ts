@@ -22,3 +22,6 @@ export * from './analysis/intervals.js';
 export * from './analysis/integer-ranges.js';
 export { compileLibraryFunction } from './library.js';
 export * from './passes/soft-float/soften.js';
+export * from './passes/outline.js';
+export * from './passes/unroll.js';
+export * from './passes/interleave-loops.js';

@@ -11,6 +11,9 @@ import { extractLane, LANES, splat } from './vector-ops.js';
 /** A base and an offset, as a memory instruction takes them. */
 export type Place = readonly [base: Node, offset: number];
 
+/** An instruction's offset cannot be negative. With this much in hand, `x - 1` and `x + 1` share one base. */
+const BIAS = 64;
+
 export function addressesOf(context: GangContext, access: Access): Parts {
   const { gang } = context;
   const size = elementSize(access.element);
@@ -40,8 +43,10 @@ export function addressesOf(context: GangContext, access: Access): Parts {
 
 function startOf({ gang, module, frame }: GangContext, { buffer }: Access, copies: number): Linear {
   if (buffer.space === 'constant') return fixed(module.tableAddress(buffer));
-  if (buffer.space === 'global')
-    return linear(gang.code.invariant('i32.load', FRAME.buffers + 4 * buffer.binding, frame));
+  if (buffer.space === 'global') {
+    const start = gang.code.invariant('i32.load', FRAME.buffers + 4 * buffer.binding, frame);
+    return plus(linear(gang.code.op('i32.sub', start, BIAS)), BIAS);
+  }
   return plus(linear(frame), module.arrayOffset(buffer, copies));
 }
 

@@ -195,7 +195,8 @@ class BodyEmitter {
       this.#nested(region, { label: region.label, end, masks, remaining }, () => {
         if (region.kind === 'block') return this.list(region.body, mask);
         code.loop((start) => {
-          if (!this.#context.module.shortLoops.has(region.label)) this.#heedSignal();
+          const isShort = this.#context.module.shortLoops.has(region.label);
+          if (!isShort || contains(region.body, ({ kind }) => kind === 'loop')) this.#heedSignal();
           this.list(region.body, remaining?.map((local) => code.get(local)) ?? mask);
           code.branch(start);
         });

@@ -56,10 +56,14 @@ export function fromLanes(code: Code, type: ScalarType, scalars: readonly Node[]
 }
 
 export function blend(code: Code, mask: Node, then: Vector, otherwise: Vector): Vector {
-  const masks =
-    then.length === 1 ? [mask] : [shuffle(code, mask, mask, 0, 0, 1, 1), shuffle(code, mask, mask, 2, 2, 3, 3)];
-  return masks.map((lanes, k) => {
+  return (then.length === 1 ? [mask] : widenMask(code, mask)).map((lanes, k) => {
     const [a, b] = [then[k]!, otherwise[k]!];
+    const [shape, test] = lanes.op.name.split('.') as [string, string];
+    const [p, q] = lanes.args;
+    if (test.startsWith('lt') && ((a === p && b === q) || (a === q && b === p))) {
+      const op = shape === 'i32x4' ? `${a === p ? 'min' : 'max'}${test.slice(2)}` : a === p ? 'pmin' : 'pmax';
+      return code.op(`${shape}.${op}`, b, a);
+    }
     if (isWords(b, 0)) return code.op('v128.and', a, lanes);
     if (isWords(a, 0)) return code.op('v128.andnot', b, lanes);
     // A masked `n++` or `n += k`.
@@ -71,6 +75,13 @@ export function blend(code: Code, mask: Node, then: Vector, otherwise: Vector): 
     }
     return code.op('v128.bitselect', a, b, lanes);
   });
+}
+
+/** A mask for each half of four `f64` lanes. One that came from comparing such lanes has them already. */
+function widenMask(code: Code, mask: Node): Vector {
+  const compared =
+    mask.op.name === 'i8x16.shuffle' && mask.args.every(({ op }) => /^f64x2\.(eq|ne|lt|le)$/.test(op.name));
+  return compared ? mask.args : [shuffle(code, mask, mask, 0, 0, 1, 1), shuffle(code, mask, mask, 2, 2, 3, 3)];
 }
 
 function isWords(node: Node, word: number): boolean {
@@ -179,7 +190,8 @@ function remainder(code: Code, type: ScalarType, a: Node, b: Node, scalar: Node 
 }
 
 function divide(code: Code, type: ScalarType, a: Node, b: Node, scalar: Node | undefined): Node {
-  if (!scalar) {
+  // A reciprocal pays only if it is computed outside the loop.
+  if (!scalar || (scalar.scope.loopDepth === code.scope.loopDepth && scalar.scope.depth > 0)) {
     // A quotient of 32-bit integers in binary64 never rounds up to a whole number.
     const [x, y] = [convert(code, [a], type, 'f64'), convert(code, [b], type, 'f64')];
     const quotients = x.map((half, k) => code.op('f64x2.trunc', code.op('f64x2.div', half, y[k]!)));
@@ -236,16 +248,64 @@ function convert(code: Code, value: Vector, from: ScalarType, to: ScalarType): V
     const [low, high] = value.map((half) => code.op('f32x4.demote_f64x2_zero', half));
     return [shuffle(code, low!, high!, 0, 1, 4, 5)];
   }
-  // Takes off the nearest multiple of 2^32, exactly. NaN is what the infinities become.
+  return [toInteger(code, value, from)];
+}
+
+function toInteger(code: Code, value: Vector, from: ScalarType): Node {
   const shape = shapeOf(from);
   const by = (op: string, x: Node, y: number): Node => code.op(`${shape}.${op}`, x, constantVector(code, from, y));
+  const { low, high, nan, whole } = boundsOf(value[0]!, from);
+  const size = Math.max(-low, high);
+  const truncated = whole ? value : value.map((half) => code.op(`${shape}.trunc`, half));
+  // Takes off the nearest multiple of 2^32, exactly. NaN is what the infinities become.
   const wrap = (x: Node): Node =>
     code.op(`${shape}.sub`, x, by('mul', code.op(`${shape}.nearest`, by('mul', x, 2 ** -32)), 2 ** 32));
-  if (from === 'f32') {
-    const rest = wrap(a);
-    return [code.op('v128.xor', code.op('i32x4.trunc_sat_f32x4_s', rest), by('eq', rest, 2 ** 31))];
+  const number = (x: Node): Node => code.op('v128.and', x, code.op(`${shape}.eq`, x, x));
+  if (from === 'f64')
+    return wholeToBits(
+      code,
+      truncated.map((x) => (size >= 2 ** 51 ? number(wrap(x)) : nan ? number(x) : x)),
+    );
+  if (size < 2 ** 22) {
+    const bias = 1.5 * 2 ** 23;
+    return code.op(
+      'i32x4.sub',
+      by('add', nan ? number(truncated[0]!) : truncated[0]!, bias),
+      constantVector(code, from, bias),
+    );
   }
-  const rests = value.map((half) => wrap(code.op('f64x2.trunc', half)));
-  const numbers = rests.map((rest) => code.op('v128.and', rest, code.op('f64x2.eq', rest, rest)));
-  return [wholeToBits(code, numbers)];
+  const rest = wrap(value[0]!);
+  return code.op('v128.xor', code.op('i32x4.trunc_sat_f32x4_s', rest), by('eq', rest, 2 ** 31));
+}
+
+/** What the last few operations show of a float vector: its bounds, whether it may be NaN, and whether it is whole. */
+function boundsOf(
+  { op, args, immediates }: Node,
+  type: ScalarType,
+): { low: number; high: number; nan: boolean; whole: boolean } {
+  const [shape, name] = op.name.split('.') as [string, string];
+  if (op.name === 'v128.const') {
+    const [value, ...others] = new (type === 'f32' ? Float32Array : Float64Array)(Int32Array.from(immediates).buffer);
+    if (others.every((other) => other === value))
+      return { low: value!, high: value!, nan: false, whole: Number.isInteger(value) };
+  } else if (shape === shapeOf(type) && ['floor', 'ceil', 'trunc', 'nearest'].includes(name)) {
+    const { low, high, nan } = boundsOf(args[0]!, type);
+    return { low: Math.floor(low), high: Math.ceil(high), nan, whole: true };
+  } else if (
+    shape === shapeOf(type) &&
+    (name === 'pmin' || name === 'pmax') &&
+    args.some((arg) => arg.args.length === 0)
+  ) {
+    // The first operand is kept when either is NaN, and the second then bounds nothing.
+    const [a, b] = [boundsOf(args[0]!, type), boundsOf(args[1]!, type)];
+    const pick = name === 'pmin' ? Math.min : Math.max;
+    const [low, high] = [pick(a.low, b.low), pick(a.high, b.high)];
+    return {
+      low: b.nan ? Math.min(low, a.low) : low,
+      high: b.nan ? Math.max(high, a.high) : high,
+      nan: a.nan,
+      whole: false,
+    };
+  } else if (op.name === `${shapeOf(type)}.add` && isWords(args[1]!, 0)) return boundsOf(args[0]!, type);
+  return { low: -Infinity, high: Infinity, nan: true, whole: false };
 }

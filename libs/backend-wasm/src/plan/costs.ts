@@ -12,6 +12,7 @@ import {
   type Operation,
   operandsOf,
   resultsOf,
+  type Value,
 } from '@tessamp/compiler/internal';
 
 /** How the lanes' elements lie. */
@@ -30,6 +31,10 @@ const LOOP_OVERHEAD = 3;
 /** Scalar code mispredicts a branch that parts neighbours, and vectors wait for the slowest lane of a loop. */
 const MISPREDICTION = 3;
 const WAITING = 1.4;
+/** Where each work-item walks its own run of an array, scalar code has the prefetcher on its side. */
+const OWN_RUN = 16;
+/** How often an arm that calls a large function is taken to run. */
+const RARE_ARM = 0.1;
 
 const ACCESS_COST: Readonly<Record<Pattern, number>> = { uniform: 1.5, consecutive: 1.5, strided: 7, scattered: 10 };
 
@@ -86,17 +91,26 @@ function vectorCost(instruction: Instruction, lanes: Lanes): number {
 
 export function estimate(body: Body, along: number): Estimate {
   const lanes = analyseLanes(body, along);
+  const counters = new Set<Value>();
   let [scalar, vector] = [4 * LOOP_OVERHEAD, LOOP_OVERHEAD];
   const visit = (list: Body, scalarWeight: number, vectorWeight: number): void => {
     for (const instruction of list) {
-      const parts = instruction.kind === 'if' && lanes.stepOf(instruction.condition) !== 0;
+      const { kind } = instruction;
+      const parts = kind === 'if' && lanes.stepOf(instruction.condition) !== 0;
+      if (kind === 'get' && Number.isNaN(lanes.stepOf(instruction.result))) counters.add(instruction.result);
+      const walks =
+        kind === 'load' &&
+        instruction.access.buffer.space === 'global' &&
+        counters.has(instruction.access.indices.at(-1)!);
       scalar += 4 * scalarWeight * (scalarCost(instruction) + (parts ? MISPREDICTION : 0));
-      vector += vectorWeight * vectorCost(instruction, lanes);
-      const repeats = instruction.kind === 'loop' ? LOOP_WEIGHT : 1;
-      const waits = instruction.kind === 'loop' && lanes.splits(instruction.label) ? WAITING : 1;
-      const share = instruction.kind === 'if' ? 0.5 : 1;
+      // Calls are made only for the lanes that are running.
+      vector +=
+        (kind === 'call' ? scalarWeight : vectorWeight) * (vectorCost(instruction, lanes) + (walks ? OWN_RUN : 0));
+      const repeats = kind === 'loop' ? LOOP_WEIGHT : 1;
+      const waits = kind === 'loop' && lanes.splits(instruction.label) ? WAITING : 1;
       for (const child of childrenOf(instruction)) {
-        visit(child, scalarWeight * repeats * share, vectorWeight * repeats * waits * (parts ? 0.8 : share));
+        const share = kind !== 'if' ? 1 : child.some((line) => line.kind === 'call') ? RARE_ARM : 0.5;
+        visit(child, scalarWeight * repeats * share, vectorWeight * repeats * waits * share * (parts ? 1.6 : 1));
       }
     }
   };

@@ -2,6 +2,7 @@
 import type { GlobalBuffer, LaunchValues } from '@tessamp/compiler/internal';
 import { isTiny, type Plan, planLaunch, type Threads } from './plan.js';
 import type { Program } from './program.js';
+import { Trial } from './trial.js';
 
 interface SizedLaunch extends LaunchValues {
   readonly buffers: readonly { readonly bytes: number }[];
@@ -13,18 +14,18 @@ const MAX_PLANS = 256;
 export class PlanCache {
   readonly #program: Program;
   readonly #threads: Threads;
-  readonly #plans = new Map<string, Plan>();
+  readonly #plans = new Map<string, Trial>();
   /** The last plan, which is checked without making a key. */
   #last:
-    { plan: Plan; domain: readonly number[]; parameters: readonly number[]; values: readonly number[] } | undefined;
+    { trial: Trial; domain: readonly number[]; parameters: readonly number[]; values: readonly number[] } | undefined;
 
   constructor(program: Program, threads: Threads) {
     this.#program = program;
     this.#threads = threads;
   }
 
-  planFor(launch: SizedLaunch): Plan {
-    if (this.#isAsBefore(launch)) return this.#last!.plan;
+  trialFor(launch: SizedLaunch): Trial {
+    if (this.#isAsBefore(launch)) return this.#last!.trial;
     const program = this.#program;
     const bytesOf = ({ binding }: GlobalBuffer): number => launch.buffers[binding]!.bytes;
     const parameters = isTiny(program, launch.domain) ? [] : program.finder.parameters;
@@ -33,13 +34,17 @@ export class PlanCache {
       ...program.atomicUses.map(({ buffer }) => bytesOf(buffer)),
     ];
     const key = `${launch.domain} ${values}`;
-    let plan = this.#plans.get(key);
-    if (!plan) {
+    let trial = this.#plans.get(key);
+    if (!trial) {
       if (this.#plans.size >= MAX_PLANS) this.#plans.delete(this.#plans.keys().next().value!);
-      this.#plans.set(key, (plan = planLaunch(program, launch, bytesOf, this.#threads)));
+      const kept = { domain: [...launch.domain], parameters: [...launch.parameters] };
+      const sizes = launch.buffers.map(({ bytes }) => bytes);
+      const plan = (vectors?: number): Plan =>
+        planLaunch(program, kept, ({ binding }) => sizes[binding]!, this.#threads, vectors);
+      this.#plans.set(key, (trial = new Trial(plan(), plan)));
     }
-    this.#last = { plan, domain: [...launch.domain], parameters, values };
-    return plan;
+    this.#last = { trial, domain: [...launch.domain], parameters, values };
+    return trial;
   }
 
   #isAsBefore(launch: SizedLaunch): boolean {

@@ -9,7 +9,7 @@ import {
 import { type GangShape, scalarShape } from '../codegen/gang.js';
 import { bordersOf, chunkLengths, findInterior, lengthsOf, sizeOf, strongest, withSide } from './boxes.js';
 import type { Program, Specialisation, Variant } from './program.js';
-import { chooseShape, withRemainders } from './shapes.js';
+import { chooseShape, type Limits, widthsToTry, withRemainders } from './shapes.js';
 import { ALONE, chooseSharing, type Sharing } from './sharing.js';
 
 export interface Region {
@@ -28,6 +28,8 @@ export interface Plan {
   readonly work: number;
   /** It is sure to end within microseconds, so it needs no chunks, threads or clock. */
   readonly brief: boolean;
+  /** Counts of vectors, or 0 for scalar code, that only timing can rule out. */
+  readonly otherWidths: readonly number[];
 }
 
 export interface Threads {
@@ -49,11 +51,13 @@ export function isTiny({ body, kernel }: Program, domain: readonly number[]): bo
   return size <= TINY_WORK && !kernel.tile && !contains(body, ({ kind }) => kind === 'loop' || kind === 'call');
 }
 
+/** `vectors` overrides the estimate of the interior's width. */
 export function planLaunch(
   program: Program,
   launch: LaunchValues,
   bytesOf: (buffer: GlobalBuffer) => number,
   threads: Threads,
+  vectors?: number,
 ): Plan {
   const { tile, rank } = program.kernel;
   const whole: Box = {
@@ -61,12 +65,13 @@ export function planLaunch(
     to: launch.domain.map((length, d) => length / (tile?.[d] ?? 1)),
   };
   if (isTiny(program, launch.domain)) {
-    const variant = program.variant(program.specialise(), [scalarShape(rank)], []);
+    const variant = program.variant(program.specialise(new Uint8Array(), false), [scalarShape(rank)], []);
     return {
       regions: [{ variant, box: whole, chunkLengths: whole.to, chunksToEnd: 1 }],
       sharing: ALONE,
       work: 0,
       brief: true,
+      otherWidths: [],
     };
   }
 
@@ -90,13 +95,14 @@ export function planLaunch(
     const variant = program.variant(specialisation, shapes, sharing.contended);
     regions.push({ variant, box, chunkLengths: lengths, chunksToEnd: count + (regions.at(-1)?.chunksToEnd ?? 0) });
   }
-  const shapeFor = ({ body }: Specialisation, box: Box, maxItems: number): GangShape =>
-    tile ? scalarShape(rank) : chooseShape(body, lengthsOf(box), maxItems).shape;
+  const shapeFor = ({ body }: Specialisation, box: Box, limits: Limits): GangShape =>
+    tile ? scalarShape(rank) : chooseShape(body, lengthsOf(box), limits).shape;
 
   const interior = findInterior(finder, launch, whole, everywhere.facts);
-  const inner = program.specialise(interior.facts);
+  const inner = program.specialise(interior.facts, true);
   let { box } = interior;
-  const shape = shapeFor(inner, box, sharing.alone || work < CHUNK_WORK ? Infinity : sizeOf(box) / threads.count);
+  const isShared = !sharing.alone && work >= CHUNK_WORK;
+  const shape = shapeFor(inner, box, { items: isShared ? sizeOf(box) / threads.count : Infinity, vectors });
   const [width, lengths] = [shape.lanes * shape.vectors, lengthsOf(box)];
   if (shape.rows > 1)
     box = withSide(box, 'to', shape.across, box.to[shape.across]! - (lengths[shape.across]! % shape.rows));
@@ -104,9 +110,9 @@ export function planLaunch(
 
   const borders = bordersOf(whole, box);
   if (borders.length > 0) {
-    const outer = program.specialise(strongest(everywhere.facts));
-    const shapes = withRemainders(shapeFor(outer, whole, 4));
+    const outer = program.specialise(strongest(everywhere.facts), false);
+    const shapes = withRemainders(shapeFor(outer, whole, { items: 4 }));
     for (const border of borders) add(outer, border, shapes);
   }
-  return { regions, sharing, work, brief };
+  return { regions, sharing, work, brief, otherWidths: tile || brief ? [] : widthsToTry(inner.body, shape) };
 }

@@ -7,9 +7,12 @@ import {
   type FactFinder,
   findFacts,
   type GlobalBuffer,
+  interleaveLoops,
   type Kernel,
   type Label,
+  simplify,
   splitAtBarriers,
+  unrollLoops,
   walk,
 } from '@tessamp/compiler/internal';
 import type { Environment, Site } from '../codegen/context.js';
@@ -31,6 +34,8 @@ export interface Variant {
 
 /** Past this many sets of facts, a launch makes do with one that it implies. */
 const MAX_SPECIALISATIONS = 8;
+
+const UNROLLING = { maxTrips: 9, maxSize: 400 } as const;
 
 export class Program {
   readonly kernel: Kernel;
@@ -58,15 +63,19 @@ export class Program {
     return (this.#finder ??= findFacts(this.body, this.kernel.tile));
   }
 
-  /** With no facts, it suits any launch. */
-  specialise(facts: Uint8Array = new Uint8Array()): Specialisation {
+  /** With no facts, it suits any launch. Unrolling costs compile time, which a border does not repay. */
+  specialise(facts: Uint8Array, unroll: boolean): Specialisation {
     const count = (bits: Uint8Array): number => bits.reduce((all, bit) => all + Math.sign(bit), 0);
     const usable = this.#specialisations.filter((other) => implies(facts, other.facts));
     const [best] = usable.sort((a, b) => count(b.facts) - count(a.facts));
     const full = this.#specialisations.length >= MAX_SPECIALISATIONS;
     if (best && (full || count(best.facts) === count(facts))) return best;
     if (full) facts = new Uint8Array();
-    const { body, shortLoops } = assumeFacts(this.body, facts.length > 0 ? this.finder.sites : [], facts);
+    const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.sites : [], facts);
+    const { shortLoops } = assumed;
+    const unrolled =
+      unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped: shortLoops }) : assumed.body;
+    const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
     const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(body, this.kernel.tile) };
     this.#specialisations.push(made);
     return made;
@@ -95,7 +104,7 @@ export class Program {
 function schedulePhases(original: Body, tile: readonly number[] | undefined): Pick<Schedule, 'body' | 'phases'> {
   const phases = new Map<Label, Phase>();
   if (!tile) return { body: original, phases };
-  const { body, phases: bounded } = splitAtBarriers(original, tile);
+  const { body, phases: bounded } = splitAtBarriers(interleaveLoops(original, tile), tile);
   walk(body, (block) => {
     const bounds = block.kind === 'block' && bounded.get(block.label);
     if (!bounds) return;

@@ -17,7 +17,7 @@ import {
   walk,
 } from '@tessamp/compiler/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
-import { estimate, patternOf } from './costs.js';
+import { estimate, type Pattern, patternOf } from './costs.js';
 
 /** The best that a body could do along one dimension, given room. */
 interface Option {
@@ -26,8 +26,9 @@ interface Option {
   readonly cost: number;
   /** Vectors in all, which may be spread over rows. */
   readonly vectors: number;
-  /** A dimension along which neighbours load the same elements in a loop. */
-  readonly across: number | undefined;
+  /** How many of them may be rows, and along which dimension. */
+  readonly rows: number;
+  readonly across: number;
 }
 
 export interface Choice {
@@ -39,6 +40,8 @@ export interface Choice {
 /** Of x86's sixteen, V8 keeps some, and the loop's temporaries need others. */
 const REGISTERS = 9;
 const MAX_VECTORS = 8;
+/** Where lanes leave a loop one by one, a wider gang waits longer for its last. */
+const MAX_DIVERGING_VECTORS = 4;
 /** Instructions that a gang may grow to: compile time follows them, and so do misses in the instruction cache. */
 const MAX_GANG_SIZE = 1200;
 const MAX_PRIVATE_ELEMENTS = 4096;
@@ -47,14 +50,26 @@ const options = /*#__PURE__*/ new WeakMap<Body, Option[]>();
 const isLoop = (instruction: Instruction): instruction is Region => instruction.kind === 'loop';
 const powerBelow = (limit: number): number => 2 ** Math.floor(Math.log2(Math.max(limit, 1)));
 
-/** `lengths` are those of the box to cover. A gang has at most `maxItems`, so that every thread can have one. */
-export function chooseShape(body: Body, lengths: readonly number[], maxItems: number = Infinity): Choice {
+export interface Limits {
+  /** Work-items in a gang, so that every thread can have one. */
+  readonly items?: number;
+  /** Overrides the estimates. 0 is scalar code. */
+  readonly vectors?: number;
+}
+
+/** `lengths` are those of the box to cover. */
+export function chooseShape(
+  body: Body,
+  lengths: readonly number[],
+  { items = Infinity, vectors: wanted }: Limits = {},
+): Choice {
   const scalar = scalarShape(lengths.length);
   const obstacle = obstacleIn(body);
   if (obstacle) return { shape: scalar, reason: obstacle };
   const known = options.get(body) ?? [];
   options.set(body, known);
-  let [best, lowest]: [Option | undefined, number] = [undefined, 1];
+  let best: Option | undefined;
+  let lowest = wanted === undefined ? 1 : wanted && Infinity;
   for (let along = lengths.length - 1; along >= 0; along--) {
     const length = lengths[along]!;
     if (length < 4) continue;
@@ -71,10 +86,22 @@ export function chooseShape(body: Body, lengths: readonly number[], maxItems: nu
     };
   }
   const { along, across } = best;
-  const total = Math.min(best.vectors, powerBelow(maxItems / 4));
-  const rows = across === undefined ? 1 : Math.min(powerBelow(total / 2), powerBelow(lengths[across]!));
+  const total = Math.min(wanted ?? best.vectors, powerBelow(items / 4));
+  const rows = Math.min(powerBelow((total * best.rows) / best.vectors), powerBelow(lengths[across] ?? 1));
   const vectors = Math.min(total / rows, powerBelow(lengths[along]! / 4));
-  return { shape: { lanes: 4, vectors, along, rows, across: rows > 1 ? across! : -1 } };
+  return { shape: { lanes: 4, vectors, along, rows, across: rows > 1 ? across : -1 } };
+}
+
+/** The widths that are worth timing against a shape, where loops or gathers make the time depend on the data. */
+export function widthsToTry(body: Body, { lanes: width, vectors, along, rows }: GangShape): number[] {
+  const lanes = options.get(body)?.[along] && analyseLanes(body, along);
+  if (!lanes || rows > 1) return [];
+  const isUncertain = (line: Instruction): boolean =>
+    isLoop(line)
+      ? lanes.splits(line.label)
+      : line.kind === 'call' || (line.kind === 'load' && patternOf(line.access, lanes) === 'scattered');
+  if (!contains(body, isUncertain)) return [];
+  return width > 1 ? [0] : [Math.max(vectors, options.get(body)![along]!.vectors)];
 }
 
 /** The shape, and the narrower ones that finish a row that it does not divide. */
@@ -105,11 +132,24 @@ function optionAlong(body: Body, along: number, rank: number): Option {
     (all, buffer) => all + (buffer.space === 'private' ? buffer.length : 0),
     0,
   );
+  const room = powerBelow(Math.min(MAX_GANG_SIZE / size, MAX_PRIVATE_ELEMENTS / privateElements, MAX_VECTORS));
   const wanted = loops.length > 0 ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes))) : size <= 24 ? 4 : 2;
-  const vectors = powerBelow(Math.min(wanted, MAX_GANG_SIZE / size, MAX_PRIVATE_ELEMENTS / privateElements));
   const across = along === rank - 1 ? along - 1 : rank - 1;
-  const shares = vectors >= 4 && across >= 0 && sharesLoads(loops, lanes, analyseLanes(body, across));
-  return { along, cost: vector / scalar, vectors, across: shares ? across : undefined };
+  const option = { along, across, cost: vector / scalar, vectors: Math.min(powerBelow(wanted), room), rows: 1 };
+
+  const rows = across >= 0 && analyseLanes(body, across);
+  if (!rows || rows.diverges) return option;
+  const has = (list: Body, inLanes: Pattern, inRows: Pattern): boolean =>
+    contains(
+      list,
+      (line) =>
+        'access' in line && patternOf(line.access, lanes) === inLanes && patternOf(line.access, rows) === inRows,
+    );
+  // Rows that run together share a loop's vector loads, as in a matrix product, or cache lines, as in a transpose.
+  if (loops.some((loop) => has(loop.body, 'consecutive', 'uniform') || has(loop.body, 'strided', 'uniform'))) {
+    return { ...option, rows: Math.max(option.vectors / 2, 1) };
+  }
+  return loops.length === 0 && has(body, 'strided', 'consecutive') ? { ...option, vectors: room, rows: room } : option;
 }
 
 /** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
@@ -119,20 +159,13 @@ function vectorsFor(loop: Region, lanes: Lanes): number {
   walk(loop.body, (instruction) => {
     for (const value of operandsOf(instruction)) if (!own.has(value)) held.add(value);
     for (const result of resultsOf(instruction)) own.add(result);
-    gathers ||= 'access' in instruction && ['strided', 'scattered'].includes(patternOf(instruction.access, lanes));
+    gathers ||= instruction.kind === 'load' && ['strided', 'scattered'].includes(patternOf(instruction.access, lanes));
   });
   const registers = [...held].reduce(
     (all, value) => all + (Number.isNaN(lanes.stepOf(value)) ? (value.type === 'f64' ? 2 : 1) : 0),
     0,
   );
-  const fitting = Math.min(REGISTERS / Math.max(registers, 1), gathers ? 2 : MAX_VECTORS);
-  // Where lanes leave one by one, a wider gang waits longer for its last.
-  return lanes.splits(loop.label) ? 2 : fitting;
-}
-
-/** Whether rows that run together would share a loop's vector loads, and take every branch together. */
-function sharesLoads(loops: readonly Region[], lanes: Lanes, rows: Lanes): boolean {
-  const isShared = (load: Instruction): boolean =>
-    load.kind === 'load' && patternOf(load.access, lanes) !== 'uniform' && patternOf(load.access, rows) === 'uniform';
-  return !rows.diverges && loops.some((loop) => contains(loop.body, isShared));
+  // The test of a diverging loop is part of its chain, which is then worth some spills to hide.
+  if (lanes.splits(loop.label)) return Math.min((2 * REGISTERS) / Math.max(registers, 1), MAX_DIVERGING_VECTORS);
+  return Math.min(REGISTERS / Math.max(registers, 1), gathers ? 2 : MAX_VECTORS);
 }

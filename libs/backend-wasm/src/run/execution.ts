@@ -3,6 +3,7 @@
 import type { Launch } from '@tessamp/runtime';
 import { ARGUMENTS, CONTROL, FRAME, OVERREAD, regionBytes, REGIONS, SIGNAL } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
+import type { Trial } from '../plan/trial.js';
 import { type Copy, makeCopy, mergeCopy } from './copies.js';
 import type { Block } from './heap.js';
 import type { Executable, LoadedProgram, Machine } from './machine.js';
@@ -18,6 +19,7 @@ export class Execution {
   readonly chunks: number;
   readonly #machine: Machine;
   readonly #loaded: LoadedProgram;
+  readonly #trial: Trial;
   readonly #buffers: readonly Block[];
   readonly #executables: readonly Executable[];
   readonly #frames: number;
@@ -29,7 +31,8 @@ export class Execution {
     this.#machine = machine;
     this.#loaded = loaded;
     this.#buffers = launch.buffers;
-    const { regions, brief } = (this.plan = loaded.plans.planFor(launch));
+    this.#trial = loaded.plans.trialFor(launch);
+    const { regions, brief } = (this.plan = this.#trial.plan);
     this.chunks = regions.at(-1)!.chunksToEnd;
     this.#executables = regions.map(({ variant }) => machine.executable(loaded, variant));
     this.#frameBytes = this.#executables.reduce((most, { frameBytes }) => Math.max(most, frameBytes), 0);
@@ -78,7 +81,9 @@ export class Execution {
         machine.pool.waitUntilIdle(Infinity);
       }
     }
-    const spent = (performance.now() - start) * (this.#helpers + 1);
+    const elapsed = performance.now() - start;
+    const spent = elapsed * (this.#helpers + 1);
+    if (machine.heap.words[CONTROL.failedThread / 4] === 0) this.#trial.record(elapsed);
     this.#loaded.millisecondsPerWork = spent / work;
     if (!sharing.alone && spent > WORTH_WAKING) machine.sharableTime += spent;
   }

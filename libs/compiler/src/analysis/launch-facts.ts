@@ -29,6 +29,8 @@ export const FACT = {
   isSecondOperand: 2,
   isDifference: 4,
   isUnsigned: 8,
+  /** For a stride, a bit for each of the values from 1 to 4. */
+  isStride: (stride: number): number => (stride >= 1 && stride <= 4 ? 1 << (stride - 1) : 0),
   unreached: 255,
 } as const;
 
@@ -213,6 +215,13 @@ function selectSites(
   const need = (value: Value | Variable): unknown => isFloat(value.type) || needed.add(value);
   walk(body, (instruction) => {
     const { kind } = instruction;
+    // Interleaved channels are worth a variant of their own.
+    for (const stride of 'access' in instruction ? instruction.access.strides.slice(-2, -1) : []) {
+      const read = definitions.get(stride);
+      if (read?.kind !== 'parameter' || sites.includes(read)) continue;
+      sites.push(read);
+      need(stride);
+    }
     const pure = kind === 'parameter' || kind === 'op' || (kind === 'builtin' && instruction.name === 'domain');
     if (pure && operandsOf(instruction).every((value) => value.kind === 'constant' || steady.has(value))) {
       steady.add(resultsOf(instruction)[0]!);
@@ -224,8 +233,7 @@ function selectSites(
     } else if ('access' in instruction && instruction.access.checked) {
       sites.push(instruction);
       [...instruction.access.indices, ...instruction.access.lengths].forEach(need);
-    } else if (kind === 'loop' && !contains(instruction.body, (inner) => inner.kind === 'loop'))
-      sites.push(instruction);
+    } else if (kind === 'loop') sites.push(instruction);
     else if (kind === 'if') need(instruction.condition);
     else if (kind === 'set')
       assigned.set(instruction.variable, [...(assigned.get(instruction.variable) ?? []), instruction.value]);
@@ -296,6 +304,7 @@ function factOf(site: Instruction, range: (value: Value) => Range): number {
       range(index).min >= 0 && range(index).max < range(lengths[d]!).min;
     return indices.every(inRange) ? FACT.inRange : 0;
   }
+  if (site.kind === 'parameter') return FACT.isStride(range(site.result).min);
   const { op, args, result } = site as Operation;
   if (result.type === 'bool') return range(result).min ? FACT.isTrue : range(result).max ? 0 : FACT.isFalse;
   const [a, b = a] = args.map(range) as [Range, Range?];

@@ -7,7 +7,7 @@ import { simplify } from './simplify.js';
 
 export interface Specialised {
   readonly body: Body;
-  /** Innermost loops that are sure to end soon. */
+  /** Loops that are sure to make few passes, with counters that do not wrap. */
   readonly shortLoops: ReadonlySet<Label>;
 }
 
@@ -24,6 +24,8 @@ export function assumeFacts(body: Body, sites: readonly Instruction[], facts: Ui
         const fact = known.get(original);
         const instruction = mapOperands(original, (value) => replaced.get(value) ?? value);
         if (fact && instruction.kind === 'op') replaced.set(instruction.result, outcome(instruction, fact, builder));
+        else if (fact && instruction.kind === 'parameter')
+          replaced.set(instruction.result, constant('i32', 1 + Math.log2(fact)));
         else if (fact && 'access' in instruction) {
           builder.emit({ ...instruction, access: { ...instruction.access, checked: false } });
         } else {
