@@ -1,5 +1,5 @@
 // Makes a suite of a list of workloads: times each contender on fresh data, and checks it against plain JavaScript.
-import { openAccelerator, UnsupportedFeatureError } from 'tessamp';
+import { type AcceleratorName, openAccelerator, UnsupportedFeatureError } from 'tessamp';
 import { type Contender, plainJavaScript, tessampContenders } from './contenders.js';
 import { Inputs } from './inputs.js';
 import type { Result, Session, Suite } from './suite.js';
@@ -43,7 +43,8 @@ export function kernelSuite(name: string, title: string, all: readonly Workload[
 async function ownContenders(session: Session): Promise<Contender[]> {
   const contenders: Contender[] = [];
   for (const name of session.accelerators) {
-    const accelerator = await openAccelerator(name as Parameters<typeof openAccelerator>[0]);
+    if (!session.wants(`tessamp-${name}`) && !session.wants(`tessamp-${name}-copies`)) continue;
+    const accelerator = await openAccelerator(name as AcceleratorName);
     session.note(`tessamp-${name} runs on: ${accelerator.description}`);
     contenders.push(...tessampContenders(name, accelerator.defaultView));
   }
