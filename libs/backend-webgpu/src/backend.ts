@@ -76,6 +76,12 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     this.#current().transfers.copy(source, sourceOffset, destination, destinationOffset, bytes);
   }
 
+  /** Why this memory is gone for good, if it is: its device was lost, or had no room for it. */
+  lossOf(memory: Memory): AmpError | undefined {
+    this.#current();
+    return memory.failure;
+  }
+
   compile(kernel: Kernel): Program {
     return new Program(kernel, this.#target);
   }

@@ -76,7 +76,7 @@ export class Program {
     const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
     const remarks = [
       `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
-      `The device checks ${countChecks(doubts)} of ${countChecks(this.#prover.subjects)} accesses. The rest are proved in range.`,
+      `The device makes ${countChecks(doubts)} of the kernel's ${countChecks(this.#prover.subjects)} range checks. The rest are proved needless.`,
       copied && `The device has too few bindings, so ${copied} buffers are copied into one at every launch.`,
       shader.votes && 'A branch around a barrier depends on data, so the tile votes on it.',
       this.#kernel.doubles && 'Binary64 is done in integer arithmetic.',

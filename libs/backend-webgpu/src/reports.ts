@@ -2,6 +2,7 @@
 // of equal length: the first failure, then the printed lines. Each is a site's number, from 1, and its values.
 import {
   deliverReport,
+  type Instruction,
   MAX_PRINTED_LINES,
   type MemoryInstruction,
   outOfRangeError,
@@ -28,6 +29,11 @@ export interface ReportLayout {
 
 /** The `DataView` accessor of each type, as the device stores it. */
 export const SCALAR_ACCESS = { i32: 'Int32', u32: 'Uint32', bool: 'Uint32', f32: 'Float32', f64: 'Float64' } as const;
+
+/** Whether this is a report that the work-item survives. */
+export function prints(instruction: Instruction): boolean {
+  return instruction.kind === 'report' && (instruction.severity === 'print' || instruction.severity === 'error');
+}
 
 export function wordsOf(type: ScalarType): number {
   return type === 'f64' ? 2 : 1;

@@ -99,7 +99,9 @@ export class Queue {
   /** Writes whole words. It takes its copy of `data` before it returns. */
   upload(memory: Memory, offset: number, data: Uint8Array): void {
     const { connection } = this;
-    if (data.length >= DIRECT_WRITE_BYTES && !memory.pending && !memory.failure && !connection.failure) {
+    // Not every WebGPU takes shared or resizable memory.
+    const plain = data.buffer instanceof ArrayBuffer && !('resizable' in data.buffer && data.buffer.resizable);
+    if (plain && data.length >= DIRECT_WRITE_BYTES && !memory.pending && !memory.failure && !connection.failure) {
       if (this.#isHeld(memory)) this.flush();
       if (!this.#isHeld(memory)) {
         const write = (): void => connection.device.queue.writeBuffer(memory.buffer!, offset, data);

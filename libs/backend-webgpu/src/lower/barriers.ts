@@ -18,6 +18,7 @@ import {
   type Variable,
   writtenBuffers,
 } from '@tessamp/compiler/internal';
+import { REPORT_BUFFER } from './failures.js';
 
 const ballot: Value = { kind: 'temp', type: 'bool' };
 /** Gives its argument, in a way that WGSL knows to be uniform. The printer supplies it. */
@@ -98,6 +99,7 @@ export function voteOnConditions(body: Body, isReadOnly: (buffer: Buffer) => boo
 /** A barrier on global memory costs far more, so it is kept only between two uses of a buffer that is written. */
 export function weakenBarriers(body: Body): Body {
   const written = writtenBuffers(body);
+  written.delete(REPORT_BUFFER);
   const spans = new Map<Buffer, { first: number; last: number }>();
   const places = new Map<Instruction, number>();
   let place = 0;

@@ -21,7 +21,7 @@ import {
   type Variable,
   walk,
 } from '@tessamp/compiler/internal';
-import { HEADER, type ReportLayout, type Site, wordsOf } from '../reports.js';
+import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */
 const POLL_INTERVAL = 64;
@@ -33,7 +33,7 @@ export const REPORT_BUFFER: GlobalBuffer = { space: 'global', binding: -1 };
 const word = (value: number): Value => constant('u32', value);
 
 /**
- * `doubts` are the accesses to check and the loops to guard, and parameter `baseParameter` is the word at which
+ * `doubts` are what may fail and the loops to guard, and parameter `baseParameter` is the word at which
  * this launch's reports start. The layout is undefined if the kernel has nothing to report.
  */
 export function lowerFailures(
@@ -43,12 +43,9 @@ export function lowerFailures(
 ): { body: Body; layout: ReportLayout | undefined } {
   const b = new Builder();
   const definitions = definitionsOf(body);
-  const ends = (instruction: Instruction): boolean =>
-    instruction.kind === 'report'
-      ? instruction.severity === 'abort' || instruction.severity === 'fault'
-      : 'access' in instruction && doubts.has(instruction);
+  const ends = (instruction: Instruction): boolean => instruction.kind !== 'loop' && doubts.has(instruction);
   const canFail = contains(body, ends);
-  if (!canFail && !contains(body, ({ kind }) => kind === 'report')) return { body, layout: undefined };
+  if (!canFail && !contains(body, prints)) return { body, layout: undefined };
 
   // Where work-items hear from each other, one that failed can leave a healthy one in a loop that never ends.
   const polls =
@@ -133,6 +130,7 @@ export function lowerFailures(
 
   function lowerReport(report: Report): void {
     if (ends(report)) return fail(report, constant('bool', 1));
+    if (!prints(report)) return;
     b.if(healthy(), () => {
       const words = describe(report);
       const line = atomic('add', HEADER.lines, word(1));
@@ -205,7 +203,6 @@ export function lowerFailures(
     const failed = b.op('and', b.op('ne', site, 0), b.op('ne', site, STOPPED));
     b.if(failed, () => fileFailure([site, ...saved.map((variable) => b.get(variable))]));
   }
-  const prints = sites.some(({ instruction }) => !ends(instruction));
-  const bytes = 4 * (HEADER.words + recordWords * (prints ? 1 + MAX_PRINTED_LINES : 1));
+  const bytes = 4 * (HEADER.words + recordWords * (contains(body, prints) ? 1 + MAX_PRINTED_LINES : 1));
   return { body: b.body, layout: { sites, recordWords, bytes } };
 }

@@ -20,6 +20,7 @@ import {
   walk,
 } from '@tessamp/compiler/internal';
 import type { Launch } from '@tessamp/runtime';
+import { prints } from '../reports.js';
 
 /** A failed work-item may run this many more iterations of a loop. */
 const SHORT_LOOP = 2 ** 16;
@@ -33,7 +34,7 @@ function gcd(a: number, b: number): number {
 }
 
 export class Prover {
-  /** The checked accesses and the loops, in program order. */
+  /** The checked accesses, the reports that end a work-item, and the loops. */
   readonly subjects: Instruction[] = [];
   /** The parameters that an index, a length or a branch depends on. No proof uses the others. */
   readonly relevant: number[] = [];
@@ -48,7 +49,8 @@ export class Prover {
     this.#definitions = definitionsOf(body);
     const needed = new Set<Value>();
     walk(body, (instruction) => {
-      if (instruction.kind === 'loop') this.subjects.push(instruction);
+      if (instruction.kind === 'loop' || (instruction.kind === 'report' && !prints(instruction)))
+        this.subjects.push(instruction);
       if (instruction.kind === 'if') needed.add(instruction.condition);
       if (instruction.kind === 'set') {
         this.#assigned.set(instruction.variable, [...this.#valuesOf(instruction.variable), instruction.value]);
@@ -66,7 +68,7 @@ export class Prover {
     }
   }
 
-  /** The accesses that may be out of range, and the loops that may run for long: in one launch, or else in any. */
+  /** The subjects that may fail or run for long: in one launch, or else in any. */
   doubts(numbers?: Numbers): Set<Instruction> {
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
     const proved = (subject: Instruction): boolean => {

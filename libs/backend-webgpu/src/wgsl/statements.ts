@@ -6,6 +6,7 @@ import {
   type Buffer,
   type Call,
   childrenOf,
+  contains,
   definitionsOf,
   type Instruction,
   type IrFunction,
@@ -13,6 +14,7 @@ import {
   type MemoryInstruction,
   namer,
   neverEnds,
+  operandsOf,
   type Region,
   type Value,
   type Variable,
@@ -160,8 +162,11 @@ export class StatementPrinter {
     if (next?.op !== 'add' || next.args[0] !== counter || !isConstant(next.args[1]!, 1)) return false;
     const name = this.value(counter);
     const start = fresh.has(variable) ? this.value(fresh.get(variable)!) : this.#variable(variable);
-    this.#add(`for (var ${name} = ${start}; ${name} < ${this.value(bound)}; ${name}++) {`);
-    this.#nested(`  let ${this.value(test.result)} = true;`, rest);
+    const tested = contains(rest, (other) => operandsOf(other).includes(test.result));
+    this.#nested(
+      `for (var ${name} = ${start}; ${name} < ${this.value(bound)}; ${name}++) {`,
+      tested ? [test, ...rest] : rest,
+    );
     this.#add('}');
     return true;
   }
