@@ -188,6 +188,7 @@ function lowerPick(l: Lowering, { args, position }: OperatorNode, type: ScalarTy
 
 /** Clamps and rounds a value of any number type, as a `Uint8ClampedArray` does. */
 export function clampToByte({ b }: Lowering, x: Value): Value {
-  const capped = b.op('select', b.op('lt', 255, x), 255, b.op('select', b.op('lt', 0, x), x, 0));
+  const raised = b.op('select', b.op('lt', 0, x), x, 0);
+  const capped = b.op('select', b.op('lt', 255, raised), 255, raised);
   return b.convert(isFloat(x.type) ? b.op('nearest', capped) : capped, 'i32');
 }
