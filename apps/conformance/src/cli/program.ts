@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { AmpError } from 'tessamp';
 import { mathCommand } from '../math/command.js';
 import { compareCommand } from './compare.js';
+import { indented } from './io.js';
 import { listCommand } from './list.js';
 import { runCommand } from './run.js';
 
@@ -24,7 +25,7 @@ export async function main(args: readonly string[]): Promise<void> {
   } catch (error) {
     // Commander has printed its own message.
     if (!(error instanceof CommanderError))
-      console.error(error instanceof AmpError ? `error: ${error.message}` : error);
+      console.error(error instanceof AmpError ? indented(`error: ${error.message}`, 0) : error);
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
   }
 }

@@ -327,7 +327,8 @@ export const fieldRequirements: readonly Requirement[] = [
         await contains(counts, [71 * 3]);
       },
       'array-over-the-allocation-limit': async ({ on, capabilities: { maxAllocationBytes } }) => {
-        const rows = Math.floor(maxAllocationBytes / 65536) + 1;
+        // Where a device declares no lower limit, the model's own 2^32 - 1 elements is met.
+        const rows = Math.min(Math.floor(maxAllocationBytes / 65536) + 1, 2 ** 18);
         const error = await fails(async () => {
           const huge = array(extent(rows, 16384), 'f32', on);
           parallelForEach(on, extent(1), () => [[huge], ([k]) => huge.set(k, k, 1)]);

@@ -1,9 +1,32 @@
 // Functions, objects, local arrays and captures.
-import { arrayView, extent, f32, type Index, index, kernelFunction, parallelForEach, type Readable } from 'tessamp';
+import {
+  arrayView,
+  CompileError,
+  extent,
+  f32,
+  type Index,
+  index,
+  KernelError,
+  kernelFunction,
+  parallelForEach,
+  type Readable,
+} from 'tessamp';
 import { fails } from '../../suite/expect.js';
-import type { Requirement } from '../../suite/requirement.js';
+import type { Check, Requirement } from '../../suite/requirement.js';
 import { contains, counting, floats, given, ints, table } from '../data.js';
 import { maps, mapsVerbatim, refuses, tabulates, verbatim } from '../kernels.js';
+
+function rightOrRefused(body: string): Check {
+  return async (context) => {
+    try {
+      await mapsVerbatim(counting(), 'i32', `(a, b) => { ${body} }`)(context);
+    } catch (error) {
+      // Whether a path that leaves a value undefined is ever taken can be known only by running.
+      const usedUndefined = error instanceof KernelError && /is undefined/.test(error.message);
+      if (!(error instanceof CompileError || usedUndefined)) throw error;
+    }
+  };
+}
 
 export const structureRequirements: readonly Requirement[] = [
   {
@@ -220,14 +243,68 @@ export const structureRequirements: readonly Requirement[] = [
         '([k]) => out.set(k, new Map().size)',
       ]),
       randomness: refuses(['([k]) => out.set(k, Math.random() * 9)']),
-      'unresolved-alias': refuses([
-        '([k]) => { const a = { x: 1 }, b = { x: 2 }; let p = a; for (let n = 0; n < k; n++) { p.x++; p = p === a ? b : { x: 3 }; } out.set(k, a.x + b.x); }',
-      ]),
-      'beside-a-kernel-that-runs': mapsVerbatim(
-        counting(),
-        'i32',
-        '(a, b) => { const p = { x: a }, q = p; q.x += b; return p.x; }',
+    },
+  },
+  {
+    id: 'LANG-15',
+    statement:
+      'At the edges of the language, a kernel means what its JavaScript means or is a `CompileError`. Computing with `undefined` may be a `KernelError`.',
+    cases: {
+      'alias-chosen-at-run-time': rightOrRefused(
+        'const p = { x: a }, q = { x: b }, r = a & 1 ? p : q; r.x += 100; return p.x * 1000 + q.x;',
       ),
+      'alias-on-one-path': rightOrRefused(
+        'const p = { x: a }; let q = { x: b }; if (a & 1) q = p; p.x += 100; return q.x;',
+      ),
+      'alias-from-the-last-iteration': rightOrRefused(
+        'let now = { x: 0 }, last = now; for (let k = 0; k < b; k++) { last = now; now = { x: k }; last.x += 10; } now.x += 5; return last.x;',
+      ),
+      'arrays-swapped-in-a-loop': rightOrRefused(
+        'let p = new Int32Array(2), q = new Int32Array(2); for (let k = 0; k < b; k++) { q[k & 1] = p[0] + a; [p, q] = [q, p]; } return p[0] * 3 + p[1];',
+      ),
+      'array-kept-from-an-earlier-iteration': rightOrRefused(
+        'let kept = new Int32Array(1); for (let k = 0; k < b; k++) { const made = new Int32Array(1); made[0] = k + 1; if (k === 1) kept = made; } return kept[0];',
+      ),
+      'closure-kept-from-a-loop': rightOrRefused(
+        'let f = () => -1; for (let k = 0; k < 3; k++) if (k === 1) f = () => k; return f();',
+      ),
+      'function-chosen-at-run-time': rightOrRefused(
+        'let n = 0; const f = a & 1 ? (x) => x + n++ : (x) => x - --n; return f(a) * 10 + f(b) + n;',
+      ),
+      'array-changed-while-iterating': rightOrRefused(
+        'const items = [1, a, b]; let sum = 0; for (const x of items) { items[2] += x; sum += x; } return sum;',
+      ),
+      'destructuring-copies': rightOrRefused(
+        'const p = { x: a, inner: { y: b } }, { x, inner } = p, q = { ...p }; p.x++; p.inner.y++; return x + q.x * 200 + inner.y + q.inner.y * 7;',
+      ),
+      'sometimes-undefined': rightOrRefused('let x; if (a & 1) x = b; return (x + 1) | 0;'),
+      'sometimes-no-result': rightOrRefused('const f = (x) => { if (x & 1) return x; }; return f(a) >= 0 ? 1 : 2;'),
+      'default-for-undefined': rightOrRefused(
+        'let x; if (a & 1) x = b; const f = (y = 50) => y; return f(x) + (x ?? 1000);',
+      ),
+      'var-read-before-it-is-set': rightOrRefused(
+        'let sum = 0; for (let k = 0; k < 3; k++) { sum += x < 99 ? x : 7; var x = a % 5 + k; } return sum;',
+      ),
+      'booleans-are-not-numbers': rightOrRefused(
+        'const x = a & 1 ? true : 1; return (x === 1 ? 1 : 2) + ((a > b) === (b & 1) ? 4 : 8);',
+      ),
+      'logical-result-is-an-operand': rightOrRefused(
+        'const x = a > 9 && b; return (x === false ? 1 : 2) + (x === 0 ? 4 : 8) + x * 16;',
+      ),
+      'switch-is-strict': rightOrRefused('switch (a > b) { case 1: return 1; case false: return 2; } return 3;'),
+      'index-evaluated-before-the-value': rightOrRefused(
+        'const items = [1, 2, 3]; let k = a & 1; items[k++] += items[k] * 10 + (items[0] = 5); return items[0] * 1000 + items[1] + k;',
+      ),
+      'any-number-of-arguments': rightOrRefused(
+        'const f = (...all) => Math.max(...all) + all.length; return f(a, b, 20) + Math.min(a);',
+      ),
+      'array-methods': rightOrRefused(
+        'const p = new Int32Array(3).fill(a), q = p.slice(); q[1] = b; return p[1] + q[1] * 200;',
+      ),
+      'getter-and-method': rightOrRefused(
+        'const p = { n: a, get next() { return ++this.n; }, twice() { return this.next + this.next; } }; return p.twice();',
+      ),
+      'shadowed-built-ins': rightOrRefused('const Math = { abs: (x) => x + 1 }, NaN = b; return Math.abs(-a) + NaN;'),
     },
   },
 ];

@@ -57,6 +57,10 @@ function tiled(lengths: readonly number[], tile: readonly number[]): TiledExtent
   return (extent(lengths).tile as (...lengths: number[]) => TiledExtent)(...tile);
 }
 
+function tileLimit({ capabilities }: Context): number {
+  return Math.min(capabilities.maxTileSize, 1024);
+}
+
 /** Two tiles of this shape each reverse themselves through tile memory, which takes every work-item and a barrier. */
 async function runsTile({ on }: Context, tile: readonly number[]): Promise<void> {
   const domain = tiled(
@@ -383,10 +387,11 @@ export const coordinateRequirements: readonly Requirement[] = [
     statement: 'A tile may have 1,024 work-items. One over the accelerator’s limit is refused at the launch.',
     cases: {
       'at-1024': { needs: { tileSize: 1024 }, run: (context) => runsTile(context, [32, 32]) },
-      'at-the-declared-limit': (context) => runsTile(context, [context.capabilities.maxTileSize]),
-      'over-the-declared-limit': async ({ on, capabilities: { maxTileSize } }) => {
-        const domain = extent(maxTileSize + 1).tile(maxTileSize + 1);
-        await fails(() => parallelForEach(on, domain, () => {}), AmpError, new RegExp(`${maxTileSize}`));
+      'at-the-declared-limit': (context) => runsTile(context, [tileLimit(context)]),
+      'over-the-declared-limit': async (context) => {
+        const limit = tileLimit(context);
+        const domain = extent(limit + 1).tile(limit + 1);
+        await fails(() => parallelForEach(context.on, domain, () => {}), AmpError, new RegExp(`${limit}`));
       },
     },
   },
