@@ -39,7 +39,7 @@ function compileRoutine(fn: AnyFunction): LibraryRoutine {
   const cx: Context = new Context(parsed, new LaunchPlan(brand.captures()), { isLibrary: true, library: routineOf });
   const parameters = brand.parameters.map(temp);
   const args = parameters.map((parameter) => number(cx.emit({ op: 'input', temp: parameter })));
-  const returned = invoke(cx, closureOf(cx, parsed, 0, fn), args);
+  const returned = invoke(cx, closureOf(cx, parsed, 0, { name: brand.id, original: fn }), args);
   const fields = returned.kind === 'object' ? [...returned.fields.keys()].sort() : undefined;
   const terms: Term[] =
     returned.kind === 'object' ? fields!.map((key) => readCell(cx, returned.fields.get(key)!)) : [returned];

@@ -1,7 +1,7 @@
 // What the compiler refuses outright, so that no input can exhaust time, memory or the stack.
 
 /** Characters in one function's source. */
-export const MAX_SOURCE_LENGTH = 1 << 20;
+export const MAX_SOURCE_LENGTH = 1_048_576;
 /** Branches, loops and calls inside one another. */
 export const MAX_NESTING = 200;
 /** Operations in a kernel once its helpers are inlined. */

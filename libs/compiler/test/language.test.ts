@@ -87,6 +87,7 @@ describe('what tools leave behind', () => {
     'a minified loop': 'n=>{for(var t=0,r=n,e=!0;e&&t<100;)r=r%2?3*r+1:r>>1,t++,r<=1&&(e=!1);return t}',
     'a variable reused for other kinds':
       'n=>{for(var t,r=0,e=0;e<n;e++)t={x:e},r+=t.x,t=e>2,t&&r++,t=[r],r=t[0];return t=r+1,t}',
+    'nested ifs merged into one condition': 'n=>{var t;return n>3&&(t=n*2,t>9)?t:0}',
     'void 0 and an inlined call': 'n=>{let t=0;return(()=>{if(n>3)return void 0;t=5})(),(function(n){return n+t})(n)}',
     typeof: 'n=>{let t;return typeof t>"u"&&typeof n=="number"?n:0}',
   });

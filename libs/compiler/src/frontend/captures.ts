@@ -57,7 +57,12 @@ function kindOf(value: unknown): string {
 }
 
 /** The function of a kernel or a helper. `list` holds what calling its capture list gave, if it has one. */
-export function closureOf(cx: Context, parsed: ParsedFunction, list: Slot | undefined, original?: object): Closure {
+export function closureOf(
+  cx: Context,
+  parsed: ParsedFunction,
+  list: Slot | undefined,
+  helper?: { readonly name: string; readonly original: object },
+): Closure {
   const entries = new Map<string, { text: string; term: () => Term }>();
   const { source } = parsed;
   parsed.list?.entries.forEach((entry, k) => {
@@ -75,8 +80,8 @@ export function closureOf(cx: Context, parsed: ParsedFunction, list: Slot | unde
     entries.set(key, { text, term: () => capture(cx, slot, text) });
   });
   const body = list === undefined ? parsed.node : parsed.list!.body;
-  const scope = new Scope({ source, body, entries, isKernel: original === undefined });
-  return { kind: 'closure', born: 0, node: body, scope, ...(original && { original }) };
+  const scope = new Scope({ source, body, entries, name: helper?.name });
+  return { kind: 'closure', born: 0, node: body, scope, ...(helper && { original: helper.original }) };
 }
 
 export function capture(cx: Context, slot: Slot, name: string): Term {
@@ -197,9 +202,9 @@ function captureFunction(cx: Context, slot: Slot, name: string): Term {
   const global = globalNameOf(fn);
   if (global) return globalNamed(cx, global)!;
   const parsed = parseFunction(identity as string, (problem, remedy) => cx.fail(`\`${name}\` ${problem}`, remedy));
-  if (!brand) return closureOf(cx, parsed, undefined, fn);
+  if (!brand) return closureOf(cx, parsed, undefined, { name, original: fn });
   if (!parsed.list)
     cx.fail(`\`${name}\` has a capture list that is not written in place.`, 'Write `() => [[…], (x) => …]`.');
   const wrapper = plan.member(plan.member(slot, FUNCTION), 'captures');
-  return closureOf(cx, parsed, plan.derive(`call ${wrapper}`, calling(wrapper)), fn);
+  return closureOf(cx, parsed, plan.derive(`call ${wrapper}`, calling(wrapper)), { name, original: fn });
 }

@@ -42,6 +42,13 @@ export function forEachUsable(
 }
 
 export function toNumber(cx: Context, term: Term): Node {
+  // Behind a further condition the bad path may be impossible, as in a minified `a && (x = f(), b) && use(x)`.
+  if (term.kind === 'choice' && term.reach === cx.reach && !term.options.every(isScalar)) {
+    cx.fail(
+      `Expected a number, got ${describe(term)}, depending on the path taken.`,
+      'Give it a number on every path.',
+    );
+  }
   const converted = forEachUsable(cx, term, isScalar, (option) => {
     if (!isScalar(option)) {
       const remedies: Partial<Record<Term['kind'], string>> = {
@@ -73,10 +80,6 @@ export function toCondition(cx: Context, term: Term): Node {
 
 export function testNullish(cx: Context, term: Term): Node {
   return test(cx, term, isNullish);
-}
-
-export function testUndefined(cx: Context, term: Term): Node {
-  return test(cx, term, (option) => option.kind === 'undefined');
 }
 
 /** `===`, or `==` if `loose`. */

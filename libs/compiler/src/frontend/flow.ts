@@ -46,6 +46,8 @@ export class Flow {
   reachable = true;
   /** The source that new nodes and errors belong to. */
   at: Position;
+  /** Equal at two points when every work-item that passes the first goes on to the second. */
+  reach: symbol = Symbol();
   #nodes = 0;
   #depth = 0;
   readonly #targets: Target[] = [];
@@ -72,14 +74,17 @@ export class Flow {
     const position = this.at;
     const mark = this.state.mark();
     const paths: Path[] = [];
+    const resume = this.#fork();
     const [thenList, elseList] = [then, otherwise].map((arm) =>
       this.#nested(mark, () => {
+        this.reach = Symbol();
         const result = arm() ?? UNDEFINED;
         if (this.reachable) paths.push(this.#leave(mark, result));
       }),
     ) as [List, List];
     this.at = position;
     this.list.push({ kind: 'if', condition, then: thenList, else: elseList, position });
+    resume();
     return this.#join(paths);
   }
 
@@ -87,6 +92,7 @@ export class Flow {
   block(body: (end: Target) => Term | void): Term {
     const end: Target = { label: label(), mark: this.state.mark(), paths: [] };
     const position = this.at;
+    const resume = this.#fork();
     this.#targets.push(end);
     const list = this.#nested(end.mark, () => {
       const result = body(end) ?? UNDEFINED;
@@ -97,6 +103,7 @@ export class Flow {
     if (end.paths.some((path) => path.list !== list)) this.list.push({ kind: 'block', label: end.label, body: list });
     else for (const statement of list) this.list.push(statement);
     this.at = position;
+    resume();
     return this.#join(end.paths);
   }
 
@@ -123,6 +130,7 @@ export class Flow {
     const [position, born, mark] = [this.at, state.tick(), state.mark()];
     const examples = new Map<Cell, Arrival[]>(assigned.map((cell) => [cell, []]));
     const outerPaths = this.#targets.map((target) => target.paths.length);
+    const resume = this.#fork();
     for (let attempt = 0; attempt < MAX_LOOP_ATTEMPTS; attempt++) {
       const exit: Target = { label: label(), mark, paths: [] };
       const outer = this.list.length;
@@ -148,6 +156,7 @@ export class Flow {
       // Writes early in the body did not know of aliases that were made later in it.
       if (settled && state.links.slice(links).every((birth) => birth > headsBorn)) {
         this.list.push({ kind: 'loop', label: exit.label, body: list });
+        resume();
         this.#join(exit.paths);
         // Code after an endless loop is harmless, and its callers still expect a result.
         this.reachable = true;
@@ -176,6 +185,13 @@ export class Flow {
       examples.set(cell, [...(examples.get(cell) ?? []), { term, read }]);
     }
     return settled;
+  }
+
+  /** Gives the function that restores `reach` after a construct, unless some path has jumped out of it. */
+  #fork(): () => void {
+    const countJumps = (): number => this.#targets.reduce((sum, { paths }) => sum + paths.length, 0);
+    const [reach, jumps] = [this.reach, countJumps()];
+    return () => (this.reach = countJumps() === jumps ? reach : Symbol());
   }
 
   #nextId(): number {
@@ -250,7 +266,9 @@ export class Flow {
         return object;
       });
     });
-    return options.length === 1 ? options[0]! : { kind: 'choice', selector: this.#phi(false, isLoop), options };
+    return options.length === 1
+      ? options[0]!
+      : { kind: 'choice', selector: this.#phi(false, isLoop), options, reach: this.reach };
   }
 
   /** Gives the phis of `merged` their values along one path. */
@@ -275,6 +293,7 @@ export class Flow {
     if (shape.length === 1) return;
     const { selector } = merged as Choice;
     if (whole.kind !== 'choice') return feed(selector, constantNode(chosen[0]!));
+    (merged as Choice).reach = undefined;
     const outer = this.list;
     this.list = [];
     feed(selector, this.emit({ op: 'pick' }, whole.selector, ...chosen.map(constantNode)));

@@ -11,6 +11,9 @@ import type { Term } from './terms.js';
 const DOWN_LEVELLED =
   /^(tslib|_*(read|values|assign|rest|spread|extends|generator|awaiter|obj_?rest|sliced_?to_?array|to_?consumable_?array|create_?for_?of|object_?spread|object_?without|define_?property|ts_))/i;
 
+const HOST_GLOBALS =
+  /^(Array|ArrayBuffer|Atomics|BigInt|Big(I|Ui)nt64Array|DataView|Date|Error|Function|JSON|Map|Object|Promise|Reflect|RegExp|Set|String|Symbol|arguments|eval|globalThis)$/;
+
 /** The captured value that an expression names, if the capture list has an entry of its shape. */
 export function entryFor(scope: Scope, node: AnyNode): Term | undefined {
   if (scope.unit.entries.size === 0) return undefined;
@@ -68,10 +71,19 @@ export function failUnlisted(cx: Context, { unit }: Scope, name: string): never 
     );
   }
   if (name === 'console') cx.fail('A kernel cannot use `console`.', 'Print with `direct3dPrintf`.');
+  if (HOST_GLOBALS.test(name)) {
+    cx.fail(
+      `A kernel cannot use \`${name}\`.`,
+      'It has numbers, plain objects, tuples and fixed-size typed arrays. Do the rest on the host.',
+    );
+  }
+  if (name === 'isNaN' || name === 'isFinite')
+    cx.fail(`A kernel has no global \`${name}\`.`, `Write \`Number.${name}\`.`);
   const list = `[${[...[...unit.entries.values()].map(({ text }) => text), ...unlistedNames(unit, name)].join(', ')}]`;
   const form = `() => [${list}, (…) => …]`;
+  if (unit.name === undefined) cx.fail(`\`${name}\` is not in the capture list.`, `Write the kernel as \`${form}\`.`);
   return cx.fail(
-    `\`${name}\` is not in the capture list.`,
-    unit.isKernel ? `Write the kernel as \`${form}\`.` : `Write the helper as \`kernelFunction(${form})\`.`,
+    `\`${name}\` is not in the capture list of the helper \`${unit.name}\`.`,
+    `Write the helper as \`kernelFunction(${form})\`. If it is a host function, such as \`copy\`, call it outside the kernel.`,
   );
 }

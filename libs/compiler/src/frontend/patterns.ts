@@ -1,13 +1,13 @@
 // Declaring variables, and assigning to variables, members and destructuring patterns.
 import type { AnyNode, AssignmentProperty, Identifier, MemberExpression, Pattern, Property } from 'acorn';
 import { knownNumber } from './arithmetic.js';
-import { forEachUsable, testUndefined, toNumber } from './coercions.js';
+import { forEachOption, forEachUsable, toNumber } from './coercions.js';
 import type { Context } from './context.js';
 import { evaluate } from './expressions.js';
 import { elementsOf, getMember, keysOf, setMember } from './members.js';
 import { entryFor, failUnlisted } from './names.js';
 import type { Scope } from './scope.js';
-import { isNullish, type Term, UNDEFINED } from './terms.js';
+import { describe, isNullish, type Term, UNDEFINED } from './terms.js';
 
 /** Somewhere that an assignment can write, with its object and key evaluated once. */
 export interface Location {
@@ -66,16 +66,20 @@ export function bind(cx: Context, scope: Scope, pattern: Pattern, term: Term, in
   cx.visit(scope, pattern);
   switch (pattern.type) {
     case 'AssignmentPattern': {
-      const chosen = cx.branch(
-        testUndefined(cx, term),
-        () => evaluate(cx, scope, pattern.right),
-        () => term,
+      const chosen = forEachOption(cx, term, (option) =>
+        option.kind === 'undefined' ? evaluate(cx, scope, pattern.right) : option,
       );
       return bind(cx, scope, pattern.left, chosen, initialise);
     }
     case 'ArrayPattern': {
       const elements = elementsOf(cx, term.kind === 'choice' ? asTuple(cx, term) : term);
       return pattern.elements.forEach((element, k) => {
+        if (term.kind === 'coordinates' && element?.type === 'Identifier' && k >= elements.length) {
+          cx.fail(
+            `This takes ${k + 1} components from ${describe(term)}.`,
+            'Match the pattern to the rank of the domain.',
+          );
+        }
         if (element?.type === 'RestElement')
           bind(cx, scope, element.argument, cx.state.tuple(elements.slice(k)), initialise);
         else if (element) bind(cx, scope, element, elements[k] ?? UNDEFINED, initialise);

@@ -10,7 +10,8 @@ export interface Unit {
   readonly body: FunctionNode;
   /** By the shape of its expression, each entry's text and value. */
   readonly entries: ReadonlyMap<string, { readonly text: string; readonly term: () => Term }>;
-  readonly isKernel: boolean;
+  /** How a helper was listed. The kernel has none. */
+  readonly name: string | undefined;
 }
 
 export interface Binding {

@@ -98,6 +98,8 @@ export interface Choice {
   readonly kind: 'choice';
   readonly selector: Node;
   readonly options: readonly Term[];
+  /** `Flow.reach` where the paths met. Absent if one brought a choice, whose options its conditions may rule out. */
+  reach: symbol | undefined;
 }
 
 /** An error, but only if it is read. */
