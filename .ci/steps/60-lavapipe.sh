@@ -8,4 +8,4 @@ prefix="${TMPDIR:-/tmp}/lavapipe"
 export VK_ICD_FILENAMES="$prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json"
 export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/tmp}"
 npx vitest run libs/backend-webgpu/test/{operations,kernels,failures}.test.ts
-npm run --silent conformance -- run TEXT TILE TS ATOM --accelerator webgpu
+npm run --silent conformance -- run TEXT TILE TS ATOM DBG --accelerator webgpu

@@ -87,6 +87,16 @@ describeOnDevice('failures', () => {
       },
     ]);
     expect((await failure(spin)).code).toBe('abort');
+    const beyond = parallelForEachAsync(on, extent(4), () => [
+      [direct3dAbort],
+      ([i]) => {
+        while (i === 2) direct3dAbort();
+        if (i !== 3) return;
+        direct3dAbort();
+        while (i === 3);
+      },
+    ]);
+    expect((await failure(beyond)).code).toBe('abort');
   });
 
   it('frees the work-items that wait for a failed one', async () => {

@@ -14,6 +14,7 @@ import {
   operationRange,
   type Range,
   rangeOf,
+  rewrite,
   TYPE_RANGES,
   type Value,
   type Variable,
@@ -71,10 +72,14 @@ export class Prover {
   /** The subjects that may fail or run for long: in one launch, or else in any. */
   doubts(numbers?: Numbers): Set<Instruction> {
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
+    // The analysis takes a work-item to end at an abort or a fault, and here it runs on.
+    const aborts = this.subjects.some((subject) => subject.kind === 'report' && ranges.operands.has(subject));
+    const withoutReports = (): Body => rewrite(this.#body, (other) => (other.kind === 'report' ? [] : other));
+    const { trips } = aborts ? analyseIntegerRanges(withoutReports(), this.#inputs(numbers)) : ranges;
     const proved = (subject: Instruction): boolean => {
+      if (subject.kind === 'loop') return (trips.get(subject.label) ?? 0) <= SHORT_LOOP;
       const operands = ranges.operands.get(subject);
-      if (!operands) return true;
-      if (!('access' in subject)) return 'label' in subject && ranges.trips.get(subject.label)! <= SHORT_LOOP;
+      if (!operands || !('access' in subject)) return !operands;
       const { indices } = subject.access;
       return indices.every((index, d) => {
         const [range, length] = [operands[1 + d]!, operands[1 + indices.length + d]!];
