@@ -1,4 +1,4 @@
-// Fixed-point arithmetic on BigInt, and the functions that the tables approximate. Results are good to 200 bits or more.
+// Fixed-point arithmetic on BigInt, and the functions that the tables approximate, to 200 bits or more.
 
 /** A real number times 2^BITS. */
 export type Fixed = bigint;
