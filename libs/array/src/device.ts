@@ -1,8 +1,9 @@
-// An accelerator's memory as coherence sees it: allocations, the order of commands on them, and the cache of
-// host data. Whatever the back end, commands can be submitted at any time and take effect in that order.
+// An accelerator's memory as coherence sees it: allocations, and the order of commands on them. Whatever the
+// back end, commands can be submitted at any time and take effect in that order.
 import { AmpError, OutOfMemoryError } from '@tessamp/lang';
+import { type CacheOwner, ReplicaCache } from './cache.js';
 import { NOTHING, type Ranges } from './ranges.js';
-import { type Action, after, all, isPending, type Outcome, type Work } from './task.js';
+import { type Action, after, all, isPending, type Outcome, Task, taskOf, type Work } from './task.js';
 
 /** The part of a back end that moves bytes. */
 export interface Driver {
@@ -18,6 +19,7 @@ export interface Driver {
   read(memory: unknown, offset: number, destination: Uint8Array): void | Promise<void>;
   copy?(source: unknown, sourceOffset: number, destination: unknown, destinationOffset: number, bytes: number): void;
   discard?(memory: unknown, offset: number, bytes: number): void;
+  lossOf?(memory: unknown): Error | undefined;
 }
 
 /** Something whose commands run in order. The next must wait for `tail`. */
@@ -25,15 +27,9 @@ export interface Queue {
   tail: Outcome;
 }
 
-export interface CacheOwner {
-  /** Saves what only this replica holds, and frees it. */
-  evict(replica: Replica): Outcome;
+export function isBusy(queue: Queue): boolean {
+  return isPending(queue.tail);
 }
-
-/** Bounds the memory and the search time that many tiny views cost. */
-const MAX_CACHED_REPLICAS = 4096;
-/** Eviction goes this far under the limits, so that its sort is rare. */
-const LOW_WATER = 7 / 8;
 
 /** One allocation on a device, and which of its bytes are current. It does not keep its storage alive. */
 export class Replica implements Queue {
@@ -75,10 +71,10 @@ export class Replica implements Queue {
 
   free(): Outcome {
     const { device } = this;
-    device.uncache(this);
+    device.cache.remove(this);
     if (device.closed) return undefined;
     device.residentBytes -= this.byteLength;
-    return this.submit([], () => device.driver.free(this.memory));
+    return this.submit([], () => void device.driver.free(this.memory));
   }
 }
 
@@ -98,6 +94,7 @@ export function zeroCounts(): TransferCounts {
 export class Device {
   readonly driver: Driver;
   readonly canBlock: boolean;
+  readonly cache: ReplicaCache;
   counts: TransferCounts = zeroCounts();
   residentBytes = 0;
   /** Replicas used in the present round belong to the operation being set up, and are not evicted. */
@@ -107,12 +104,11 @@ export class Device {
   /** Why the device can no longer be used. */
   closed: string | undefined = undefined;
   private unreported: Outcome = undefined;
-  private readonly cache = new Map<Replica, CacheOwner>();
-  private cachedBytes = 0;
 
   constructor(driver: Driver) {
     this.driver = driver;
     this.canBlock = driver.capabilities.canBlock;
+    this.cache = new ReplicaCache(driver.capabilities.cacheBytes);
   }
 
   checkOpen(): void {
@@ -121,15 +117,22 @@ export class Device {
 
   /** Runs `action` after the queues' earlier commands and after `before`. */
   submit(queues: readonly Queue[], before: readonly Outcome[], action: Action): Outcome {
-    let work: Work | undefined | void;
-    const issued = after([...before, ...queues.map((queue) => queue.tail)], () => {
+    let issued: Outcome;
+    let finished: Outcome;
+    if (before.some(isPending) || queues.some(isBusy)) {
+      let work: Work | undefined | void;
+      const gate = (issued = new Task([...before, ...queues.map((queue) => queue.tail)], () => {
+        this.checkOpen();
+        work = action();
+      }));
+      finished = new Task([gate], () => {
+        gate.check();
+        return work;
+      });
+    } else {
       this.checkOpen();
-      work = action();
-    });
-    const finished = after([issued], () => {
-      issued?.check();
-      return work;
-    });
+      finished = taskOf(action());
+    }
     // A device that cannot block keeps the order itself, once it has been given the command.
     for (const queue of queues) queue.tail = this.canBlock ? finished : issued;
     if (finished) this.everything = after([this.everything, finished], () => {});
@@ -150,35 +153,19 @@ export class Device {
   /** With an owner, the replica is part of the cache. */
   allocate(bytes: number, owner?: CacheOwner): Replica {
     this.checkOpen();
-    const { devicePath, maxAllocationBytes, cacheBytes } = this.driver.capabilities;
+    const { devicePath, maxAllocationBytes } = this.driver.capabilities;
     if (bytes > maxAllocationBytes) {
       throw new OutOfMemoryError(
         `An allocation of ${bytes} bytes is over the limit of ${maxAllocationBytes} bytes on "${devicePath}". ` +
           'Split the data into several arrays, or into views over subarrays: a section takes the room of its whole parent.',
       );
     }
-    if (owner && (this.cachedBytes + bytes > cacheBytes || this.cache.size >= MAX_CACHED_REPLICAS)) {
-      this.evictDownTo(cacheBytes * LOW_WATER - bytes, MAX_CACHED_REPLICAS * LOW_WATER);
-    }
+    if (owner) this.cache.makeRoom(bytes, owner);
     const replica = new Replica(this, this.allocateOrEvict(bytes), bytes);
     this.counts.allocations++;
     this.residentBytes += bytes;
-    if (owner) this.adopt(replica, owner);
+    if (owner) this.cache.add(replica, owner);
     return replica;
-  }
-
-  adopt(replica: Replica, owner: CacheOwner): void {
-    if (!this.cache.has(replica)) this.cachedBytes += replica.byteLength;
-    this.cache.set(replica, owner);
-  }
-
-  uncache(replica: Replica): void {
-    if (this.cache.delete(replica)) this.cachedBytes -= replica.byteLength;
-  }
-
-  /** Writes back and frees every cached replica, pinned or not. */
-  evictAll(): Outcome {
-    return all([...this.cache.keys()].map((replica) => this.cache.get(replica)?.evict(replica)));
   }
 
   private allocateOrEvict(bytes: number): unknown {
@@ -186,24 +173,9 @@ export class Device {
       return this.driver.allocate(bytes);
     } catch (error) {
       if (!(error instanceof OutOfMemoryError)) throw error;
-      const freed = this.evictDownTo(0, 0);
+      const freed = this.cache.evictIdle();
       if (this.canBlock) freed?.wait('acceleratorView.createMarker()');
       return this.driver.allocate(bytes);
     }
-  }
-
-  private evictDownTo(bytes: number, count: number): Outcome {
-    const oldestFirst = [...this.cache.keys()].sort((a, b) => a.usedInRound - b.usedInRound);
-    let freed: Outcome;
-    for (const replica of oldestFirst) {
-      if (this.cachedBytes <= bytes && this.cache.size <= count) break;
-      // One write-back can make another replica stale, which removes it.
-      const owner = this.cache.get(replica);
-      if (!owner || !replica.evictable) continue;
-      this.counts.evictions++;
-      owner.evict(replica);
-      if (isPending(replica.tail)) freed = all([freed, replica.tail]);
-    }
-    return freed;
   }
 }

@@ -54,7 +54,7 @@ export class Doubts {
   }
 
   add(region: Ranges, task: Outcome): void {
-    if (!task) return;
+    if (!task || region.length === 0) return;
     // Merging keeps the list short when one view is written again and again.
     const same = this.list.find((doubt) => covers(doubt.region, region) && covers(region, doubt.region));
     this.list = this.list.filter((doubt) => doubt !== same && (!doubt.task.done || doubt.task.failure));

@@ -2,7 +2,8 @@
 // it, and for each of those the bytes that are current there. Bytes that are current nowhere are undefined.
 // The record changes when work is submitted; queues keep the order, and doubts keep track of how it ends.
 import { AmpError } from '@tessamp/lang';
-import type { CacheOwner, Device, Replica } from './device.js';
+import type { CacheOwner } from './cache.js';
+import type { Device, Replica } from './device.js';
 import { type Doubt, Doubts, failedBytes, lostResult, settle } from './doubts.js';
 import type { ByteHost, Host } from './host.js';
 import type { AccessType, StorageSite } from './placement.js';
@@ -17,7 +18,7 @@ import {
   subtract,
   union,
 } from './ranges.js';
-import { after, all, attempt, cannotBlock, complete, isPending, type Outcome } from './task.js';
+import { after, all, attempt, cannotBlock, complete, failed, isPending, type Outcome } from './task.js';
 import { addTenant, claim, removeTenant, type Tenant } from './tenants.js';
 import { type Place, spanIfCrowded, transfer } from './transfer.js';
 
@@ -59,6 +60,7 @@ export class Storage implements CacheOwner, Tenant {
   cpuAccess: AccessType = 'readWrite';
   /** The arrays and views over this storage that have not been disposed. */
   users = 0;
+  wasEvicted = false;
   private readonly generation = clock.generation;
   private arrivals: readonly Arrival[] = [];
   private isTenant = false;
@@ -75,12 +77,19 @@ export class Storage implements CacheOwner, Tenant {
     return this.kind === 'hostData' || (this.home !== undefined && !this.home.device);
   }
 
+  /** Throws if the data cannot be used any more, and lets go of replicas on a device that was lost. */
   check(): void {
     if (this.generation !== clock.generation) {
       throw new AmpError('This array or view was made before `ampUninitialize()`. Make a new one.', 'disposed');
     }
     this.home?.device?.checkOpen();
     this.host.check();
+    for (const replica of this.replicas) {
+      const loss = replica.device.driver.lossOf?.(replica.memory);
+      if (!loss) continue;
+      this.doubts.add(this.onlyAt(replica), failed(loss));
+      this.drop(replica);
+    }
   }
 
   /** Gives an array its accelerator view, and moves what it holds there. */
@@ -89,7 +98,7 @@ export class Storage implements CacheOwner, Tenant {
     const { device } = site;
     if (device) {
       const replica = this.hold(device) ?? this.add(device.allocate(this.host.byteLength));
-      device.uncache(replica);
+      device.cache.remove(replica);
       (abandoned ??= new FinalizationRegistry((orphan) => void orphan.free())).register(this, replica, replica);
       this.bring(this.whole, replica);
       (this.host as ByteHost).release();
@@ -232,12 +241,9 @@ export class Storage implements CacheOwner, Tenant {
     }
   }
 
-  evict(replica: Replica): Outcome {
-    let unique = subtract(replica.valid, this.host.valid);
-    for (const other of this.replicas) if (other !== replica) unique = subtract(unique, other.valid);
-    this.writeBack(unique);
+  evict(replica: Replica): void {
+    this.writeBack(this.onlyAt(replica));
     this.drop(replica);
-    return this.host.tail;
   }
 
   /** Starts bringing a region to the host. Nobody is there to hear of a failure, so it shows when the data is read. */
@@ -262,7 +268,7 @@ export class Storage implements CacheOwner, Tenant {
       replica.pinned = false;
       if (isLast) this.drop(replica);
       else if (this.kind === 'hostData') this.evict(replica);
-      else replica.device.adopt(replica, this);
+      else replica.device.cache.add(replica, this);
     }
     if (isLast && this.kind !== 'hostData') (this.host as ByteHost).release();
   }
@@ -274,6 +280,11 @@ export class Storage implements CacheOwner, Tenant {
       covers(this.host.valid, region) &&
       !this.replicas.some((replica) => intersects(replica.valid, region))
     );
+  }
+
+  private onlyAt(replica: Replica): Ranges {
+    const elsewhere = [this.host, ...this.replicas.filter((other) => other !== replica)];
+    return elsewhere.reduce((bytes, place) => subtract(bytes, place.valid), replica.valid);
   }
 
   private callOff(region: Ranges): void {
@@ -289,6 +300,7 @@ export class Storage implements CacheOwner, Tenant {
   private drop(replica: Replica): void {
     this.replicas = this.replicas.filter((other) => other !== replica);
     this.updateTenancy();
+    abandoned?.unregister(replica);
     replica.free();
   }
 

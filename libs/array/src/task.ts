@@ -111,8 +111,10 @@ export function cannotBlock(remedy: string): AmpError {
 
 /** Runs `action` once the tasks have ended, well or badly. If that is now, what it throws reaches the caller. */
 export function after(tasks: readonly Outcome[], action: Action): Outcome {
-  if (tasks.some(isPending)) return new Task(tasks, action);
-  const work = action();
+  return tasks.some(isPending) ? new Task(tasks, action) : taskOf(action());
+}
+
+export function taskOf(work: Work | undefined | void): Outcome {
   return work ? new Task([], () => work) : undefined;
 }
 

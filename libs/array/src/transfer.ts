@@ -1,9 +1,9 @@
 // Moves bytes between two places, at once where both are idle and otherwise in the order of their queues.
 // It knows nothing of which bytes are current.
-import type { Replica } from './device.js';
+import { isBusy, type Replica } from './device.js';
 import { allocateBytes, type Host } from './host.js';
 import { forEachRun, intersect, type Ranges, type Runs, runsInPlace } from './ranges.js';
-import { isPending, type Outcome } from './task.js';
+import type { Outcome } from './task.js';
 
 export type Place = Host | Replica;
 
@@ -31,7 +31,7 @@ export function transfer(from: Place, to: Place, runs: Runs, delivery?: Delivery
       forEachRun(runs, (source, target, length) => driver.copy!(from.memory, source, to.memory, target, length));
     });
   }
-  const idle = !isPending(from.tail) && !isPending(to.tail);
+  const idle = !isBusy(from) && !isBusy(to);
   if (idle && !from.device) {
     delivery?.accept();
     forEachRun(runs, (source, target, length) => to.write(target, from.peek(source, length)));

@@ -21,7 +21,7 @@ export interface Capabilities {
   readonly maxTileMemoryBytes: number;
   /** The largest single allocation. */
   readonly maxAllocationBytes: number;
-  /** Cached copies of host data are evicted once they pass this. */
+  /** Cached copies of host data are evicted once they pass this, and sooner if they look like garbage. */
   readonly cacheBytes: number;
   /** The major number in the high 16 bits and the minor in the low. The default is 1.0. */
   readonly version?: number;
@@ -77,6 +77,8 @@ export interface Backend<Memory = unknown, Program = unknown> {
   copy?(source: Memory, sourceOffset: number, destination: Memory, destinationOffset: number, bytes: number): void;
   /** The range's contents no longer matter, and reading them is a mistake. */
   discard?(memory: Memory, offset: number, bytes: number): void;
+  /** The error, if this memory went with a lost device. The runtime then frees it, and resends what the host has. */
+  lossOf?(memory: Memory): Error | undefined;
   /** Submits work that was held back. */
   flush?(): void;
   /** The program has left the kernel cache. */

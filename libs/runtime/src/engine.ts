@@ -57,13 +57,13 @@ export class Engine {
   forget(kernel: Kernel): void {
     const program = this.programs.get(kernel);
     if (!this.programs.delete(kernel)) return;
-    this.device.submit([], [this.device.everything], () => this.backend.release?.(program));
+    this.device.submit([], [this.device.everything], () => void this.backend.release?.(program));
   }
 
   /** Cancels unfinished launches and starts writing cached results back. Ends when the device is idle. */
   drain(reason: string): Outcome {
     for (const cancel of this.cancellers) cancel(new AmpError(`The launch was cancelled. ${reason}`, 'cancelled'));
-    this.device.evictAll();
+    this.device.cache.clear();
     return after([this.device.everything], () => {});
   }
 

@@ -22,7 +22,15 @@ function plain(extent: Extent): number[] {
   return lengths;
 }
 
+/** Extents are frozen, and a loop launches over the same one again and again. */
+let latest: { readonly given: unknown; readonly domain: Domain } | undefined;
+
 export function checkDomain(given: unknown): Domain {
+  if (!latest || latest.given !== given) latest = { given, domain: toDomain(given) };
+  return latest.domain;
+}
+
+function toDomain(given: unknown): Domain {
   const kind = (given as { [COORDINATES]?: string } | null | undefined)?.[COORDINATES];
   if (kind !== 'extent' && kind !== 'tiledExtent') {
     throw new AmpError(

@@ -9,7 +9,7 @@ import type { TiledIndex } from '@tessamp/tiling';
 import type { AcceleratorView } from './accelerator-view.js';
 import { abortError, launch } from './launch.js';
 import { requireDefault, useDefault } from './registry.js';
-import { makeRequest, startsWithView } from './request.js';
+import { makeRequest } from './request.js';
 
 /** What a kernel's body may return, which is ignored. Plain `void` would let an async body through. */
 export type Done = void | number | boolean;
@@ -60,7 +60,8 @@ export interface Explanation {
 
 /** The arguments of any form, as view, domain, kernel and options. */
 function withView(given: unknown[]): unknown[] {
-  return startsWithView(given[0], given[1]) ? given : [undefined, given[0], given[1], given[2]];
+  const startsWithDomain = Array.isArray(given[0]) || typeof given[1] === 'function' || given.length < 3;
+  return startsWithDomain ? [undefined, given[0], given[1], given[2]] : given;
 }
 
 /**

@@ -17,14 +17,6 @@ export interface Request {
   readonly layouts: readonly (Layout | undefined)[];
 }
 
-/** Tells the forms with a leading accelerator view from those without. */
-export function startsWithView(first: unknown, second: unknown): boolean {
-  return (
-    typeof second !== 'function' &&
-    (Array.isArray(second) || (first as Partial<AcceleratorView> | null)?.storageSite !== undefined)
-  );
-}
-
 export function makeRequest(view: unknown, domain: unknown, kernel: unknown, findDefault: () => Accelerator): Request {
   const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : siteFor(view);
   const checked = checkDomain(domain);

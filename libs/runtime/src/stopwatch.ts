@@ -30,7 +30,7 @@ export class Stopwatch {
     const report = (): void => {
       const [requested, compiled, sent] = this.times as [number, number, number];
       const record = {
-        domain: this.request.domain,
+        domain: [...this.request.domain],
         compileMilliseconds: compiled - requested,
         transferMilliseconds: sent - compiled,
         runMilliseconds: performance.now() - sent,

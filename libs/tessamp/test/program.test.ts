@@ -1,0 +1,76 @@
+// Whole programs, bundled as a user's build would and run in a process of their own.
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { expect, it, onTestFinished } from 'vitest';
+
+/** Bundles a program where the GPU packages are absent, runs it, and gives the JSON that it prints. */
+async function run(contents) {
+  const folder = await mkdtemp(join(tmpdir(), 'tessamp-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const outfile = join(folder, 'program.mjs');
+  await build({
+    stdin: { contents, resolveDir: fileURLToPath(new URL('.', import.meta.url)) },
+    conditions: ['@tessamp/source'],
+    external: ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu'],
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    outfile,
+  });
+  return JSON.parse((await promisify(execFile)(process.execPath, ['--expose-gc', outfile])).stdout);
+}
+
+it('gives the install command for a back end that is absent', async () => {
+  const [gpujs, webgpu, best] = await run(`
+    import { openAccelerator } from 'tessamp';
+    const open = (name) => openAccelerator(name).then((one) => one.devicePath, (error) => error.message);
+    console.log(JSON.stringify(await Promise.all(['gpujs', 'webgpu', 'best'].map(open))));`);
+  expect(gpujs).toContain('npm install @tessamp/backend-gpujs');
+  expect(webgpu).toContain('npm install @tessamp/backend-webgpu');
+  expect(best).toBe('wasm');
+});
+
+it('keeps memory flat over a million launches', async () => {
+  const [count, growth] = await run(`
+    import { arrayView, parallelForEach } from 'tessamp';
+    const view = arrayView(new Int32Array(1));
+    const heapAfter = (launches) => {
+      for (let k = 0; k < launches; k++) parallelForEach(view.extent, () => [[view], (i) => view.set(i, view.get(i) + 1)]);
+      gc();
+      return process.memoryUsage().heapUsed;
+    };
+    const [early, late] = [heapAfter(50_000), heapAfter(950_000)];
+    console.log(JSON.stringify([view.get(0), late - early]));`);
+  expect(count).toBe(1_000_000);
+  expect(growth).toBeLessThan(2 ** 20);
+});
+
+it('stays under 1.5 GiB in a loop that makes 12 GiB of views and disposes none', async () => {
+  const [first, kilobytes] = await run(`
+    import { arrayView, parallelForEach } from 'tessamp';
+    let first;
+    for (let round = 1; round <= 192; round++) {
+      const view = arrayView(new Float32Array(2 ** 24));
+      parallelForEach(view.extent, () => [[view, round], (i) => view.set(i, round)]);
+      first ??= view;
+    }
+    console.log(JSON.stringify([first.get(2 ** 24 - 1), process.resourceUsage().maxRSS]));`);
+  expect(first).toBe(1);
+  expect(kilobytes).toBeLessThan(1.5 * 2 ** 20);
+});
+
+it('frees an array that was dropped without being disposed', async () => {
+  const resident = await run(`
+    import { Accelerator, array, extent } from 'tessamp';
+    const wasm = new Accelerator();
+    (() => array(extent(100), new Int32Array(100), wasm.defaultView).section([1]))();
+    const before = wasm.statistics.residentBytes;
+    for (let k = 0; k < 100 && wasm.statistics.residentBytes > 0; k++) await new Promise((next) => setTimeout(next, 1, gc()));
+    console.log(JSON.stringify([before, wasm.statistics.residentBytes]));`);
+  expect(resident).toEqual([400, 0]);
+});
