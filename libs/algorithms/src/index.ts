@@ -1,0 +1,1 @@
+export { philox, type PhiloxBlock, uniformFloat } from './philox.js';
