@@ -1,6 +1,6 @@
 // Finds the compiled form of a kernel function, by its source text and the types of what it captures.
 import { AmpError, CompileError } from '@tessamp/lang';
-import { type AnyFunction, brandOf } from '@tessamp/lang/internal';
+import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
 import { type Specialisation, specialise } from './compile.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
@@ -60,7 +60,7 @@ export class KernelCache {
   resolve(fn: AnyFunction, rank: number, tile?: readonly number[]): Invocation {
     const brand = brandOf(fn);
     const outer = brand?.kind === 'helper' ? brand.captures : fn;
-    const text = outer.toString();
+    const text = brand?.kind === 'helper' ? sourceOf(brand) : fn.toString();
     const entry = this.#entries.get(text) ?? { text, parsed: parseKernel(fn, text), variants: [] };
     const captures = entry.parsed.list && (outer as () => unknown)();
     for (const variant of entry.variants) {

@@ -1,19 +1,10 @@
 // Source positions, and the excerpts that errors show.
 import { CompileError, type SourceLocation } from '@tessamp/lang';
+import { readOrigin } from '@tessamp/lang/internal';
 
-/** The text of one function, as `toString` gives it. */
+/** The text of one function, from `toString` or from the build plugin. */
 export interface Source {
   readonly text: string;
-  /** Finds an offset in the user's own file, where a build step recorded that. */
-  readonly original?: (offset: number) => OriginalPlace | undefined;
-}
-
-export interface OriginalPlace {
-  readonly file: string;
-  readonly line: number;
-  /** Counts from 1. */
-  readonly column: number;
-  readonly lineText: string;
 }
 
 export interface Position {
@@ -28,16 +19,16 @@ const CONTEXT = 60;
 export function locate({ source, start, end }: Position): SourceLocation {
   const lines = source.text.slice(0, start).split('\n');
   const before = lines.at(-1)!;
-  const { lineText, ...place } = source.original?.(start) ?? {
-    line: lines.length,
-    column: before.length + 1,
-    lineText: before + /^.*/.exec(source.text.slice(start))![0],
-  };
-  const at = place.column - 1;
+  const lineText = before + /^.*/.exec(source.text.slice(start))![0];
+  const at = before.length;
+  const origin = readOrigin(source.text);
+  const place = origin
+    ? { file: origin.file, line: origin.line + Math.max(lines.length - 3, 0) }
+    : { line: lines.length };
   const left = (at > CONTEXT ? '…' : '') + lineText.slice(Math.max(0, at - CONTEXT), at).trimStart();
   const right = lineText.slice(at, at + CONTEXT) + (lineText.length > at + CONTEXT ? '…' : '');
   const marker = '^'.repeat(Math.max(1, Math.min(end - start, right.length)));
-  return { ...place, excerpt: `${left}${right}\n${' '.repeat(left.length)}${marker}` };
+  return { ...place, column: at + 1, excerpt: `${left}${right}\n${' '.repeat(left.length)}${marker}` };
 }
 
 /** The line, the column and the excerpt, indented to follow a message's first line. */

@@ -15,6 +15,9 @@ export {
   libraryFunction,
   type NumberType,
   PROTOCOL_VERSION,
+  readOrigin,
+  sourceOf,
   VIEW,
   type ViewLayout,
+  writeOrigin,
 } from './protocol.js';

@@ -1,5 +1,5 @@
 import { AmpError } from './errors.js';
-import { type AnyFunction, brand, type CaptureList, PROTOCOL_VERSION } from './protocol.js';
+import { type AnyFunction, brand, brandOf, type CaptureList, PROTOCOL_VERSION } from './protocol.js';
 
 /**
  * Gives a helper the outer variables that it uses, so that kernels can call it:
@@ -13,14 +13,22 @@ export function kernelFunction(given: AnyFunction): AnyFunction {
   if (typeof given !== 'function') {
     throw new AmpError(`kernelFunction expected a function, got ${typeof given}.`);
   }
+  // The build plugin brands a hand-written list with itself, and any other function with the list that it wrote.
+  const written = brandOf(given);
+  if (written && (written.kind !== 'helper' || written.captures !== given)) return given;
   if (given.length > 0 || !startsWithList(given)) return given;
   const captures = given as CaptureList<AnyFunction>;
   const pair: unknown = captures();
   if (!Array.isArray(pair) || !Array.isArray(pair[0]) || typeof pair[1] !== 'function') return given;
-  return brand(pair[1] as AnyFunction, { protocol: PROTOCOL_VERSION, kind: 'helper', captures });
+  return brand(pair[1] as AnyFunction, {
+    protocol: PROTOCOL_VERSION,
+    kind: 'helper',
+    captures,
+    source: written?.source,
+  });
 }
 
 /** A helper without parameters must not be run just to learn that it is no capture list. */
 function startsWithList(fn: AnyFunction): boolean {
-  return /\[(?:\s|\/\/.*|\/\*[^]*?\*\/)*\[/.test(fn.toString());
+  return /\[(?:\s|\/\/[^\n]*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*\[/.test(fn.toString());
 }

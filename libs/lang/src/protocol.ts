@@ -35,7 +35,12 @@ export type NumberType = 'i32' | 'u32' | 'f32' | 'f64';
 
 export type FunctionBrand = { readonly protocol: number } & (
   | /** The compiler implements it, by id. */ { readonly kind: 'intrinsic'; readonly id: string }
-  | /** A user's helper, inlined at each call. */ { readonly kind: 'helper'; readonly captures: CaptureList<unknown> }
+  | /** A user's helper, inlined at each call. */ {
+      readonly kind: 'helper';
+      readonly captures: CaptureList<unknown>;
+      /** From the build plugin: the capture list as the user's file has it, to compile in the place of `captures`. */
+      readonly source?: string | undefined;
+    }
   | /** Pure, with fixed parameter types and captures that never change, so it is compiled once. */ {
       readonly kind: 'library';
       readonly id: string;
@@ -46,6 +51,27 @@ export type FunctionBrand = { readonly protocol: number } & (
 
 export function brandOf(value: AnyFunction): FunctionBrand | undefined {
   return (value as { [FUNCTION]?: FunctionBrand })[FUNCTION];
+}
+
+/** The text that a helper is compiled from. */
+export function sourceOf(helper: FunctionBrand & { kind: 'helper' }): string {
+  return helper.source ?? helper.captures.toString();
+}
+
+/** Where a text from the build plugin lies: after the first two, its lines are those of `file` from `line` on. */
+export interface Origin {
+  readonly file: string;
+  readonly line: number;
+}
+
+/** The comment that is such a text's first line. Being in the text, it keeps equal kernels in two places apart. */
+export function writeOrigin({ file, line }: Origin): string {
+  return `//@${encodeURI(file)}:${line}`;
+}
+
+export function readOrigin(text: string): Origin | undefined {
+  const [, file, line] = /^\/\/@([^\s]*):(\d+)\n/.exec(text) ?? [];
+  return file === undefined ? undefined : { file: decodeURI(file), line: Number(line) };
 }
 
 export function brand<F extends AnyFunction>(fn: F, value: FunctionBrand): F {

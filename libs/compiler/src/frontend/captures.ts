@@ -8,6 +8,7 @@ import {
   elementTypeOf,
   FUNCTION,
   PROTOCOL_VERSION,
+  sourceOf,
   VIEW,
   type ViewLayout,
 } from '@tessamp/lang/internal';
@@ -177,7 +178,7 @@ function identityOf(fn: AnyFunction): unknown {
   const brand = brandOf(fn);
   if (!brand) return globalNameOf(fn) ? fn : fn.toString();
   if (brand.protocol !== PROTOCOL_VERSION) return brand.protocol;
-  return brand.kind === 'helper' ? brand.captures.toString() : brand.kind === 'library' ? fn : brand.id;
+  return brand.kind === 'helper' ? sourceOf(brand) : brand.kind === 'library' ? fn : brand.id;
 }
 
 function calling(slot: Slot): (values: unknown[]) => unknown {

@@ -1,0 +1,47 @@
+// What a function takes from outside itself: C++'s `[=]`.
+import type { NodePath } from '@babel/traverse';
+import type * as t from '@babel/types';
+import type { FunctionPath } from './kernels.js';
+
+function isInType(path: NodePath): boolean {
+  return (
+    path.findParent(
+      (outer) => outer.isTSType() || outer.isTSInterfaceDeclaration() || outer.isTSTypeAliasDeclaration(),
+    ) !== null
+  );
+}
+
+/** The member of a reference that must be listed in its place, since the reference alone would not do. */
+function narrowed(reference: NodePath, onlyThroughMembers: boolean): NodePath {
+  let entry = reference;
+  for (let path = reference; path.key === 'object' && path.parentPath?.isMemberExpression({ computed: false });) {
+    path = path.parentPath;
+    const isPrivate = (path.node as t.MemberExpression).property.type === 'PrivateName';
+    if (isPrivate || (onlyThroughMembers && entry === reference)) entry = path;
+  }
+  return entry;
+}
+
+/** The expressions to list, one for each use. */
+export function capturesOf(fn: FunctionPath): NodePath[] {
+  const entries: NodePath[] = [];
+  const isOuter = (path: NodePath): boolean => path !== fn && !path.isDescendant(fn);
+  fn.traverse({
+    Identifier(path) {
+      const { name } = path.node;
+      const isAssigned = path.key === 'left' && path.parentPath.isAssignmentExpression();
+      if (!(isAssigned || (path as NodePath).isReferencedIdentifier()) || isInType(path)) return;
+      const declaration = path.scope.getBinding(name)?.path;
+      // The compiler knows the globals that kernels may use, and explains the others. Build-time ones are values.
+      if (declaration ? !isOuter(declaration) : name in globalThis || name === 'arguments') return;
+      // Builds dissolve namespaces and enums, leaving only their members.
+      const dissolves = !declaration || declaration.isImportNamespaceSpecifier() || declaration.isTSEnumDeclaration();
+      entries.push(narrowed(path, dissolves));
+    },
+    ThisExpression(path) {
+      const owner = path.findParent((outer) => outer.isFunction() && !outer.isArrowFunctionExpression());
+      if (!owner || isOuter(owner)) entries.push(narrowed(path, false));
+    },
+  });
+  return entries;
+}
