@@ -3,11 +3,12 @@
 import type { Kernel } from '@tessamp/compiler';
 import { AmpError, OutOfMemoryError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
+import type { Ticket } from './device/batch.js';
 import { Connection } from './device/connection.js';
 import type { Memory } from './device/memory.js';
 import { describeDevice, openDevice } from './device/open.js';
-import { Pipeline } from './device/pipeline.js';
-import { Queue, type Ticket } from './device/queue.js';
+import { type Job, Pipeline } from './device/pipeline.js';
+import { Queue } from './device/queue.js';
 import { byteCopyKernel, Transfers } from './device/transfers.js';
 import type { Numbers } from './lower/proofs.js';
 import { Program } from './program.js';
@@ -143,11 +144,12 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     return { queue, transfers, pipelines: new Map() };
   }
 
-  #launch(program: Program, launch: Omit<Launch<Memory>, 'background'>, fills?: Memory): Ticket {
+  #launch(program: Program, launch: Job, fills?: Memory): Ticket {
     const { queue, pipelines } = this.#current();
-    const { shader, grid } = program.choose(launch);
+    const choice = program.choose(launch);
+    const { shader } = choice;
     let pipeline = pipelines.get(shader);
     if (!pipeline) pipelines.set(shader, (pipeline = new Pipeline(queue, shader)));
-    return pipeline.launch(launch, grid, fills);
+    return pipeline.launch(launch, choice, fills);
   }
 }

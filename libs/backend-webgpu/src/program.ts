@@ -12,6 +12,8 @@ const MAX_CHOICES = 256;
 const MAX_PROOFS = 1024;
 /** From this many work-items, views that start at their buffers' starts, on a whole grid, earn a shader of their own. */
 const LARGE_LAUNCH = 2 ** 18;
+/** How much longer a work-item with a loop is taken to run. */
+const LOOP_WORK = 32;
 
 interface Variant extends Variation {
   readonly shader: Shader;
@@ -19,6 +21,13 @@ interface Variant extends Variation {
 
 export interface Choice extends Variant {
   readonly grid: Grid;
+  /** A rough measure of the device's time, in short work-items. It is 0 where the device shares the host's cores. */
+  readonly work: number;
+}
+
+export function sameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
+  for (let k = 0; k < a.length; k++) if (!Object.is(a[k], b[k])) return false;
+  return a.length === b.length;
 }
 
 function countChecks(doubts: Iterable<Instruction>): number {
@@ -43,6 +52,7 @@ export class Program {
   readonly #offsets: readonly number[];
   readonly #choices = new Map<string, Choice>();
   #generalDoubts: ReadonlySet<Instruction> | undefined;
+  #previous: { numbers: Numbers; choice: Choice } | undefined;
   #proofs = 0;
 
   constructor(kernel: Kernel, target: Target) {
@@ -55,16 +65,22 @@ export class Program {
 
   choose(numbers: Numbers): Choice {
     const { domain, parameters } = numbers;
+    const previous = this.#previous;
+    if (previous && sameItems(previous.numbers.parameters, parameters) && sameItems(previous.numbers.domain, domain))
+      return previous.choice;
     const plain = product(domain) >= LARGE_LAUNCH && this.#offsets.every((index) => parameters[index] === 0);
     const key = `${plain};${domain.join()};${this.#prover.relevant.map((index) => parameters[index]).join()}`;
     let choice = this.#choices.get(key);
     if (!choice) {
       const grid = this.#geometry.plan(domain, plain);
       const doubts = this.#proofs++ < MAX_PROOFS ? this.#prover.doubts(numbers) : this.#general();
-      choice = { ...this.#variant({ folding: grid.folding, doubts }), grid };
+      const loops = this.#prover.subjects.some(({ kind }) => kind === 'loop');
+      const work = this.#target.isEmulated ? 0 : product(domain) * (loops ? LOOP_WORK : 1);
+      choice = { ...this.#variant({ folding: grid.folding, doubts }), grid, work };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
       this.#choices.set(key, choice);
     }
+    this.#previous = { numbers, choice };
     return choice;
   }
 

@@ -27,8 +27,7 @@ export interface ReportLayout {
   readonly bytes: number;
 }
 
-/** The `DataView` accessor of each type, as the device stores it. */
-export const SCALAR_ACCESS = { i32: 'Int32', u32: 'Uint32', bool: 'Uint32', f32: 'Float32', f64: 'Float64' } as const;
+const GETTERS = { i32: 'getInt32', u32: 'getUint32', bool: 'getUint32', f32: 'getFloat32', f64: 'getFloat64' } as const;
 
 /** Whether this is a report that the work-item survives. */
 export function prints(instruction: Instruction): boolean {
@@ -55,7 +54,7 @@ export function readReports(
       if (!('sent' in source)) return 'constant' in source ? source.constant : parameters[source.parameter]!;
       const start = next;
       next += wordsOf(source.sent);
-      return data[`get${SCALAR_ACCESS[source.sent]}`](4 * start, true);
+      return data[GETTERS[source.sent]](4 * start, true);
     });
     if (instruction.kind === 'report') {
       return skipErrors && instruction.severity === 'error' ? undefined : deliverReport(instruction, values);

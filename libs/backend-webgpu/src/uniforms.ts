@@ -1,9 +1,10 @@
-// The block of numbers that a launch hands its shader: its declaration, and its bytes.
+// The block of numbers that a launch hands its shader: its declaration, and its words. After the kernel's own
+// parameters comes one more, the word at which the launch's reports start.
 import type { Kernel, ScalarType } from '@tessamp/compiler/internal';
-import { SCALAR_ACCESS, wordsOf } from './reports.js';
+import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
+import { wordsOf } from './reports.js';
 
 export interface LaunchNumbers {
-  /** The kernel's parameters, and then the word at which the launch's reports start. */
   readonly parameters: readonly number[];
   readonly domain: readonly number[];
   readonly lastGroup: number;
@@ -13,6 +14,8 @@ export interface LaunchNumbers {
 
 export class Uniforms {
   readonly bytes: number;
+  /** The word that holds that last parameter. It is known only once the launch has a place in a batch. */
+  readonly reportWord: number;
   readonly declaration: string;
   /** Names the parameters `p0`, `p1` and so on. */
   readonly prologue: string[];
@@ -31,6 +34,7 @@ export class Uniforms {
       'zero: u32',
     ];
     this.bytes = 16 * Math.ceil(fields.length / 4);
+    this.reportWord = kernel.parameters.reduce((words, { type }) => words + wordsOf(type), 0);
     this.declaration = `struct Launch { ${fields.join(', ')} }\n@group(0) @binding(0) var<uniform> launch: Launch;`;
     this.prologue = this.#types.map((type, k) => {
       if (zeros.includes(k)) return `let p${k} = 0i;`;
@@ -39,15 +43,15 @@ export class Uniforms {
     });
   }
 
-  write(data: DataView, start: number, { parameters, domain, bases, lastGroup }: LaunchNumbers): void {
-    let offset = start;
-    this.#types.forEach((type, k) => {
-      data[`set${SCALAR_ACCESS[type]}`](offset, parameters[k]!, true);
-      offset += 4 * wordsOf(type);
-    });
-    for (const word of [...domain, ...bases, lastGroup, 0]) {
-      data.setUint32(offset, word, true);
-      offset += 4;
+  encode({ parameters, domain, bases, lastGroup }: LaunchNumbers): Uint32Array {
+    const words = new Uint32Array(this.bytes / 4);
+    let at = 0;
+    for (let k = 0; k < parameters.length; k++) {
+      const [type, value] = [this.#types[k], parameters[k]!];
+      words[at++] = type === 'f64' ? f64LowBits(value) : type === 'f32' ? f32ToBits(value) : value;
+      if (type === 'f64') words[at++] = f64HighBits(value);
     }
+    words.set([...domain, ...bases, lastGroup], at + 1);
+    return words;
   }
 }

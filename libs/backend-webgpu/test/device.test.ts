@@ -110,7 +110,7 @@ describeOnDevice('the device', () => {
     const { createBuffer, popErrorScope } = device;
     const verdicts: (object | null)[] = [];
     device.createBuffer = (descriptor) => {
-      if (descriptor.size > 2 ** 22) verdicts.push(null, null, { message: 'Out of device memory' });
+      if (descriptor.size > 2 ** 22) verdicts.push(null, { message: 'Out of device memory' });
       return createBuffer.call(device, descriptor);
     };
     const value = () =>

@@ -8,7 +8,6 @@ export interface Resource {
   failure: AmpError | undefined;
 }
 
-const FILTERS = ['out-of-memory', 'internal', 'validation'] as const;
 const LOSS_NOTICE_MILLISECONDS = 100;
 
 export function backendFailure(what: string, cause: { readonly message: string }): AmpError {
@@ -66,22 +65,25 @@ export class Connection implements Resource {
    * Runs `action` at once and gives the error that it caused, if any. The scopes are closed before anything else
    * can run, so a user who shares the device neither sees our errors nor loses any.
    */
-  async guard(what: string, action: () => void): Promise<AmpError | undefined> {
+  async guard(what: string, action: () => void, filter: GPUErrorFilter = 'validation'): Promise<AmpError | undefined> {
     const { device } = this;
     let thrown: AmpError | undefined;
-    for (const filter of FILTERS) device.pushErrorScope(filter);
+    device.pushErrorScope(filter);
     try {
       action();
     } catch (error) {
       thrown = backendFailure(what, error as Error);
     }
-    const [validation, internal, memory] = await Promise.all(FILTERS.map(() => device.popErrorScope()));
-    // Running out of memory causes validation errors in whatever uses the buffer, so it is the cause to name.
-    if (memory) {
-      const message = `The WebGPU device ran out of memory ${what}. Dispose of arrays, or work in smaller pieces.`;
-      return new OutOfMemoryError(message, { cause: memory });
-    }
-    const error = validation ?? internal;
-    return thrown ?? (error ? backendFailure(what, error) : undefined);
+    const error = await device.popErrorScope();
+    if (thrown || !error) return thrown;
+    if (filter !== 'out-of-memory') return backendFailure(what, error);
+    const remedy = 'Dispose of arrays, or work in smaller pieces.';
+    return new OutOfMemoryError(`The WebGPU device had too little memory ${what}. ${remedy}`, { cause: error });
+  }
+
+  /** Only making a buffer can run out of memory. */
+  async guardAllocation(what: string, action: () => void): Promise<AmpError | undefined> {
+    let inner: Promise<AmpError | undefined> | undefined;
+    return (await this.guard(what, () => (inner = this.guard(what, action)), 'out-of-memory')) ?? inner;
   }
 }

@@ -14,7 +14,6 @@ const MAX_IDLE_BYTES = 256 * 2 ** 20;
 const MAX_IDLE_BUFFERS = 256;
 
 export interface Memory extends Resource {
-  readonly id: number;
   readonly pool: Pool;
   /** The buffer's size. */
   readonly capacity: number;
@@ -41,7 +40,6 @@ export class Pool {
   /** The oldest first. */
   readonly #idle: Memory[] = [];
   #idleBytes = 0;
-  #count = 0;
 
   constructor(
     connection: Connection,
@@ -82,7 +80,6 @@ export class Pool {
 
   #create(bytes: number, capacity: number): Memory {
     const memory: Memory = {
-      id: this.#count++,
       pool: this,
       capacity,
       bytes,
@@ -94,7 +91,7 @@ export class Pool {
     this.#buffers.add(memory);
     this.#connection.prepare(memory, async (device) => {
       const attempt = (): ReturnType<Connection['guard']> =>
-        this.#connection.guard(`to allocate ${bytes} bytes`, () => {
+        this.#connection.guardAllocation(`to allocate ${bytes} bytes`, () => {
           memory.buffer = device.createBuffer({ size: capacity, usage: this.#usage });
         });
       const failure = await attempt();

@@ -1,17 +1,26 @@
 // One shader on one device: its pipeline, its tables and its bind groups, and the task that runs it.
-import { UnsupportedFeatureError } from '@tessamp/lang';
-import type { AmpError } from '@tessamp/lang';
+import { type AmpError, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
-import type { Grid } from '../grid.js';
+import { type Choice, sameItems } from '../program.js';
 import { readReports } from '../reports.js';
 import type { Shader } from '../shader.js';
 import type { Source } from '../wgsl/bindings.js';
+import type { Encoder, Ticket } from './batch.js';
 import { backendFailure, type Resource } from './connection.js';
 import { type Memory, roundUp } from './memory.js';
-import type { Encoding, Queue, Ticket } from './queue.js';
+import type { Queue } from './queue.js';
 
 const COMPUTE_STAGE = 4;
-const MAX_BIND_GROUPS = 64;
+const MAX_BIND_GROUPS = 32;
+const NO_SCRATCH: Gathering = { scratch: undefined, parts: [] };
+
+export type Job = Omit<Launch<Memory>, 'background'>;
+
+/** The buffers that share the last binding, and their places in it. */
+interface Gathering {
+  readonly scratch: Memory | undefined;
+  readonly parts: readonly { memory: Memory; written: boolean; base: number; bytes: number }[];
+}
 
 export class Pipeline implements Resource {
   pending: Promise<void> | undefined;
@@ -19,7 +28,9 @@ export class Pipeline implements Resource {
   readonly #queue: Queue;
   readonly #shader: Shader;
   readonly #tables: Memory | undefined;
-  readonly #bindGroups = new Map<string, GPUBindGroup>();
+  /** The newest first. */
+  readonly #bindGroups: { bound: readonly Memory[]; group: GPUBindGroup }[] = [];
+  #previous: { job: Job; words: Uint32Array } | undefined;
   #layout!: GPUBindGroupLayout;
   #pipeline!: GPUComputePipeline;
 
@@ -37,46 +48,59 @@ export class Pipeline implements Resource {
     if (this.#tables) this.#queue.arrays.give(this.#tables);
   }
 
-  launch({ buffers, domain, parameters }: Omit<Launch<Memory>, 'background'>, grid: Grid, fills?: Memory): Ticket {
+  launch(job: Job, { grid, work }: Choice, fills?: Memory): Ticket {
     const { bindings, reports, uniforms } = this.#shader;
-    const memoryOf = (source: Source): Memory => (typeof source === 'number' ? buffers[source] : this.#tables)!;
-    const last = bindings.at(-1)?.members ?? [];
-    const { scratch, parts } = this.#gather(last.length > 1 ? last.map(({ source }) => memoryOf(source)) : []);
+    const { buffers, domain, parameters } = job;
+    const { scratch, parts } = this.#gather(job);
+    // Launches with the same numbers share a block, but each has reports of its own.
+    const previous = reports || scratch ? undefined : this.#previous;
+    const repeats =
+      previous && sameItems(previous.job.parameters, parameters) && sameItems(previous.job.domain, domain);
+    const words = repeats
+      ? previous.words
+      : uniforms.encode({ parameters, domain, bases: parts.map(({ base }) => base), lastGroup: grid.lastGroup });
+    if (!repeats) this.#previous = { job, words };
     const ticket = this.#queue.add({
-      memories: [...buffers, ...[this.#tables, scratch].filter((memory) => memory !== undefined)],
+      memories: this.#tables || scratch ? buffers.concat(this.#tables ?? [], scratch ?? []) : buffers,
       pipeline: this,
       fills,
-      uniformBytes: uniforms.bytes,
+      work,
+      uniforms: words,
       reportBytes: reports?.bytes ?? 0,
-      encode: (encoding, { uniformOffset, reportOffset }) => {
-        const bases = parts.map(({ base }) => base);
-        const numbers = { parameters: [...parameters, reportOffset / 4], domain, bases, lastGroup: grid.lastGroup };
-        uniforms.write(encoding.uniformData, uniformOffset, numbers);
-        for (const { memory, base, bytes } of parts) encoding.copy(memory, 0, scratch!, base, bytes);
-        const bound = bindings.map(({ members: [first, second] }) =>
-          second ? scratch! : first!.source === 'reports' ? encoding.reports : memoryOf(first!.source),
-        );
-        const pass = encoding.pass();
-        pass.setPipeline(this.#pipeline);
-        pass.setBindGroup(0, this.#bindGroup(encoding, bound), [uniformOffset]);
-        pass.dispatchWorkgroups(grid.counts[0]!, grid.counts[1] ?? 1, grid.counts[2] ?? 1);
-        parts.forEach(
-          ({ memory, base, bytes }, k) => last[k]!.written && encoding.copy(scratch!, base, memory, 0, bytes),
-        );
+      encode: (encoder, { uniformOffset, reportOffset }) => {
+        if (reports) words[uniforms.reportWord] = reportOffset / 4;
+        encoder.setUniforms(uniformOffset, words);
+        for (const { memory, base, bytes } of parts) encoder.copy(memory, 0, scratch!, base, bytes);
+        const bound = bindings.map(({ members }) => {
+          const { source } = members[0]!;
+          return members.length > 1
+            ? scratch!
+            : source === 'reports'
+              ? encoder.buffers.reports
+              : this.#memoryOf(source, job);
+        });
+        encoder.dispatch(this.#pipeline, this.#bindGroup(encoder, bound), uniformOffset, grid.counts);
+        for (const { memory, written, base, bytes } of parts)
+          if (written) encoder.copy(scratch!, base, memory, 0, bytes);
       },
-      finish: (bytes) => reports && readReports(reports, bytes, parameters),
+      finish: (bytes) => readReports(reports!, bytes, parameters),
     });
     if (scratch) this.#queue.arrays.give(scratch);
     return ticket;
   }
 
-  /** Lays out the buffers that share the last binding. */
-  #gather(members: readonly Memory[]): { scratch?: Memory; parts: { memory: Memory; base: number; bytes: number }[] } {
-    if (members.length === 0) return { parts: [] };
+  #memoryOf(source: Source, { buffers }: Job): Memory {
+    return (typeof source === 'number' ? buffers[source] : this.#tables)!;
+  }
+
+  #gather(job: Job): Gathering {
+    const members = this.#shader.bindings.at(-1)?.members;
+    if (!members || members.length === 1) return NO_SCRATCH;
     let end = 0;
-    const parts = members.map((memory) => {
+    const parts = members.map(({ source, written }) => {
+      const memory = this.#memoryOf(source, job);
       const bytes = roundUp(memory.bytes, 8);
-      return { memory, base: (end += bytes) - bytes, bytes };
+      return { memory, written, base: (end += bytes) - bytes, bytes };
     });
     const { arrays } = this.#queue;
     if (end > arrays.largest) {
@@ -89,19 +113,16 @@ export class Pipeline implements Resource {
     return { scratch: arrays.take(end), parts };
   }
 
-  #bindGroup({ uniforms }: Encoding, bound: readonly Memory[]): GPUBindGroup {
-    const key = bound.map(({ id }) => id).join();
-    let group = this.#bindGroups.get(key);
-    if (!group) {
-      const resources = [
-        { buffer: uniforms.buffer!, size: this.#shader.uniforms.bytes },
-        ...bound.map((memory) => ({ buffer: memory.buffer! })),
-      ];
-      const entries = resources.map((resource, binding) => ({ binding, resource }));
-      group = this.#queue.connection.device.createBindGroup({ layout: this.#layout, entries });
-      if (this.#bindGroups.size >= MAX_BIND_GROUPS) this.#bindGroups.clear();
-      this.#bindGroups.set(key, group);
-    }
+  #bindGroup({ buffers }: Encoder, bound: readonly Memory[]): GPUBindGroup {
+    const known = this.#bindGroups.find((entry) => sameItems(entry.bound, bound));
+    if (known) return known.group;
+    const resources = [
+      { buffer: buffers.uniforms.buffer!, size: this.#shader.uniforms.bytes },
+      ...bound.map((memory) => ({ buffer: memory.buffer! })),
+    ];
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    const group = this.#queue.connection.device.createBindGroup({ layout: this.#layout, entries });
+    if (this.#bindGroups.unshift({ bound, group }) > MAX_BIND_GROUPS) this.#bindGroups.pop();
     return group;
   }
 

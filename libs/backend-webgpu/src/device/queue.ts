@@ -1,74 +1,21 @@
-// Holds work back in batches, submits each as one command buffer, and gives every task its own outcome. A batch
-// waits until the device has accepted its buffers and pipelines: a bad one would void its neighbours' work too.
+// Holds work back in batches, and submits them in order. A batch waits until the device has accepted its buffers and
+// pipelines: a bad one would void its neighbours' work too.
 import { AmpError } from '@tessamp/lang';
-import { backendFailure, type Connection, type Resource } from './connection.js';
-import { ARRAY_USAGE, type Memory, Pool, READBACK_USAGE, roundUp, UNIFORM_USAGE } from './memory.js';
+import { Batch, type Task, type Ticket } from './batch.js';
+import { backendFailure, type Connection } from './connection.js';
+import { ARRAY_USAGE, type Memory, Pool, READBACK_USAGE, UNIFORM_USAGE } from './memory.js';
 
-/** The most launches in a batch is this over the size of a parameter block, which is mostly 256 bytes. */
+/** Room for about a thousand launches with different numbers. */
 const UNIFORM_BYTES = 2 ** 18;
 const REPORT_BYTES = 2 ** 20;
 /** What a batch reads back, unless one task alone needs more. */
 const READBACK_BYTES = 2 ** 26;
-/** Every device accepts this alignment of a dynamic offset. */
-const UNIFORM_ALIGNMENT = 256;
+const MAX_TASKS = 4096;
+/** This much work goes ahead, so that the device is busy while the host prepares the rest. Each time, it doubles. */
+const HEAD_START_WORK = 2 ** 25;
 /** Below this, a second copy of the data costs less than error scopes of its own. */
 const DIRECT_WRITE_BYTES = 2 ** 16;
 const MAP_MODE_READ = 1;
-
-/** Where a task's shares of the batch's buffers start, in bytes. */
-export interface Shares {
-  readonly uniformOffset: number;
-  readonly reportOffset: number;
-  readonly readbackOffset: number;
-}
-
-export interface Encoding {
-  readonly uniforms: Memory;
-  readonly uniformData: DataView;
-  readonly reports: Memory;
-  readonly readback: Memory | undefined;
-  pass(): GPUComputePassEncoder;
-  /** Offsets and size are multiples of four. */
-  copy(source: Memory, sourceOffset: number, destination: Memory, destinationOffset: number, bytes: number): void;
-}
-
-export interface Task {
-  readonly memories: readonly Memory[];
-  readonly pipeline?: Resource;
-  readonly uniformBytes?: number;
-  /** Zeroed before the task runs, and read back. */
-  readonly reportBytes?: number;
-  readonly readbackBytes?: number;
-  /** Memory whose contents are lost if the task fails. */
-  readonly fills?: Memory | undefined;
-  encode(encoding: Encoding, shares: Shares): void;
-  /** Gets the task's report or read-back bytes, which are valid only during the call. */
-  finish?(bytes: Uint8Array): AmpError | undefined;
-}
-
-export interface Ticket extends Shares {
-  readonly task: Task;
-  readonly batch: Batch;
-  failure: AmpError | undefined;
-}
-
-class Batch {
-  readonly number: number;
-  /** Written before any of the tasks runs. */
-  readonly uploads: { memory: Memory; offset: number; data: Uint8Array<ArrayBuffer> }[] = [];
-  readonly tickets: Ticket[] = [];
-  readonly awaited: Set<Promise<void>> = new Set();
-  readonly afterSubmit: (() => void)[] = [];
-  uniformBytes = 0;
-  reportBytes = 0;
-  readbackBytes = 0;
-  finish!: () => void;
-  readonly finished: Promise<void> = new Promise((resolve) => (this.finish = resolve));
-
-  constructor(number: number) {
-    this.number = number;
-  }
-}
 
 export class Queue {
   readonly connection: Connection;
@@ -76,12 +23,13 @@ export class Queue {
   readonly #readbacks: Pool;
   readonly #uniformPool: Pool;
   readonly #uniforms: Memory;
-  readonly #uniformData = new DataView(new ArrayBuffer(UNIFORM_BYTES));
+  readonly #uniformWords = new Uint32Array(UNIFORM_BYTES / 4);
   #reports: Memory;
   /** Not yet submitted, the oldest first. Only `#open` takes more work. */
   readonly #held: Batch[] = [];
   #open: Batch | undefined;
   #batches = 0;
+  #running = 0;
   #waiting = false;
   #last: Promise<void> = Promise.resolve();
 
@@ -115,11 +63,13 @@ export class Queue {
   }
 
   add(task: Task): Ticket {
-    const { uniformBytes = 0, reportBytes = 0, readbackBytes = 0 } = task;
+    const { uniforms, reportBytes = 0, readbackBytes = 0 } = task;
     const open = this.#open;
     const overflows =
       open &&
-      (open.uniformBytes + uniformBytes > UNIFORM_BYTES ||
+      (open.tickets.length >= MAX_TASKS ||
+        open.work >= HEAD_START_WORK * 2 ** (this.#running + this.#held.length - 1) ||
+        open.uniformBytes + (uniforms?.byteLength ?? 0) > UNIFORM_BYTES ||
         open.reportBytes + reportBytes > this.#reports.capacity ||
         open.readbackBytes + readbackBytes > READBACK_BYTES);
     if (overflows) this.flush();
@@ -128,20 +78,10 @@ export class Queue {
       this.#reports = this.arrays.take(reportBytes);
     }
     const batch = this.#batch();
-    const ticket: Ticket = {
-      task,
-      batch,
-      failure: undefined,
-      uniformOffset: batch.uniformBytes,
-      reportOffset: batch.reportBytes,
-      readbackOffset: batch.readbackBytes,
-    };
-    batch.tickets.push(ticket);
-    batch.uniformBytes += roundUp(uniformBytes, UNIFORM_ALIGNMENT);
-    batch.reportBytes += reportBytes;
-    batch.readbackBytes += readbackBytes;
+    const ticket = batch.add(task);
     for (const memory of task.memories) this.#use(batch, memory);
-    for (const resource of [task.pipeline, this.#reports]) if (resource?.pending) batch.awaited.add(resource.pending);
+    if (reportBytes > 0) this.#use(batch, this.#reports);
+    if (task.pipeline?.pending) batch.awaited.add(task.pipeline.pending);
     if (batch.readbackBytes >= READBACK_BYTES) this.flush();
     return ticket;
   }
@@ -222,14 +162,16 @@ export class Queue {
 
   async #submit(batch: Batch, previous: Promise<void>): Promise<void> {
     const { connection } = this;
+    const { device } = connection;
     const bytes = batch.readbackBytes + batch.reportBytes;
-    const readback = bytes > 0 && !connection.failure ? this.#readbacks.take(bytes) : undefined;
     let failure = connection.failure ?? this.#uniforms.failure ?? this.#reports.failure;
-    const submitted = failure ?? connection.guard('to run a batch of work', () => this.#encode(batch, readback));
+    const readback = bytes > 0 && !failure ? this.#readbacks.take(bytes) : undefined;
+    const buffers = { uniforms: this.#uniforms, uniformWords: this.#uniformWords, reports: this.#reports, readback };
+    const submitted = failure ?? connection.guard('to run a batch of work', () => batch.submit(device, buffers));
     for (const action of batch.afterSubmit) action();
     if (!failure) {
-      const ended =
-        readback?.buffer!.mapAsync(MAP_MODE_READ, 0, bytes) ?? connection.device.queue.onSubmittedWorkDone();
+      this.#running++;
+      const ended = readback?.buffer?.mapAsync(MAP_MODE_READ, 0, bytes) ?? device.queue.onSubmittedWorkDone();
       const waited = ended.then(
         () => undefined,
         (error: Error) => backendFailure('to finish a batch of work', error),
@@ -237,72 +179,20 @@ export class Queue {
       const [rejected, unfinished] = await Promise.all([submitted, waited, readback?.pending, previous]);
       if (unfinished) await connection.diagnose();
       failure = connection.failure ?? readback?.failure ?? rejected ?? unfinished;
+      this.#running--;
     }
     try {
-      this.#deliver(batch, failure ?? new Uint8Array(readback?.buffer!.getMappedRange(0, bytes) ?? new ArrayBuffer(0)));
-    } finally {
-      if (readback) {
-        readback.failure ??= failure;
-        if (!failure) readback.buffer!.unmap();
-        this.#readbacks.give(readback);
-      }
-      batch.finish();
+      batch.deliver(failure ?? new Uint8Array(readback?.buffer!.getMappedRange(0, bytes) ?? []));
+    } catch (error) {
+      // Destroying a device unmaps its buffers before the loss is announced.
+      await connection.diagnose();
+      batch.deliver((failure = connection.failure ?? backendFailure('to read results back', error as Error)));
     }
-  }
-
-  #encode(batch: Batch, readback: Memory | undefined): void {
-    const { device } = this.connection;
-    for (const { memory, offset, data } of batch.uploads) {
-      if (!memory.failure) device.queue.writeBuffer(memory.buffer!, offset, data);
+    if (readback) {
+      readback.failure ??= failure;
+      if (!failure) readback.buffer!.unmap();
+      this.#readbacks.give(readback);
     }
-    const encoder = device.createCommandEncoder();
-    let pass: GPUComputePassEncoder | undefined;
-    const encoding: Encoding = {
-      uniforms: this.#uniforms,
-      uniformData: this.#uniformData,
-      reports: this.#reports,
-      readback,
-      pass: () => (pass ??= encoder.beginComputePass()),
-      copy(source, sourceOffset, destination, destinationOffset, bytes) {
-        pass = pass?.end();
-        encoder.copyBufferToBuffer(source.buffer!, sourceOffset, destination.buffer!, destinationOffset, bytes);
-      },
-    };
-    if (batch.reportBytes > 0) encoder.clearBuffer(this.#reports.buffer!, 0, batch.reportBytes);
-    for (const ticket of batch.tickets) {
-      const { task } = ticket;
-      ticket.failure ??= task.pipeline?.failure ?? task.memories.find((memory) => memory.failure)?.failure;
-      if (!ticket.failure) task.encode(encoding, ticket);
-      else if (task.fills) task.fills.failure ??= ticket.failure;
-    }
-    if (batch.reportBytes > 0) encoding.copy(this.#reports, 0, readback!, batch.readbackBytes, batch.reportBytes);
-    pass?.end();
-    if (batch.uniformBytes > 0) {
-      device.queue.writeBuffer(this.#uniforms.buffer!, 0, this.#uniformData.buffer, 0, batch.uniformBytes);
-    }
-    device.queue.submit([encoder.finish()]);
-  }
-
-  #deliver(batch: Batch, outcome: Uint8Array | AmpError): void {
-    const failed = outcome instanceof AmpError;
-    if (failed) for (const { memory } of batch.uploads) memory.failure ??= outcome;
-    for (const ticket of batch.tickets) {
-      const { reportBytes, readbackBytes = 0, fills } = ticket.task;
-      if (failed) {
-        ticket.failure ??= outcome;
-        if (fills) fills.failure ??= outcome;
-      } else if (!ticket.failure) {
-        const start = reportBytes ? batch.readbackBytes + ticket.reportOffset : ticket.readbackOffset;
-        try {
-          ticket.failure = ticket.task.finish?.(outcome.subarray(start, start + (reportBytes || readbackBytes)));
-        } catch (error) {
-          ticket.failure = new AmpError(`A result could not be delivered: ${error}`, 'backend-failure', {
-            cause: error,
-          });
-        }
-      }
-    }
-    // A ticket keeps its batch alive, and the runtime may keep a ticket for long.
-    batch.uploads.length = batch.tickets.length = 0;
+    batch.finish();
   }
 }

@@ -1,12 +1,12 @@
 // Moves bytes to, from and within the device. WebGPU copies only whole words, between different buffers, so a
 // kernel of our own does the rest.
 import { type Access, Builder, constant, type GlobalBuffer, type Kernel, temp } from '@tessamp/compiler/internal';
-import type { Launch } from '@tessamp/runtime';
 import { type Memory, roundUp } from './memory.js';
+import type { Job } from './pipeline.js';
 import type { Queue } from './queue.js';
 
 /** Runs `byteCopyKernel`. */
-export type CopyBytes = (launch: Omit<Launch<Memory>, 'background'>) => void;
+export type CopyBytes = (job: Job) => void;
 
 /** Copies a byte for each work-item, from buffer 0 at parameter 0 to buffer 1 at parameter 1. */
 export function byteCopyKernel(): Kernel {
@@ -52,8 +52,8 @@ export class Transfers {
     const ticket = this.#queue.add({
       memories: [memory],
       readbackBytes: bytes,
-      encode: ({ copy, readback }, { readbackOffset }) =>
-        bytes > 0 && copy(memory, offset - skipped, readback!, readbackOffset, bytes),
+      encode: (encoder, { readbackOffset }) =>
+        bytes > 0 && encoder.copy(memory, offset - skipped, encoder.buffers.readback!, readbackOffset, bytes),
       finish: (data) => void destination.set(data.subarray(skipped, skipped + destination.length)),
     });
     return this.#queue.settled(ticket);
@@ -73,7 +73,7 @@ export class Transfers {
     this.#queue.add({
       memories: [source, destination],
       fills: destination,
-      encode: ({ copy }) => copy(source, from, destination, to, roundUp(bytes, 4)),
+      encode: (encoder) => encoder.copy(source, from, destination, to, roundUp(bytes, 4)),
     });
   }
 
