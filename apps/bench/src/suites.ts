@@ -1,3 +1,4 @@
+import { gpujsSuite } from './gpujs.js';
 import { kernelSuite } from './kernel-suite.js';
 import { gpujsContenders } from './peers/gpujs.js';
 import { runNativePeers } from './peers/native.js';
@@ -12,5 +13,6 @@ export const SUITES: readonly Suite[] = [
     external: runNativePeers,
   }),
   kernelSuite('varied', 'Kernels of other shapes', VARIED_WORKLOADS),
+  gpujsSuite,
   webgpuSuite,
 ];

@@ -1,7 +1,7 @@
 // The `gpujs` accelerator's side of the back-end interface.
 import type { Backend, Capabilities } from '@tessamp/runtime';
+import { BackgroundLaunch } from '@tessamp/runtime/internal';
 import type { GPU } from 'gpu.js';
-import { BackgroundLaunch } from './background.js';
 import { Device } from './device.js';
 import type { GpujsMode } from './dialect.js';
 import { Memory } from './memory.js';
@@ -19,15 +19,13 @@ export interface GpujsOptions {
   readonly gpu?: GPU | undefined;
 }
 
-const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|softpipe|lavapipe|software|basic render/i;
-
 export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Program> {
-  const { dialect, renderer, ...opened } = openBest(mode, gpu);
+  const { dialect, description, isEmulated, ...opened } = openBest(mode, gpu);
   let device: Device | undefined = opened.device;
   const capabilities: Capabilities = {
     devicePath: 'gpujs',
-    description: `gpu.js in ${dialect.mode} mode, on ${renderer ?? 'the CPU'}`,
-    isEmulated: renderer === undefined || SOFTWARE_RENDERERS.test(renderer),
+    description,
+    isEmulated,
     isDebug: false,
     supportsDoublePrecision: false,
     canBlock: true,
@@ -63,12 +61,14 @@ export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Prog
         while (!steps.next().done) if (performance.now() >= deadline) return false;
         return true;
       };
-      if (launch.background) return new BackgroundLaunch({ advance });
-      advance(Infinity);
-      return undefined;
+      if (!launch.background) return void advance(Infinity);
+      const pending = new BackgroundLaunch({ advance });
+      // A cancelled launch still holds its tile memory.
+      pending.settled().catch(() => steps.return());
+      return pending;
     },
     dispose,
     release: (program) => program.release(),
-    explain: (program) => program.explain(),
+    explain: (program, sizes) => program.explain(sizes),
   };
 }

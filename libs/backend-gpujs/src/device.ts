@@ -2,7 +2,7 @@
 import { AcceleratorViewRemovedError, AmpError, OutOfMemoryError, UnsupportedFeatureError } from '@tessamp/lang';
 import * as gpujs from 'gpu.js';
 import type { GpujsMode } from './dialect.js';
-import { SPECIAL_ARGUMENTS } from './lower/natives.js';
+import { glslDeclaration, parameterCount, SPECIAL_ARGUMENTS } from './lower/natives.js';
 import type { Pass } from './lower/print.js';
 
 /** The parts of gpu.js's objects that are used here, several of which its own types leave out. */
@@ -27,10 +27,13 @@ interface GpuTexture {
 interface KernelClass {
   readonly mode: string;
   readonly features: { readonly maxTextureSize?: number };
+  readonly testCanvas?: object | null;
+  readonly testContext?: object | null;
   destroyContext(context: unknown): void;
 }
 
 interface Gpu {
+  readonly mode: string;
   readonly Kernel: KernelClass | null;
   readonly context: unknown;
   readonly kernels: unknown[];
@@ -74,8 +77,13 @@ export function plainCode(source: string): Code {
   return { source, text: source, routines: [] };
 }
 
+/** The mode that an instance really has, if it gives results at once. Every GL kernel class calls its own `gpu`. */
 export function modeOf(gpu: object): string | undefined {
-  return (gpu as Partial<Gpu>).Kernel?.mode;
+  const { Kernel, mode } = gpu as Partial<Gpu>;
+  if (!Kernel || mode === 'async') return undefined;
+  if (!Kernel.testContext) return Kernel.mode;
+  if ('texStorage2D' in Kernel.testContext) return 'webgl2';
+  return Kernel.testCanvas ? 'webgl' : 'headlessgl';
 }
 
 export class Device {
@@ -195,8 +203,7 @@ export class Device {
       if (gl) kernel.uniform1fCache = {};
       else kernel.moduleCacheLimit = Math.min(8, Math.ceil(MODULE_BYTES / compiled.bytes));
       const result = compiled.run(...values.map((arg) => (arg instanceof Texture ? arg.handle : arg)));
-      const { mode } = compiled.run.kernel.constructor;
-      if (mode !== this.mode) throw new Error(`It fell back to its ${mode} mode.`);
+      if (compiled.run.kernel.constructor !== this.#gpu.Kernel) throw new Error('It fell back to the CPU.');
       if (gl && isNew && !gl.getProgramParameter(kernel.program!, gl.LINK_STATUS))
         throw new Error(gl.getProgramInfoLog(kernel.program!)!);
       return { result, compiled };
@@ -230,21 +237,11 @@ export class Device {
         output: shape,
         argumentTypes: types,
         returnType: 'Number',
-        functions: routines.flatMap(({ name, source, type }) =>
-          type
-            ? {
-                name,
-                source,
-                returnType: type,
-                argumentTypes: /\(.*?\)/
-                  .exec(source)![0]
-                  .split(',')
-                  .map(() => type),
-              }
-            : [],
-        ),
+        functions: routines
+          .filter(({ type }) => type)
+          .map((one) => ({ ...one, returnType: one.type, argumentTypes: Array(parameterCount(one)).fill(one.type) })),
         nativeFunctions: routines.filter(({ type }) => !type),
-        injectedNative: null,
+        injectedNative: this.gl ? routines.map(glslDeclaration).join('') : null,
         canvas: this.#canvas,
         ...(this.gl ? {} : { context: {} }),
         pipeline,

@@ -6,14 +6,16 @@ import { type Dialect, type GpujsMode, MODES } from './dialect.js';
 export interface Opened {
   readonly device: Device;
   readonly dialect: Dialect;
-  /** The driver's name for a GL device. */
-  readonly renderer: string | undefined;
+  readonly description: string;
+  readonly isEmulated: boolean;
 }
 
 /** Mesa's software renderer ends a thread's loops after this many iterations, and so may any WebGL 1 driver. */
 const LOOP_LIMIT = 65535;
 /** A little below it leaves room for the loops that stand for blocks. */
 const SAFE_LOOP_LIMIT = 65000;
+
+const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|softpipe|lavapipe|software|basic render/i;
 
 const REMEDIES: Readonly<Record<GpujsMode, string>> = {
   webgl2: 'It needs a browser with WebGL 2 and float textures.',
@@ -26,7 +28,7 @@ const REMEDIES: Readonly<Record<GpujsMode, string>> = {
 export function openBest(mode: string | undefined, gpu: object | undefined): Opened {
   const own = gpu === undefined ? undefined : modeOf(Object(gpu) as object);
   if (gpu !== undefined && own === undefined)
-    throw new AmpError("Expected `gpu` to be an instance of gpu.js's `GPU`, in a mode other than 'dev'.");
+    throw new AmpError("Expected `gpu` to be an instance of gpu.js's `GPU`, in a mode other than dev or async.");
   if ((own ?? mode) === 'webgpu') {
     throw new AmpError(
       "gpu.js's webgpu mode is not supported. Use the `webgpu` accelerator for that device.",
@@ -47,7 +49,9 @@ export function openBest(mode: string | undefined, gpu: object | undefined): Ope
       failures.push(error);
     }
   }
-  const lines = candidates.map((one) => `gpu.js's ${one} mode does not work here. ${REMEDIES[one]}`);
+  const lines = candidates.map(
+    (one, k) => `gpu.js's ${one} mode does not work here. ${REMEDIES[one]} (${String(failures[k])})`,
+  );
   const cause = failures.length === 1 ? failures[0] : new AggregateError(failures);
   throw new AmpError(
     `${lines.join('\n')}\nLeave \`mode\` out to take the best one that works.`,
@@ -65,10 +69,18 @@ function open(mode: GpujsMode, gpu: object | undefined): Opened {
     const [sum] = device.compute(plainCode('function (cells) { return cells[0] + 1; }'), [probe], [1]);
     if ('release' in probe) probe.release();
     if (sum !== 2 ** 24 - 1) throw new Error(`Its floats have fewer than 24 bits: 16777214 + 1 gave ${sum}.`);
-    const loopLimit = isGl && (mode !== 'webgl2' || cutsLoops(device)) ? SAFE_LOOP_LIMIT : Infinity;
+    const isMesa = isGl && cutsLoops(device);
+    const loopLimit = isMesa || (isGl && mode !== 'webgl2') ? SAFE_LOOP_LIMIT : Infinity;
     // gpu.js itself uses two of the first sixteen texture units.
     const maxArrays = gl ? Math.min(16, gl.getParameter(gl.MAX_TEXTURE_IMAGE_UNITS) as number) - 2 : Infinity;
-    return { device, dialect: { mode, isGl, loopLimit, maxArrays }, renderer: gl && rendererOf(gl) };
+    const renderer = gl ? rendererOf(gl) : 'the CPU';
+    return {
+      device,
+      dialect: { mode, isGl, loopLimit, maxArrays },
+      description: `gpu.js in ${mode} mode, on ${renderer}`,
+      // The `gl` package hides the driver's name.
+      isEmulated: !isGl || SOFTWARE_RENDERERS.test(renderer) || (mode === 'headlessgl' && isMesa),
+    };
   } catch (error) {
     device.close();
     throw error;

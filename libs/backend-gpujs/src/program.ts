@@ -4,14 +4,15 @@ import { type Buffer, buffersOf, type Kernel, TYPE_RANGES } from '@tessamp/compi
 import type { Launch } from '@tessamp/runtime';
 import type { Device } from './device.js';
 import type { Dialect } from './dialect.js';
+import type { Inputs } from './lower/lower.js';
 import { Memory } from './memory.js';
 import { type DirectPlan, planDirect } from './plan/direct.js';
 import { prepare, type Prepared } from './plan/prepare.js';
 import { planResumable, type ResumablePlan } from './plan/resumable.js';
 import { commit } from './run/commit.js';
-import { computeOutputs } from './run/direct.js';
-import type { Job, Steps } from './run/job.js';
-import { runResumable } from './run/resumable.js';
+import { computeOutputs, directVariant } from './run/direct.js';
+import type { Job, Sizes, Steps } from './run/job.js';
+import { resumableVariant, runResumable } from './run/resumable.js';
 
 export class Program {
   readonly #kernel: Kernel;
@@ -52,34 +53,25 @@ export class Program {
     this.#tables.forEach((memory) => memory.changed());
   }
 
-  /** The code is that of the last launch, or before any what would serve for every size. */
-  explain(): { remarks: string[]; code: string } {
-    const [direct, { mode }] = [this.#direct, this.#dialect];
-    const unknown = {
-      parameters: [],
-      threads: [
-        { min: 0, max: 2 ** 16 },
-        { min: 0, max: 2 ** 16 },
-      ],
-      elements: (_: Buffer, element: keyof typeof TYPE_RANGES) => TYPE_RANGES[element],
-    };
+  /** It sees no data, so it takes integers in arrays to have any value. */
+  explain(sizes: Sizes): { remarks: string[]; code: string } {
+    const direct = this.#direct;
+    const anyValue: Inputs['elements'] = (_, element) => TYPE_RANGES[element];
     if (typeof direct === 'string') {
-      const { variants } = this.#resumablePlan();
-      const { pass, stateRows, logRows } = (variants.latest ?? variants.get(unknown)).machine(false);
+      const { pass, stateRows, logRows } = resumableVariant(this.#resumablePlan(), sizes, anyValue).machine(false);
       const remarks = [
-        `It runs in resumable passes in gpu.js's ${mode} mode, because ${direct}.`,
+        `It runs in resumable passes, because ${direct}.`,
         `A pass takes at least ${stateRows + logRows} gpu.js threads for each work-item.`,
       ];
       return { remarks, code: pass.text };
     }
-    const variant = direct.variants.latest ?? direct.variants.get(unknown);
-    const passes = [
-      ...(variant.mayFail ? [variant.check(false)] : []),
-      ...direct.outputs.map((_, k) => variant.output(k)),
-    ];
-    const remarks = [`It writes only at its own index, so it is one gpu.js kernel for each output, in ${mode} mode.`];
-    if (variant.mayFail)
-      remarks.push('One more kernel checks the accesses that the sizes of a launch do not prove to be in range.');
+    const variant = directVariant(direct, sizes, anyValue);
+    const passes = direct.outputs.map((_, k) => variant.output(k));
+    const remarks = ['It writes only at its own index, so it is one gpu.js kernel for each output.'];
+    if (variant.mayFail) {
+      passes.unshift(variant.check(false));
+      remarks.push('One more kernel runs first, since the sizes of the launch do not show that no work-item can fail.');
+    }
     return { remarks, code: passes.map(({ text }) => text).join('\n\n') };
   }
 

@@ -177,6 +177,40 @@ export const SCENARIOS = {
     same(from.toArray(), expected);
   },
 
+  'counters are exact on both sides of 2^24'(on, seed) {
+    const near = fc.oneof(fc.integer({ min: -40, max: 40 }), fc.integer({ min: 2 ** 24 - 40, max: 2 ** 24 + 40 }));
+    const f = (first, reach, step, i) => {
+      let [sum, best, falling] = [first, 0, 0 - first];
+      for (let j = i - reach; j <= i + reach; j++) {
+        for (let k = 0; k < 3; k += 2) sum += step;
+        if ((j & 1) === 0) falling -= 3;
+        else best = sum;
+      }
+      return (sum ^ (best << 1) ^ (falling << 2)) | 0;
+    };
+    const property = fc.property(near, fc.nat(9), fc.integer({ min: -3, max: 3 }), (first, reach, step) => {
+      const out = arrayView(new Int32Array(4));
+      parallelForEach(on, out.extent, () => [
+        [out, f, first, reach, step],
+        ([i]) => out.set(i, f(first, reach, step, i)),
+      ]);
+      same(
+        out.toArray(),
+        count(4, (i) => f(first, reach, step, i)),
+      );
+    });
+    fc.assert(property, { seed, numRuns: 20 });
+  },
+
+  'a counter that wraps puts no bound on its loop'(on) {
+    const f = (_, start) => {
+      let steps = 2 ** 24 - 8;
+      for (let hash = start | 0; (hash = (hash + 0x61c88647) | 0) < 2_140_000_000;) steps++;
+      return steps;
+    };
+    compareWithJavaScript(on, f, 1, Int32Array, Int32Array.from(count(4)), new Int32Array(4));
+  },
+
   'a loop runs past every cap'(on) {
     const out = arrayView(Int32Array.of(1001, 70_000, 200_000));
     parallelForEach(on, out.extent, () => [
@@ -305,7 +339,7 @@ export const SCENARIOS = {
     };
     const error = failure(() => gather(arrayView(Int32Array.of(0, 1, -2000000001, 2)), out()));
     same(
-      [error.code, /Index \(-2000000001\) .* `table`, whose extent is \(3\)/.test(error.message)],
+      [error.code, /Index \(-2000000001\) .* `table\d*`, whose extent is \(3\)/.test(error.message)],
       ['out-of-range', true],
     );
     same(gather(arrayView(Int32Array.of(2, 0, 1, 2)), out()), [7, 5, 6, 7]);

@@ -20,8 +20,8 @@ export function callBuiltIn(b: Builder, name: string, args: readonly Value[], { 
   // GLSL leaves the result undefined outside the ordinary range.
   const x = args[0]!;
   if (name === 'exp') {
-    const finite = b.op('select', b.op('le', -104, x), result, b.op('select', b.op('lt', x, 0), 0, x));
-    return b.op('select', b.op('lt', 88.72283, x), Infinity, finite);
+    const finite = b.op('select', b.op('lt', x, -104), 0, result);
+    return b.op('select', b.op('ne', x, x), x, b.op('select', b.op('lt', 88.72283, x), Infinity, finite));
   }
   const positive = b.op('select', b.op('lt', x, Infinity), result, x);
   return b.op('select', b.op('eq', x, 0), -Infinity, b.op('select', b.op('lt', 0, x), positive, NaN));
@@ -32,8 +32,17 @@ export function floatOperation(b: Builder, op: Exclude<OpName, 'convert'>, args:
   const [x, y] = args as [Value, Value];
   if (op === 'nearest') return nearest(b, x);
   if (!dialect.isGl) return b.op(op, ...args);
+  // Mesa takes `0 < |x|` for `x != 0`.
+  if (op === 'lt' && isConstant(x, 0)) return b.op('and', b.op('lt', x, y), b.op('eq', y, y));
   if (op === 'sqrt') return b.op('select', b.op('lt', x, 0), NaN, b.op('sqrt', x));
   return op === 'min' || op === 'max' ? extreme(b, op, x, y) : b.op(op, ...args);
+}
+
+/** A shader compiler turns a choice between the two values that it compares into `min` or `max`, which drop a NaN. */
+export function keepNan(b: Builder, choice: Value, compared: readonly Value[], arms: readonly Value[]): Value {
+  const unknown = compared.filter(({ kind }) => kind === 'temp');
+  if (!unknown.every((value) => arms.includes(value))) return choice;
+  return unknown.reduce((rest, value) => b.op('select', b.op('ne', value, value), arms[1]!, rest), choice);
 }
 
 /** gpu.js's `round` adds a half, which is neither exact nor to even. */
@@ -47,12 +56,11 @@ function nearest(b: Builder, x: Value): Value {
   return b.op('select', b.op('lt', x, 0), b.op('neg', rounded), b.op('select', b.op('lt', 0, x), rounded, x));
 }
 
+/** GLSL's own may drop a NaN. */
 function extreme(b: Builder, op: 'min' | 'max', x: Value, y: Value): Value {
-  const wins = (one: Value, other: Value): Value => (op === 'min' ? b.op('lt', one, other) : b.op('lt', other, one));
-  if (y.kind === 'constant' && y.value) return b.op('select', wins(y, x), y, x);
-  if (op === 'max' && isConstant(y, 0)) return b.op('select', b.op('le', x, y), y, x);
-  // Where neither wins, a sum passes a NaN on and picks the right zero.
+  // Of two zeros, a sum picks the right one.
   const sum = op === 'max' ? b.op('add', x, y) : b.op('neg', b.op('sub', b.op('neg', x), y));
-  const tie = b.op('select', b.op('and', b.op('eq', x, y), b.op('ne', x, 0)), x, sum);
-  return b.op('select', wins(x, y), x, b.op('select', wins(y, x), y, tie));
+  const zero = op === 'max' && isConstant(y, 0) ? y : sum;
+  const ordered = b.op('select', b.op('and', b.op('eq', x, 0), b.op('eq', y, 0)), zero, b.op(op, x, y));
+  return b.op('select', b.op('ne', x, x), x, b.op('select', b.op('ne', y, y), y, ordered));
 }

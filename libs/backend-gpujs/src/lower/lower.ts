@@ -14,7 +14,7 @@ import type { Body, Buffer, Call, InputRange, Instruction, IntegerRanges } from 
 import type { IrFunction, Label, Load, Operation, Range, Report } from '@tessamp/compiler/internal';
 import type { ScalarType, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
-import { builtInFor, callBuiltIn, floatOperation } from './floats.js';
+import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
 import { choose, HALF, type Halves } from './halves.js';
 import { asHalves, asWhole, compareIntegers, contentOf, floatFromInteger, integerFromFloat } from './integers.js';
 import { integerOperation, partsOf, type Word } from './integers.js';
@@ -39,6 +39,7 @@ export interface Inputs {
   readonly parameters: readonly Range[];
   /** Of the thread's coordinates. */
   readonly threads: readonly Range[];
+  /** Asked only of integers that are really read, since the answer may take an upload. */
   readonly elements: (buffer: Buffer, element: ElementType) => Range;
 }
 
@@ -61,7 +62,9 @@ export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
   const sources: Source[] = [];
   const sourceOf = ({ access: { buffer, element } }: Load): Source => {
     const found = sources.find((source) => source.buffer === buffer && source.element === element);
-    return found ?? sources[sources.push({ buffer, element, range: inputs.elements(buffer, element) }) - 1]!;
+    if (found) return found;
+    const range = element === 'f32' ? TYPE_RANGES.f32 : inputs.elements(buffer, element);
+    return sources[sources.push({ buffer, element, range }) - 1]!;
   };
   const input: InputRange = (instruction) => {
     if (instruction.kind === 'load') return sourceOf(instruction).range;
@@ -101,6 +104,8 @@ class Lowering {
   readonly #dialect: Dialect;
   readonly #sourceOf: ((load: Load) => [Source, number]) | undefined;
   readonly #values = new Map<Value, readonly Value[]>();
+  /** The operands of float comparisons. */
+  readonly #compared = new Map<Value, readonly Value[]>();
   readonly #variables = new Map<Variable, readonly Variable[]>();
 
   constructor(ranges: IntegerRanges, dialect: Dialect, sourceOf?: (load: Load) => [Source, number]) {
@@ -228,7 +233,10 @@ class Lowering {
       if (op === 'convert') return integerFromFloat(w, x);
       if (op !== 'bitcast') {
         const values = args.map((arg, k) => (arg.type === 'bool' ? this.#condition(operation, k) : this.plain(arg)));
-        return floatOperation(b, op, values, this.#dialect);
+        if (op === 'lt' || op === 'le') this.#compared.set(result, values);
+        const value = floatOperation(b, op, values, this.#dialect);
+        const compared = op === 'select' && this.#dialect.isGl ? this.#compared.get(args[0]!) : undefined;
+        return compared ? keepNan(b, value, compared, values.slice(1)) : value;
       }
       const half = (id: 'lowHalf' | 'highHalf'): Whole => whole(callPrimitive(b, id, 'f64', [x]), rangeOf(0, HALF - 1));
       return { low: half('lowHalf'), high: half('highHalf') };

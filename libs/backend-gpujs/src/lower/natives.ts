@@ -6,7 +6,7 @@ import type { Dialect } from '../dialect.js';
 export interface Routine {
   readonly name: string;
   readonly source: string;
-  /** Absent for GLSL, where gpu.js reads the types from the source. */
+  /** Of its result and all its parameters. It is absent for GLSL, where gpu.js reads the types from the source. */
   readonly type?: 'Number' | 'Integer';
   /** The routines that it calls. */
   readonly needs?: readonly string[];
@@ -72,6 +72,16 @@ const WEBGL1_AND = `float andBits(float a, float b) {
   ${'result += dot(weights, (floor(a * scales) - 2.0 * floor(a * scales * 0.5)) * (floor(b * scales) - 2.0 * floor(b * scales * 0.5))); weights *= 16.0; scales *= 0.0625;\n  '.repeat(4)}
   return result;
 }`;
+
+export function parameterCount({ source }: Routine): number {
+  return /\(.*?\)/.exec(source)![0].split(',').length;
+}
+
+/** gpu.js may put a function after its caller, which GLSL allows only once it is declared. */
+export function glslDeclaration(routine: Routine): string {
+  const type = routine.type === 'Integer' ? 'int' : 'float';
+  return `${type} ${routine.name}(${Array(parameterCount(routine)).fill(type).join(', ')});\n`;
+}
 
 export function specialNumber(name: string, { isGl }: Dialect): string {
   // A function cannot see the kernel's arguments, but GLSL can.

@@ -1,8 +1,17 @@
 // Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
-import { childrenOf, namer, operandsOf, removeDeadCode, removeLabels, resultsOf } from '@tessamp/compiler/internal';
-import { simplify, variablesOf, variablesSetIn, walk } from '@tessamp/compiler/internal';
-import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value } from '@tessamp/compiler/internal';
+import { namer, operandsOf, removeDeadCode, removeLabels, resultsOf } from '@tessamp/compiler/internal';
+import {
+  cloneBody,
+  contains,
+  countInstructions,
+  rewrite,
+  simplify,
+  variablesOf,
+  variablesSetIn,
+  walk,
+} from '@tessamp/compiler/internal';
+import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
 import { threadResult } from './primitives.js';
@@ -45,12 +54,14 @@ const INFIX: Readonly<Record<string, string>> = {
 const ROUNDED = ['add', 'sub', 'mul', 'div', 'sqrt', 'convert'];
 /** gpu.js takes time quadratic in a function's names, and also in the depth of an expression. */
 const MAX_INLINE_LENGTH = 160;
+const MAX_COPIES = 4;
+const UNROLLED_SIZE = 100;
 
 /** `body` ends each thread with `threadResult`. */
 export function printPass(body: Body, dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
   const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
-  const code = new Printer(unit).function(simplify(body));
+  const code = new Printer(unit).function(dialect.mode === 'webasm' ? unroll(simplify(body)) : simplify(body));
   const { arrays, packed } = unit;
   const scalars = [...unit.scalars];
   const names = [
@@ -63,12 +74,23 @@ export function printPass(body: Body, dialect: Dialect): Pass {
   return { source, routines: [...routines.values()], text, arrays, packed, scalars };
 }
 
+/** `webasm` works out its lane masks afresh in each iteration, which can take longer than a small body does. */
+function unroll(body: Body): Body {
+  return rewrite(body, (loop) => {
+    if (loop.kind !== 'loop' || contains(loop.body, ({ kind }) => kind === 'loop')) return loop;
+    const copies = Math.min(MAX_COPIES, Math.floor(UNROLLED_SIZE / countInstructions(loop.body)));
+    return copies < 2 ? loop : { ...loop, body: Array.from({ length: copies }, () => cloneBody(loop.body)).flat() };
+  });
+}
+
 class Printer {
   readonly #unit: Unit;
   readonly #name = namer('t');
   readonly #variableName = namer('v');
   readonly #loopName = namer('k');
   readonly #texts = new Map<Value, string>();
+  /** The variables in an inlined temp's text. */
+  readonly #reads = new Map<Value, readonly Variable[]>();
   readonly #uses = new Map<Value, number>();
   /** Temps that must be a name: those used as an index, or more than once by one operation's text. */
   readonly #named = new Set<Value>();
@@ -100,18 +122,26 @@ class Printer {
 
   #list(list: Body, indent: string): void {
     const lastUses = new Map<Value, number>();
-    list.forEach((instruction, k) =>
-      walk([instruction], (inner) => operandsOf(inner).forEach((v) => lastUses.set(v, k))),
-    );
+    const directUses = new Map<Value, number>();
+    list.forEach((instruction, k) => {
+      for (const operand of operandsOf(instruction)) directUses.set(operand, (directUses.get(operand) ?? 0) + 1);
+      walk([instruction], (inner) => operandsOf(inner).forEach((operand) => lastUses.set(operand, k)));
+    });
     const line = (text: string): void => void (this.#code += `${indent}${text}\n`);
     const nested = (body: Body): void => this.#list(body, `${indent}  `);
     for (const [k, instruction] of list.entries()) {
-      const define = (result: Temp, text: string, isInline: boolean): void => {
+      /** Leaves `text` to stand at each use if it may, and if no variable that it reads changes before the last. */
+      const define = (result: Temp, text: string, mayInline: boolean, reads: readonly Variable[] = []): void => {
+        const last = lastUses.get(result) ?? k;
+        const changes = (later: Instruction, j: number): boolean =>
+          later.kind === 'set'
+            ? reads.includes(later.variable) && k + 1 + j < last
+            : reads.some((variable) => variablesSetIn(later).has(variable));
+        const isInline = mayInline && (reads.length === 0 || !list.slice(k + 1, last + 1).some(changes));
         if (!isInline) line(`const ${this.#name(result)} = ${declarable(result, text)};`);
         this.#texts.set(result, isInline ? text : this.#name(result));
+        if (isInline) this.#reads.set(result, reads);
       };
-      /** The instructions after this one, up to the last that reads `result`. */
-      const span = (result: Temp): Body => list.slice(k + 1, (lastUses.get(result) ?? k) + 1);
       switch (instruction.kind) {
         case 'parameter':
           this.#unit.scalars.add(instruction.index);
@@ -120,43 +150,41 @@ class Printer {
         case 'builtin':
           define(instruction.result, `this.thread.${'xy'[instruction.dimension]}`, false);
           break;
-        case 'get': {
-          const { result, variable } = instruction;
-          const changes = span(result).some((later, j, all) =>
-            later.kind === 'set'
-              ? later.variable === variable && j < all.length - 1
-              : variablesSetIn(later).has(variable),
-          );
-          define(result, this.#variableName(variable), !changes);
+        case 'get':
+          define(instruction.result, this.#variableName(instruction.variable), true, [instruction.variable]);
           break;
-        }
         case 'op':
         case 'call':
           resultsOf(instruction).forEach((result, position) => {
             if (!this.#uses.has(result)) return;
             const text = instruction.kind === 'op' ? this.#operation(instruction) : this.#call(instruction, position);
-            define(result, text, this.#mayInline(instruction, result, text) && isStraight(span(result), result));
+            const mayInline =
+              directUses.get(result) === this.#uses.get(result) && this.#mayInline(instruction, result, text);
+            define(
+              result,
+              text,
+              mayInline,
+              instruction.args.flatMap((arg) => this.#reads.get(arg) ?? []),
+            );
           });
           break;
-        case 'set':
-          line(
-            `${this.#variableName(instruction.variable)} = ${declarable(instruction.value, this.#value(instruction.value))};`,
-          );
+        case 'set': {
+          const { variable, value } = instruction;
+          line(`${this.#variableName(variable)} = ${declarable(value, this.#value(value))};`);
           break;
+        }
         case 'report':
           line(`return ${this.#value(instruction.args[0]!)};`);
           break;
-        case 'if': {
-          const isNegated = instruction.then.length === 0;
-          line(`if (${isNegated ? '!' : ''}${this.#value(instruction.condition)}) {`);
-          nested(isNegated ? instruction.else : instruction.then);
-          if (!isNegated && instruction.else.length > 0) {
+        case 'if':
+          line(`if (${this.#value(instruction.condition)}) {`);
+          nested(instruction.then);
+          if (instruction.else.length > 0) {
             line('} else {');
             nested(instruction.else);
           }
           line('}');
           break;
-        }
         case 'loop': {
           // gpu.js takes this `for` to be bounded, and leaves its cap out. WebGL 1 rejects a loop that looks endless.
           const counter = this.#loopName(instruction.label);
@@ -181,7 +209,9 @@ class Printer {
       instruction.kind === 'op'
         ? instruction.op === 'select' && instruction.args[1]!.kind === 'constant'
         : instruction.callee.id === 'andBits';
-    return this.#uses.get(result) === 1 && !this.#named.has(result) && !looksInteger && text.length < MAX_INLINE_LENGTH;
+    if (looksInteger || this.#named.has(result) || text.length > MAX_INLINE_LENGTH) return false;
+    // In divergent code `webasm` blends every name that it assigns, while the engine shares a repeated operation.
+    return this.#uses.get(result) === 1 || (this.#unit.dialect.mode === 'webasm' && /^\(v\d+ [-+*] \w+\)$/.test(text));
   }
 
   #value(value: Value): string {
@@ -255,13 +285,6 @@ class Printer {
     }
     return name;
   }
-}
-
-/** Whether the last of these instructions reads `result` itself, and none before it changes a variable. */
-function isStraight(span: Body, result: Temp): boolean {
-  const isPure = (instruction: Instruction): boolean =>
-    instruction.kind !== 'set' && childrenOf(instruction).length === 0;
-  return operandsOf(span.at(-1)!).includes(result) && span.slice(0, -1).every(isPure);
 }
 
 /** gpu.js gives `<=`, `===` and `!==` the type of their operands. */

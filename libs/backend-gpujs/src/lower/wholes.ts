@@ -169,6 +169,9 @@ export class Wholes {
   ): Whole {
     const [x, y] = [known(a), known(b)];
     if (x.value.kind === 'constant' && y.value.kind === 'constant') return known(f(x.value.value, y.value.value));
-    return whole(this.builder.op(op, x.value, y.value), corners(x, y, f));
+    const value = this.builder.op(op, x.value, y.value);
+    // Shader compilers regroup sums, which is exact only while the terms have one sign. A `min` stops them.
+    const mayCancel = op === 'sub' ? x.min < 0 || y.max > 0 : op === 'add' && (x.min < 0 || y.min < 0);
+    return whole(mayCancel && this.dialect.isGl ? this.builder.op('min', value, 2 ** 100) : value, corners(x, y, f));
   }
 }

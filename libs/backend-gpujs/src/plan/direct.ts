@@ -30,7 +30,6 @@ export interface Output {
  * dimension and all the others, or where `isFlat` just the work-item's number.
  */
 export interface DirectPlan {
-  readonly parameters: Kernel['parameters'];
   readonly isFlat: boolean;
   readonly outputs: readonly Output[];
   readonly variants: Variants<DirectVariant>;
@@ -97,7 +96,7 @@ export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect)
   const fuelIndex = kernel.parameters.length + kernel.rank;
   const make = (inputs: Inputs): DirectVariant =>
     new DirectVariant(lower(body, inputs, dialect), outputs, firstOutput, fuelIndex, dialect);
-  return { parameters: kernel.parameters, isFlat, outputs, variants: new Variants(make) };
+  return { isFlat, outputs, variants: new Variants(kernel.parameters, make) };
 }
 
 /** Keeps each output in a variable, and hands it over in a marker at the end. */

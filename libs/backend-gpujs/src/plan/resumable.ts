@@ -26,7 +26,6 @@ import { Variants } from './variants.js';
  * and of the batch's first, and the machine's. A thread's coordinate is its work-item's lane: its place in the batch.
  */
 export interface ResumablePlan {
-  readonly parameters: Kernel['parameters'];
   /** Whether a loop waits on the result of an exchange, as a lock or a compare-and-swap loop does. */
   readonly retries: boolean;
   /** An untiled launch has tiles of one. */
@@ -84,14 +83,13 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
   const isExchange = (one: Instruction): boolean => one.kind === 'atomic' && /exchange/i.test(one.op) && !!one.result;
   const retries = contains(prepared.body, (loop) => loop.kind === 'loop' && contains(loop.body, isExchange));
   return {
-    parameters: kernel.parameters,
     retries,
     tile,
     sites,
     locals: [...locals, replies],
     replies,
     written: new Set([...unapplied.keys(), replies]),
-    variants: new Variants(make),
+    variants: new Variants(kernel.parameters, make),
   };
 }
 

@@ -1,14 +1,30 @@
 // Runs a launch whose work-items write only at their own index.
 import { rangeOf } from '@tessamp/compiler/internal';
 import type { Cells } from '../device.js';
-import { isWide } from '../lower/lower.js';
+import { type Inputs, isWide } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';
 import { EXACT_LIMIT } from '../lower/wholes.js';
 import { type Plane, rangeClass } from '../memory.js';
-import type { DirectPlan } from '../plan/direct.js';
+import type { DirectPlan, DirectVariant } from '../plan/direct.js';
 import { fuelFor } from '../plan/loops.js';
-import { parameterRanges } from '../plan/variants.js';
-import { argumentsOf, type Job, product } from './job.js';
+
+import { argumentsOf, type Job, product, type Sizes } from './job.js';
+
+function shapeOf({ isFlat }: DirectPlan, domain: readonly number[]): number[] {
+  return isFlat ? [product(domain)] : [domain.at(-1)!, product(domain.slice(0, -1))];
+}
+
+export function directVariant(
+  plan: DirectPlan,
+  { domain, parameters }: Sizes,
+  elements: Inputs['elements'],
+): DirectVariant {
+  return plan.variants.get({
+    parameters: [...parameters, ...domain].map((value) => rangeOf(value)),
+    threads: shapeOf(plan, domain).map((length) => rangeOf(0, length - 1)),
+    elements,
+  });
+}
 
 /**
  * Gives each output's value for every point of the domain, and changes no memory. It gives nothing where the launch
@@ -19,13 +35,8 @@ export function computeOutputs(plan: DirectPlan, job: Job): Plane[] | undefined 
   const items = product(domain);
   const maxCells = Math.min(EXACT_LIMIT, device.maxCells);
   if (items > maxCells) return undefined;
-  const shape = plan.isFlat ? [items] : [domain.at(-1)!, items / domain.at(-1)!];
-  const variant = plan.variants.get({
-    parameters: parameterRanges(plan.parameters, [...job.parameters, ...domain]),
-    threads: shape.map((length) => rangeOf(0, length - 1)),
-    elements: (buffer, element) =>
-      element === 'f32' ? rangeClass(element, rangeOf(0)) : job.memoryOf(buffer).plane(device, element).range,
-  });
+  const shape = shapeOf(plan, domain);
+  const variant = directVariant(plan, job, (buffer, element) => job.memoryOf(buffer).plane(device, element).range);
   const widths = plan.outputs.map(({ element }, k) => (isWide(element, variant.ranges[k]!) ? 2 : 1));
   if (widths.some((width) => width * items > maxCells)) return undefined;
 

@@ -18,6 +18,8 @@ export interface Job {
   readonly memoryOf: (buffer: Buffer) => Memory;
 }
 
+export type Sizes = Pick<Job, 'domain' | 'parameters'>;
+
 /** A launch in progress. It yields wherever the event loop may have a turn. */
 export type Steps<Result = void> = Generator<void, Result, void>;
 

@@ -1,16 +1,18 @@
 // Runs any launch, a batch of tiles at a time. Between passes the host applies the work-items' logs, and lets a tile
 // past a barrier once all of it has arrived.
+import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { type Buffer, type LocalBuffer, rangeOf } from '@tessamp/compiler/internal';
 import type { Cells } from '../device.js';
-import type { FloatCode } from '../lower/lower.js';
+import type { FloatCode, Inputs, Source } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';
+import { EXACT_LIMIT } from '../lower/wholes.js';
 import { Memory, type Plane } from '../memory.js';
 import { fuelFor } from '../plan/loops.js';
 import { FAILED, FINISHED, type Machine } from '../plan/machine.js';
-import type { ResumablePlan } from '../plan/resumable.js';
-import { parameterRanges } from '../plan/variants.js';
-import { argumentsOf, type Job, product, type Steps } from './job.js';
+import type { ResumablePlan, ResumableVariant } from '../plan/resumable.js';
+
+import { argumentsOf, type Job, product, type Sizes, type Steps } from './job.js';
 import { decode, Log } from './log.js';
 
 const MAX_LANES = 2 ** 17;
@@ -27,27 +29,48 @@ const CONTENDED_LANES = 128;
 
 const powerAbove = (count: number): number => 2 ** Math.ceil(Math.log2(count));
 
+/** The elements of a local buffer that one tile has. */
+function lengthInTile({ tile }: ResumablePlan, local: LocalBuffer): number {
+  return local.length * (local.space === 'tile' ? 1 : product(tile));
+}
+
+/** The most tiles in a batch, and the launch's parameters up to the batch's first tile. */
+function measure(
+  plan: ResumablePlan,
+  { domain, parameters }: Sizes,
+): { tileCount: number; capacity: number; parameters: number[] } {
+  const tiles = domain.map((length, d) => length / plan.tile[d]!);
+  const tileCount = product(tiles);
+  const localCells = plan.locals.reduce((sum, local) => sum + lengthInTile(plan, local), 0);
+  const room = Math.floor(Math.min(MAX_LANES / product(plan.tile), MAX_CELLS / localCells));
+  return {
+    tileCount,
+    capacity: Math.max(1, Math.min(tileCount, room)),
+    parameters: [...parameters, ...domain, ...tiles, tileCount - 1],
+  };
+}
+
+export function resumableVariant(plan: ResumablePlan, sizes: Sizes, elements: Inputs['elements']): ResumableVariant {
+  const { tileCount, capacity, parameters } = measure(plan, sizes);
+  return plan.variants.get({
+    parameters: [...parameters.map((value) => rangeOf(value)), rangeOf(0, tileCount - 1)],
+    threads: [rangeOf(0, capacity * product(plan.tile) - 1)],
+    elements,
+  });
+}
+
 export function* runResumable(plan: ResumablePlan, job: Job): Steps {
   const tileSize = product(plan.tile);
-  const tiles = job.domain.map((length, d) => length / plan.tile[d]!);
-  const tileCount = product(tiles);
-  const instance = (local: LocalBuffer): number => local.length * (local.space === 'tile' ? 1 : tileSize);
-  const localCells = plan.locals.reduce((sum, local) => sum + instance(local), 0);
-  const capacity = Math.max(1, Math.min(tileCount, Math.floor(Math.min(MAX_LANES / tileSize, MAX_CELLS / localCells))));
+  const { tileCount, capacity, parameters } = measure(plan, job);
   const locals = new Map<Buffer, Memory>(
-    plan.locals.map((local) => [local, new Memory(capacity * instance(local) * elementSize(local.element))]),
+    plan.locals.map((local) => [local, new Memory(capacity * lengthInTile(plan, local) * elementSize(local.element))]),
   );
   const memoryOf = (buffer: Buffer): Memory => locals.get(buffer) ?? job.memoryOf(buffer);
-  const planeOf = ({ buffer, element }: Pick<FloatCode['sources'][number], 'buffer' | 'element'>): Plane =>
+  const planeOf = ({ buffer, element }: Pick<Source, 'buffer' | 'element'>): Plane =>
     memoryOf(buffer).plane(job.device, element, plan.written.has(buffer));
-  const parameters = [...job.parameters, ...job.domain, ...tiles, tileCount - 1];
   let log: Log | undefined;
   try {
-    const variant = plan.variants.get({
-      parameters: [...parameterRanges(plan.parameters, parameters), rangeOf(0, tileCount - 1)],
-      threads: [rangeOf(0, capacity * tileSize - 1)],
-      elements: (buffer, element) => planeOf({ buffer, element }).range,
-    });
+    const variant = resumableVariant(plan, job, (buffer, element) => planeOf({ buffer, element }).range);
     const { code, iterations } = variant;
     const hasFuel = fuelFor(iterations, 4 * capacity * tileSize, job.background, job.dialect) !== undefined;
     const machine = variant.machine(hasFuel);
@@ -140,6 +163,11 @@ class Batch {
       ? Math.max(machine.stateRows, Math.min(MAX_SLACK, Math.floor(CHEAP_CELLS / width)))
       : 0;
     const threads = (logStart + machine.logRows + slack) * width;
+    if (threads > EXACT_LIMIT) {
+      throw new UnsupportedFeatureError(
+        `A pass over one tile needs ${threads} gpu.js threads, and the limit is ${EXACT_LIMIT}. Use a smaller tile.`,
+      );
+    }
     const fuel = fuelFor(Infinity, width * (machine.stateRows + machine.logRows), job.background, job.dialect) ?? 0;
     const values = [...parameters, this.#firstTile, width, 1 / width, logStart, slack, fuel];
     const args = argumentsOf(
@@ -171,8 +199,9 @@ class Batch {
     let hasWork = false;
     for (let first = 0; first < this.#lanes; first += tileSize) {
       let hasArrived = true;
-      for (let lane = first; lane < first + tileSize; lane++)
+      for (let lane = first; lane < first + tileSize; lane++) {
         hasArrived &&= stops[lane] === FINISHED || machine.barriers.has(stops[lane]!);
+      }
       for (let lane = first; lane < first + tileSize; lane++) {
         this.#state[lane] = !hasArrived && machine.barriers.has(stops[lane]!) ? FINISHED : stops[lane]!;
         hasWork ||= stops[lane] !== FINISHED;

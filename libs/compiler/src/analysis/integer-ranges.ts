@@ -211,11 +211,11 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
       const start = variableIn(entry, variable);
       head.ranges.set(variable, end ? unite(start, variableIn(end, variable)) : start);
     }
-    const counters = new Counters(loop, { operands, trips });
-    const count = end ? counters.trips(atHead) : 1;
+    const counters = new Counters(loop, { operands, trips }, definitions);
+    const count = end ? counters.trips(atHead, entry.copies) : 1;
     trips.set(loop.label, count);
     for (const variable of changing) {
-      const reach = counters.reach(variable, variableIn(entry, variable), count);
+      const reach = counters.reach(variable, (member) => variableIn(entry, member), count);
       head.ranges.set(variable, intersect(atHead(variable), reach));
     }
     exits.clear();

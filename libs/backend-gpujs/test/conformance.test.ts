@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import {
+  expectNoFailure,
+  requireChromium,
+  runInChromium,
+  runInNode,
+  SUITE_MILLISECONDS,
+} from '../../../apps/conformance/test/harness.js';
+
+// Each run of a gpu.js kernel is checked against the kernel class of the mode that the description names.
+function expectConformance(report, mode) {
+  expectNoFailure(report);
+  const [{ description, results }] = report.accelerators;
+  expect(description).toContain(`in ${mode} mode`);
+  expect(results.filter(({ status, message }) => status === 'unsupported' && !/double/i.test(message))).toEqual([]);
+}
+
+test.for(['cpu', 'webasm'])('the suite passes in %s mode', { timeout: SUITE_MILLISECONDS }, async (mode) => {
+  expectConformance(await runInNode(`gpujs:${mode}`), mode);
+});
+
+test('the suite passes in webgl2 mode, in Chromium', { timeout: SUITE_MILLISECONDS }, async (context) => {
+  requireChromium(context);
+  expectConformance(await runInChromium('gpujs:webgl2'), 'webgl2');
+});
