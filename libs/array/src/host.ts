@@ -14,7 +14,15 @@ export function allocateBytes(byteLength: number): Uint8Array {
 }
 
 export function bytesOf(data: TypedArray, byteLength: number = data.byteLength): Uint8Array {
-  return new Uint8Array(data.buffer, data.byteOffset, byteLength);
+  try {
+    return new Uint8Array(data.buffer, data.byteOffset, byteLength);
+  } catch (cause) {
+    if (!(cause instanceof RangeError))
+      throw new AmpError('The buffer of this typed array was detached.', 'invalid-argument', { cause });
+    throw new OutOfMemoryError(`This engine cannot address ${byteLength} bytes in one piece. Use several subarrays.`, {
+      cause,
+    });
+  }
 }
 
 /** Throws unless the items from `start` up to `end` are numbers. */

@@ -42,7 +42,10 @@ export class AmpError extends Error {
     Object.defineProperty(this, KINDS, { value: [new.target.kind, AmpError.kind] });
   }
 
-  /** Lets `instanceof` recognise an error made by another installed copy of this package. */
+  /**
+   * Lets `instanceof` recognise an error made by another installed copy of this package.
+   * @internal The single-file declaration emitter would write it twice.
+   */
   static override [Symbol.hasInstance](value: unknown): boolean {
     if (!Object.hasOwn(this, 'kind')) return super[Symbol.hasInstance](value);
     return (value as { [KINDS]?: string[] } | null | undefined)?.[KINDS]?.includes(this.kind) ?? false;

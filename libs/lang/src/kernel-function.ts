@@ -1,13 +1,20 @@
 import { AmpError } from './errors.js';
 import { type AnyFunction, brand, brandOf, type CaptureList, PROTOCOL_VERSION } from './protocol.js';
 
+/** Tried first, so that a parameter without an annotation is a number. */
+type NumberFunction = (...args: number[]) => unknown;
+
 /**
  * Gives a helper the outer variables that it uses, so that kernels can call it:
  * `kernelFunction(() => [[sqrt], (x: number, y: number) => sqrt(x * x + y * y)])`.
  * It returns the inner function, which the host can call too. The list is read again at every launch.
  */
+export function kernelFunction<F extends NumberFunction>(captures: CaptureList<F>): F;
+/** Accepts a helper that takes more than numbers: views, indices, objects or functions. */
 export function kernelFunction<F extends AnyFunction>(captures: CaptureList<F>): F;
 /** Accepts a helper that uses nothing outer, or whose list the build plugin writes. */
+export function kernelFunction<F extends NumberFunction>(helper: F): F;
+/** Accepts such a helper that takes more than numbers. */
 export function kernelFunction<F extends AnyFunction>(helper: F): F;
 export function kernelFunction(given: AnyFunction): AnyFunction {
   if (typeof given !== 'function') {

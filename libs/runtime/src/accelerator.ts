@@ -52,8 +52,11 @@ export function connectHostViews(): void {
   provideHostView(() => new Accelerator('cpu').defaultView);
 }
 
+/* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- the class implements both members */
+export interface Accelerator extends Disposable, AsyncDisposable {}
+
 /** A device that holds data and runs kernels. The `cpu` accelerator only holds data. */
-export class Accelerator implements Disposable, AsyncDisposable {
+export class Accelerator {
   /** The path that stands for the default accelerator. */
   static readonly defaultAccelerator = 'default';
   /** The path of the accelerator that is host memory, for staging arrays. */
@@ -233,12 +236,12 @@ export class Accelerator implements Disposable, AsyncDisposable {
     this.#owner.engine?.close(DISPOSED);
   }
 
-  /** The same as `dispose`. */
+  /** @internal The single-file declaration emitter would write it twice, so the interface above declares it. */
   [Symbol.dispose](): void {
     this.dispose();
   }
 
-  /** As `dispose`, waiting for the results without blocking. */
+  /** @internal As `dispose`, waiting for the results without blocking. */
   async [Symbol.asyncDispose](): Promise<void> {
     const { engine } = this.#owner;
     try {

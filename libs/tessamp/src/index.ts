@@ -1,7 +1,65 @@
-export * from '@tessamp/atomics';
-export * from '@tessamp/extent';
-export * from '@tessamp/lang';
-export * from '@tessamp/tiling';
+// Every name is spelled out: beside a dynamic import, esbuild leaves names from `export *` uninitialised.
+export {
+  Atomic,
+  atomicCompareExchange,
+  atomicExchange,
+  atomicFetchAdd,
+  atomicFetchAnd,
+  atomicFetchDec,
+  atomicFetchInc,
+  atomicFetchMax,
+  atomicFetchMin,
+  atomicFetchOr,
+  atomicFetchSub,
+  atomicFetchXor,
+  type AtomicInteger,
+  type AtomicNumber,
+} from '@tessamp/atomics';
+export {
+  type Coords,
+  extent,
+  type Extent,
+  type ExtentMembers,
+  index,
+  type Index,
+  type IndexLike,
+  type IndexMembers,
+  type TiledExtent,
+  type TiledExtentMembers,
+} from '@tessamp/extent';
+export {
+  AcceleratorViewRemovedError,
+  AmpError,
+  CompileError,
+  type DebugSink,
+  direct3dAbort,
+  direct3dErrorf,
+  direct3dPrintf,
+  type ElementArrays,
+  type ElementType,
+  type ErrorCode,
+  f32,
+  f32FromBits,
+  f32ToBits,
+  f64,
+  f64FromBits,
+  f64HighBits,
+  f64LowBits,
+  i32,
+  InvalidComputeDomainError,
+  KernelError,
+  type KernelErrorCode,
+  kernelFunction,
+  mulHi,
+  OutOfMemoryError,
+  setDebugSink,
+  type SourceLocation,
+  type TypedArray,
+  u32,
+  umulHi,
+  UnsupportedFeatureError,
+} from '@tessamp/lang';
+export { allMemoryFence, globalMemoryFence, TileBarrier, TiledIndex, tileStaticMemoryFence } from '@tessamp/tiling';
 export { CompletionFuture, copy, copyAsync } from '@tessamp/array';
 export type {
   AccessType,

@@ -38,7 +38,7 @@ async function loadGpujs(): Promise<Factory> {
   try {
     return (await import('@tessamp/backend-gpujs')).gpujsAccelerator;
   } catch (cause) {
-    throw missing('gpujs', '@tessamp/backend-gpujs gpu.js', cause);
+    throw missing('gpujs', '@tessamp/backend-gpujs', cause);
   }
 }
 

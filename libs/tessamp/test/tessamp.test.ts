@@ -66,3 +66,11 @@ it.each([
   }));
   expect((await openAccelerator('best')).devicePath).toBe(expected);
 });
+
+it('exports every value of the packages that it gathers', async () => {
+  const everything = await import('../src/index.js');
+  for (const name of ['lang', 'extent', 'array', 'tiling', 'atomics', 'runtime']) {
+    for (const [key, value] of Object.entries(await import(`../../${name}/src/index.ts`)))
+      expect(everything[key], key).toBe(value);
+  }
+});

@@ -64,6 +64,12 @@ typeOf(extent([2, 3])).is<Extent<2>>();
 typeOf(extent(...[2, 3].map(Number))).is<Extent<number>>();
 typeOf(extent(2, 3).add(index(1, 1))[1]).is<number>();
 
+// Helpers: a parameter without an annotation is a number.
+typeOf(kernelFunction(() => [[], (x) => x + 1])).is<(x: number) => number>();
+typeOf(kernelFunction((x) => x + 1)).is<(x: number) => number>();
+typeOf(kernelFunction(() => [[], (view: Readable<'i32', 1>, k: number) => view.get(k)])(line, 0)).is<number>();
+typeOf(kernelFunction((view: Readable<'i32', 1>) => view.get(0))(line)).is<number>();
+
 // Kernels, in both forms.
 const twice = kernelFunction(() => [[], (x: number) => 2 * x]);
 parallelForEach(grid.extent, () => [[grid, twice], ([i, j]) => grid.set(i, j, twice(i + j))]);
