@@ -6,7 +6,7 @@ import { explain } from './explain.js';
 import { MAX_PARAMETERS, MAX_THREADS } from './layout.js';
 import type { Threads } from './plan/plan.js';
 import { Program } from './plan/program.js';
-import { Background } from './run/background.js';
+import { startInBackground } from './run/background.js';
 import { Execution } from './run/execution.js';
 import { type Block, MAX_ALLOCATION } from './run/heap.js';
 import { Machine } from './run/machine.js';
@@ -24,10 +24,14 @@ export class WasmBackend implements Backend<Block, Program> {
   readonly capabilities: Capabilities;
   readonly #platform: Platform = detectPlatform();
   readonly #threads: Threads;
+  readonly #released: Program[] = [];
   #running: Machine | undefined;
   #pending: Pending | undefined;
 
-  constructor({ threads }: WasmOptions) {
+  constructor({ threads, ...others }: WasmOptions) {
+    const [unknown] = Object.keys(others);
+    if (unknown !== undefined)
+      throw new AmpError(`The wasm accelerator has no option \`${unknown}\`. Its only option is \`threads\`.`);
     if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
       throw new AmpError(`Expected \`threads\` to be a whole number from 1 to ${MAX_THREADS}, got ${String(threads)}.`);
     }
@@ -45,7 +49,7 @@ export class WasmBackend implements Backend<Block, Program> {
       maxTileSize: 1024,
       maxTileMemoryBytes: 32768,
       maxAllocationBytes: MAX_ALLOCATION,
-      cacheBytes: 2 ** 30,
+      cacheBytes: 3 * 2 ** 30,
     };
   }
 
@@ -85,16 +89,17 @@ export class WasmBackend implements Backend<Block, Program> {
 
   dispatch(program: Program, launch: Launch<Block>): Pending | undefined {
     const machine = this.#machine;
+    while (this.#released.length > 0) machine.unload(this.#released.pop()!);
     const execution = new Execution(machine, machine.load(program), launch);
-    if (launch.background && !execution.plan.brief) return (this.#pending = new Background(machine, execution));
+    if (launch.background && !execution.plan.brief) return (this.#pending = startInBackground(machine, execution));
     execution.runToEnd();
-    const failure = execution.finish();
-    if (failure) throw failure;
+    execution.finish();
     return undefined;
   }
 
   release(program: Program): void {
-    this.#running?.unload(program);
+    // A pending launch may still be reading its tables.
+    if (this.#running) this.#released.push(program);
   }
 
   explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
@@ -108,5 +113,6 @@ export class WasmBackend implements Backend<Block, Program> {
     this.#pending?.cancel();
     this.#running?.pool.dispose();
     this.#running = this.#pending = undefined;
+    this.#released.length = 0;
   }
 }

@@ -4,8 +4,8 @@ import { elementSize } from '@tessamp/lang/internal';
 import { FRAME } from '../layout.js';
 import type { Node } from '../wasm/code.js';
 import type { GangContext } from './context.js';
-import { type Gang, type Part, type Parts, ramp, type Ramp } from './gang.js';
-import { addressing, fixed, type Linear, linear, plus, scaled } from './linear.js';
+import { type Gang, isUniform, type Part, type Parts, ramp, type Ramp } from './gang.js';
+import { addressing, fixed, isFixed, type Linear, linear, plus, scaled, times } from './linear.js';
 import { extractLane, LANES, splat } from './vector-ops.js';
 
 /** A base and an offset, as a memory instruction takes them. */
@@ -16,28 +16,36 @@ const BIAS = 64;
 
 export function addressesOf(context: GangContext, access: Access): Parts {
   const { gang } = context;
+  const { code } = gang;
   const size = elementSize(access.element);
+  const rank = access.indices.length;
   const copies = access.buffer.space === 'private' ? context.privateCopies : 1;
-  const start = ramp(startOf(context, access, copies));
-  const copy = copies > 1 ? context.privateCopy : gang.all(ramp(fixed(0)));
-  const operands = [access.offset, ...access.indices, ...access.strides].map((value) => gang.partsOf(value));
+  const start = startOf(context, access, copies);
+  const operands = [...access.indices, ...access.strides, access.offset].map((value) => gang.partsOf(value));
   const apply = (op: 'add' | 'mul', a: Part, b: Part): Part => gang.apply(op, ['i32', 'i32'], 'i32', [a, b]);
-  const times = (part: Part, factor: number): Part => (factor === 1 ? part : apply('mul', part, ramp(fixed(factor))));
 
-  return gang.each([copy, ...operands], ([own, offset, ...rest]) => {
-    const rank = rest.length / 2;
-    const terms = [
-      offset!,
-      ...rest.slice(0, rank).map((index, d) => (d === rank - 1 ? index : apply('mul', index, rest[rank + d]!))),
-    ];
+  return gang.each(copies > 1 ? [...operands, context.privateCopy] : operands, (parts): Part => {
     // Ramps are added up apart, so that they enter the vector arithmetic once.
-    const total = (parts: Part[]): Part => parts.reduce((a, b) => apply('add', a, b));
-    const [ramps, vectors] = [terms.filter(({ kind }) => kind === 'ramp'), terms.filter(({ kind }) => kind !== 'ramp')];
-    const affine = total([start, times(own!, size), ...ramps.map((part) => times(part, size * copies))]);
+    let [base, step] = [start, fixed(0)];
+    const vectors: Part[] = [];
+    const add = (part: Part, by: Linear): void => {
+      if (part.kind === 'ramp') {
+        base = plus(base, times(code, part.base, by));
+        step = plus(step, times(code, part.step, by));
+      } else vectors.push(isFixed(by, 1) ? part : apply('mul', part, ramp(by)));
+    };
+    for (let d = 0; d < rank; d++) {
+      const stride = parts[rank + d]!;
+      if (stride.kind === 'ramp' && isUniform(stride)) add(parts[d]!, scaled(stride.base, size * copies));
+      else add(apply('mul', parts[d]!, stride), fixed(size * copies));
+    }
+    add(parts[2 * rank]!, fixed(size * copies));
+    if (copies > 1) add(parts.at(-1)!, fixed(size));
+    const affine: Ramp = { kind: 'ramp', base, step };
     if (vectors.length === 0) return affine;
-    const elements = total(vectors);
-    const regular = copies === 1 && elements.kind === 'vector' && !!elements.regular;
-    return { kind: 'vector', vector: apply('add', times(elements, size * copies), affine).vector!, regular };
+    const rest = vectors.reduce((a, b) => apply('add', a, b));
+    const regular = copies === 1 && rest.kind === 'vector' && !!rest.regular;
+    return { kind: 'vector', vector: apply('add', rest, affine).vector!, regular };
   });
 }
 

@@ -33,6 +33,7 @@ export interface BodyHooks {
 /** An open `if` arm or region. */
 interface Frame {
   readonly label?: Label;
+  readonly repeats?: boolean;
   /** Where control goes when no lane is left in the list. */
   readonly end: Scope;
   /** Whether lanes may be idle because of it. */
@@ -191,12 +192,16 @@ class BodyEmitter {
     const masks = this.#lanes?.splits(region.label) ?? false;
     const entering = mask ?? new Array<Node>(this.#gang.shape.vectors).fill(code.words(-1));
     const remaining = masks ? entering.map((lanes) => code.local(lanes)) : undefined;
+    // A short innermost loop does not look for the signal itself, so something around it must.
+    const repeats = region.kind === 'loop';
+    const isBrief =
+      this.#context.module.shortLoops.has(region.label) && !contains(region.body, ({ kind }) => kind === 'loop');
+    if (repeats && isBrief && !this.#frames.some((frame) => frame.repeats)) this.#heedSignal();
     code.block((end) =>
-      this.#nested(region, { label: region.label, end, masks, remaining }, () => {
-        if (region.kind === 'block') return this.list(region.body, mask);
+      this.#nested(region, { label: region.label, end, masks, remaining, repeats }, () => {
+        if (!repeats) return this.list(region.body, mask);
         code.loop((start) => {
-          const isShort = this.#context.module.shortLoops.has(region.label);
-          if (!isShort || contains(region.body, ({ kind }) => kind === 'loop')) this.#heedSignal();
+          if (!isBrief) this.#heedSignal();
           this.list(region.body, remaining?.map((local) => code.get(local)) ?? mask);
           code.branch(start);
         });

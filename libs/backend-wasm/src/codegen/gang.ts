@@ -53,6 +53,11 @@ export function isUniform(part: Part): boolean {
   return part.kind === 'scalar' || (part.kind === 'ramp' && isFixed(part.step, 0));
 }
 
+function areTwins(operands: readonly Parts[], a: number, b: number): boolean {
+  for (let n = 0; n < operands.length; n++) if (operands[n]![a] !== operands[n]![b]) return false;
+  return true;
+}
+
 export class Gang {
   readonly code: Code;
   readonly shape: GangShape;
@@ -101,7 +106,7 @@ export class Gang {
     const results: T[] = [];
     for (let k = 0; k < this.shape.rows * this.shape.vectors; k++) {
       let twin = 0;
-      while (twin < k && operands.some((parts) => parts[twin] !== parts[k])) twin++;
+      while (twin < k && !areTwins(operands, twin, k)) twin++;
       results.push(
         twin < k
           ? results[twin]!

@@ -2,22 +2,28 @@
 // lets the part of an address that a loop does not change be computed outside it.
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 
+interface Term {
+  readonly node: Node;
+  readonly factor: number;
+}
+
 export interface Linear {
-  /** Values and their factors, ordered by the depth of their lists. */
-  readonly terms: readonly (readonly [Node, number])[];
+  /** Ordered by the depth of their lists. Values that differ by a constant share this array. */
+  readonly terms: readonly Term[];
   readonly constant: number;
 }
 
 /** Longer sums are arithmetic, not addresses, and spreading a factor over them would add work. */
 const MAX_TERMS = 8;
+const NO_TERMS: readonly Term[] = [];
 
 export function fixed(constant: number): Linear {
-  return { terms: [], constant: constant | 0 };
+  return { terms: NO_TERMS, constant: constant | 0 };
 }
 
 export function linear(node: Node): Linear {
   const constant = constantOf(node);
-  return constant === undefined ? { terms: [[node, 1]], constant: 0 } : fixed(constant);
+  return constant === undefined ? { terms: [{ node, factor: 1 }], constant: 0 } : fixed(constant);
 }
 
 export function isFixed(value: Linear, constant: number): boolean {
@@ -28,27 +34,38 @@ export function plus(a: Linear, b: Linear | number): Linear {
   if (typeof b === 'number') return { terms: a.terms, constant: (a.constant + b) | 0 };
   if (a.terms.length === 0) return plus(b, a.constant);
   if (b.terms.length === 0) return plus(a, b.constant);
-  const factors = new Map(a.terms);
-  for (const [node, factor] of b.terms) factors.set(node, ((factors.get(node) ?? 0) + factor) | 0);
-  const terms = [...factors].filter(([, factor]) => factor !== 0);
-  terms.sort(([x], [y]) => x.scope.depth - y.scope.depth || x.id - y.id);
+  const terms: Term[] = [];
+  for (let i = 0, j = 0; i < a.terms.length || j < b.terms.length;) {
+    const x = a.terms[i];
+    const y = b.terms[j];
+    const order = !x ? 1 : !y ? -1 : x.node.scope.depth - y.node.scope.depth || x.node.id - y.node.id;
+    const term = order < 0 ? x! : order > 0 ? y! : { node: x!.node, factor: (x!.factor + y!.factor) | 0 };
+    if (term.factor !== 0) terms.push(term);
+    if (order <= 0) i++;
+    if (order >= 0) j++;
+  }
   return { terms, constant: (a.constant + b.constant) | 0 };
 }
 
 export function scaled(value: Linear, by: number): Linear {
   if (by === 1) return value;
-  const terms = value.terms.map(([node, factor]) => [node, Math.imul(factor, by)] as const);
-  return { terms: terms.filter(([, factor]) => factor !== 0), constant: Math.imul(value.constant, by) };
+  if (by === 0 || value.terms.length === 0) return fixed(Math.imul(value.constant, by));
+  const terms = value.terms.map(({ node, factor }) => ({ node, factor: Math.imul(factor, by) }));
+  return { terms: terms.filter(({ factor }) => factor !== 0), constant: Math.imul(value.constant, by) };
 }
 
 export function times(code: Code, a: Linear, b: Linear): Linear {
   if (a.terms.length === 0) return scaled(b, a.constant);
   if (b.terms.length === 0) return scaled(a, b.constant);
-  const [x, y] = [plus(a, -a.constant), plus(b, -b.constant)];
+  const x = plus(a, -a.constant);
+  // A lone term's factor stays outside the product, where an addressing mode may take it.
+  const [y] = b.terms.length === 1 ? b.terms : [{ node: sum(code, plus(b, -b.constant)), factor: 1 }];
   // One product for each term of a short sum, so that `(row + k) * stride` keeps `row * stride` out of the loop.
-  const factors = x.terms.length <= 2 ? x.terms : [[sum(code, x), 1] as const];
-  const products = factors.map(([node, factor]) => scaled(linear(code.op('i32.mul', node, sum(code, y))), factor));
-  return products.reduce(plus, plus(scaled(b, a.constant), scaled(x, b.constant)));
+  return (x.terms.length <= 2 ? x.terms : [{ node: sum(code, x), factor: 1 }]).reduce(
+    (all, { node, factor }) =>
+      plus(all, scaled(linear(code.op('i32.mul', node, y!.node)), Math.imul(factor, y!.factor))),
+    plus(scaled(b, a.constant), scaled(x, b.constant)),
+  );
 }
 
 export function shortened(code: Code, value: Linear): Linear {
@@ -57,10 +74,11 @@ export function shortened(code: Code, value: Linear): Linear {
 
 export function sum(code: Code, { terms, constant }: Linear): Node {
   let total: Node | undefined;
-  const innermost = terms.at(-1)?.[0].scope.loopDepth;
-  for (const [k, [node, factor]] of terms.entries()) {
-    if (constant !== 0 && total && node.scope.loopDepth === innermost && terms[k - 1]![0].scope.loopDepth < innermost) {
-      [total, constant] = [code.op('i32.add', total, constant), 0];
+  const innermost = terms.at(-1)?.node.scope.loopDepth;
+  for (const { node, factor } of terms) {
+    if (constant !== 0 && total && node.scope.loopDepth === innermost && total.scope.loopDepth < innermost) {
+      total = code.op('i32.add', total, constant);
+      constant = 0;
     }
     const size = total && factor < 0 ? -factor : factor;
     const isPower = size > 0 && (size & (size - 1)) === 0;

@@ -162,15 +162,23 @@ function integerOp(code: Code, op: OpName, type: ScalarType, args: readonly Oper
     case 'rem':
       return remainder(code, type, a, b, scalar);
     case 'shl':
+      return scalar ? code.op('i32x4.shl', a, scalar) : code.op('i32x4.mul', a, powerOfTwo(code, b));
     case 'shr':
-      return scalar
-        ? code.op(op === 'shl' ? 'i32x4.shl' : `i32x4.shr_${sign}`, a, scalar)
-        : byLane(code, op, type, nodes);
+      return scalar ? code.op(`i32x4.shr_${sign}`, a, scalar) : byLane(code, op, type, nodes);
     case 'clz':
       return byLane(code, op, type, nodes);
     default:
       return code.op(`i32x4.${op}`, ...nodes);
   }
+}
+
+/** Builds -2^n as a float, since 2^31 itself would saturate. */
+function powerOfTwo(code: Code, n: Node): Node {
+  const exponent = code.op('i32x4.shl', code.op('v128.and', n, code.words(31)), 23);
+  return code.op(
+    'i32x4.neg',
+    code.op('i32x4.trunc_sat_f32x4_s', code.op('i32x4.add', exponent, code.words(0xbf800000))),
+  );
 }
 
 function byLane(code: Code, op: OpName, type: ScalarType, nodes: readonly Node[]): Node {

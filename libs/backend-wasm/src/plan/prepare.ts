@@ -3,6 +3,7 @@ import {
   type Body,
   contains,
   countInstructions,
+  isOutlined,
   outlineArms,
   inlineCalls,
   inlineCallsInFunction,
@@ -15,18 +16,27 @@ import {
 /** Only what is inlined into the kernel runs on vectors. */
 const INLINED_IN_KERNEL = 600;
 const KERNEL_BUDGET = 5000;
-const INLINED_IN_FUNCTION = 120;
+const INLINED_IN_FUNCTION = 300;
 
 const prepared = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
-const hasLoop = (body: Body): boolean => contains(body, ({ kind }) => kind === 'loop');
+function mayInline(callee: IrFunction, limit: number): boolean {
+  return (
+    !isOutlined(callee) &&
+    countInstructions(callee.body) <= limit &&
+    !contains(callee.body, ({ kind }) => kind === 'loop')
+  );
+}
+
+/** In the math libraries, a branch that leads to a loop or to a large function is one that few arguments take. */
+function isRare(arm: Body): boolean {
+  return countInstructions(arm) > 8 && arm.some(({ kind }) => kind === 'loop' || kind === 'call');
+}
 
 export function prepareBody(body: Body): Body {
   let budget = KERNEL_BUDGET;
-  const fits = (callee: IrFunction): boolean => {
-    const size = countInstructions(callee.body);
-    return size <= INLINED_IN_KERNEL && !hasLoop(callee.body) && (budget -= size) >= 0;
-  };
+  const fits = (callee: IrFunction): boolean =>
+    mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
   return simplify(inlineCalls(withPreparedCallees(body), fits));
 }
 
@@ -37,11 +47,9 @@ function withPreparedCallees(body: Body): Body {
 function prepareFunction(fn: IrFunction): IrFunction {
   let result = prepared.get(fn);
   if (!result) {
-    const isSmall = (callee: IrFunction): boolean =>
-      countInstructions(callee.body) <= INLINED_IN_FUNCTION && !hasLoop(callee.body);
+    const isSmall = (callee: IrFunction): boolean => mayInline(callee, INLINED_IN_FUNCTION);
     const inlined = simplifyFunction(inlineCallsInFunction({ ...fn, body: withPreparedCallees(fn.body) }, isSmall));
-    // In the math libraries, a loop under a branch is a path that few arguments take.
-    result = outlineArms(inlined, hasLoop);
+    result = outlineArms(inlined, isRare);
     prepared.set(fn, result);
   }
   return result;

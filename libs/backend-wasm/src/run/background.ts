@@ -1,41 +1,38 @@
 // A launch that leaves the event loop free: on workers alone, or in slices of the caller's time where there are none.
 import { AmpError } from '@tessamp/lang';
 import type { Pending } from '@tessamp/runtime';
+import { BackgroundLaunch } from '@tessamp/runtime/internal';
 import type { Execution } from './execution.js';
 import type { Machine } from './machine.js';
 import type { Pool } from './pool.js';
 
-/** Milliseconds, so that a page still draws every frame. */
-const SLICE = 8;
+export function startInBackground({ pool, threads }: Machine, execution: Execution): Pending {
+  const helpers = pool.start(execution.plan.sharing.alone ? 1 : Math.min(threads.count, execution.chunks));
+  if (helpers > 0) return new WorkerLaunch(pool, execution, helpers);
+  return new BackgroundLaunch({
+    advance(deadline) {
+      execution.runWhile(() => performance.now() < deadline);
+      if (execution.exhausted) execution.finish();
+      return execution.exhausted;
+    },
+  });
+}
 
-export class Background implements Pending {
+class WorkerLaunch implements Pending {
   readonly #execution: Execution;
   readonly #pool: Pool;
-  readonly #threaded: boolean;
   readonly #waiting: (() => void)[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
   #outcome: { readonly failure: unknown } | undefined;
   #cancelled = false;
   #cause: unknown;
 
-  constructor({ pool, threads }: Machine, execution: Execution) {
+  constructor(pool: Pool, execution: Execution, helpers: number) {
     this.#execution = execution;
     this.#pool = pool;
-    pool.listener = {
-      onWorkerLeft: () => this.#check(),
-      onWorkerDied: (cause) => {
-        this.#cause = cause;
-        this.#check();
-      },
-    };
-    try {
-      this.#threaded = execution.share(execution.plan.sharing.alone ? 1 : threads.count);
-    } catch (error) {
-      pool.listener = undefined;
-      execution.finish();
-      throw error;
-    }
-    if (!this.#threaded) this.#schedule();
+    execution.share(helpers, (cause) => {
+      this.#cause ??= cause;
+      this.#check();
+    });
   }
 
   async settled(): Promise<void> {
@@ -50,12 +47,11 @@ export class Background implements Pending {
     const deadline = performance.now() + milliseconds;
     const [execution, pool] = [this.#execution, this.#pool];
     while (!this.#outcome) {
-      if (!this.#threaded) execution.runWhile(() => performance.now() < deadline);
-      else if (milliseconds === Infinity && !execution.started) {
-        // In a browser, workers that have not started never will while their page is blocked.
+      if (milliseconds === Infinity && !execution.started) {
+        // The caller takes the launch over: in a browser, workers do not start while their page is blocked.
         pool.close();
         pool.waitUntilIdle(Infinity);
-        if (!this.#outcome) execution.runToEnd();
+        if (!execution.exhausted) execution.runToEnd();
       } else pool.waitUntilIdle(deadline - performance.now());
       this.#check();
       if (performance.now() >= deadline) break;
@@ -75,28 +71,17 @@ export class Background implements Pending {
     return !!this.#outcome;
   }
 
-  #schedule(): void {
-    this.#timer = setTimeout(() => {
-      const end = performance.now() + SLICE;
-      this.#execution.runWhile(() => performance.now() < end);
-      this.#check();
-      if (!this.#outcome) this.#schedule();
-    });
-  }
-
   #check(): void {
     const pool = this.#pool;
     if (this.#outcome || !this.#execution.exhausted) return;
     pool.close();
     if (!pool.isIdle()) return;
-    clearTimeout(this.#timer);
-    pool.listener = undefined;
-    pool.hold(false);
+    pool.stopListening();
     let failure: unknown;
     try {
-      failure = this.#execution.finish(this.#cause);
-    } catch (fromSink) {
-      failure = fromSink;
+      this.#execution.finish(this.#cause);
+    } catch (error) {
+      failure = error;
     }
     this.#outcome = { failure: this.#cancelled ? new AmpError('The launch was cancelled.', 'cancelled') : failure };
     for (const resolve of this.#waiting) resolve();

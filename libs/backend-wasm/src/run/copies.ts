@@ -13,13 +13,12 @@ function elementsOf({ memory }: Heap, { merge }: AtomicUse, { address, bytes }: 
   return new (merge!.type === 'i32' ? Int32Array : Uint32Array)(memory.buffer, address, bytes >>> 2);
 }
 
-export function makeCopy(heap: Heap, use: AtomicUse, original: Block): Copy {
-  const block = heap.allocate(original.bytes);
+export function makeCopy(heap: Heap, use: AtomicUse, original: Block, address: number): Copy {
+  const block = { address, bytes: original.bytes };
   elementsOf(heap, use, block).fill(identityOf(use.merge!.combiner, use.merge!.type));
   return { use, original, block };
 }
 
-/** Also frees the copy. */
 export function mergeCopy(heap: Heap, { use, original, block }: Copy): void {
   const [into, from] = [elementsOf(heap, use, original), elementsOf(heap, use, block)];
   const { combiner } = use.merge!;
@@ -29,5 +28,4 @@ export function mergeCopy(heap: Heap, { use, original, block }: Copy): void {
     else if (combiner === 'min' || combiner === 'max') into[k] = Math[combiner](a, b);
     else into[k] = combiner === 'and' ? a & b : combiner === 'or' ? a | b : a ^ b;
   }
-  heap.free(block);
 }

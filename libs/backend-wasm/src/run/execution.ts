@@ -1,13 +1,14 @@
 // One launch: it writes what the threads need into memory, runs chunks on the calling thread, calls in workers once
 // that pays, and collects the outcome.
 import type { Launch } from '@tessamp/runtime';
-import { ARGUMENTS, CONTROL, FRAME, OVERREAD, regionBytes, REGIONS, SIGNAL } from '../layout.js';
+import { alignUp, ARGUMENTS, CONTROL, FRAME, OVERREAD, regionBytes, REGIONS, SIGNAL } from '../layout.js';
 import type { Plan } from '../plan/plan.js';
 import type { Trial } from '../plan/trial.js';
 import { type Copy, makeCopy, mergeCopy } from './copies.js';
 import type { Block } from './heap.js';
 import type { Executable, LoadedProgram, Machine } from './machine.js';
 import { deliverLog, logBytes, readFailure, workerLost } from './outcome.js';
+import type { Listener } from './pool.js';
 import { CLAIMS_PER_THREAD } from './worker-source.js';
 
 /** Milliseconds of work that justify waking a worker, and starting one. A start costs it 45 and the caller 2. */
@@ -112,39 +113,42 @@ export class Execution {
     }
   }
 
-  /** Opens the launch to at most that many workers, and says whether there are any. */
-  share(wanted: number): boolean {
+  /** Opens the launch to that many workers, which must have been started. */
+  share(helpers: number, listener?: Listener): void {
     const { heap, pool } = this.#machine;
-    const helpers = pool.start(Math.min(wanted, this.chunks));
-    if (helpers === 0) return false;
-    for (let thread = this.#helpers + 1; thread <= helpers; thread++) {
-      const frame = this.#writeFrame(thread);
-      for (const use of this.plan.sharing.copied) {
-        const copy = makeCopy(heap, use, this.#buffers[use.buffer.binding]!);
-        this.#copies.push(copy);
-        heap.words[(frame + FRAME.buffers) / 4 + use.buffer.binding] = copy.block.address;
+
+    const { copied } = this.plan.sharing;
+    const sizes = copied.map(({ buffer }) => alignUp(this.#buffers[buffer.binding]!.bytes));
+    const total = sizes.reduce((all, size) => all + size, 0);
+    const start = total > 0 ? this.#machine.scratch('copies', total * this.#machine.threads.count) : 0;
+    while (this.#helpers < helpers) {
+      let address = start + total * this.#helpers;
+      const frame = this.#writeFrame(++this.#helpers);
+      for (const [k, use] of copied.entries()) {
+        this.#copies.push(makeCopy(heap, use, this.#buffers[use.buffer.binding]!, address));
+        heap.words[(frame + FRAME.buffers) / 4 + use.buffer.binding] = address;
+        address += sizes[k]!;
       }
     }
-    this.#helpers = Math.max(this.#helpers, helpers);
     heap.words[CONTROL.frames / 4] = this.#frames;
     heap.words[CONTROL.frameBytes / 4] = this.#frameBytes;
-    pool.open(this.#executables, helpers);
-    return true;
+    pool.open(this.#executables, helpers, listener);
   }
 
   stop(): void {
     Atomics.store(this.#machine.heap.words, CONTROL.signal / 4, SIGNAL.stop);
   }
 
-  /** Once every thread has stopped, gives the launch's failure if it has one. */
-  finish(cause?: unknown): Error | undefined {
+  /** Once every thread has stopped, throws the launch's failure if it has one. */
+  finish(cause?: unknown): void {
     const { heap } = this.#machine;
     const { program } = this.#loaded;
     for (const copy of this.#copies) mergeCopy(heap, copy);
     const failed = heap.words[CONTROL.failedThread / 4]!;
-    if (failed < 0) return workerLost(cause);
+    if (failed < 0) throw workerLost(cause);
     const failure = failed > 0 ? readFailure(heap, program, this.#frames + (failed - 1) * this.#frameBytes) : undefined;
-    return (program.logRecordBytes > 0 ? deliverLog(heap, program) : undefined) ?? failure;
+    const first = (program.logRecordBytes > 0 ? deliverLog(heap, program) : undefined) ?? failure;
+    if (first) throw first;
   }
 
   /** Calls in as many workers as that many milliseconds of work deserve, and says whether it did. */
@@ -152,7 +156,9 @@ export class Execution {
     const { pool, threads, sharableTime } = this.#machine;
     const available = Math.max(pool.size, (sharableTime + left) / WORTH_STARTING);
     const wanted = Math.floor(Math.min(threads.count - 1, this.chunks - 1, available, left / WORTH_WAKING));
-    return wanted > 0 && this.share(wanted);
+    const helpers = pool.start(wanted);
+    if (helpers > 0) this.share(helpers);
+    return helpers > 0;
   }
 
   #writeArguments({ domain, parameters }: Launch<Block>): void {

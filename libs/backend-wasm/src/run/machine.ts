@@ -21,10 +21,12 @@ export interface LoadedProgram {
   readonly program: Program;
   readonly plans: PlanCache;
   readonly executables: Map<Variant, Executable>;
-  readonly tables: Map<ConstantBuffer, Block>;
+  readonly tables: Map<ConstantBuffer['data'], Block>;
   /** What one instruction of a plan's `work` took on one thread, when it was last timed. */
   millisecondsPerWork: number;
 }
+
+type Scratch = 'frames' | 'log' | 'copies';
 
 export class Machine {
   readonly heap: Heap;
@@ -34,7 +36,7 @@ export class Machine {
   sharableTime: number = 0;
   readonly #shared: boolean;
   readonly #programs = new Map<Program, LoadedProgram>();
-  readonly #scratch: { frames?: Block; log?: Block } = {};
+  readonly #scratch: Partial<Record<Scratch, Block>> = {};
   #modules = 0;
 
   constructor(platform: Platform, threads: Threads) {
@@ -80,7 +82,7 @@ export class Machine {
   }
 
   /** The address of a block that is kept from launch to launch, and whose contents are not. */
-  scratch(name: 'frames' | 'log', bytes: number): number {
+  scratch(name: Scratch, bytes: number): number {
     let block = this.#scratch[name];
     if (!block || block.bytes < bytes) {
       const larger = this.heap.allocate(bytes);
@@ -91,9 +93,9 @@ export class Machine {
   }
 
   #tableAddress({ tables }: LoadedProgram, table: ConstantBuffer): number {
-    let block = tables.get(table);
+    let block = tables.get(table.data);
     if (!block) {
-      tables.set(table, (block = this.heap.allocate(table.data.length * elementSize(table.element))));
+      tables.set(table.data, (block = this.heap.allocate(table.data.length * elementSize(table.element))));
       new ELEMENT_ARRAYS[table.element](this.heap.memory.buffer, block.address, table.data.length).set(table.data);
     }
     return block.address;

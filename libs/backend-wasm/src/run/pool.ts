@@ -9,11 +9,8 @@ export interface SharedModule {
   readonly module: WebAssembly.Module;
 }
 
-/** Told what happens while a background launch is pending. */
-export interface Listener {
-  onWorkerLeft(): void;
-  onWorkerDied(cause: unknown): void;
-}
+/** Called whenever a worker leaves a background launch, with the error that killed it if one did. */
+export type Listener = (cause?: unknown) => void;
 
 interface Member {
   readonly thread: Thread;
@@ -32,7 +29,7 @@ const MAX_CRASHES = 3;
 const wordOf = (thread: number, field: number): number => (THREADS.start + thread * THREADS.bytes + field) / 4;
 
 export class Pool {
-  listener: Listener | undefined;
+  #listener: Listener | undefined;
   readonly #heap: Heap;
   readonly #platform: Platform;
   /** By thread number. */
@@ -57,7 +54,7 @@ export class Pool {
       if (!spawn || this.#crashes >= MAX_CRASHES) return number - 1;
       try {
         const thread: Thread = spawn(workerSource(), {
-          onMessage: () => this.listener?.onWorkerLeft(),
+          onMessage: () => this.#listener?.(),
           onDeath: (cause) => this.#members.get(number)?.thread === thread && this.#bury(number, cause),
         });
         this.#members.set(number, { thread, modules: new Set(), removed: [], silence: 0 });
@@ -72,7 +69,8 @@ export class Pool {
   }
 
   /** The first `helpers` workers must have been started. */
-  open(modules: readonly SharedModule[], helpers: number): void {
+  open(modules: readonly SharedModule[], helpers: number, listener?: Listener): void {
+    this.#listener ??= listener;
     for (let number = 1; number <= helpers; number++) {
       const member = this.#members.get(number)!;
       member.silence = 0;
@@ -83,7 +81,7 @@ export class Pool {
     }
     const { words } = this.#heap;
     words[CONTROL.helpers / 4] = helpers;
-    words[CONTROL.announce / 4] = this.listener ? 1 : 0;
+    words[CONTROL.announce / 4] = this.#listener ? 1 : 0;
     Atomics.store(words, CONTROL.openLaunch / 4, (this.#launches = (this.#launches % 2 ** 30) + 1));
     Atomics.notify(words, CONTROL.openLaunch / 4);
   }
@@ -100,27 +98,28 @@ export class Pool {
 
   /** Says whether every worker was idle within that many milliseconds. */
   waitUntilIdle(timeout: number): boolean {
-    const deadline = performance.now() + timeout;
-    const { words } = this.#heap;
-    for (const [number, member] of this.#members) {
-      for (let spin = 0; spin < SPINS && this.#isBusy(number); spin++);
-      while (this.#isBusy(number)) {
-        const pause = Math.min(ASK_EVERY, deadline - performance.now());
-        if (pause <= 0) return false;
-        this.#sleep(number, pause);
-        const answered = Atomics.exchange(words, wordOf(number, THREADS.answered), 0);
-        member.silence = answered ? 0 : member.silence + pause;
-        const [from, to] = answered ? [SIGNAL.answer, SIGNAL.run] : [SIGNAL.run, SIGNAL.answer];
-        Atomics.compareExchange(words, CONTROL.signal / 4, from, to);
-        if (member.silence > MAX_SILENCE) this.#bury(number, undefined);
-      }
+    for (let spin = 0, number = 1; spin < SPINS && number <= this.size; spin++) if (!this.#isBusy(number)) number++;
+    for (let left = timeout; ;) {
+      const busy = [...this.#members.keys()].filter((number) => this.#isBusy(number));
+      if (busy.length === 0) return true;
+      if (left <= 0) return false;
+      const start = performance.now();
+      this.#sleep(busy[0]!, Math.min(ASK_EVERY, left));
+      const slept = performance.now() - start;
+      left -= slept;
+      // Any more is time in which the whole process stood still.
+      if (this.#isBusy(busy[0]!)) this.#callRoll(busy, Math.min(slept, ASK_EVERY));
     }
-    return true;
   }
 
   /** Whether the workers keep the process running. */
   hold(held: boolean): void {
     for (const { thread } of this.#members.values()) thread.hold(held);
+  }
+
+  stopListening(): void {
+    this.#listener = undefined;
+    this.hold(false);
   }
 
   forget(id: number): void {
@@ -130,6 +129,21 @@ export class Pool {
   dispose(): void {
     for (const { thread } of this.#members.values()) thread.terminate();
     this.#members.clear();
+  }
+
+  /** Asks again for as long as any worker has not answered. */
+  #callRoll(numbers: readonly number[], elapsed: number): void {
+    const { words } = this.#heap;
+    let asking = false;
+    for (const number of numbers) {
+      const member = this.#members.get(number)!;
+      const silent = !Atomics.exchange(words, wordOf(number, THREADS.answered), 0) && this.#isBusy(number);
+      member.silence = silent ? member.silence + elapsed : 0;
+      if (member.silence > MAX_SILENCE) this.#bury(number, undefined);
+      asking ||= silent;
+    }
+    const [from, to] = asking ? [SIGNAL.run, SIGNAL.answer] : [SIGNAL.answer, SIGNAL.run];
+    Atomics.compareExchange(words, CONTROL.signal / 4, from, to);
   }
 
   #isBusy(number: number): boolean {
@@ -147,10 +161,10 @@ export class Pool {
     this.#members.get(number)!.thread.terminate();
     this.#members.delete(number);
     if (cause) this.#crashes++;
-    if (Atomics.exchange(words, wordOf(number, THREADS.busy), 0) || this.listener) {
+    if (Atomics.exchange(words, wordOf(number, THREADS.busy), 0) || this.#listener) {
       Atomics.store(words, CONTROL.failedThread / 4, -1);
       Atomics.store(words, CONTROL.signal / 4, SIGNAL.stop);
     }
-    this.listener?.onWorkerDied(cause);
+    this.#listener?.(cause);
   }
 }

@@ -50,10 +50,9 @@ function runs(): readonly Run[] {
     [0, 0xbd, 'i64', 'reinterpret_f64', 'i64'],
     [0, 0xbe, 'f32', 'reinterpret_i32', 'f32'],
     [0, 0xbf, 'f64', 'reinterpret_i64', 'f64'],
-    [ATOMIC, 0x03, 'atomic', 'fence'],
     [ATOMIC, 0x10, 'i32.atomic', 'load', 'i32'],
     [ATOMIC, 0x17, 'i32.atomic', 'store'],
-    [ATOMIC, 0x1f, 'i64.atomic', 'rmw.add', 'i64'],
+    [ATOMIC, 0x1f, 'i64.atomic.rmw', 'add', 'i64'],
     ...['add', 'sub', 'and', 'or', 'xor', 'xchg', 'cmpxchg'].map((name, k): Run => [
       ATOMIC,
       0x1e + 7 * k,
@@ -113,20 +112,23 @@ function alignmentOf(name: string): number | undefined {
   return match ? Math.log2((Number(match[2] || match[1]) * Number(match[3] ?? 1)) / 8) : undefined;
 }
 
-let table: Map<string, Opcode> | undefined;
+let table: readonly Run[] | undefined;
+const found = /*#__PURE__*/ new Map<string, Opcode>();
 
+/** A kernel uses a few dozen, so each is looked up when it is first wanted. */
 export function opcode(name: string): Opcode {
-  if (!table) {
-    table = new Map();
-    for (const [prefix, first, family, names, result] of runs()) {
-      for (const [k, member] of names.split(' ').entries()) {
-        const [full, number] = [family ? `${family}.${member}` : member, first + k];
-        const bytes = prefix === 0 ? [number] : number < 128 ? [prefix, number] : [prefix, number, 1];
-        table.set(full, { name: full, bytes, result, alignment: alignmentOf(full) });
-      }
-    }
-  }
-  const found = table.get(name);
-  if (!found) throw new TypeError(`WebAssembly has no instruction ${name}.`);
-  return found;
+  let known = found.get(name);
+  if (!known) found.set(name, (known = lookUp(name)));
+  return known;
+}
+
+function lookUp(name: string): Opcode {
+  const dot = name.lastIndexOf('.');
+  const [family, member] = [name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];
+  const run = (table ??= runs()).find((each) => each[2] === family && each[3].split(' ').includes(member));
+  if (!run) throw new TypeError(`WebAssembly has no instruction ${name}.`);
+  const [prefix, first, , names, result] = run;
+  const number = first + names.split(' ').indexOf(member);
+  const bytes = prefix === 0 ? [number] : number < 128 ? [prefix, number] : [prefix, number, 1];
+  return { name, bytes, result, alignment: alignmentOf(name) };
 }
