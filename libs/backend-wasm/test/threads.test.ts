@@ -199,7 +199,7 @@ describe('a background launch', () => {
     const launch = endless(on.defaultView, zeros(Int32Array, 100));
     await started();
     process.off('worker', note);
-    void workers[0].terminate();
+    void workers.at(-1).terminate();
     await expect(launch).rejects.toMatchObject({ code: 'backend-failure', message: /worker thread/ });
     const out = zeros(Int32Array, 300_000);
     await parallelForEachAsync(on.defaultView, out.extent, () => [[out], ([i]) => out.set(i, i)]);
