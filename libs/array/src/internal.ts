@@ -8,4 +8,4 @@ export type { Layout } from './layout.js';
 export { checkAccessType, provideHostView, siteOf, type StorageSite } from './placement.js';
 export { retireAllStorage } from './storage.js';
 export { pin } from './synchronize.js';
-export { after, all, attempt, complete, failed, isPending, type Outcome, promiseOf, Task } from './task.js';
+export { after, all, attempt, complete, isPending, type Outcome, promiseOf, Task } from './task.js';

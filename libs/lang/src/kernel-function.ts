@@ -13,8 +13,6 @@ export function kernelFunction<F extends NumberFunction>(captures: CaptureList<F
 /** Accepts a helper that takes more than numbers: views, indices, objects or functions. */
 export function kernelFunction<F extends AnyFunction>(captures: CaptureList<F>): F;
 /** Accepts a helper that uses nothing outer, or whose list the build plugin writes. */
-export function kernelFunction<F extends NumberFunction>(helper: F): F;
-/** Accepts such a helper that takes more than numbers. */
 export function kernelFunction<F extends AnyFunction>(helper: F): F;
 export function kernelFunction(given: AnyFunction): AnyFunction {
   if (typeof given !== 'function') {

@@ -66,7 +66,6 @@ typeOf(extent(2, 3).add(index(1, 1))[1]).is<number>();
 
 // Helpers: a parameter without an annotation is a number.
 typeOf(kernelFunction(() => [[], (x) => x + 1])).is<(x: number) => number>();
-typeOf(kernelFunction((x) => x + 1)).is<(x: number) => number>();
 typeOf(kernelFunction(() => [[], (view: Readable<'i32', 1>, k: number) => view.get(k)])(line, 0)).is<number>();
 typeOf(kernelFunction((view: Readable<'i32', 1>) => view.get(0))(line)).is<number>();
 
