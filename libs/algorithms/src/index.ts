@@ -1,1 +1,11 @@
+export type { AccumulationOptions, ElementFunction, Operation } from './arithmetic.js';
+export { compact } from './compact.js';
+export { histogram } from './histogram.js';
+export { fill, map } from './map.js';
+export { matmul, transpose, type TransposeOptions } from './matrices.js';
+export type { Destination, Source } from './operands.js';
+export type { AlgorithmOptions } from './options.js';
 export { philox, type PhiloxBlock, uniformFloat } from './philox.js';
+export { reduce } from './reduce.js';
+export { exclusiveScan, inclusiveScan } from './scan.js';
+export { sort, sortByKey } from './sort.js';

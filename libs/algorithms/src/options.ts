@@ -1,0 +1,58 @@
+// Checks the arguments that hold no data, and chooses the accelerator.
+import { layoutOf } from '@tessamp/array/internal';
+import { referenceAccelerator } from '@tessamp/backend-reference';
+import { wasmAccelerator } from '@tessamp/backend-wasm';
+import { AmpError } from '@tessamp/lang';
+import { describeValue } from '@tessamp/lang/internal';
+import { Accelerator, type AcceleratorView } from '@tessamp/runtime';
+import { offerAccelerators } from '@tessamp/runtime/internal';
+import type { Operand } from './operands.js';
+
+/** The options that every algorithm takes last. */
+export interface AlgorithmOptions {
+  /** Where to run. The default is where the arrays among the operands live, or else the default accelerator. */
+  readonly accelerator?: Accelerator | AcceleratorView | undefined;
+  /** Aborting it rejects the call with an `AbortError`. What the destination then holds is unspecified. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export function checkOptions(options: unknown, ...ownNames: string[]): void {
+  const names = ['accelerator', 'signal', ...ownNames];
+  if (Object.prototype.toString.call(options) !== '[object Object]' || acceleratorViewOf(options)) {
+    throw new AmpError(`Expected options such as \`{ accelerator }\` last, got ${describeValue(options)}.`);
+  }
+  const unknown = Object.keys(options as object).find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new AmpError(`There is no option \`${unknown}\`. There are: ${names.join(', ')}.`);
+}
+
+export function checkFunction(name: string, given: unknown, example: string): void {
+  if (typeof given === 'function') return;
+  throw new AmpError(`Expected a function such as \`${example}\` as \`${name}\`, got ${describeValue(given)}.`);
+}
+
+export function checkNumber(name: string, given: unknown): void {
+  if (typeof given !== 'number') throw new AmpError(`Expected a number as \`${name}\`, got ${describeValue(given)}.`);
+}
+
+export function chooseAcceleratorView(given: unknown, operands: readonly Operand[]): AcceleratorView {
+  const view = acceleratorViewOf(given);
+  if (view && !view.isAutoSelection) return view;
+  if (!view && given !== undefined) {
+    throw new AmpError(
+      `Expected an accelerator or an accelerator view as \`accelerator\`, got ${describeValue(given)}. ` +
+        "Get one with `await openAccelerator('wasm')`.",
+    );
+  }
+  for (const { data } of operands) {
+    const home = layoutOf(data)?.storage.home;
+    if (home?.device) return home.view;
+  }
+  // Only `cpu` exists where `tessamp` is absent, or was bundled away, and the program has registered nothing.
+  if (Accelerator.getAll().length === 1) offerAccelerators({ wasm: wasmAccelerator, reference: referenceAccelerator });
+  return Accelerator.getAutoSelectionView().storageSite().view;
+}
+
+function acceleratorViewOf(given: unknown): AcceleratorView | undefined {
+  const view = ((given as Partial<Accelerator> | undefined)?.defaultView ?? given) as AcceleratorView | undefined;
+  return typeof view?.storageSite === 'function' ? view : undefined;
+}
