@@ -1,0 +1,172 @@
+// Expressions of each type. Each rounds or wraps its result as the kernel language would, so JavaScript agrees.
+import type { Options } from '../dice.js';
+import { literal, pinned } from './literals.js';
+import { load, position, readable } from './memory.js';
+import { type Scope, type Type, uniformPart } from './scope.js';
+
+type Operand = (type?: Type) => string;
+
+const COMPARISONS = ['<', '<=', '>', '>=', '===', '!==', '==', '!='];
+const ROUNDINGS = ['floor', 'ceil', 'trunc', 'round'];
+const UNARY_MATH = 'sin cos tan exp log log2 log10 asin acos atan sinh cosh tanh'.split(' ');
+
+export function expression(scope: Scope, type: Type, depth: number = 2): string {
+  const { dice } = scope;
+  const operand: Operand = (other = type) => expression(scope, other, depth - 1);
+  const variables = scope.variables.filter((variable) => variable.type === type);
+  const mutable = variables.filter((variable) => variable.mutable);
+  const callees = scope.callees.filter(({ result }) => result === type);
+  const compound = depth > 0 ? 1 : 0;
+  return dice.part(type, () =>
+    dice.choose({
+      literal: [1, () => pinned(type, literal(scope, type))],
+      variable: [variables.length && 4, () => dice.among(variables).name],
+      load: [depth >= 0 && readable(scope, type).length && 3, () => load(scope, type, depth - 1)],
+      other: [type === 'any' && 3, () => expression(scope, dice.pick(scope.types), depth - 1)],
+      operation: [type === 'bool' && depth >= 0 ? 24 : 14 * compound, () => operation(scope, type, operand)],
+      conditional: [1.5 * compound, () => `(${condition(scope, depth - 1)} ? ${operand()} : ${operand()})`],
+      logical: [
+        type === 'bool' ? 6 * compound : compound / 3,
+        () => `(${operand()} ${dice.pick(['&&', '||'])} ${operand()})`,
+      ],
+      assignment: [mutable.length && compound / 3, () => `(${dice.among(mutable).name} = ${operand()})`],
+      call: [
+        callees.length && 3 * compound,
+        () => {
+          const { name, parameters } = dice.among(callees);
+          return `${name}(${parameters.map((parameter) => operand(parameter))})`;
+        },
+      ],
+    }),
+  );
+}
+
+/** What a branch tests: a boolean, or now and then a number. */
+export function condition(scope: Scope, depth: number = 1): string {
+  return expression(scope, scope.dice.chance(0.15) ? scope.dice.pick(scope.types) : 'bool', depth);
+}
+
+function operation(scope: Scope, type: Type, operand: Operand): string {
+  const { dice, traits } = scope;
+  if (type === 'bool') return dice.choose(tests(scope, operand));
+  if (type === 'any') return `(${dice.choose(mixtures(scope, operand))})`;
+  if (type === 'f64') return `(${dice.choose(floats(scope, type, operand))})`;
+  if (type === 'f32') {
+    if (traits.dyadic) return dice.choose(dyadics(scope, operand));
+    return `f32(${dice.choose(floats(scope, type, operand))})`;
+  }
+  const wraps = type === 'i32' ? ['(# | 0)', 'i32(#)', '(# >> 0)', '(~~#)'] : ['(# >>> 0)', 'u32(#)'];
+  return dice.pick(wraps).replace('#', `(${dice.choose(integers(scope, operand))})`);
+}
+
+/** Values that are right modulo 2^32, once truncated. */
+function integers(scope: Scope, operand: Operand): Options<string> {
+  const { dice, traits, types } = scope;
+  const either = (): string => operand(dice.pick(['i32', 'i32', 'u32']));
+  const divisor = (): string => (dice.chance(0.5) ? either() : literal(scope, 'i32'));
+  const real = (): string => operand(dice.pick(types));
+  const hasDoubles = types.includes('f64');
+  return {
+    sum: [6, () => `${either()} ${dice.pick(['+', '-'])} ${either()}`],
+    bits: [5, () => `${either()} ${dice.pick(['&', '|', '^'])} ${either()}`],
+    shift: [3, () => `${either()} ${dice.pick(['<<', '>>', '>>>'])} ${divisor()}`],
+    scaled: [2, () => `${either()} * ${dice.pick([2, 3, 4, 31, 65537, '(-1)', '(-6)', 0])}`],
+    product: [2, () => `${dice.pick(['Math.imul', 'Math.imul', 'mulHi', 'umulHi'])}(${either()}, ${either()})`],
+    remainder: [3, () => `${either()} % ${divisor()}`],
+    quotient: [3, () => `${dice.pick(['', 'Math.floor', 'Math.ceil', 'Math.trunc'])}(${either()} / ${divisor()})`],
+    extreme: [3, () => `Math.${dice.pick(['min', 'max'])}(${either()}, ${either()})`],
+    unary: [3, () => `${dice.pick(['-', '~', '+', 'Math.abs', 'Math.sign', 'Math.clz32', 'Math.round'])}(${either()})`],
+    position: [3, () => position(scope)],
+    boolean: [1, () => `${dice.pick(['+', 'Number', '-'])}(${operand('bool')})`],
+    converted: [3, real],
+    rounded: [1, () => `Math.${dice.pick(ROUNDINGS)}(${real()})`],
+    root: [hasDoubles && 0.3, () => `Math.floor(Math.sqrt(${either()}))`],
+    fraction: [hasDoubles && 0.3, () => `Math.${dice.pick(ROUNDINGS)}(${either()} * 0.3)`],
+    // NaN payloads are not specified, and neither is the sign of a GPU's zero.
+    singleBits: [types.includes('f32') && !traits.dyadic && 0.5, () => `f32ToBits(${operand('f32')} || f32(1))`],
+    doubleBits: [hasDoubles && 0.5, () => `f64${dice.pick(['High', 'Low'])}Bits(${operand('f64')} || f64(1))`],
+  };
+}
+
+function floats(scope: Scope, type: 'f32' | 'f64', operand: Operand): Options<string> {
+  const { dice, traits, types } = scope;
+  const constant = (): string => {
+    const captured = scope.variables.filter(({ name }) => name.startsWith(`${type}(`));
+    return captured.length > 0 && dice.chance(0.4) ? dice.among(captured).name.slice(3) : literal(scope, type);
+  };
+  const pair = (between: string): string => {
+    const both = [operand(), dice.chance(0.3) ? constant() : operand()];
+    return (dice.chance(0.3) ? both.reverse() : both).join(between);
+  };
+  const integer = (): string => operand(dice.pick(['i32', 'u32']));
+  const library = type === 'f32' ? 'fastMath' : 'preciseMath';
+  const plusZero = traits.dyadic ? ' + 0' : '';
+  return {
+    arithmetic: [10, () => pair(dice.pick([' + ', ' - ', ' * ', ' * ', ' / ']))],
+    remainder: [0.1, () => pair(' % ')],
+    extreme: [2, () => `Math.${dice.pick(['min', 'max'])}(${pair(', ')})`],
+    unary: [
+      4,
+      () =>
+        `${dice.pick(['-', 'Math.abs', 'Math.sign', 'Math.sqrt', 'Math.fround'].slice(0, type === 'f32' ? 5 : 4))}(${operand()})`,
+    ],
+    rounded: [2, () => `Math.${dice.pick(ROUNDINGS)}(${operand()})`],
+    converted: [4, () => `${type}(${operand(dice.pick(types))})${plusZero}`],
+    mixed: [type === 'f64' && 2, () => `${operand()} ${dice.pick(['+', '-', '*', '/'])} ${integer()}`],
+    products: [type === 'f64' && 1, () => `f64(${integer()} * ${integer()} + ${integer()}) + 0`],
+    bits: [0.5, () => (type === 'f32' ? `f32FromBits(${integer()})` : `f64FromBits(${integer()}, ${integer()})`)],
+    library: [traits.library && 1, () => `${library}.${dice.pick(UNARY_MATH)}(${operand()})`],
+  };
+}
+
+function dyadics({ dice }: Scope, operand: Operand): Options<string> {
+  const clamped = (value: string): string => `Math.min(Math.max(${value}, -256), 256)`;
+  return {
+    unary: [2, () => `(${dice.pick(['-', 'Math.abs', 'Math.sign'])}(${operand()}))`],
+    sum: [4, () => clamped(`${operand()} ${dice.pick(['+', '-'])} ${operand()}`)],
+    product: [3, () => clamped(`Math.${dice.pick(ROUNDINGS)}(${operand()} * ${operand()}) * 0.25`)],
+    extreme: [2, () => `Math.${dice.pick(['min', 'max'])}(${operand()}, ${operand()})`],
+    converted: [3, () => `(f32(${operand(dice.pick(['i32', 'u32']))} % 1024) * 0.25)`],
+  };
+}
+
+function tests(scope: Scope, operand: Operand): Options<string> {
+  const { dice, types } = scope;
+  const compare = (left: string, right: string): string => `(${left} ${dice.pick(COMPARISONS)} ${right})`;
+  const integer = (): string => operand(dice.pick(['i32', 'u32']));
+  const guard = (): string => {
+    const limit = uniformPart(scope);
+    const both = [dice.pick(scope.coordinates), dice.chance(0.2) ? expression(limit, 'i32', 0) : position(limit)];
+    return dice.chance(0.3) ? compare(both[1]!, both[0]!) : compare(both[0]!, both[1]!);
+  };
+  return {
+    same: [4, () => ((type: Type) => compare(operand(type), operand(type)))(dice.pick(types))],
+    bit: [3, () => `((${integer()} & ${dice.pick([1, 2, 3, 4])}) ${dice.pick(['===', '!=='])} 0)`],
+    signs: [1, () => compare(integer(), integer())],
+    real: [0.5, () => compare(integer(), literal(scope, 'f64'))],
+    positions: [3, () => compare(position(scope), position(scope))],
+    guard: [scope.coordinates.length && 3, guard],
+    not: [1, () => `(!${operand(dice.chance(0.3) ? dice.pick(types) : 'bool')})`],
+    booleans: [0.5, () => `(${operand()} ${dice.pick(['===', '!=='])} ${operand()})`],
+    kind: [
+      0.7,
+      () => `Number.${dice.pick(['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'])}(${operand(dice.pick(types))})`,
+    ],
+  };
+}
+
+function mixtures({ dice, traits }: Scope, operand: Operand): Options<string> {
+  const unary = ['-', '~', ...['abs', 'sign', 'sqrt', 'fround', 'clz32', ...ROUNDINGS].map((name) => `Math.${name}`)];
+  const more = 'acosh asinh atanh cbrt expm1 log1p'.split(' ');
+  return {
+    arithmetic: [12, () => `${operand()} ${dice.pick(['+', '-', '*', '*', '/'])} ${operand()}`],
+    remainder: [0.5, () => `${operand()} % ${operand()}`],
+    bits: [3, () => `${operand()} ${dice.pick(['&', '|', '^', '<<', '>>', '>>>'])} ${operand()}`],
+    square: [0.5, () => `${operand()} ** ${dice.pick([2, 3, 4, '(-1)'])}`],
+    unary: [5, () => `${dice.pick(unary)}(${operand()})`],
+    extreme: [2, () => `Math.${dice.pick(['min', 'max'])}(${operand()}, ${operand()})`],
+    math: [traits.library && 1, () => `Math.${dice.pick([...UNARY_MATH, ...more])}(${operand()})`],
+    binary: [traits.library && 0.4, () => `Math.${dice.pick(['atan2', 'hypot'])}(${operand()}, ${operand()})`],
+    power: [traits.library && 0.3, () => `${operand()} ** ${operand('f32')}`],
+  };
+}
