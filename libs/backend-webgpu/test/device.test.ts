@@ -54,6 +54,38 @@ describeOnDevice('the device', () => {
     expect(calls['createBuffer']!.length).toBeLessThan(16);
   });
 
+  it('refines quotients and roots, and is given a head start, if it is a real GPU', async () => {
+    const { device, calls } = await watchedDevice();
+    Object.defineProperty(device, 'adapterInfo', { value: { vendor: 'any', isFallbackAdapter: false } });
+    const on = (await webgpuAccelerator({ device })).defaultView;
+    const cases = [[49, 7], [1, 3], [0, 0], [-0, 2], [5, 0], [Infinity, 2], [3, Infinity], [-4, 1], [3e38, 0.5]]; // prettier-ignore
+    const pairs = arrayView(extent(cases.length, 2), new Float32Array(cases.flat()));
+    parallelForEach(on, extent(cases.length), () => [
+      [pairs],
+      ([i]) => {
+        const [x, y] = [pairs.get(i, 0), pairs.get(i, 1)];
+        pairs.set(i, 0, x / y);
+        pairs.set(i, 1, Math.sqrt(x * x));
+      },
+    ]);
+    const expected = cases.flatMap(([x, y]) => [x! / y!, Math.sqrt(Math.fround(x! * x!))]);
+    expect(await pairs.toArrayAsync()).toEqual(new Float32Array(expected));
+
+    const count = arrayView(new Int32Array(1));
+    calls['submit']!.length = 0;
+    for (let k = 0; k < 7; k++) {
+      parallelForEach(on, extent(2 ** 20), () => [
+        [count],
+        ([i]) => {
+          for (let step = i; step < 1; step++) count.set(0, count.get(0) + 1);
+        },
+      ]);
+    }
+    expect([...(await count.toArrayAsync())]).toEqual([7]);
+    // One launch, then two, then four, and the read.
+    expect(calls['submit']!.length).toBeGreaterThanOrEqual(3);
+  });
+
   it("shares buffers with its user's commands, both ways, and leaves their error scopes alone", async () => {
     const { device } = await watchedDevice();
     const accelerator = await webgpuAccelerator({ device });
