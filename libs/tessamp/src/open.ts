@@ -25,6 +25,8 @@ export type AcceleratorName = keyof AcceleratorOptions;
 type Factory = (options?: never) => Accelerator | Promise<Accelerator>;
 
 function missing(name: string, packages: string, cause: unknown): AmpError {
+  // The back end is there, and has itself named what it lacks.
+  if (cause instanceof AmpError) return cause;
   return new AmpError(
     `The "${name}" accelerator is in a package of its own, which did not load. Run \`npm install ${packages}\`.\n` +
       `The cause: ${cause instanceof Error ? cause.message : String(cause)}`,
@@ -46,7 +48,7 @@ async function loadWebgpu(): Promise<Factory> {
   try {
     return (await import('@tessamp/backend-webgpu')).webgpuAccelerator;
   } catch (cause) {
-    throw missing('webgpu', '@tessamp/backend-webgpu webgpu', cause);
+    throw missing('webgpu', '@tessamp/backend-webgpu webgpu@0.6', cause);
   }
 }
 
