@@ -5,12 +5,9 @@ import { type Accelerator, AmpError, array, extent, openAccelerator } from 'tess
 import { withJob } from './kernel-suite.js';
 import { HAND_WRITTEN, prepareHandWritten } from './peers/wgsl.js';
 import type { Session, Suite } from './suite.js';
-import { fastest } from './timing.js';
+import { fastest, timeOnce } from './timing.js';
 import { agrees, checksum } from './workload.js';
 import { STANDARD_WORKLOADS } from './workloads/index.js';
-
-/** The contenders take turns, so that a change of clock speed or load falls on both. */
-const ROUNDS = 2;
 
 const CASES = [1, 100].flatMap((launches) =>
   STANDARD_WORKLOADS.filter(({ name }) => name in HAND_WRITTEN).map((workload) => ({
@@ -19,6 +16,16 @@ const CASES = [1, 100].flatMap((launches) =>
     launches,
   })),
 );
+
+/** The contenders alternate run by run, so that a change of clock speed or load falls on all of them. */
+async function fastestInTurns(runs: readonly (() => unknown)[], budget: number): Promise<number[]> {
+  const best: number[] = [];
+  for (const run of runs) best.push(await fastest(run, 0));
+  for (const end = performance.now() + budget * runs.length; performance.now() < end;) {
+    for (const [k, run] of runs.entries()) best[k] = Math.min(best[k]!, await timeOnce(run));
+  }
+  return best;
+}
 
 async function compare(
   accelerator: Accelerator,
@@ -41,12 +48,12 @@ async function compare(
     const entries = Object.entries({ wgsl: theirs, 'tessamp-webgpu': ours }).filter(([contender]) =>
       session.wants(contender),
     );
-    const best = entries.map(() => Infinity);
-    for (let round = 0; round < ROUNDS; round++) {
-      for (const [k, [, entry]] of entries.entries()) {
-        best[k] = Math.min(best[k]!, await fastest(() => entry.run(launches), session.budget / ROUNDS));
-      }
-    }
+    const runs = entries.map(
+      ([, entry]) =>
+        () =>
+          entry.run(launches),
+    );
+    const best = await fastestInTurns(runs, session.budget);
     for (const [k, [contender, entry]] of entries.entries()) {
       const sum = checksum(await entry.result());
       session.report({ workload: name, contender, ms: best[k]!, checksum: sum });
