@@ -19,7 +19,10 @@ interface GpuKernel {
   };
 }
 
-interface GpuTexture {
+export interface GpuTexture {
+  readonly texture: WebGLTexture;
+  readonly size: ArrayLike<number>;
+  framebuffer(): WebGLFramebuffer;
   clone(): GpuTexture;
   delete(): void;
 }
@@ -52,10 +55,10 @@ interface Compiled {
 export class Texture {
   readonly length: number;
   readonly device: Device;
-  readonly handle: object;
+  readonly handle: GpuTexture;
   readonly release: () => void;
 
-  constructor(length: number, device: Device, handle: object, release: () => void) {
+  constructor(length: number, device: Device, handle: GpuTexture, release: () => void) {
     this.length = length;
     this.device = device;
     this.handle = handle;
@@ -109,8 +112,8 @@ export class Device {
     this.#isShared = shared !== undefined;
     this.maxCells = Math.min(2 ** 29, (this.#gpu.Kernel!.features.maxTextureSize ?? Infinity) ** 2);
     if (mode === 'cpu' || mode === 'webasm') return;
-    // An instance gets its context with its first kernel.
-    if (!this.#gpu.context) this.#destroy(this.#gpu.createKernel('function () { return 0; }', { output: [1] }));
+    // An instance keeps the canvas and the context of its first kernel.
+    this.#destroy(this.#gpu.createKernel('function () { return 0; }', { output: [1] }));
     this.gl = this.#gpu.context as WebGLRenderingContext;
   }
 
@@ -122,10 +125,7 @@ export class Device {
   /** Runs `code` over one or two dimensions, and fetches the result. */
   compute(code: Code, args: readonly (Cells | number)[], shape: readonly number[]): Float32Array {
     const { result } = this.#run(code, args, shape, false);
-    if (this.gl && this.gl.getError() === this.gl.OUT_OF_MEMORY) {
-      throw new OutOfMemoryError('The GPU ran out of memory. Dispose of arrays that are no longer needed.');
-    }
-    this.#checkNotLost();
+    this.#checkFetched();
     if (!Array.isArray(result)) return result as Float32Array;
     // `webasm` gives rows of one array, and `cpu` separate ones.
     const length = result.length * shape[0]!;
@@ -155,8 +155,25 @@ export class Device {
     return this.gl ? this.produce(IDENTITY, [cells], [cells.length]) : cells;
   }
 
+  /** gpu.js's own `toArray` always fetches four floats for each one. */
   download(cells: Cells): Float32Array {
-    return cells instanceof Texture ? this.compute(IDENTITY, [cells], [cells.length]) : cells;
+    if (!(cells instanceof Texture)) return cells;
+    this.#checkNotLost();
+    const gl = this.gl as WebGL2RenderingContext;
+    const { handle, length } = cells;
+    const [width, height] = [handle.size[0]!, handle.size[1]!];
+    gl.bindFramebuffer(gl.FRAMEBUFFER, handle.framebuffer());
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, handle.texture, 0);
+    const isTight =
+      this.mode === 'webgl2' &&
+      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_FORMAT) === gl.RED &&
+      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE) === gl.FLOAT;
+    const texels = new Float32Array(width * height * (isTight ? 1 : 4));
+    gl.readPixels(0, 0, width, height, isTight ? gl.RED : gl.RGBA, gl.FLOAT, texels);
+    // An attached texture would outlive its deletion.
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, null, 0);
+    this.#checkFetched();
+    return isTight ? texels.subarray(0, length) : new Float32Array(length).map((_, k) => texels[4 * k]!);
   }
 
   close(): void {
@@ -165,6 +182,14 @@ export class Device {
     this.#kernels.clear();
     if (this.gl && !this.#isShared) this.#gpu.Kernel!.destroyContext(this.gl);
     this.#isClosed = true;
+  }
+
+  /** After a failure WebGL gives zeros. */
+  #checkFetched(): void {
+    if (this.gl && this.gl.getError() === this.gl.OUT_OF_MEMORY) {
+      throw new OutOfMemoryError('The GPU ran out of memory. Dispose of arrays that are no longer needed.');
+    }
+    this.#checkNotLost();
   }
 
   #checkNotLost(): void {
@@ -242,8 +267,7 @@ export class Device {
           .map((one) => ({ ...one, returnType: one.type, argumentTypes: Array(parameterCount(one)).fill(one.type) })),
         nativeFunctions: routines.filter(({ type }) => !type),
         injectedNative: this.gl ? routines.map(glslDeclaration).join('') : null,
-        canvas: this.#canvas,
-        ...(this.gl ? {} : { context: {} }),
+        ...(this.gl && { canvas: this.#canvas }),
         pipeline,
         precision: 'single',
         tactic: 'precision',

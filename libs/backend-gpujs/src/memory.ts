@@ -1,5 +1,5 @@
 // A buffer's bytes, and the arrays of floats that kernels read it through.
-import { AcceleratorViewRemovedError, type ElementType, OutOfMemoryError, type TypedArray } from '@tessamp/lang';
+import { type ElementType, OutOfMemoryError, type TypedArray } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { intersect, isWithin, type Range, rangeOf, TYPE_RANGES } from '@tessamp/compiler/internal';
 import { type Cells, type Device, Texture } from './device.js';
@@ -113,12 +113,6 @@ function decode(view: TypedArray, asHalves: boolean): Float32Array {
 }
 
 function encode({ element, range, cells }: Plane, size: number): Uint8Array {
-  if (cells instanceof Texture && cells.device.isLost) {
-    throw new AcceleratorViewRemovedError(
-      'The WebGL context that held this result is gone. Launch the work again.',
-      'context lost',
-    );
-  }
   const floats = cells instanceof Texture ? cells.device.download(cells) : cells;
   if (element === 'f32') return new Uint8Array(floats.buffer, floats.byteOffset, size);
   const bytes = allocate(Uint8Array, Math.max(4, size));

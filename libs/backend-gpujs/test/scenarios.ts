@@ -345,6 +345,24 @@ export const SCENARIOS = {
     same(gather(arrayView(Int32Array.of(2, 0, 1, 2)), out()), [7, 5, 6, 7]);
   },
 
+  'nothing runs after every work-item has failed'(on) {
+    const [grid, line, row] = [
+      arrayView(extent(2, 8), new Float32Array(16)),
+      arrayView(new Float32Array(8)),
+      16_000_000,
+    ];
+    const out = arrayView(new Float32Array(8));
+    const error = failure(() => {
+      parallelForEach(on, out.extent, () => [
+        [grid, line, out, row],
+        ([i]) =>
+          out.set(7 - i, grid.get((line.get(0) | 0) + row, i + (line.get(i) | 0)) + line.get((line.get(0) | 0) + row)),
+      ]);
+      out.synchronize();
+    });
+    same([error.code], ['out-of-range']);
+  },
+
   'printing gives every value exactly'(on) {
     const [lines, values] = [[], arrayView(Uint32Array.of(4294967295, 16777217))];
     const previous = setDebugSink((text) => lines.push(text));

@@ -9,7 +9,7 @@ import {
   mapOperands,
   operandsOf,
 } from '@tessamp/compiler/internal';
-import { rangeOf, simplifyFunction, temp, TYPE_RANGES } from '@tessamp/compiler/internal';
+import { rangeOf, simplifyFunction, TYPE_RANGES } from '@tessamp/compiler/internal';
 import type { Body, Buffer, Call, InputRange, Instruction, IntegerRanges } from '@tessamp/compiler/internal';
 import type { IrFunction, Label, Load, Operation, Range, Report } from '@tessamp/compiler/internal';
 import type { ScalarType, Value, Variable } from '@tessamp/compiler/internal';
@@ -18,7 +18,7 @@ import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
 import { choose, HALF, type Halves } from './halves.js';
 import { asHalves, asWhole, compareIntegers, contentOf, floatFromInteger, integerFromFloat } from './integers.js';
 import { integerOperation, partsOf, type Word } from './integers.js';
-import { callPrimitive, readScalar, siteOf } from './primitives.js';
+import { callPrimitive, readScalar, siteOf, threadPosition } from './primitives.js';
 import { EXACT_LIMIT, fitsOneFloat, type Whole, whole, Wholes } from './wholes.js';
 
 /** A buffer read as one element type. It is an array argument, with two cells an element if `range` needs them. */
@@ -156,7 +156,7 @@ class Lowering {
       case 'op':
         return this.#define(instruction.result, this.#operation(instruction));
       case 'builtin':
-        return this.#define(instruction.result, this.#coordinate(instruction.dimension));
+        return this.#define(instruction.result, threadPosition(b, instruction.dimension));
       case 'parameter': {
         const { index, result } = instruction;
         const range = this.#ranges.temps.get(result)!;
@@ -196,12 +196,6 @@ class Lowering {
       default:
         return b.emit(instruction);
     }
-  }
-
-  #coordinate(dimension: number): Value {
-    const result = temp('f64');
-    this.#builder.emit({ kind: 'builtin', result, name: 'global', dimension });
-    return result;
   }
 
   #partsOfVariable(variable: Variable): readonly Variable[] {

@@ -26,6 +26,13 @@ export function readParameter(builder: Builder, index: number, type: ScalarType)
   return result;
 }
 
+/** `this.thread.x` or `this.thread.y`. */
+export function threadPosition(builder: Builder, dimension: number = 0): Value {
+  const result = temp('f64');
+  builder.emit({ kind: 'builtin', result, name: 'global', dimension });
+  return result;
+}
+
 const PARTS = ['whole', 'low', 'high'] as const;
 
 /** In float code, a parameter is one of the launch's numbers or a 16-bit half of one. */

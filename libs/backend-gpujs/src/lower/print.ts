@@ -2,6 +2,7 @@
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
 import { namer, operandsOf, removeDeadCode, removeLabels, resultsOf } from '@tessamp/compiler/internal';
 import {
+  Builder,
   cloneBody,
   contains,
   countInstructions,
@@ -14,7 +15,7 @@ import {
 import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
-import { threadResult } from './primitives.js';
+import { threadPosition, threadResult } from './primitives.js';
 
 /** One gpu.js kernel. Its arguments are the arrays, the packed array and its offsets, and the scalars. */
 export interface Pass {
@@ -61,7 +62,9 @@ const UNROLLED_SIZE = 100;
 export function printPass(body: Body, dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
   const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
-  const code = new Printer(unit).function(dialect.mode === 'webasm' ? unroll(simplify(body)) : simplify(body));
+  const code = new Printer(unit).function(
+    dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(simplify(body))) : simplify(body),
+  );
   const { arrays, packed } = unit;
   const scalars = [...unit.scalars];
   const names = [
@@ -83,6 +86,17 @@ function unroll(body: Body): Body {
   });
 }
 
+/**
+ * When all its lanes have returned, `webasm` still runs code that is the same for every lane, which may then read
+ * outside its memory or never end. Inside a branch that looks divergent it does neither.
+ */
+function maskIfEndsEarly(body: Body): Body {
+  if (!contains(body.slice(0, -1), ({ kind }) => kind === 'report')) return body;
+  const b = new Builder();
+  b.emit({ kind: 'if', condition: b.op('le', 0, threadPosition(b)), then: body, else: [] });
+  return b.body;
+}
+
 class Printer {
   readonly #unit: Unit;
   readonly #name = namer('t');
@@ -92,7 +106,7 @@ class Printer {
   /** The variables in an inlined temp's text. */
   readonly #reads = new Map<Value, readonly Variable[]>();
   readonly #uses = new Map<Value, number>();
-  /** Temps that must be a name: those used as an index, or more than once by one operation's text. */
+  /** Temps that are never inlined. */
   readonly #named = new Set<Value>();
   #code = '';
 
@@ -104,13 +118,8 @@ class Printer {
     const body = removeLabels(original);
     parameters.forEach((parameter, k) => this.#texts.set(parameter, `x${k}`));
     walk(body, (instruction) => {
-      const repeats =
-        instruction.kind === 'op' && instruction.result.type === 'bool' && ['xor', 'select'].includes(instruction.op);
-      for (const operand of operandsOf(instruction)) {
-        this.#uses.set(operand, (this.#uses.get(operand) ?? 0) + 1);
-        if (repeats || (instruction.kind === 'call' && instruction.callee.id.startsWith('read')))
-          this.#named.add(operand);
-      }
+      for (const operand of operandsOf(instruction)) this.#uses.set(operand, (this.#uses.get(operand) ?? 0) + 1);
+      for (const operand of this.#operandsToName(instruction)) this.#named.add(operand);
     });
     for (const variable of variablesOf(body)) {
       this.#code += `  let ${this.#variableName(variable)} = ${variable.type === 'bool' ? 'false' : '0'};\n`;
@@ -118,6 +127,16 @@ class Printer {
     this.#list(body, '  ');
     // gpu.js wants a last `return`, even where no thread reaches it.
     return body.at(-1)?.kind === 'report' ? this.#code : `${this.#code}  return 0;\n`;
+  }
+
+  #operandsToName(instruction: Instruction): readonly Value[] {
+    if (instruction.kind === 'call') return instruction.callee.id.startsWith('read') ? instruction.args : [];
+    if (instruction.kind !== 'op' || instruction.result.type !== 'bool') return [];
+    const { op, args } = instruction;
+    // These are spelled with an operand twice.
+    if (op === 'xor' || op === 'select') return args;
+    // In GLSL, anything more than a name after `&&` becomes a branch.
+    return this.#unit.dialect.isGl && (op === 'and' || op === 'or') ? args.slice(1) : [];
   }
 
   #list(list: Body, indent: string): void {

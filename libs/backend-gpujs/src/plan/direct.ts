@@ -2,11 +2,11 @@
 // that says whether anything would fail, where the ranges do not rule that out.
 import type { ElementType } from '@tessamp/lang';
 import { addressOperands, Builder, cloneBody, constant, contains, definitionsOf } from '@tessamp/compiler/internal';
-import { rangeOf, rewrite, temp, TYPE_RANGES, valueType, walk } from '@tessamp/compiler/internal';
+import { rangeOf, rewrite, TYPE_RANGES, valueType, walk } from '@tessamp/compiler/internal';
 import type { Access, Body, Buffer, Instruction, Kernel, Range, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, isWide, lower } from '../lower/lower.js';
-import { marker, readParameter, readScalar, siteOf, threadResult } from '../lower/primitives.js';
+import { marker, readParameter, readScalar, siteOf, threadPosition, threadResult } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { whole, Wholes } from '../lower/wholes.js';
 import { burnFuel, countIterations, guardLoops } from './loops.js';
@@ -168,12 +168,6 @@ export function withFirstCoordinate(body: Body, value: Value): Body {
   return replaceInstructions(body, (instruction, b) =>
     instruction.kind === 'builtin' && instruction.dimension === 0 ? value : b.emit(instruction),
   );
-}
-
-export function threadPosition(b: Builder): Value {
-  const result = temp('f64');
-  b.emit({ kind: 'builtin', result, name: 'global', dimension: 0 });
-  return result;
 }
 
 /** The passes for one set of ranges, each printed when it is first needed. */

@@ -3,8 +3,16 @@
 import { analyseLiveness, Builder, childrenOf, constant, contains, mapChildren } from '@tessamp/compiler/internal';
 import { mapOperands, operandsOf, removeDeadCode, resultsOf, walk } from '@tessamp/compiler/internal';
 import type { Body, Instruction, Label, Region, Report, Value, Variable } from '@tessamp/compiler/internal';
-import { callPrimitive, pick, readScalar, siteOf, suspension, threadResult } from '../lower/primitives.js';
-import { threadPosition, withFirstCoordinate } from './direct.js';
+import {
+  callPrimitive,
+  pick,
+  readScalar,
+  siteOf,
+  suspension,
+  threadPosition,
+  threadResult,
+} from '../lower/primitives.js';
+import { withFirstCoordinate } from './direct.js';
 import { burnFuel, guardLoops } from './loops.js';
 import { replaceInstructions } from './prepare.js';
 
