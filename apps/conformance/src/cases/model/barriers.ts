@@ -4,6 +4,7 @@ import {
   arrayView,
   atomicFetchAdd,
   extent,
+  f32,
   globalMemoryFence,
   parallelForEach,
   TileBarrier,
@@ -88,10 +89,10 @@ export const barrierRequirements: readonly Requirement[] = [
       'variables-survive': async ({ on }) => {
         const out = arrayView(extent(4, 10), 'f32');
         parallelForEach(on, out.extent.tile(2, 5), () => [
-          [out],
+          [out, f32],
           (t) => {
             const [y, x] = t.global;
-            const [half, odd, own, large] = [x / 2 + 0.25, y % 2 === 1, new Int32Array(3), x + 0x7ffffff0];
+            const [half, odd, own, large] = [f32(x) / 2 + 0.25, y % 2 === 1, new Int32Array(3), x + 0x7ffffff0];
             own[x % 3] = y;
             t.barrier.wait();
             own[1]! += 10;
