@@ -49,5 +49,5 @@ function compileRoutine(fn: AnyFunction): LibraryRoutine {
     return term.kind === 'boolean' ? cx.emit({ op: 'cast', type: 'bool', meant: false }, term.node) : term.node;
   });
   const { body, results } = new Lowering(cx, nodes, undefined).run(parameters);
-  return { callee: { id: brand.id, parameters, body, results }, fields };
+  return { callee: { id: brand.id, parameters, body, results, rare: brand.rare ?? false }, fields };
 }

@@ -15,6 +15,7 @@ export {
   libraryFunction,
   type NumberType,
   PROTOCOL_VERSION,
+  rareFunction,
   readOrigin,
   sourceOf,
   VIEW,

@@ -46,6 +46,7 @@ export type FunctionBrand = { readonly protocol: number } & (
       readonly id: string;
       readonly parameters: readonly NumberType[];
       readonly captures: CaptureList<unknown>;
+      readonly rare?: boolean;
     }
 );
 
@@ -96,6 +97,16 @@ export function libraryFunction<F extends AnyFunction>(
   id: string,
   parameters: readonly NumberType[],
   captures: CaptureList<F>,
+  rare: boolean = false,
 ): F {
-  return brand(captures()[1], { protocol: PROTOCOL_VERSION, kind: 'library', id, parameters, captures });
+  return brand(captures()[1], { protocol: PROTOCOL_VERSION, kind: 'library', id, parameters, captures, rare });
+}
+
+/** A `libraryFunction` that few arguments of its callers reach, so that a back end can keep it out of their way. */
+export function rareFunction<F extends AnyFunction>(
+  id: string,
+  parameters: readonly NumberType[],
+  captures: CaptureList<F>,
+): F {
+  return libraryFunction(id, parameters, captures, true);
 }

@@ -118,8 +118,11 @@ const remainder = /*#__PURE__*/ kernelFunction(() => [
     const dividend = (f32ToBits(top.fraction) | 0) - (125 << 23);
     const gap = Math.max(top.exponent - bottom.exponent, 0);
     let rest = shiftedRemainder(dividend, Math.min(gap, BITS_PER_STEP), divisor);
-    for (let left = gap - BITS_PER_STEP; left > 0; left -= BITS_PER_STEP) {
-      rest = shiftedRemainder(rest, Math.min(left, BITS_PER_STEP), divisor);
+    // Behind a branch, the loop can be moved out of line, and the rest vectorised.
+    if (gap > BITS_PER_STEP) {
+      for (let left = gap - BITS_PER_STEP; left > 0; left -= BITS_PER_STEP) {
+        rest = shiftedRemainder(rest, Math.min(left, BITS_PER_STEP), divisor);
+      }
     }
     const reduced = flipSign(scale(f32(rest), bottom.exponent - 24), f32ToBits(x));
     const result = Math.abs(x) < Math.abs(y) ? x : reduced;

@@ -3,7 +3,6 @@ import {
   type Body,
   contains,
   countInstructions,
-  isOutlined,
   outlineArms,
   inlineCalls,
   inlineCallsInFunction,
@@ -11,24 +10,25 @@ import {
   rewrite,
   simplify,
   simplifyFunction,
+  unrollLoops,
 } from '@tessamp/compiler/internal';
 
 /** Only what is inlined into the kernel runs on vectors. */
 const INLINED_IN_KERNEL = 600;
 const KERNEL_BUDGET = 5000;
-const INLINED_IN_FUNCTION = 300;
+const INLINED_IN_FUNCTION = 400;
+/** A loop stops a function from being inlined. */
+const UNROLLING = { maxTrips: 4, maxSize: 100, unwrapped: /*#__PURE__*/ new Set<never>() };
 
 const prepared = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
 function mayInline(callee: IrFunction, limit: number): boolean {
   return (
-    !isOutlined(callee) &&
-    countInstructions(callee.body) <= limit &&
-    !contains(callee.body, ({ kind }) => kind === 'loop')
+    !callee.rare && countInstructions(callee.body) <= limit && !contains(callee.body, ({ kind }) => kind === 'loop')
   );
 }
 
-/** In the math libraries, a branch that leads to a loop or to a large function is one that few arguments take. */
+/** In the math libraries, a branch that leads to a loop or to a call that was not inlined is one that few arguments take. */
 function isRare(arm: Body): boolean {
   return countInstructions(arm) > 8 && arm.some(({ kind }) => kind === 'loop' || kind === 'call');
 }
@@ -49,7 +49,8 @@ function prepareFunction(fn: IrFunction): IrFunction {
   if (!result) {
     const isSmall = (callee: IrFunction): boolean => mayInline(callee, INLINED_IN_FUNCTION);
     const inlined = simplifyFunction(inlineCallsInFunction({ ...fn, body: withPreparedCallees(fn.body) }, isSmall));
-    result = outlineArms(inlined, isRare);
+    const body = unrollLoops(inlined.body, UNROLLING);
+    result = outlineArms(body === inlined.body ? inlined : simplifyFunction({ ...inlined, body }), isRare);
     prepared.set(fn, result);
   }
   return result;

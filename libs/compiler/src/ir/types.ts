@@ -227,6 +227,8 @@ export interface IrFunction {
   readonly body: Body;
   /** In scope at the end of the body. A returned object's fields are in the alphabetical order of their names. */
   readonly results: readonly Value[];
+  /** Few work-items call it, so it is not worth inlining. */
+  readonly rare?: boolean;
 }
 
 /** A captured array, view or constant table, and what the kernel may do to it. */

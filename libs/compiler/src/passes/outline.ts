@@ -5,12 +5,6 @@ import { Builder, label, temp } from '../ir/builder.js';
 import type { Body, Instruction, IrFunction, Label, Temp, Value, Variable } from '../ir/types.js';
 import { buffersOf, cloneBody, mapChildren, operandsOf, resultsOf, variablesOf, walk } from '../ir/walk.js';
 
-const SUFFIX = ' (rare cases)';
-
-export function isOutlined({ id }: IrFunction): boolean {
-  return id.endsWith(SUFFIX);
-}
-
 /** Inner arms are offered to `shouldOutline` first. An arm that breaks out, or shares a local array, stays. */
 export function outlineArms(fn: IrFunction, shouldOutline: (arm: Body) => boolean): IrFunction {
   const count = (body: Body, test: (instruction: Instruction) => boolean): number => {
@@ -64,7 +58,7 @@ function callTo(
   });
   const args = [...inputs, ...read.map((variable) => builder.get(variable))];
   builder
-    .call({ id: id + SUFFIX, parameters, body, results }, args)
+    .call({ id: `${id} (rare cases)`, parameters, body, results, rare: true }, args)
     .forEach((result, k) => builder.set(written[k]!, result));
   return builder.body;
 }

@@ -1,6 +1,6 @@
 // The exponentials. A table gives 68 bits, and a triple-double series decides the few results that need more.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { LN10_TRIPLE, LN2_TRIPLE } from '../tables/constants.js';
 import { EXP_POWERS, EXP_STEP, EXPM1_RATIO } from '../tables/exp.js';
 import { add, nearestWhole, ONE, pair, type Pair, productError, scaled, times } from './pair.js';
@@ -37,7 +37,7 @@ const expParts: (x: number, xLo: number) => Pair & { readonly exponent: number }
 ]);
 
 /** `tryExp` for any `x`, with no margin beyond `error`. */
-const tryExpScaled: (x: number, xLo: number, error: number, format: number) => number = /*#__PURE__*/ libraryFunction(
+const tryExpScaled: (x: number, xLo: number, error: number, format: number) => number = /*#__PURE__*/ rareFunction(
   'precise.tryExpScaled',
   ['f64', 'f64', 'f64', 'i32'],
   () => [
@@ -80,8 +80,10 @@ export const roundedExp: (x: number, xLo: number, format: number) => number = /*
   ],
 );
 
-const accurateExpOfParts: (hi: number, mid: number, lo: number, format: number) => number =
-  /*#__PURE__*/ libraryFunction('precise.accurateExpOfParts', ['f64', 'f64', 'f64', 'i32'], () => [
+const accurateExpOfParts: (hi: number, mid: number, lo: number, format: number) => number = /*#__PURE__*/ rareFunction(
+  'precise.accurateExpOfParts',
+  ['f64', 'f64', 'f64', 'i32'],
+  () => [
     [i32, nearestWhole, multiplyAdd, triple, factorialSeries, roundTriple, LN2_TRIPLE],
     (hi: number, mid: number, lo: number, format: number) => {
       if (Number.isNaN(hi)) return hi;
@@ -92,7 +94,8 @@ const accurateExpOfParts: (hi: number, mid: number, lo: number, format: number) 
       const exact = { hi: y.hi, mid: Math.abs(y.mid) < 7e-40 ? 0 : y.mid, lo: Math.abs(y.lo) < 7e-40 ? 0 : y.lo };
       return roundTriple(exact, i32(octaves), format);
     },
-  ]);
+  ],
+);
 
 /** `exp(x)`, correctly rounded, for `|x|` of a few thousand at most. */
 export const accurateExp: (x: Triple, format: number) => number = /*#__PURE__*/ kernelFunction(() => [

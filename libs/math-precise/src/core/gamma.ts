@@ -1,7 +1,7 @@
 // The gamma function and its logarithm. Outside its own table, gamma is the exponential of the logarithm, which
 // therefore has an absolute error under 2^-65 wherever gamma is finite.
 import { kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { INVERSE_PI, PI } from '../tables/constants.js';
 import { GAMMA } from '../tables/gamma.js';
 import { LGAMMA_RATIO, LGAMMA_SLOPES, LGAMMA_ZEROS, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/lgamma.js';
@@ -104,7 +104,7 @@ const lgammaPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
  * Near a negative zero the reflection formula cancels. With `d` the offset from the nearest pole and `z` that of the
  * zero, lgamma is `(d - z) slope(d) - log(d / z)`, where both terms vanish at the zero.
  */
-const lgammaNearNegativeZero: UnaryCore = /*#__PURE__*/ libraryFunction(
+const lgammaNearNegativeZero: UnaryCore = /*#__PURE__*/ rareFunction(
   'precise.lgammaNearNegativeZero',
   ['f64', 'i32'],
   () => [
@@ -135,7 +135,7 @@ export const gammaSign: (x: number) => number = /*#__PURE__*/ kernelFunction(() 
 ]);
 
 /** Stirling's formula without its series, for `x` from 2^52 up, where `x - 1/2` would round. */
-const lgammaOfHuge: UnaryCore = /*#__PURE__*/ libraryFunction('precise.lgammaOfHuge', ['f64', 'i32'], () => [
+const lgammaOfHuge: UnaryCore = /*#__PURE__*/ rareFunction('precise.lgammaOfHuge', ['f64', 'i32'], () => [
   [times, logOfPair, powerOfTwo, roundScaled, STIRLING_CONSTANT],
   (x: number, format: number) => {
     const log = logOfPair(x, 0);

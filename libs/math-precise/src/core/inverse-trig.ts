@@ -1,6 +1,6 @@
 // The inverse trigonometric functions, each as the angle of a point.
 import { f64, i32 } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
 import { ATAN_RATIO } from '../tables/trig.js';
 import { QUARTER_TURN, sineTriple } from './angle.js';
@@ -34,7 +34,7 @@ const angleOf: (y: number, yLo: number, x: number, xLo: number) => Pair = /*#__P
 );
 
 /** Corrects `guess` by the angle that is left after turning the point back by it. */
-const refineAngle: (guess: number, y: number, x: number, format: number) => number = /*#__PURE__*/ libraryFunction(
+const refineAngle: (guess: number, y: number, x: number, format: number) => number = /*#__PURE__*/ rareFunction(
   'precise.refineAngle',
   ['f64', 'f64', 'f64', 'i32'],
   () => [

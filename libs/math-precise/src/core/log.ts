@@ -1,6 +1,6 @@
 // The logarithms. A table gives 68 bits, and one Newton step in triple-double decides the results that need more.
 import { f64, f64HighBits, f64LowBits, kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { LN2_TRIPLE, LOG10_E, LOG2_E_TRIPLE } from '../tables/constants.js';
 import { LOG_OCTAVE, LOG_POINTS } from '../tables/log.js';
 import { add, head, multiply, ONE, pair, type Pair } from './pair.js';
@@ -97,7 +97,7 @@ export const logTriple: (x: number) => Triple = /*#__PURE__*/ libraryFunction('p
 const isInDomain = (x: number): boolean => x > 0 && x < Infinity;
 const logOutsideDomain = (x: number): number => (x === 0 ? -Infinity : x > 0 ? x : NaN);
 
-const slowLog: UnaryCore = /*#__PURE__*/ libraryFunction('precise.slowLog', ['f64', 'i32'], () => [
+const slowLog: UnaryCore = /*#__PURE__*/ rareFunction('precise.slowLog', ['f64', 'i32'], () => [
   [isInDomain, logOutsideDomain, logOfPair, logTriple, roundIfDecided, roundTriple, LOG_RELATIVE_ERROR],
   (x: number, format: number) => {
     if (!isInDomain(x)) return logOutsideDomain(x);

@@ -14,25 +14,38 @@ export interface Remquo {
 
 type Division = (x: number, y: number) => Remquo;
 
+/** Takes the nearest multiple of a divisor in [1, 2) off `x`, exactly, for quotients of up to 26 bits. */
+const divisionStep: Division = /*#__PURE__*/ kernelFunction(() => [
+  [i32, head, nearestWhole],
+  (x: number, divisor: number) => {
+    const divisorHead = head(divisor);
+    const digit = nearestWhole(x / divisor);
+    return { remainder: x - digit * divisorHead - digit * (divisor - divisorHead), quotient: i32(digit) & 7 };
+  },
+]);
+
 /** The remainder in [0, y) and the low three bits of the quotient, for finite `x` from 0 up and positive `y`. */
 const divideDown: Division = /*#__PURE__*/ libraryFunction('precise.divideDown', ['f64', 'f64'], () => [
-  [i32, head, nearestWhole, exponentOf, powerOfTwo, scale],
+  [divisionStep, exponentOf, powerOfTwo, scale],
   (x: number, y: number) => {
     if (x < y) return { remainder: x, quotient: 0 };
     const exponent = exponentOf(y);
     const divisor = scale(y, -exponent);
-    const divisorHead = head(divisor);
     let gap = exponentOf(x) - exponent;
     let remainder = scale(x, -exponent - gap);
     let quotient = 0;
-    do {
-      const step = Math.min(gap, 25);
-      gap -= step;
-      remainder *= powerOfTwo(step);
-      const digit = nearestWhole(remainder / divisor);
-      remainder = remainder - digit * divisorHead - digit * (divisor - divisorHead);
-      quotient = ((quotient << step) + i32(digit)) & 7;
-    } while (gap > 0);
+    // The last step is apart, so that a quotient of up to 25 bits needs no loop.
+    if (gap > 25) {
+      do {
+        const step = divisionStep(remainder * powerOfTwo(25), divisor);
+        remainder = step.remainder;
+        quotient = step.quotient;
+        gap -= 25;
+      } while (gap > 25);
+    }
+    const last = divisionStep(remainder * powerOfTwo(gap), divisor);
+    remainder = last.remainder;
+    quotient = ((quotient << gap) + last.quotient) & 7;
     if (remainder < 0) {
       remainder += divisor;
       quotient = (quotient - 1) & 7;

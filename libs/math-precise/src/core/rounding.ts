@@ -1,7 +1,7 @@
 // The one rounding that ends each function. An algorithm is written once and takes the format to round to, so a
 // binary32 result comes straight from the double-double and is never rounded twice.
 import { f32, f64, f64LowBits, kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { pair, times } from './pair.js';
 import { powerOfTwo, scale, SMALLEST_NORMAL } from './scale.js';
 
@@ -81,7 +81,7 @@ export const roundIfDecided: (hi: number, lo: number, error: number, format: num
 
 /** `x * (hi + lo)`, for a factor near 1 and an `x` so small that the product's error term would underflow. */
 export const roundTinyProduct: (x: number, hi: number, lo: number, format: number) => number =
-  /*#__PURE__*/ libraryFunction('precise.roundTinyProduct', ['f64', 'f64', 'f64', 'i32'], () => [
+  /*#__PURE__*/ rareFunction('precise.roundTinyProduct', ['f64', 'f64', 'f64', 'i32'], () => [
     [times, powerOfTwo, roundScaled],
     (x: number, hi: number, lo: number, format: number) => {
       const product = times({ hi, lo }, x * powerOfTwo(200));

@@ -1,6 +1,6 @@
 // Exponents, and multiplication by powers of two.
 import { f64, f64FromBits, f64HighBits, i32, kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 
 export const SMALLEST_NORMAL = 2.2250738585072014e-308;
 
@@ -19,9 +19,8 @@ export const exponentOf: (x: number) => number = /*#__PURE__*/ kernelFunction(()
   },
 ]);
 
-/** `x * 2^n` for an integer `n` of a few thousand at most, rounded once. */
-export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunction(
-  'precise.scale',
+const scaleInSteps: (x: number, n: number) => number = /*#__PURE__*/ rareFunction(
+  'precise.scaleInSteps',
   ['f64', 'i32'],
   () => [
     [f64, powerOfTwo],
@@ -33,6 +32,16 @@ export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunc
       for (; rest < -1022; rest += 969) value *= powerOfTwo(-969);
       return value * powerOfTwo(rest);
     },
+  ],
+);
+
+/** `x * 2^n` for an integer `n` of a few thousand at most, rounded once. */
+export const scale: (x: number, n: number) => number = /*#__PURE__*/ libraryFunction(
+  'precise.scale',
+  ['f64', 'i32'],
+  () => [
+    [f64, powerOfTwo, scaleInSteps],
+    (x: number, n: number) => ((n + 1022) >>> 0 <= 2045 ? f64(x) * powerOfTwo(n) : f64(scaleInSteps(x, n))),
   ],
 );
 

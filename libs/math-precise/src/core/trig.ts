@@ -1,6 +1,6 @@
 // Sine, cosine and tangent, of radians and of half turns.
 import { f64, kernelFunction } from '@tessamp/lang';
-import { libraryFunction } from '@tessamp/lang/internal';
+import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
 import {
   QUARTER_TURN,
@@ -24,7 +24,7 @@ export const NEGLIGIBLE_SQUARE = 1e-8;
 /** `sin(x + shift * pi / 512)`. */
 type ShiftedSine = (x: number, shift: number, format: number) => number;
 
-const slowSine: ShiftedSine = /*#__PURE__*/ libraryFunction('precise.slowSine', ['f64', 'i32', 'i32'], () => [
+const slowSine: ShiftedSine = /*#__PURE__*/ rareFunction('precise.slowSine', ['f64', 'i32', 'i32'], () => [
   [reduceLargeAngle, sineAt, sineTriple, roundIfDecided, roundTriple, SINE_ERROR],
   (x: number, shift: number, format: number) => {
     if (!Number.isFinite(x)) return NaN;
@@ -58,7 +58,7 @@ export const cos: UnaryCore = /*#__PURE__*/ kernelFunction(() => [
   (x: number, format: number) => shiftedSine(x, QUARTER_TURN, format),
 ]);
 
-const accurateTan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.accurateTan', ['f64', 'i32'], () => [
+const accurateTan: UnaryCore = /*#__PURE__*/ rareFunction('precise.accurateTan', ['f64', 'i32'], () => [
   [sineTriple, multiplyAdd, triple, roundTriple, QUARTER_TURN],
   (x: number, format: number) => {
     const cosine = sineTriple(x, QUARTER_TURN);
