@@ -19,6 +19,7 @@ import { emitAtomic } from './atomics.js';
 import type { GangContext, Mask } from './context.js';
 import { checkBounds, emitReport } from './failures.js';
 import { type Gang, isUniform, type Part, type Parts, uniform } from './gang.js';
+import { FieldStores } from './records.js';
 import { scalarOp, wasmType } from './scalar-ops.js';
 import { emitLoad, emitStore, maskParts } from './transfers.js';
 import { Variables } from './variables.js';
@@ -47,6 +48,9 @@ interface Frame {
 /** An arm of at most this many pure instructions is cheaper to run than to test for. */
 const UNGUARDED_ARM = 10;
 
+/** What may come before a store that was held back. Another store settles that itself. */
+const PASSES_STORES: ReadonlySet<string> = /*#__PURE__*/ new Set(['op', 'parameter', 'builtin', 'get', 'set', 'store']);
+
 export function emitBody(context: GangContext, body: Body, hooks: BodyHooks): void {
   new BodyEmitter(context, body, hooks).list(body, undefined);
 }
@@ -58,6 +62,7 @@ class BodyEmitter {
   readonly #hooks: BodyHooks;
   readonly #lanes: Lanes | undefined;
   readonly #variables: Variables;
+  readonly #fields: FieldStores;
   readonly #frames: Frame[] = [];
 
   constructor(context: GangContext, body: Body, hooks: BodyHooks) {
@@ -65,6 +70,7 @@ class BodyEmitter {
     this.#context = context;
     this.#code = code;
     this.#hooks = hooks;
+    this.#fields = new FieldStores(this.#gang);
     this.#lanes = shape.lanes > 1 ? analyseLanes(body, shape.along) : undefined;
     this.#variables = new Variables(
       this.#gang,
@@ -77,6 +83,7 @@ class BodyEmitter {
     const code = this.#code;
     const frame = this.#frames.at(-1);
     for (const instruction of body) {
+      if (!PASSES_STORES.has(instruction.kind)) this.#fields.flush();
       this.#instruction(instruction, mask);
       if (!frame?.lostLanes) continue;
       frame.lostLanes = false;
@@ -86,6 +93,7 @@ class BodyEmitter {
       mask = region === frame || !mask ? remaining : mask.map((lanes, v) => code.op('v128.and', lanes, remaining[v]!));
       code.branch(frame.end, code.op('i32.eqz', this.#any(mask)));
     }
+    this.#fields.flush();
   }
 
   #instruction(instruction: Instruction, mask: Mask): void {
@@ -111,7 +119,7 @@ class BodyEmitter {
       case 'load':
         return gang.define(instruction.result, emitLoad(context, instruction, mask));
       case 'store':
-        return emitStore(context, instruction, mask);
+        return emitStore(context, instruction, mask, this.#fields);
       case 'atomic': {
         const previous = emitAtomic(context, instruction, mask);
         return instruction.result && gang.define(instruction.result, previous);

@@ -7,6 +7,7 @@ import type { Code, Node } from '../wasm/code.js';
 import { addressesOf, lanePlaces, type Place, placeOf, strideOf } from './addresses.js';
 import type { GangContext, Mask } from './context.js';
 import { isUniform, type Part, type Parts, type Ramp, uniform } from './gang.js';
+import { type FieldStores, isField, isOnlyRead, loadField } from './records.js';
 import { wasmType } from './scalar-ops.js';
 import { blend, extractLane, fromLanes, shuffle, type Vector } from './vector-ops.js';
 
@@ -119,6 +120,9 @@ export function emitLoad(context: GangContext, { access, result }: Load, mask: M
     if (stride === size) return { kind: 'vector', vector: loadConsecutive(code, element, place(0)) };
     const interleaved = loadInterleaved(code, element, stride, place);
     if (interleaved) return { kind: 'vector', vector: [interleaved] };
+    if (!lanes && isOnlyRead(context, access) && isField(access, address!)) {
+      return { kind: 'vector', vector: [loadField(gang, address as Ramp)] };
+    }
     const byLane = (): Vector => gather(code, element, lanePlaces(context, address!, lanes));
     if (address!.kind !== 'vector' || !address!.regular) return { kind: 'vector', vector: byLane() };
     const { vector } = address!;
@@ -127,12 +131,18 @@ export function emitLoad(context: GangContext, { access, result }: Load, mask: M
   });
 }
 
-export function emitStore(context: GangContext, { access, value }: Store, mask: Mask): void {
+export function emitStore(context: GangContext, { access, value }: Store, mask: Mask, fields: FieldStores): void {
   const { gang } = context;
   const { code } = gang;
   const { element, buffer } = access;
   const size = elementSize(element);
   const operands = [addressesOf(context, access), gang.partsOf(value)];
+  if (!mask && operands[0]!.every((address) => isField(access, address))) {
+    return void gang.each(operands, ([address, part]) =>
+      fields.add(address as Ramp, gang.vector(value.type, part!)[0]!),
+    );
+  }
+  fields.flush();
   if (operands.flat().every(isUniform)) {
     return void gang.each(operands, ([address, part]) =>
       storeScalar(code, element, placeOf(gang, address as Ramp), gang.scalar(value.type, part!)),
