@@ -4,11 +4,19 @@ import { describeValue } from '@tessamp/lang/internal';
 import type { Operand } from './operands.js';
 import type { AlgorithmOptions } from './options.js';
 
-/** An associative operation, written in the kernel language. `left` always stands for earlier elements than `right`. */
-export type Operation = (left: number, right: number) => number;
+/** A function in the kernel language: bare, from `kernelFunction`, or with a list in place as `() => [[…], (…) => …]`. */
+export type KernelFunction<Args extends number[], Result> = (
+  ...args: Args
+) => Result | readonly [readonly unknown[], (...args: Args) => Result];
 
-/** A function of an element and its row-major position, written in the kernel language. */
-export type ElementFunction<Result> = (value: number, position: number) => Result;
+/** An associative operation. `left` always stands for earlier elements than `right`. */
+export type Operation = KernelFunction<[left: number, right: number], number>;
+
+/** A function of an element and its row-major position. */
+export type ElementFunction<Result> = KernelFunction<[value: number, position: number], Result>;
+
+/** An operation as kernels and the host call it. */
+export type Combine = (left: number, right: number) => number;
 
 /** The options of the algorithms that accumulate. */
 export interface AccumulationOptions extends AlgorithmOptions {
@@ -46,15 +54,33 @@ export function holds({ type, cast }: Arithmetic, value: number): boolean {
   return type === 'f32' || type === 'f64' || cast(value) === value;
 }
 
+export function operationOf(given: Operation): Combine {
+  return functionOf('op', given, '(a, b) => a + b');
+}
+
 /** Converts after every step, so that a value is the same in a variable as in memory. */
-export function closed(op: Operation, { cast }: Arithmetic): Operation {
+export function closed(op: Combine, { cast }: Arithmetic): Combine {
   return kernelFunction(() => [[op, cast], (left: number, right: number) => cast(op(left, right))]);
 }
 
 /** Passes the position only to a function that declares it, since casts and the math refuse a second argument. */
-export function withPosition<Result>(f: ElementFunction<Result>): ElementFunction<Result> {
+export function elementFunctionOf<Result>(
+  name: string,
+  given: ElementFunction<Result>,
+  example: string,
+): (value: number, position: number) => Result {
+  const f = functionOf(name, given, example);
   const ofValue = f as (value: number) => Result;
   return f.length > 1 ? f : kernelFunction(() => [[ofValue], (value: number) => ofValue(value)]);
+}
+
+function functionOf<Args extends number[], Result>(
+  name: string,
+  given: KernelFunction<Args, Result>,
+  example: string,
+): (...args: Args) => Result {
+  if (typeof given === 'function') return kernelFunction(given) as (...args: Args) => Result;
+  throw new AmpError(`Expected a function such as \`${example}\` as \`${name}\`, got ${describeValue(given)}.`);
 }
 
 export function add(left: number, right: number): number {

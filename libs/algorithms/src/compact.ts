@@ -1,8 +1,8 @@
 import { AmpError, kernelFunction } from '@tessamp/lang';
-import { add, COUNTING, type ElementFunction, withPosition } from './arithmetic.js';
+import { add, COUNTING, type ElementFunction, elementFunctionOf } from './arithmetic.js';
 import { runJob } from './job.js';
 import { type Destination, destination, type Source, source } from './operands.js';
-import { type AlgorithmOptions, checkFunction, checkOptions } from './options.js';
+import { type AlgorithmOptions, checkOptions } from './options.js';
 import { scan } from './scan.js';
 
 /**
@@ -16,12 +16,12 @@ export async function compact(
   options: AlgorithmOptions = {},
 ): Promise<number> {
   const [from, to] = [source('src', src), destination('dest', dest)];
-  checkFunction('keep', keep, '(x) => x > 0');
+  const accepts = elementFunctionOf('keep', keep, '(x) => x > 0');
   checkOptions(options);
   if (from.length === 0) return 0;
   const [{ length }, room] = [from, to.length];
   const fetched = await runJob([from, to], options, (job) => {
-    const [values, accepts] = [job.input(from), withPosition(keep)];
+    const values = job.input(from);
     const kept = room > 0 ? job.update(to) : job.temporary(1, to.type);
     const count = job.temporary(1, 'i32');
     const at = kernelFunction(() => [[values, accepts], (i: number) => (accepts(values.get(i), i) ? 1 : 0)]);

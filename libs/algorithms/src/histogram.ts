@@ -3,11 +3,11 @@ import type { Writable } from '@tessamp/array';
 import { atomicFetchAdd } from '@tessamp/atomics';
 import { extent } from '@tessamp/extent';
 import { i32, kernelFunction } from '@tessamp/lang';
-import { type ElementFunction, withPosition } from './arithmetic.js';
+import { type ElementFunction, elementFunctionOf } from './arithmetic.js';
 import { type Job, runJob } from './job.js';
 import { generate } from './map.js';
 import { type Destination, destination, type Source, source } from './operands.js';
-import { type AlgorithmOptions, checkFunction, checkOptions } from './options.js';
+import { type AlgorithmOptions, checkOptions } from './options.js';
 import type { Sequence } from './tree.js';
 
 type Counts = Writable<'i32', 1>;
@@ -35,14 +35,14 @@ export async function histogram(
 ): Promise<void> {
   if (typeof third === 'object') return histogram(src, bins, (value) => value, third);
   const [from, to] = [source('src', src), destination('bins', bins)];
-  checkFunction('binOf', third, '(x) => x / 10');
+  const binOf = elementFunctionOf('binOf', third, '(x) => x / 10');
   checkOptions(options);
   if (to.length === 0) return;
   await runJob([from, to], options, (job) => {
     const counts = job.temporary(to.length, 'i32');
     generate(job, counts, () => 0);
     if (from.length > 0) {
-      const [values, binOf] = [job.input(from), withPosition(third)];
+      const values = job.input(from);
       const at = kernelFunction(() => [[values, binOf], (i: number) => Math.floor(binOf(values.get(i), i))]);
       (to.length <= MAX_TILE_BINS ? countInTiles : countDirectly)(job, { length: from.length, at }, counts);
     }

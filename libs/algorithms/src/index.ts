@@ -1,4 +1,4 @@
-export type { AccumulationOptions, ElementFunction, Operation } from './arithmetic.js';
+export type { AccumulationOptions, ElementFunction, KernelFunction, Operation } from './arithmetic.js';
 export { compact } from './compact.js';
 export { histogram } from './histogram.js';
 export { fill, map } from './map.js';

@@ -1,6 +1,14 @@
 // One call of an algorithm: where it runs, its operands as views of rank 1, its temporaries, and its end.
 // All of a call's work is queued before the call returns, so it keeps its place among the caller's own launches.
-import { array, type ArrayView, arrayView, type CompletionFuture, copyAsync, type Readable, type Writable } from '@tessamp/array';
+import {
+  array,
+  type ArrayView,
+  arrayView,
+  type CompletionFuture,
+  copyAsync,
+  type Readable,
+  type Writable,
+} from '@tessamp/array';
 import { type Layout, layoutOf, overlap } from '@tessamp/array/internal';
 import { extent, type TiledExtent } from '@tessamp/extent';
 import type { ElementType, TypedArray } from '@tessamp/lang';

@@ -1,10 +1,10 @@
 // The algorithms that treat each element by itself.
 import { type ElementType, kernelFunction } from '@tessamp/lang';
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
-import { arithmeticOf, type ElementFunction, withPosition } from './arithmetic.js';
+import { arithmeticOf, type ElementFunction, elementFunctionOf } from './arithmetic.js';
 import { type Job, runJob, type Vector } from './job.js';
 import { checkSameSize, type Destination, destination, type Source, source } from './operands.js';
-import { type AlgorithmOptions, checkFunction, checkNumber, checkOptions } from './options.js';
+import { type AlgorithmOptions, checkNumber, checkOptions } from './options.js';
 
 const TILE = 256;
 
@@ -27,11 +27,11 @@ export async function map(
 ): Promise<void> {
   const [from, to] = [source('src', src), destination('dest', dest)];
   checkSameSize(from, to);
-  checkFunction('f', f, '(x) => 2 * x');
+  const apply = elementFunctionOf('f', f, '(x) => 2 * x');
   checkOptions(options);
   if (to.length === 0) return;
   await runJob([from, to], options, (job) => {
-    const [values, apply] = [job.input(from, true), withPosition(f)];
+    const values = job.input(from, true);
     const valueAt = kernelFunction(() => [[values, apply], (i: number) => apply(values.get(i), i)]);
     generate(job, job.output(to), valueAt);
   });

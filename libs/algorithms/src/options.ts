@@ -25,11 +25,6 @@ export function checkOptions(options: unknown, ...ownNames: string[]): void {
   if (unknown !== undefined) throw new AmpError(`There is no option \`${unknown}\`. There are: ${names.join(', ')}.`);
 }
 
-export function checkFunction(name: string, given: unknown, example: string): void {
-  if (typeof given === 'function') return;
-  throw new AmpError(`Expected a function such as \`${example}\` as \`${name}\`, got ${describeValue(given)}.`);
-}
-
 export function checkNumber(name: string, given: unknown): void {
   if (typeof given !== 'number') throw new AmpError(`Expected a number as \`${name}\`, got ${describeValue(given)}.`);
 }

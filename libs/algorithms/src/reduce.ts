@@ -1,9 +1,9 @@
 import { kernelFunction } from '@tessamp/lang';
-import { type AccumulationOptions, arithmeticOf, closed, holds, type Operation } from './arithmetic.js';
+import { type AccumulationOptions, arithmeticOf, closed, holds, type Operation, operationOf } from './arithmetic.js';
 import { runJob } from './job.js';
 import { generate } from './map.js';
 import { type Source, source } from './operands.js';
-import { checkFunction, checkNumber, checkOptions } from './options.js';
+import { checkNumber, checkOptions } from './options.js';
 import { sequenceOf, tileTotals } from './tree.js';
 
 /**
@@ -17,12 +17,12 @@ export async function reduce(
   options: AccumulationOptions = {},
 ): Promise<number> {
   const from = source('src', src);
-  checkFunction('op', op, '(a, b) => a + b');
+  const operation = operationOf(op);
   checkNumber('initial', initial);
   checkOptions(options, 'type');
   const arithmetic = arithmeticOf([from], options.type);
   if (from.length === 0) return initial;
-  const [combine, { cast }] = [closed(op, arithmetic), arithmetic];
+  const [combine, { cast }] = [closed(operation, arithmetic), arithmetic];
   // An integer type would make 0 of the `Infinity` that starts a minimum, so then the host takes the last step.
   const fits = holds(arithmetic, initial);
   const fetched = await runJob([from], options, (job) => {
@@ -37,5 +37,5 @@ export async function reduce(
     }
     return job.fetch(totals);
   });
-  return fits ? fetched() : op(initial, fetched());
+  return fits ? fetched() : operation(initial, fetched());
 }

@@ -1,10 +1,19 @@
 // Running totals: the total of each tile, a scan of those, and then each tile again, starting from what precedes it.
 import { AmpError, kernelFunction } from '@tessamp/lang';
-import { type AccumulationOptions, type Arithmetic, arithmeticOf, closed, holds, type Operation } from './arithmetic.js';
+import {
+  type AccumulationOptions,
+  type Arithmetic,
+  arithmeticOf,
+  closed,
+  type Combine,
+  holds,
+  type Operation,
+  operationOf,
+} from './arithmetic.js';
 import { type Job, runJob, type Vector } from './job.js';
 import { checkSameSize, type Destination, destination, type Source, source } from './operands.js';
-import { checkFunction, checkNumber, checkOptions } from './options.js';
-import { RUN, runTotal, type Sequence, sequenceOf, tilesOver, tileTotals, WIDTH } from './tree.js';
+import { checkNumber, checkOptions } from './options.js';
+import { runLength, runTotal, type Sequence, sequenceOf, tilesOver, tileTotals, WIDTH } from './tree.js';
 
 /** Takes the running total before and after an element. Without an initial value, the first `before` means nothing. */
 export type Sink = (position: number, before: number, after: number) => void;
@@ -22,7 +31,7 @@ export function scan(
   job: Job,
   sequence: Sequence,
   sink: Sink,
-  op: Operation,
+  op: Combine,
   arithmetic: Arithmetic,
   initial: number | undefined,
 ): void {
@@ -35,12 +44,12 @@ export function scan(
   if (domain[0] > WIDTH) scan(job, sequenceOf(carries, arithmetic), storeAfter(carries), op, arithmetic, initial);
 
   job.launch(domain, () => [
-    [sequence, sink, op, type, cast, hasInitial, start, carries, runTotal, WIDTH, RUN],
+    [sequence, sink, op, type, cast, hasInitial, start, carries, runTotal, WIDTH, runLength],
     (t) => {
       const totals = t.tileStatic(type, 2, WIDTH);
       const [item] = t.local;
-      const first = t.global[0] * RUN;
-      const present = Math.min(Math.ceil(sequence.length / RUN) - t.tileOrigin[0], WIDTH);
+      const first = t.global[0] * runLength();
+      const present = Math.min(Math.ceil(sequence.length / runLength()) - t.tileOrigin[0], WIDTH);
       if (item < present) totals.set(0, item, runTotal(sequence, first, op));
       let row = 0;
       for (let reach = 1; reach < WIDTH; reach <<= 1) {
@@ -61,11 +70,20 @@ export function scan(
         sink(i, total, after);
         total = after;
       };
-      step(first, hasCarry || item > 0 ? op(total, sequence.at(first)) : sequence.at(first));
-      if (first + RUN <= sequence.length) {
-        for (let k = 1; k < RUN; k++) step(first + k, op(total, sequence.at(first + k)));
-      } else {
-        for (let i = first + 1; i < sequence.length; i++) step(i, op(total, sequence.at(i)));
+      const { length, at } = sequence;
+      const hasTotal = hasCarry || item > 0;
+      if (first + runLength() > length) {
+        for (let i = first; i < length; i++) step(i, hasTotal || i > first ? op(total, at(i)) : at(i));
+        return;
+      }
+      for (let k = 0; k < runLength(); k += 4) {
+        // Neighbours that are read before any is written can be read together.
+        const i = first + k;
+        const [a, b, c, d] = [at(i), at(i + 1), at(i + 2), at(i + 3)];
+        step(i, k > 0 || hasTotal ? op(total, a) : a);
+        step(i + 1, op(total, b));
+        step(i + 2, op(total, c));
+        step(i + 3, op(total, d));
       }
     },
   ]);
@@ -102,9 +120,11 @@ async function scanInto(
 ): Promise<void> {
   const [from, to] = [source('src', src), destination('dest', dest)];
   checkSameSize(from, to);
-  checkFunction('op', op, '(a, b) => a + b');
+  const operation = operationOf(op);
   checkOptions(options, 'type');
-  const arithmetic = arithmeticOf([from, to], options.type);
+  // Sums have the same bits in either, but in `u32` a negative element would compare as a large one.
+  const losesSign = to.type === 'u32' && from.type.startsWith('i');
+  const arithmetic = arithmeticOf(losesSign ? [from] : [from, to], options.type);
   if (initial !== undefined && !holds(arithmetic, initial)) {
     throw new AmpError(
       `The scan computes in '${arithmetic.type}', which cannot hold the \`initial\` value ${initial}. ` +
@@ -115,6 +135,6 @@ async function scanInto(
   await runJob([from, to], options, (job) => {
     const sequence = sequenceOf(job.input(from, true), arithmetic);
     const sink = (initial === undefined ? storeAfter : storeBefore)(job.output(to));
-    scan(job, sequence, sink, closed(op, arithmetic), arithmetic, initial);
+    scan(job, sequence, sink, closed(operation, arithmetic), arithmetic, initial);
   });
 }

@@ -3,7 +3,7 @@
 import type { Readable } from '@tessamp/array';
 import { extent, type TiledExtent } from '@tessamp/extent';
 import { type ElementType, kernelFunction } from '@tessamp/lang';
-import type { Arithmetic, Operation } from './arithmetic.js';
+import type { Arithmetic, Combine } from './arithmetic.js';
 import type { Job, Vector } from './job.js';
 
 /** Numbers that kernels compute on demand. `at` gives the type of the arithmetic that they are used with. */
@@ -12,51 +12,56 @@ export interface Sequence {
   readonly at: (position: number) => number;
 }
 
-/** The work-items of a tile, and the adjacent elements that each takes. */
+/** The work-items of a tile. */
 export const WIDTH = 64;
-export const RUN = 32;
+
+/** The adjacent elements that a work-item takes. Unlike a captured number, this is known when a kernel is compiled. */
+export function runLength(): number {
+  return 32;
+}
 
 export function sequenceOf(values: Readable<ElementType, 1>, { cast }: Arithmetic): Sequence {
   return { length: values.extent[0], at: kernelFunction(() => [[values, cast], (i: number) => cast(values.get(i))]) };
 }
 
 export function tilesOver({ length }: Sequence): TiledExtent<1> {
-  return extent(Math.ceil(length / RUN))
+  return extent(Math.ceil(length / runLength()))
     .tile(WIDTH)
     .pad();
 }
 
 /** Combines the run that starts at `first`, which must exist. */
-export const runTotal: (sequence: Sequence, first: number, op: Operation) => number = /*#__PURE__*/ kernelFunction(
-  () => [
-    [RUN],
-    ({ length, at }: Sequence, first: number, op: Operation): number => {
-      if (first + RUN <= length) {
-        // Written out, the steps do not wait for one another as those of a loop do.
-        const four = (i: number): number => op(op(at(i), at(i + 1)), op(at(i + 2), at(i + 3)));
-        const sixteen = (i: number): number => op(op(four(i), four(i + 4)), op(four(i + 8), four(i + 12)));
-        return op(sixteen(first), sixteen(first + 16));
-      }
-      let total = at(first);
+export const runTotal: (sequence: Sequence, first: number, op: Combine) => number = /*#__PURE__*/ kernelFunction(() => [
+  [runLength],
+  ({ length, at }: Sequence, first: number, op: Combine): number => {
+    let total = at(first);
+    if (first + runLength() > length) {
       for (let i = first + 1; i < length; i++) total = op(total, at(i));
       return total;
-    },
-  ],
-);
+    }
+    // Written out, these steps do not wait for one another. More of them would only take longer to compile.
+    const four = (i: number): number => op(op(at(i), at(i + 1)), op(at(i + 2), at(i + 3)));
+    for (let k = 0; k < runLength(); k += 8) {
+      const eight = op(four(first + k), four(first + k + 4));
+      total = k > 0 ? op(total, eight) : eight;
+    }
+    return total;
+  },
+]);
 
 /** Queues the combination of each tile's elements. */
-export function tileTotals(job: Job, sequence: Sequence, op: Operation, { type }: Arithmetic): Vector {
+export function tileTotals(job: Job, sequence: Sequence, op: Combine, { type }: Arithmetic): Vector {
   const domain = tilesOver(sequence);
   const totals = job.temporary(domain[0] / WIDTH, type);
   job.launch(domain, () => [
-    [sequence, op, type, totals, runTotal, WIDTH, RUN],
+    [sequence, op, type, totals, runTotal, WIDTH, runLength],
     (t) => {
       // The children of node k are 2k and 2k + 1. On each level, the first `present` nodes cover some element.
       const nodes = t.tileStatic(type, 2 * WIDTH);
       const [item] = t.local;
-      const first = t.global[0] * RUN;
+      const first = t.global[0] * runLength();
       if (first < sequence.length) nodes.set(WIDTH + item, runTotal(sequence, first, op));
-      let present = Math.min(Math.ceil(sequence.length / RUN) - t.tileOrigin[0], WIDTH);
+      let present = Math.min(Math.ceil(sequence.length / runLength()) - t.tileOrigin[0], WIDTH);
       for (let level = WIDTH >> 1; level > 0; level >>= 1) {
         t.barrier.waitWithTileStaticMemoryFence();
         const node = level + item;
