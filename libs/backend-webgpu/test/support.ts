@@ -9,7 +9,7 @@ const SWIFTSHADER = '/usr/lib/chromium/vk_swiftshader_icd.json';
 if (!process.env['VK_DRIVER_FILES'] && existsSync(SWIFTSHADER)) process.env['VK_ICD_FILENAMES'] ??= SWIFTSHADER;
 process.env['XDG_RUNTIME_DIR'] ??= tmpdir();
 
-const present = await openDevice().then(
+export const hasDevice = await openDevice().then(
   (device) => (device.destroy(), true),
   (error: Error) => {
     if (process.env['CI']) throw error;
@@ -19,7 +19,7 @@ const present = await openDevice().then(
 );
 
 export function describeOnDevice(name: string, tests: () => void): void {
-  (present ? describe : describe.skip)(name, tests);
+  (hasDevice ? describe : describe.skip)(name, tests);
 }
 
 /** A device that records the arguments of each call of some of its methods, and of its queue's. */
