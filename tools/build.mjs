@@ -23,12 +23,19 @@ function* declarations(folder, entries) {
 }
 
 /** What `require` finds. It hands on the ES module, so a program that uses both has one copy of every class and cache. */
-function* forwarders(entry, hasDefault) {
+function* forwarders(entry, names) {
   const [path, target] = [relative('src', entry).replace(/\.ts$/, ''), `'./${basename(entry, '.ts')}.js'`];
   const ignore = '// @ts-ignore: Node can require an ES module, but `module: node16` does not know it.';
-  const clauses = hasDefault ? ['*', '{ default }'] : ['*'];
-  yield [`${path}.cjs`, `module.exports = require(${target});\n`];
-  yield [`${path}.d.cts`, clauses.map((clause) => `${ignore}\nexport ${clause} from ${target};\n`).join('')];
+  const declare = (clause) => `${ignore}\nexport ${clause} from ${target};\n`;
+  if (names.includes('default')) {
+    // Spelled out, since tools that read CommonJS without running it must see the default to believe in it.
+    const lines = names.map((name) => `exports.${name} = require(${target}).${name};\n`);
+    yield [`${path}.cjs`, `Object.defineProperty(exports, '__esModule', { value: true });\n${lines.join('')}`];
+    yield [`${path}.d.cts`, declare('*') + declare('{ default }')];
+  } else {
+    yield [`${path}.cjs`, `module.exports = require(${target});\n`];
+    yield [`${path}.d.cts`, declare('*')];
+  }
 }
 
 async function buildPackage(folder) {
@@ -58,7 +65,7 @@ async function buildPackage(folder) {
     ...declarations(folder, sources(entries.filter((entry) => entry.types ?? entry.import?.types))),
     ...sources(entries.filter((entry) => entry.require)).flatMap((entry) => {
       const output = Object.values(metafile.outputs).find(({ entryPoint }) => `./${entryPoint}` === entry);
-      return [...forwarders(entry, output.exports.includes('default'))];
+      return [...forwarders(entry, output.exports)];
     }),
   ];
 

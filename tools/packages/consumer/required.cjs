@@ -1,0 +1,2 @@
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+exports.parallelForEach = require('tessamp').parallelForEach;
