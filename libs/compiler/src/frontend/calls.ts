@@ -93,15 +93,20 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   }
   cx.calls.push({ callee, args });
   const result = cx.block((end) => {
-    for (const name of hoistedNames(node.body)) declare(cx, scope, name, false, UNDEFINED);
-    for (const name of node.params.flatMap(namesIn)) declare(cx, scope, name, false);
+    const parameters = node.params.flatMap(namesIn);
+    for (const name of parameters) declare(cx, scope, name, false);
     node.params.forEach((parameter, k) => {
       if (parameter.type === 'RestElement') bind(cx, scope, parameter.argument, cx.state.tuple(args.slice(k)), true);
       else bind(cx, scope, parameter, args[k] ?? UNDEFINED, true);
     });
+    // The parameters' defaults do not see the body's `var`s.
+    const inner = new Scope(scope);
+    for (const name of hoistedNames(node.body))
+      declare(cx, inner, name, false, parameters.includes(name) ? scope.lookup(name)!.cell.term : UNDEFINED);
     let returned = UNDEFINED;
-    if (node.body.type !== 'BlockStatement') returned = evaluate(cx, scope, node.body);
-    else executeList(cx, scope, node.body.body, { end, labels: [] });
+    if (node.body.type !== 'BlockStatement') returned = evaluate(cx, inner, node.body);
+    else executeList(cx, inner, node.body.body, { end, labels: [] });
+    inner.end();
     scope.end();
     return returned;
   });

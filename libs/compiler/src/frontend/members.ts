@@ -10,6 +10,7 @@ import { capture } from './captures.js';
 import { chooseAmong, forEachUsable, toNumber, withinBounds } from './coercions.js';
 import type { Context } from './context.js';
 import { constantNode, isStatic, type Node } from './graph.js';
+import { alternativesOf } from './shapes.js';
 import { type Cell, describe, isNullish, isScalar, number, type Scalar, type Term, UNDEFINED } from './terms.js';
 
 export function readCell(cx: Context, { term }: Cell): Term {
@@ -21,9 +22,9 @@ const hasMembers = (term: Term): boolean => !isNullish(term) && !isScalar(term);
 /** `name` is how the source spells the object. */
 export function getMember(cx: Context, whole: Term, key: Term, name: string): Term {
   return forEachUsable(cx, whole, hasMembers, (object) =>
-    key.kind === 'string' && !/^\d+$/.test(key.text)
+    key.kind === 'string' && !/^(0|[1-9]\d{0,14})$/.test(key.text)
       ? named(cx, object, key.text, name)
-      : subscript(cx, object, key.kind === 'string' ? constantNode(+key.text) : toNumber(cx, key), name),
+      : subscript(cx, object, key.kind === 'string' ? constantNode(+key.text) : toSubscript(cx, key), name),
   );
 }
 
@@ -87,7 +88,7 @@ function element(cx: Context, sequence: Term, k: number): Term {
   return cell ? readCell(cx, cell) : UNDEFINED;
 }
 
-export function elementsOf(cx: Context, term: Term): Term[] {
+export function countElements(cx: Context, term: Term): number {
   const sequence = term.kind === 'builtin' ? (term.index ?? term) : term;
   const length =
     sequence.kind === 'view' && sequence.isTypedArray
@@ -102,7 +103,19 @@ export function elementsOf(cx: Context, term: Term): Term[] {
       'Index a typed array or a view.',
     );
   }
-  return Array.from({ length }, (_, k) => subscript(cx, sequence, constantNode(k), 'array'));
+  return length;
+}
+
+export function elementsOf(cx: Context, term: Term, from: number = 0, to: number = Infinity): Term[] {
+  const length = Math.min(countElements(cx, term), to) - from;
+  return Array.from({ length }, (_, k) => subscript(cx, term, constantNode(from + k), 'array'));
+}
+
+/** JavaScript makes a string of a key, so `list[true]` is not `list[1]`. */
+export function toSubscript(cx: Context, key: Term): Node {
+  if (alternativesOf(key).some(({ kind }) => kind === 'boolean'))
+    cx.fail('A boolean is not an index.', 'Convert it to a number, as in `list[+flag]`.');
+  return toNumber(cx, key);
 }
 
 function checkedIndex(cx: Context, node: Node, length: number, name: string): Node {
@@ -134,7 +147,7 @@ function subscript(cx: Context, object: Term, index: Node, name: string): Term {
 export function setMember(cx: Context, whole: Term, key: Term, value: Term, name: string): void {
   forEachUsable(cx, whole, hasMembers, (object) => {
     if (object.kind === 'view' && object.isTypedArray) {
-      store(cx, object, [wholeNumber(cx, toNumber(cx, key), name)], value, name);
+      store(cx, object, [wholeNumber(cx, toSubscript(cx, key), name)], value, name);
     } else if (object.kind !== 'object') {
       const remedies: Partial<Record<Term['kind'], string>> = {
         captured: 'Captured values are read-only. Write results to a view.',
@@ -148,7 +161,7 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
     } else if (key.kind === 'string' && !object.isArray) {
       cx.state.writeField(object, key.text, value);
     } else {
-      const index = toNumber(cx, key);
+      const index = toSubscript(cx, key);
       const length = fixedLength(cx, object) ?? 0;
       if (isStatic(index) && !object.isArray) cx.state.writeField(object, String(index.value), value);
       else if (length === 0 || (isStatic(index) && !object.fields.has(String(index.value)))) {

@@ -1,13 +1,13 @@
 // Declaring variables, and assigning to variables, members and destructuring patterns.
 import type { AnyNode, AssignmentProperty, Identifier, MemberExpression, Pattern, Property } from 'acorn';
 import { knownNumber } from './arithmetic.js';
-import { forEachOption, forEachUsable, toNumber } from './coercions.js';
+import { forEachOption, forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { evaluate } from './expressions.js';
-import { elementsOf, getMember, keysOf, setMember } from './members.js';
+import { countElements, elementsOf, getMember, keysOf, readCell, setMember, toSubscript } from './members.js';
 import { entryFor, failUnlisted } from './names.js';
 import type { Scope } from './scope.js';
-import { describe, isNullish, type Term, UNDEFINED } from './terms.js';
+import { describe, isNullish, number, type Term, UNDEFINED } from './terms.js';
 
 /** Somewhere that an assignment can write, with its object and key evaluated once. */
 export interface Location {
@@ -16,10 +16,11 @@ export interface Location {
 }
 
 export function declare(cx: Context, scope: Scope, name: string, isConstant: boolean, term?: Term): void {
-  const cell = cx.state.cell(
-    term ?? { kind: 'invalid', problem: `\`${name}\` is used before its declaration.`, remedy: 'Declare it earlier.' },
-  );
-  scope.bindings.set(name, { cell, isConstant });
+  scope.bindings.set(name, { cell: cx.state.cell(term ?? early(name, 'Declare it earlier.')), isConstant });
+}
+
+export function early(name: string, remedy: string): Term {
+  return { kind: 'invalid', problem: `\`${name}\` is used before its declaration.`, remedy, isEarly: true };
 }
 
 /** How the source spells an expression, shortened for messages. */
@@ -36,7 +37,7 @@ export function memberKey(cx: Context, scope: Scope, { computed, property }: Mem
 export function propertyKey(cx: Context, scope: Scope, { computed, key }: Property | AssignmentProperty): string {
   if (!computed && key.type === 'Identifier') return key.name;
   const term = evaluate(cx, scope, key);
-  return term.kind === 'string' ? term.text : String(knownNumber(cx, toNumber(cx, term), "An object's key"));
+  return term.kind === 'string' ? term.text : String(knownNumber(cx, toSubscript(cx, term), "An object's key"));
 }
 
 export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location {
@@ -58,70 +59,69 @@ export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location
   }
   const binding = scope.lookup((target as Identifier).name) ?? failUnlisted(cx, scope, name);
   if (binding.isConstant) cx.fail(`\`${name}\` is a constant.`, 'Declare it with `let`.');
-  return { get: () => evaluate(cx, scope, target), set: (term) => cx.state.write(binding.cell, term) };
+  const { cell } = binding;
+  if (cell.term.kind === 'invalid' && cell.term.isEarly) readCell(cx, cell);
+  return { get: () => evaluate(cx, scope, target), set: (term) => cx.state.write(cell, term) };
 }
 
 /** Assigns through a pattern. With `initialise`, its names were just declared in `scope` and get their first values. */
 export function bind(cx: Context, scope: Scope, pattern: Pattern, term: Term, initialise: boolean): void {
+  bindLazily(cx, scope, pattern, () => term, initialise);
+}
+
+/** JavaScript finds a target before it reads its value, and assigns it before it reads the next. */
+function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Term, initialise: boolean): void {
   cx.visit(scope, pattern);
+  const bindPart = (part: Pattern, readPart: () => Term): void => bindLazily(cx, scope, part, readPart, initialise);
   switch (pattern.type) {
-    case 'AssignmentPattern': {
-      const chosen = forEachOption(cx, term, (option) =>
-        option.kind === 'undefined' ? evaluate(cx, scope, pattern.right) : option,
+    case 'AssignmentPattern':
+      return bindPart(pattern.left, () =>
+        forEachOption(cx, read(), (option) =>
+          option.kind === 'undefined' ? evaluate(cx, scope, pattern.right) : option,
+        ),
       );
-      return bind(cx, scope, pattern.left, chosen, initialise);
-    }
     case 'ArrayPattern': {
-      const elements = elementsOf(cx, term.kind === 'choice' ? asTuple(cx, term) : term);
+      const term = read();
+      const using = (use: (sequence: Term) => Term): Term => forEachUsable(cx, term, (one) => !isNullish(one), use);
+      using((sequence) => number(countElements(cx, sequence)));
       return pattern.elements.forEach((element, k) => {
-        if (term.kind === 'coordinates' && element?.type === 'Identifier' && k >= elements.length) {
+        if (term.kind === 'coordinates' && element?.type === 'Identifier' && k >= term.components.length) {
           cx.fail(
             `This takes ${k + 1} components from ${describe(term)}.`,
             'Match the pattern to the rank of the domain.',
           );
         }
         if (element?.type === 'RestElement')
-          bind(cx, scope, element.argument, cx.state.tuple(elements.slice(k)), initialise);
-        else if (element) bind(cx, scope, element, elements[k] ?? UNDEFINED, initialise);
+          bindPart(element.argument, () => using((sequence) => cx.state.tuple(elementsOf(cx, sequence, k))));
+        else if (element)
+          bindPart(element, () => using((sequence) => elementsOf(cx, sequence, k, k + 1)[0] ?? UNDEFINED));
       });
     }
     case 'ObjectPattern': {
-      const taken: string[] = [];
+      const [term, taken] = [read(), new Set<string>()];
+      if (isNullish(term)) cx.fail(`Expected an object, got ${describe(term)}.`, 'Give the pattern a default.');
       const field = (key: string): Term => getMember(cx, term, { kind: 'string', text: key }, key);
+      const rest = (): Term =>
+        cx.state.object(
+          false,
+          keysOf(cx, term).flatMap((key): [string, Term][] => (taken.has(key) ? [] : [[key, field(key)]])),
+        );
       for (const property of pattern.properties) {
         cx.visit(scope, property);
         if (property.type === 'Property') {
-          taken.push(propertyKey(cx, scope, property));
-          bind(cx, scope, property.value, field(taken.at(-1)!), initialise);
-        } else {
-          const rest = keysOf(cx, term).filter((key) => !taken.includes(key));
-          bind(
-            cx,
-            scope,
-            property.argument,
-            cx.state.object(
-              false,
-              rest.map((key) => [key, field(key)]),
-            ),
-            initialise,
-          );
-        }
+          const key = propertyKey(cx, scope, property);
+          taken.add(key);
+          bindPart(property.value, () => field(key));
+        } else bindPart(property.argument, rest);
       }
       return;
     }
-    default:
-      if (!initialise || pattern.type !== 'Identifier') return locationOf(cx, scope, pattern).set(term);
+    default: {
+      if (!initialise || pattern.type !== 'Identifier') return locationOf(cx, scope, pattern).set(read());
+      const term = read();
       if (term.kind === 'view' && term.root.name === '') term.root.name = pattern.name;
       // Nothing can have read the cell yet, so no join needs to know of this write.
       scope.lookup(pattern.name)!.cell.term = term;
+    }
   }
-}
-
-function asTuple(cx: Context, choice: Term): Term {
-  return forEachUsable(
-    cx,
-    choice,
-    (option) => !isNullish(option),
-    (option) => cx.state.tuple(elementsOf(cx, option)),
-  );
 }

@@ -35,6 +35,10 @@ export class Scope {
     return this.bindings.get(name) ?? this.parent?.lookup(name);
   }
 
+  get isClosedOver(): boolean {
+    return this.#isClosedOver;
+  }
+
   /** A closure was made here, so these variables may outlive their blocks. */
   closeOver(): void {
     this.#isClosedOver = true;

@@ -9,7 +9,7 @@ import { condition, evaluate, perform } from './expressions.js';
 import type { Target } from './flow.js';
 import { constantNode, type Node } from './graph.js';
 import { elementsOf, fixedLength, getMember } from './members.js';
-import { bind, declare, spelling } from './patterns.js';
+import { bind, declare, early, spelling } from './patterns.js';
 import { assignedNames, namesIn, Scope } from './scope.js';
 import { type Cell, isNullish, number, type Term, UNDEFINED } from './terms.js';
 import { refuse } from './unsupported.js';
@@ -124,6 +124,14 @@ function assignedCells(scope: Scope, parts: readonly (js.AnyNode | null | undefi
   return [...names].flatMap((name) => scope.lookup(name)?.cell ?? []);
 }
 
+/** Each iteration has its own copy of a `for` loop's variables, which only a closure can tell. */
+function renewed(cx: Context, scope: Scope): Scope {
+  if (!scope.isClosedOver) return scope;
+  const copy = new Scope(scope.parent!);
+  for (const [name, { cell, isConstant }] of scope.bindings) declare(cx, copy, name, isConstant, cell.term);
+  return copy;
+}
+
 function executeLoop(
   cx: Context,
   outer: Scope,
@@ -132,15 +140,23 @@ function executeLoop(
   names: readonly string[],
 ): void {
   const { init, update } = node.type === 'ForStatement' ? node : ({} as Partial<js.ForStatement>);
-  inScope(cx, outer, init ? [init] : [], (scope) => {
-    if (init?.type === 'VariableDeclaration') execute(cx, scope, init, jumps);
-    else if (init) perform(cx, scope, init);
+  inScope(cx, outer, init ? [init] : [], (first) => {
+    if (init?.type === 'VariableDeclaration') execute(cx, first, init, jumps);
+    else if (init) perform(cx, first, init);
+    const scope = renewed(cx, first);
     cx.visit(scope, node);
     cx.loop(assignedCells(scope, [node.test, update, node.body]), (exit) => {
       const test = (): void => void (node.test && cx.reachable && cx.jumpUnless(condition(cx, scope, node.test), exit));
       if (node.type !== 'DoWhileStatement') test();
       if (cx.reachable) iterate(cx, scope, node.body, jumps, names, exit);
-      if (cx.reachable && update) perform(cx, scope, update);
+      if (cx.reachable && update) {
+        const next = renewed(cx, scope);
+        perform(cx, next, update);
+        for (const [name, { cell }] of scope.bindings) {
+          const { term } = next.lookup(name)!.cell;
+          if (term !== cell.term) cx.state.write(cell, term);
+        }
+      }
       if (node.type === 'DoWhileStatement') test();
     });
   });
@@ -172,7 +188,21 @@ function executeForOf(
     countTo(cx, length, assignedCells(outer, [node]), (index, exit) => step(sequence, index, exit));
     return UNDEFINED;
   };
-  forEachUsable(cx, evaluate(cx, outer, right), (option) => !isNullish(option), loopOver);
+  const head = new Scope(outer);
+  declareLexical(cx, head, [left]);
+  forEachUsable(cx, evaluate(cx, head, right), (option) => !isNullish(option), loopOver);
+}
+
+/** A later case may be entered without passing an earlier one's declarations. */
+function withoutDeclarations(cx: Context, outer: Scope, statements: readonly js.AnyNode[]): Scope {
+  const names = statements.flatMap((statement) =>
+    statement.type === 'VariableDeclaration' && statement.kind !== 'var'
+      ? statement.declarations.flatMap(({ id }) => namesIn(id))
+      : [],
+  );
+  const scope = names.length > 0 ? new Scope(outer) : outer;
+  for (const name of names) declare(cx, scope, name, false, early(name, 'Declare it before the `switch`.'));
+  return scope;
 }
 
 /** Finds the number of the case to enter, and then runs each body from that one on, until one breaks. */
@@ -195,13 +225,15 @@ function executeSwitch(cx: Context, outer: Scope, node: js.SwitchStatement, jump
         return number(fallback < 0 ? cases.length : fallback);
       });
       const entry = toNumber(cx, found);
+      let later = scope;
       cx.block((exit) =>
         cases.forEach(({ consequent }, k) => {
           if (consequent.length === 0 || !cx.reachable) return;
           cx.visit(scope, node.discriminant);
           const isCertain = fallback >= 0 && k === cases.length - 1;
           const enters = isCertain ? constantNode(1) : arithmetic(cx, 'le', entry, constantNode(k));
-          cx.branch(enters, () => executeEach(cx, scope, consequent, { ...jumps, break: exit }));
+          cx.branch(enters, () => executeEach(cx, later, consequent, { ...jumps, break: exit }));
+          later = withoutDeclarations(cx, later, consequent);
         }),
       );
     },

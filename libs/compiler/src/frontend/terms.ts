@@ -107,6 +107,8 @@ export interface Invalid {
   readonly kind: 'invalid';
   readonly problem: string;
   readonly remedy: string;
+  /** The variable does not exist yet, so writing it is an error too. */
+  readonly isEarly?: true;
 }
 
 export type Term =
