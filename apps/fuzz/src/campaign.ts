@@ -14,6 +14,13 @@ export interface Failure extends Difference {
 /** Takes the name of each thing that happens, to count it. */
 export type Tally = (event: string) => void;
 
+/** A kind of program, and what is asked of it. */
+export interface Suite {
+  /** Gives a report if the seed's program fails. */
+  run(seed: number, tally: Tally, maxShrinks: number): Promise<string | undefined>;
+  close(): void;
+}
+
 /** The usual share of each profile. */
 const MIX: readonly Profile[] = ['exact', 'loose', 'exact', 'single', 'exact', 'loose', 'gpu'];
 
@@ -41,7 +48,7 @@ export async function checkSeed<T extends { readonly source: string }>(
   return `Seed ${seed} fails on ${last.target}. ${last.detail}\n${transformSync(counterexample[0].source).code}`;
 }
 
-export class Campaign {
+export class Campaign implements Suite {
   readonly #reference = referenceTarget();
   readonly #targets: readonly Target[];
   readonly #profiles: readonly Profile[];

@@ -78,7 +78,7 @@ function withYields(source: string): string {
 }
 
 function runTile(body: (at: unknown) => unknown, tile: Index, tileExtent: Extent): void {
-  const tileOrigin = tessamp.index(...(tile.map((count, d) => count * tileExtent[d]!) as [number]));
+  const tileOrigin = tessamp.index(...tile.map((count, d) => count * tileExtent[d]!));
   const memories: ArrayView[] = [];
   const items = [...tileExtent.indices()].map((local) => {
     let declared = 0;

@@ -1,14 +1,16 @@
 // The ways to run a program. Each is compared with the reference accelerator.
+import { createContext, runInContext } from 'node:vm';
 import { gpujsAccelerator, type GpujsMode } from '@tessamp/backend-gpujs';
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
+import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
 import { webgpuAccelerator } from '@tessamp/backend-webgpu';
 import { validateKernel } from '@tessamp/compiler';
 import { rewrite } from '@tessamp/compiler/internal';
 import { backendOf } from '@tessamp/runtime/internal';
 import { transform } from 'esbuild';
 import { minify } from 'terser';
-import { Accelerator, parallelForEach, parallelForEachAsync } from 'tessamp';
+import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { execute, executeAsJavaScript, type Outcome } from './execute.js';
 import type { Program } from './generate/program.js';
 import type { Profile } from './generate/scope.js';
@@ -26,20 +28,41 @@ export interface Target {
 
 const EVERY_PROFILE: readonly Profile[] = ['exact', 'loose', 'single', 'gpu'];
 
-function on(name: string, accelerator: Accelerator, inBackground: boolean = false): Target {
-  const launch = inBackground ? parallelForEachAsync : parallelForEach;
+/** Far longer than any generated kernel takes to compile and run. */
+const HANG_MS = 60_000;
+const watched = createContext();
+
+/** Only the engine can interrupt a compiler that is stuck in a loop. */
+function unlessHung<T>(run: () => T): T {
+  return runInContext('run()', Object.assign(watched, { run }), { timeout: HANG_MS }) as T;
+}
+
+type Launcher = (view: AcceleratorView, domain: never, kernel: never) => void | PromiseLike<void>;
+
+export function on(name: string, accelerator: Accelerator, launch: Launcher = parallelForEach): Target {
   return {
     name,
     profiles: EVERY_PROFILE,
     isApproximate: false,
     run: (program) =>
-      execute(program, ({ domain, kernel }) => launch(accelerator.defaultView, domain as never, kernel as never)),
+      execute(program, ({ domain, kernel }) =>
+        unlessHung(() => launch(accelerator.defaultView, domain as never, kernel as never)),
+      ),
     close: () => accelerator.dispose(),
   };
 }
 
+function cancelledAfter(milliseconds: number): Launcher {
+  return async (view, domain, kernel) => {
+    const stop = new AbortController();
+    const launched = parallelForEachAsync(view, domain, kernel, { signal: stop.signal });
+    const timer = setTimeout(() => stop.abort(new AmpError('The kernel did not end.', 'cancelled')), milliseconds);
+    await Promise.resolve(launched).finally(() => clearTimeout(timer));
+  };
+}
+
 /** It also validates the IR. Wrapping and division by zero are under test here, so it lets them pass. */
-export function referenceTarget(): Target {
+export function referenceTarget(patience?: number): Target {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
@@ -49,7 +72,7 @@ export function referenceTarget(): Target {
       body: rewrite(kernel.body, (line) => (line.kind === 'op' ? { ...line, audit: undefined } : line)),
     });
   };
-  return on('reference', new Accelerator(backend));
+  return on('reference', new Accelerator(backend), patience ? cancelledAfter(patience) : parallelForEach);
 }
 
 /** Minifies a whole program, so that constants and helpers move into the kernel as they do in a user's build. */
@@ -78,7 +101,8 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
   terser: () => minified('terser', (code) => minify(code, { ecma: 2020, module: true, compress: { passes: 2 } })),
   'wasm:1': () => on('wasm:1', wasmAccelerator({ threads: 1 })),
   // A launch in the background goes to the workers at once, unless it is sure to be brief.
-  'wasm:3': () => on('wasm:3', wasmAccelerator({ threads: 3 }), true),
+  'wasm:3': () => on('wasm:3', wasmAccelerator({ threads: 3 }), parallelForEachAsync),
+  'wasm:forced': () => on('wasm:forced', forcedWasmAccelerator(3, 2), parallelForEachAsync),
   'gpujs:cpu': () => gpujs('cpu'),
   'gpujs:webasm': () => gpujs('webasm'),
   webgpu: async () => ({ ...on('webgpu', await webgpuAccelerator()), profiles: ['gpu'], isApproximate: true }),

@@ -28,7 +28,7 @@ export class WasmBackend implements Backend<Block, Program> {
   #running: Machine | undefined;
   #pending: Pending | undefined;
 
-  constructor({ threads, ...others }: WasmOptions) {
+  constructor({ threads, ...others }: WasmOptions, forcedVectors?: number) {
     const [unknown] = Object.keys(others);
     if (unknown !== undefined)
       throw new AmpError(`The wasm accelerator has no option \`${unknown}\`. Its only option is \`threads\`.`);
@@ -38,7 +38,7 @@ export class WasmBackend implements Backend<Block, Program> {
     const { spawn, cores } = this.#platform;
     const count = spawn ? (threads ?? Math.min(cores, MAX_THREADS)) : 1;
     const note = spawn ? '' : ' (more need a cross-origin isolated page)';
-    this.#threads = { count, given: threads !== undefined };
+    this.#threads = { count, given: threads !== undefined, forcedVectors };
     this.capabilities = {
       devicePath: 'wasm',
       description: `WebAssembly SIMD on ${count === 1 ? 'one thread' : `${count} threads`}${note}`,

@@ -76,6 +76,7 @@ function integers(scope: Scope, operand: Operand): Options<string> {
     quotient: [3, () => `${dice.pick(['', 'Math.floor', 'Math.ceil', 'Math.trunc'])}(${either()} / ${divisor()})`],
     extreme: [3, () => `Math.${dice.pick(['min', 'max'])}(${either()}, ${either()})`],
     unary: [3, () => `${dice.pick(['-', '~', '+', 'Math.abs', 'Math.sign', 'Math.clz32', 'Math.round'])}(${either()})`],
+    indexed: [1, () => `Math.imul(${position(scope)}, ${position(scope)})`],
     position: [3, () => position(scope)],
     boolean: [1, () => `${dice.pick(['+', 'Number', '-'])}(${operand('bool')})`],
     converted: [3, real],
@@ -109,6 +110,10 @@ function floats(scope: Scope, type: 'f32' | 'f64', operand: Operand): Options<st
       4,
       () =>
         `${dice.pick(['-', 'Math.abs', 'Math.sign', 'Math.sqrt', 'Math.fround'].slice(0, type === 'f32' ? 5 : 4))}(${operand()})`,
+    ],
+    clamped: [
+      2,
+      () => `Math.${dice.pick(['min(Math.max', 'max(Math.min'])}(${operand()}, ${constant()}), ${constant()})`,
     ],
     rounded: [2, () => `Math.${dice.pick(ROUNDINGS)}(${operand()})`],
     converted: [4, () => `${type}(${operand(dice.pick(types))})${plusZero}`],

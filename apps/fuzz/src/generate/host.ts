@@ -73,7 +73,7 @@ function arranged({ dice }: Scope, domain: readonly Dimension[]): Dimension[] {
   return dice.choose({
     same: [5, () => [...domain]],
     transposed: [1, () => domain.toReversed()],
-    channels: [2, () => [...domain, fixed(1 + dice.below(5))]],
+    channels: [2, () => [...domain, fixed(dice.pick([1, 2, 3, 4, 4, 5, 8]))]],
     planes: [0.5, () => [fixed(2), ...domain]],
   });
 }

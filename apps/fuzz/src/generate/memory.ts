@@ -27,8 +27,8 @@ function near(scope: Scope, { coordinate }: Dimension): string {
   return `(${coordinate} ${dice.pick(['+', '-'])} ${step})`;
 }
 
-/** Any index in range. At a negative depth it has no side effects. */
-function anywhere(scope: Scope, dimension: Dimension, depth: number): string {
+/** Any index in range. At a negative depth it has no side effects. `plainness` weighs the work-item's own. */
+export function anywhere(scope: Scope, dimension: Dimension, depth: number, plainness: number = 8): string {
   const { dice, coordinates } = scope;
   const { length, least, coordinate = '', slack = 0 } = dimension;
   const hasOwn = coordinates.includes(coordinate);
@@ -40,7 +40,7 @@ function anywhere(scope: Scope, dimension: Dimension, depth: number): string {
   return dice.part('index', () =>
     dice.choose({
       constant: [1, () => String(dice.below(least))],
-      own: [hasOwn && 8, () => coordinate + ['', ' + 1', ' + 2', ' + 3'][dice.below(slack + 1)]],
+      own: [hasOwn && plainness, () => coordinate + ['', ' + 1', ' + 2', ' + 3'][dice.below(slack + 1)]],
       derived: [hasOwn && 2, () => dice.pick(derived).replace('#', coordinate)],
       clamped: [4, () => dice.pick([...clamps, ...folds]).replaceAll('#', near(scope, dimension))],
       periodic: [coordinates.length && 2, () => dice.pick(shifted).replace('#', some())],

@@ -28,7 +28,7 @@ const LENGTHS = [
 ];
 const LARGE = [[1031], [35, 37], [7, 11, 19]];
 const TILES = [
-  [[1], [3], [4], [7], [8], [16], [20], [64]],
+  [[1], [3], [4], [7], [8], [16], [20], [64], [64]],
   [
     [1, 4],
     [2, 2],
@@ -62,10 +62,11 @@ function outermostScope(dice: Dice, profile: Profile): Scope {
   if (traits.loose) types.push('any', 'any', 'any', 'any');
   const notes = { mayAlias: false, strays: dice.chance(0.08) ? 1 : 0, beyondJavaScript: traits.loose };
   const empty = { variables: [], inputs: [], outputs: [], bins: [], callees: [], coordinates: [], jumps: [] };
-  return { dice, traits, notes, types, ...empty, returning: undefined, depth: dice.pick([1, 2, 2, 3]) };
+  const depth = dice.pick([0, 1, 1, 2, 2, 3]);
+  return { dice, traits, notes, types, ...empty, returning: undefined, depth, sweepDepth: Math.max(depth - 1, 0) };
 }
 
-function writeProgram(dice: Dice, profile: Profile): Program {
+export function writeProgram(dice: Dice, profile: Profile): Program {
   const host = new Host();
   const outer = outermostScope(dice, profile);
   const launches = dice.chance(0.2) ? 2 : 1;
@@ -76,7 +77,9 @@ function writeProgram(dice: Dice, profile: Profile): Program {
   const isLarge = outer.depth < 3 && dice.chance(0.04);
   const domain = Array.from({ length: rank }, (_, d): Dimension => {
     const [unit, large] = [tile?.[d], LARGE[rank - 1]![d]!];
-    const lengths = unit ? [1, 2, rank === 1 ? 7 : 1].map((count) => count * unit) : LENGTHS[rank - 1]!;
+    const lengths = unit
+      ? [1, 2, rank === 1 ? (unit < 64 ? 7 : 3) : 1].map((count) => count * unit)
+      : LENGTHS[rank - 1]!;
     let least = Infinity;
     const draw = (): number => {
       const length = isLarge ? Math.ceil(large / (unit ?? 1)) * (unit ?? 1) : dice.pick(lengths);

@@ -99,6 +99,8 @@ export interface Scope {
   readonly returning: ((scope: Scope) => string) | undefined;
   /** How much deeper statements may nest. */
   readonly depth: number;
+  /** The least `depth` at which a loop may run along a whole dimension. */
+  readonly sweepDepth: number;
 }
 
 /** A scope whose declarations the outer one does not see. */

@@ -2,6 +2,7 @@
 // hash of values that would otherwise go unseen.
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { condition, expression } from './expressions.js';
+import { fields, records, sweep, views } from './idioms.js';
 import { accumulate, position, privateAtomic, store, stray } from './memory.js';
 import { type Callee, elementType, inner, type Scope, type Type, type Variable } from './scope.js';
 
@@ -23,7 +24,7 @@ function bitsOf({ traits }: Scope, { name, type }: Variable): string {
   return type === 'f64' ? `(${name} !== ${name} ? 1 : f64HighBits(${name}) ^ f64LowBits(${name}))` : name;
 }
 
-function block(outer: Scope, changes: Partial<Scope> = {}, most: number = 3): string {
+export function block(outer: Scope, changes: Partial<Scope> = {}, most: number = 3): string {
   const scope = inner(outer, changes);
   return `{\n${observed(scope, () => statements(scope, 1, most))}\n}`;
 }
@@ -32,10 +33,11 @@ export function statement(scope: Scope): string {
   const { dice, depth, outputs, bins, jumps, returning } = scope;
   const mutable = scope.variables.filter((variable) => variable.mutable);
   const atomic = outputs.filter(({ element, subscripted }) => !subscripted && (element === 'i32' || element === 'u32'));
+  const withFields = records([...outputs, ...scope.inputs]);
   const nests = depth > 0 ? 1 : 0;
   const branch = (): string => `if (${condition(scope)}) ${block(scope)}`;
   return dice.choose({
-    hash: [2, () => `h = (h * 3 + ${expression(scope, 'i32')}) | 0;`],
+    hash: [2, () => `h = (((h * 3) | 0) + ${expression(scope, 'i32')}) | 0;`],
     declare: [3, () => declaration(scope)],
     assign: [mutable.length && 6, () => assignment(scope, dice.among(mutable), mutable)],
     store: [outputs.length && 4, () => store(scope, dice.among(outputs))],
@@ -52,6 +54,8 @@ export function statement(scope: Scope): string {
       0.4 * nests,
       () => ((name) => `${name}: ${block(scope, { jumps: [...jumps, `break ${name};`] })}`)(dice.name('out')),
     ],
+    sweep: [views(scope).length && scope.depth >= scope.sweepDepth && 1.5, () => sweep(scope)],
+    fields: [withFields.length && 2.5, () => fields(scope, dice.among(withFields))],
     closure: [0.8 * nests, () => closure(scope)],
     object: [1, () => object(scope)],
     array: [0.7, () => localArray(scope)],

@@ -1,9 +1,9 @@
 // The part of a tiled kernel that has barriers. Shared memory is an input, except between two barriers, where each
 // work-item may write its own element or all of them may update it atomically.
 import { condition, expression } from './expressions.js';
-import { accumulate } from './memory.js';
+import { accumulate, position } from './memory.js';
 import { type Memory, elementType, inner, type Scope, typeOf, uniformPart } from './scope.js';
-import { loop, observed, statement, statements } from './statements.js';
+import { block as plainBlock, loop, observed, statement, statements } from './statements.js';
 
 interface Shared extends Memory {
   readonly fence: 'TileStatic' | 'Global';
@@ -42,10 +42,20 @@ function together(scope: Scope, shared: readonly Shared[], most: number): string
     return `{\n${observed(body, () => together(body, shared, 3))}\n}`;
   };
   const test = (): string => condition(uniformPart(scope));
+  const guard = (): string => {
+    const local = dice.pick(scope.coordinates.filter((name) => name.startsWith('l')));
+    const bound = (): string =>
+      `${local} ${dice.pick(['===', '===', '<', '<=', '>', '>='])} ${position(uniformPart(scope))}`;
+    return dice.chance(0.3) ? `${bound()} && ${bound()}` : bound();
+  };
   const helper = (name: string): string => `function ${name}() ${block({ jumps: ['return;'] })}\n${name}();`;
   const step = (): string =>
     dice.choose({
       alone: [5, () => statement({ ...scope, jumps: [] })],
+      guarded: [
+        1.5,
+        () => `at.barrier.wait();\nif (${guard()}) ${plainBlock(scope, { jumps: [] }, 2)}\nat.barrier.wait();`,
+      ],
       wait: [0.5, () => 'at.barrier.wait();'],
       update: [shared.length && 5, () => update(scope, dice.among(shared))],
       jump: [jumps.length && 2, () => `if (${test()}) ${dice.pick(jumps)}`],

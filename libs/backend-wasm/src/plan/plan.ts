@@ -36,6 +36,8 @@ export interface Threads {
   readonly count: number;
   /** The user chose the count. */
   readonly given: boolean;
+  /** See `forcedWasmAccelerator`. */
+  readonly forcedVectors?: number | undefined;
 }
 
 /** Below this much work, scalar code with every check is as good as any, and one variant serves every size. */
@@ -57,7 +59,7 @@ export function planLaunch(
   launch: LaunchValues,
   bytesOf: (buffer: GlobalBuffer) => number,
   threads: Threads,
-  vectors?: number,
+  vectors: number | undefined = threads.forcedVectors,
 ): Plan {
   const { tile, rank } = program.kernel;
   const whole: Box = {
@@ -81,7 +83,7 @@ export function planLaunch(
   const typical = finder.evaluate(launch, { from: middle, to: middle.map((index) => index + 1) });
   const items = launch.domain.reduce((size, length) => size * length);
   const work = items * Math.max(typical.work, 1);
-  const brief = everywhere.bounded && items * everywhere.work <= BRIEF_WORK;
+  const brief = !threads.forcedVectors && everywhere.bounded && items * everywhere.work <= BRIEF_WORK;
   const sharing =
     brief || threads.count === 1
       ? ALONE
