@@ -1,0 +1,43 @@
+// Finds the places in the program that an error or a warning speaks of.
+import { AmpError, KernelError } from 'tessamp';
+import type { Mark, Problem } from '../messages.js';
+import { FILE } from './program.js';
+
+const PLACE = `${RegExp(FILE).source}:(\\d+):(\\d+)`;
+/** A position in one of tessamp's messages: the line before it, and the excerpt with its marker. A race has two. */
+const EXCERPT = RegExp(`(.*)\\n *at ${PLACE}:\\n.*\\n *(\\^+)`, 'g');
+
+export class Marker {
+  /** The program as it ran. Removing types moves columns, so a line that had any is marked whole. */
+  stripped = '';
+  readonly #lines: readonly string[];
+
+  constructor(source: string) {
+    this.#lines = source.split('\n');
+  }
+
+  inText(text: string): Mark[] {
+    const [headline] = text.split('\n');
+    return [...text.matchAll(EXCERPT)].map(([, before, line, column, marker]) => {
+      const mark = { line: Number(line), message: [...new Set([headline, before])].join('\n') };
+      const from = Number(column) - 1;
+      const isUnchanged = this.#lines[mark.line - 1] === this.stripped.split('\n')[mark.line - 1];
+      return isUnchanged ? { ...mark, columns: [from, from + marker!.length] } : mark;
+    });
+  }
+
+  problem(thrown: unknown): Problem {
+    const error = thrown instanceof Error ? thrown : new Error(`The program threw ${String(thrown)}.`);
+    const { name, message } = error;
+    const title = error instanceof AmpError && error.code !== 'compile' ? `${name}: ${error.code}` : name;
+    const marks = this.inText(message);
+    const line = lineOf(error);
+    return { title, message, marks: marks.length > 0 || line === undefined ? marks : [{ line, message }] };
+  }
+}
+
+function lineOf(error: Error & { loc?: { line: number } }): number | undefined {
+  if (error instanceof KernelError && error.location?.file === FILE) return error.location.line;
+  const [, line] = RegExp(PLACE).exec(error.stack ?? '') ?? [];
+  return error.loc?.line ?? (line === undefined ? undefined : Number(line));
+}
