@@ -13,6 +13,7 @@ import {
 } from '@tessamp/array/internal';
 import type { Kernel } from '@tessamp/compiler';
 import { AmpError, InvalidComputeDomainError, type TypedArray, UnsupportedFeatureError } from '@tessamp/lang';
+import { onAbort } from './abort.js';
 import type { Pending } from './backend.js';
 import type { Request } from './request.js';
 import { Stopwatch } from './stopwatch.js';
@@ -122,12 +123,11 @@ function cancellable(
     stop(error);
     result.finish({ error });
   };
-  const abort = (): void => cancel(abortError(signal!));
   engine.cancellers.add(cancel);
-  signal?.addEventListener('abort', abort);
+  const stopWatching = signal && onAbort(signal, () => cancel(abortError(signal)));
   after([result], () => {
     engine.cancellers.delete(cancel);
-    signal?.removeEventListener('abort', abort);
+    stopWatching?.();
   });
   return result;
 }
