@@ -14,6 +14,8 @@ describe('names and patterns mean what JavaScript means', () => {
         'n => { const p = [n, 7]; [p[1], p[0]] = p; return p[0] * 100 + p[1]; }',
       'a pattern finds its target before it reads the value':
         'n => { const o = { a: 1 }, p = [0, 0]; ({ a: p[(o.a = n) & 1] } = o); return p[0] * 100 + p[1]; }',
+      'a value of several kinds that leaves a block on its only path':
+        'n => { let m; for (let k = n; k < 9; ) { { m = n & 2 ? { a: n } : null; } break; } return m?.a ?? 99; }',
       'a key with a leading zero': "n => { const o = { '01': n, 1: 5 }; return o['01']; }",
     }),
   )('%s', (_, text) => agrees(verbatim(text)));

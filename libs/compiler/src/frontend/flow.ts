@@ -223,7 +223,7 @@ export class Flow {
   }
 
   #leave(mark: number, result: Term): Path {
-    const edge: Edge = { kind: 'edge' };
+    const edge: Edge = { kind: 'edge', nodes: [] };
     this.list.push(edge);
     return { edge, list: this.list, changes: this.state.changesSince(mark), result };
   }
@@ -295,9 +295,8 @@ export class Flow {
     if (whole.kind !== 'choice') return feed(selector, constantNode(chosen[0]!));
     (merged as Choice).reach = undefined;
     const outer = this.list;
-    this.list = [];
+    this.list = path.edge.nodes;
     feed(selector, this.emit({ op: 'pick' }, whole.selector, ...chosen.map(constantNode)));
-    path.list.splice(path.list.lastIndexOf(path.edge), 0, ...this.list);
     this.list = outer;
   }
 }

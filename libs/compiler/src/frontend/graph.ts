@@ -95,6 +95,8 @@ export type Node = ConstantNode | OperatorNode | PhiNode;
 /** The point where a path hands its values to phis. */
 export interface Edge {
   readonly kind: 'edge';
+  /** What only its phis need. A join adds these late, when the edge's list may have been merged into another. */
+  readonly nodes: List;
 }
 
 export interface Branch {

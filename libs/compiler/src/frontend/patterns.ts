@@ -69,6 +69,8 @@ export function bind(cx: Context, scope: Scope, pattern: Pattern, term: Term, in
   bindLazily(cx, scope, pattern, () => term, initialise);
 }
 
+const isPresent = (term: Term): boolean => !isNullish(term);
+
 /** JavaScript finds a target before it reads its value, and assigns it before it reads the next. */
 function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Term, initialise: boolean): void {
   cx.visit(scope, pattern);
@@ -82,7 +84,7 @@ function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Ter
       );
     case 'ArrayPattern': {
       const term = read();
-      const using = (use: (sequence: Term) => Term): Term => forEachUsable(cx, term, (one) => !isNullish(one), use);
+      const using = (use: (sequence: Term) => Term): Term => forEachUsable(cx, term, isPresent, use);
       using((sequence) => number(countElements(cx, sequence)));
       return pattern.elements.forEach((element, k) => {
         if (term.kind === 'coordinates' && element?.type === 'Identifier' && k >= term.components.length) {
@@ -100,6 +102,7 @@ function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Ter
     case 'ObjectPattern': {
       const [term, taken] = [read(), new Set<string>()];
       if (isNullish(term)) cx.fail(`Expected an object, got ${describe(term)}.`, 'Give the pattern a default.');
+      if (pattern.properties.length === 0) forEachUsable(cx, term, isPresent, () => UNDEFINED);
       const field = (key: string): Term => getMember(cx, term, { kind: 'string', text: key }, key);
       const rest = (): Term =>
         cx.state.object(

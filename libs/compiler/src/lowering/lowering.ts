@@ -87,7 +87,8 @@ export class Lowering {
     const flatten = (list: List): ir.Instruction[] =>
       list.flatMap((at): ir.Instruction[] => {
         const code = [...(this.#code.get(at) ?? []), ...(this.#sets.get(at) ?? [])];
-        if (at.kind === 'node' || at.kind === 'edge') return code;
+        if (at.kind === 'node') return code;
+        if (at.kind === 'edge') return [...flatten(at.nodes), ...code];
         if (at.kind === 'break') return [at];
         if (at.kind !== 'if') return [{ ...at, body: flatten(at.body) }];
         const branch: ir.If = {
