@@ -1,5 +1,5 @@
 import { extent } from 'tessamp';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { expectSameAsReference, filled, reals, zeros } from './support.js';
 
 const small = (...lengths) => filled(Int32Array, lengths, (word) => word % 13);
@@ -103,4 +103,24 @@ test('counted loops of every form end where they should', async () => {
     ]);
     return [out];
   });
+});
+
+test('a loop around a number is not unrolled where its bounds may wrap', async () => {
+  const [counts] = await expectSameAsReference(async (launch) => {
+    const [middles, out] = [filled(Int32Array, [64], (_, k) => (k % 2 ? 2 ** 31 - 1 : 5)), zeros(Int32Array, 64)];
+    await launch(out.extent, () => [
+      [middles, out],
+      ([i]) => {
+        const middle = middles.get(i);
+        let passes = 0;
+        for (let k = (middle - 1) | 0; k < ((middle + 2) | 0); k++) {
+          if (passes > 4) break;
+          passes++;
+        }
+        out.set(i, passes);
+      },
+    ]);
+    return [out];
+  });
+  expect(counts.slice(0, 2)).toEqual([3, 0]);
 });

@@ -72,9 +72,9 @@ export class Program {
     if (best && (full || count(best.facts) === count(facts))) return best;
     if (full) facts = new Uint8Array();
     const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.sites : [], facts);
-    const { shortLoops } = assumed;
+    const { shortLoops, unwrappedLoops: unwrapped } = assumed;
     const unrolled =
-      unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped: shortLoops }) : assumed.body;
+      unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
     const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
     const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(body, this.kernel.tile) };
     this.#specialisations.push(made);

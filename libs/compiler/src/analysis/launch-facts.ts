@@ -5,7 +5,7 @@ import { isFloat, isInteger } from '../ir/ops.js';
 import type { Body, If, Instruction, Operation, ReadBuiltin, Region, Value, Variable } from '../ir/types.js';
 import { contains, countInstructions, definitionsOf, operandsOf, resultsOf, walk } from '../ir/walk.js';
 import { variablesSetIn } from './effects.js';
-import { isWithin, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+import { isWithin, magnitude, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
 import { analyseLiveness } from './liveness.js';
 
 /** Work-items, or tiles in a tiled launch, from `from` up to but not including `to`. */
@@ -22,7 +22,9 @@ export interface LaunchValues {
 /** The bits of what is known at one site. Each kind of instruction gives them its own meaning. */
 export const FACT = {
   inRange: 1,
-  shortLoop: 1,
+  /** A short loop whose test compares numbers that are far from wrapping. */
+  unwrappedLoop: 1,
+  shortLoop: 2,
   isFalse: 1,
   isTrue: 2,
   isFirstOperand: 1,
@@ -52,6 +54,7 @@ export interface FactFinder {
 }
 
 const SHORT_LOOP = 2 ** 20;
+export const FAR_FROM_WRAPPING: number = 2 ** 30;
 const GUESSED_TRIPS = 32;
 /** A long function is mostly paths that are seldom taken. */
 const MAX_CALL_WORK = 200;
@@ -171,8 +174,12 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     if (instruction.kind === 'if') return branch(instruction);
     if (instruction.kind === 'block') list(instruction.body);
     else if (instruction.kind === 'loop') {
+      const sides = comparedBy(instruction, definitions);
+      const entries = sides.map((side) => ('kind' in side ? undefined : (ranges.get(side) ?? TYPE_RANGES.i32)));
       const trips = loop(instruction);
-      if (site !== undefined) facts[site] = trips <= SHORT_LOOP ? FACT.shortLoop : 0;
+      const isUnwrapped = sides.every((side, k) => magnitude(entries[k] ?? range(side as Value)) < FAR_FROM_WRAPPING);
+      if (site !== undefined)
+        facts[site] = trips > SHORT_LOOP ? 0 : FACT.shortLoop | (isUnwrapped ? FACT.unwrappedLoop : 0);
     } else if (instruction.kind === 'set' && needed.has(instruction.variable)) {
       const value = range(instruction.value);
       ranges.set(instruction.variable, unite(ranges.get(instruction.variable) ?? value, value));
@@ -276,6 +283,16 @@ function findCounters(
     counters.set(loop, carried.map(counter));
   });
   return counters;
+}
+
+/** The operands of a loop's first test, with a variable in the place of what reads it there. */
+function comparedBy(loop: Region, definitions: ReadonlyMap<Value, Instruction>): (Value | Variable)[] {
+  const guard = loop.body.find((instruction) => instruction.kind === 'if');
+  const test = guard && definitions.get(guard.condition);
+  return (test?.kind === 'op' ? test.args : []).map((side) => {
+    const read = definitions.get(side);
+    return read?.kind === 'get' && loop.body.includes(read) ? read.variable : side;
+  });
 }
 
 function directionOf({ op, args: [, step] }: Operation): Counter['direction'] {

@@ -7,15 +7,17 @@ import { simplify } from './simplify.js';
 
 export interface Specialised {
   readonly body: Body;
-  /** Loops that are sure to make few passes, with counters that do not wrap. */
+  /** Loops that are sure to make few passes. */
   readonly shortLoops: ReadonlySet<Label>;
+  /** Those of them whose counters and bounds do not wrap. */
+  readonly unwrappedLoops: ReadonlySet<Label>;
 }
 
 /** `facts` has at most one bit set for each of `sites`. */
 export function assumeFacts(body: Body, sites: readonly Instruction[], facts: Uint8Array): Specialised {
   const known = new Map(sites.map((site, k) => [site, facts[k]!]));
   const replaced = new Map<Value, Value>();
-  const shortLoops = new Set<Label>();
+  const [shortLoops, unwrappedLoops] = [new Set<Label>(), new Set<Label>()];
   const builder = new Builder();
 
   const visit = (list: Body): Body =>
@@ -30,12 +32,13 @@ export function assumeFacts(body: Body, sites: readonly Instruction[], facts: Ui
           builder.emit({ ...instruction, access: { ...instruction.access, checked: false } });
         } else {
           if (fact && instruction.kind === 'loop') shortLoops.add(instruction.label);
+          if (fact === FACT.unwrappedLoop && instruction.kind === 'loop') unwrappedLoops.add(instruction.label);
           builder.emit(mapChildren(instruction, visit));
         }
       }
     });
   const assumed = visit(body);
-  return { body: replaced.size > 0 ? simplify(assumed) : assumed, shortLoops };
+  return { body: replaced.size > 0 ? simplify(assumed) : assumed, shortLoops, unwrappedLoops };
 }
 
 function outcome({ op, args, result }: Operation, fact: number, builder: Builder): Value {

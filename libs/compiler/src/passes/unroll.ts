@@ -1,6 +1,7 @@
 // Replaces a loop that runs a small, fixed number of times by that many copies of its body. Stencils then have
 // constant offsets, and local arrays constant indices.
 import { breaksTo } from '../analysis/effects.js';
+import { FAR_FROM_WRAPPING } from '../analysis/launch-facts.js';
 import { isInteger } from '../ir/ops.js';
 import type { Body, Instruction, Label, Region, Value, Variable } from '../ir/types.js';
 import { cloneBody, contains, countInstructions, definitionsOf, mapChildren } from '../ir/walk.js';
@@ -44,7 +45,8 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
         split(next[0]!.value),
       ];
       const towards = side === 0 ? step > 0 : step < 0;
-      const fixed = start ? unwrapped.has(loop.label) : Math.abs(to) + Math.abs(step) < 2 ** 31 - 1;
+      const isNear = Math.abs(to - from) + Math.abs(step) < FAR_FROM_WRAPPING;
+      const fixed = start ? isNear && unwrapped.has(loop.label) : Math.abs(to) + Math.abs(step) < 2 ** 31 - 1;
       if (counter !== read.result || start !== end || !towards || !fixed) continue;
       const distance = (to - from) / step;
       return { trips: Math.max(test.op === 'lt' ? Math.ceil(distance) : Math.floor(distance) + 1, 0), guard: guard! };
