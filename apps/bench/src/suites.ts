@@ -1,3 +1,4 @@
+import { algorithmsSuite } from './algorithms.js';
 import { gpujsSuite } from './gpujs.js';
 import { kernelSuite } from './kernel-suite.js';
 import { gpujsContenders } from './peers/gpujs.js';
@@ -15,4 +16,5 @@ export const SUITES: readonly Suite[] = [
   kernelSuite('varied', 'Kernels of other shapes', VARIED_WORKLOADS),
   gpujsSuite,
   webgpuSuite,
+  algorithmsSuite,
 ];

@@ -69,9 +69,8 @@ export function elementFunctionOf<Result>(
   given: ElementFunction<Result>,
   example: string,
 ): (value: number, position: number) => Result {
-  const f = functionOf(name, given, example);
-  const ofValue = f as (value: number) => Result;
-  return f.length > 1 ? f : kernelFunction(() => [[ofValue], (value: number) => ofValue(value)]);
+  const f = functionOf(name, given, example) as (value: number, position?: number) => Result;
+  return f.length > 1 ? f : kernelFunction(() => [[f], (value: number) => f(value)]);
 }
 
 function functionOf<Args extends number[], Result>(

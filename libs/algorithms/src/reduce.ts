@@ -7,7 +7,7 @@ import { checkNumber, checkOptions } from './options.js';
 import { sequenceOf, tileTotals } from './tree.js';
 
 /**
- * Combines `initial` and the elements of `src`, in that order, as a balanced tree. `op` must be associative. It need
+ * Combines `initial` and the elements of `src`, in that order, as a tree. `op` must be associative. It need
  * not commute, and `initial` is used once, so it need not be an identity. Empty data gives `initial`.
  */
 export async function reduce(

@@ -34,6 +34,11 @@ export async function sortByKey(keys: Destination, values: Destination, options:
 }
 
 async function sortTogether(operands: readonly [Operand, Operand?], options: AlgorithmOptions): Promise<void> {
+  if (typeof options === 'function') {
+    throw new AmpError(
+      'A radix sort takes no comparison function. For another order, `map` to keys and use `sortByKey`.',
+    );
+  }
   checkOptions(options);
   const [keys, values] = operands;
   if (keys.length === 0) return;

@@ -1,4 +1,4 @@
-// The balanced tree that reductions and scans share. Each node joins two neighbours, so an operation need not commute
+// The tree that reductions and scans share. Each node joins two neighbours, so an operation need not commute
 // and needs no identity. The shape depends on the length alone, so the result is the same on any number of threads.
 import type { Readable } from '@tessamp/array';
 import { extent, type TiledExtent } from '@tessamp/extent';

@@ -1,0 +1,94 @@
+import { getEventListeners } from 'node:events';
+import { Accelerator, AmpError, array, arrayView, CompileError, extent, openAccelerator } from 'tessamp';
+import { expect, test } from 'vitest';
+import { compact, exclusiveScan, fill, histogram, inclusiveScan, map, matmul, reduce } from '../src/index.js';
+import { sort, sortByKey, transpose } from '../src/index.js';
+import { add, expectElements } from './support.js';
+
+Accelerator.setDefault('reference');
+
+const ints = (length: number) => new Int32Array(length).fill(1);
+const grid = (rows: number, columns: number) => arrayView(extent(rows, columns), ints(rows * columns));
+const shared = ints(6);
+
+function detached() {
+  const data = ints(4);
+  structuredClone(data.buffer, { transfer: [data.buffer] });
+  return data;
+}
+
+function disposed() {
+  const data = array(extent(4), 'i32');
+  data.dispose();
+  return data;
+}
+
+test.each([
+  [/as `src`, got undefined/, () => reduce(undefined, add, 0)],
+  [/not of BigInts/, () => sort(new BigInt64Array(2))],
+  [/as `data`/, () => sort(new DataView(new ArrayBuffer(8)))],
+  [/"two"/, () => sort([1, 'two'])],
+  [/detached/, () => reduce(detached(), add, 0)],
+  [/disposed/, () => sort(disposed())],
+  [/`dest` is written, and this one is read-only/, () => fill(grid(2, 2).asReadonly(), 1)],
+  [/`src` has 3 elements and `dest` has 4/, () => map(ints(3), ints(4), (x) => x)],
+  [/`src` has 0 elements and `dest` has 4/, () => inclusiveScan(ints(0), ints(4), add)],
+  [/`keys` has 3 elements and `values` has 2/, () => sortByKey(ints(3), ints(2))],
+  [/must be equal: reshape/, () => map(grid(2, 3), grid(3, 2), (x) => x)],
+  [/share memory/, () => sortByKey(shared.subarray(0, 4), shared.subarray(2))],
+  [/function such as .* as `op`, got 0/, () => reduce(ints(0), 0, add)],
+  [/function such as .* as `keep`/, () => compact(ints(1), ints(1))],
+  [/function such as .* as `binOf`, got 256/, () => histogram(ints(1), ints(1), 256)],
+  [/number as `initial`/, () => reduce(ints(3), add)],
+  [/number as `initial`/, () => exclusiveScan(ints(3), ints(3), add, {})],
+  [/number as `value`/, () => fill(ints(3), '1')],
+  [/no comparison function.*sortByKey/, () => sort(ints(3), (a, b) => b - a)],
+  [/no option `threads`/, () => sort(ints(3), { threads: 1 })],
+  [/options such as/, () => sort(ints(3), new Accelerator())],
+  [/openAccelerator/, () => sort(ints(3), { accelerator: 'wasm' })],
+  [/as `type`, got "u8"/, () => reduce(ints(3), add, 0, { type: 'u8' })],
+  [/shape of `src` is unknown/, () => transpose(ints(4), ints(4))],
+  [/`dest` to be a matrix of 3 rows and 2 columns/, () => transpose(grid(2, 3), grid(2, 3))],
+  [/`src` to be a matrix of 4 rows/, () => transpose(ints(6), ints(6), { rows: 4 })],
+  [/`b` to be a matrix of 3 rows/, () => matmul(grid(2, 3), grid(2, 3), grid(2, 3))],
+  [/No matrices/, () => matmul(ints(6), ints(6), ints(5))],
+  [/accepted 3 elements, and `dest` has room for 2/, () => compact(ints(3), ints(2), (x) => x > 0)],
+  [/accepted 3 elements, and `dest` has room for 0/, () => compact(ints(3), ints(0), (x) => x > 0)],
+])('rejects with %s', async (message, call) => {
+  const error = await call().catch((failure) => failure);
+  expect(error).toBeInstanceOf(AmpError);
+  expect(error.message).toMatch(message);
+});
+
+test('an operation that does not compile leaves the destination as it was', async () => {
+  const unlisted = ints(1);
+  for (const dest of [ints(3), arrayView(ints(3))]) {
+    const failure = await map(ints(3), dest, (x) => x * unlisted.length).catch((error) => error);
+    expect(failure).toBeInstanceOf(CompileError);
+    expect(failure.message).toMatch(/`unlisted`[^]*kernelFunction/);
+    expectElements(dest.toArray?.() ?? dest, [1, 1, 1]);
+  }
+});
+
+test.each(['wasm', 'reference'])('on %s, a fault or an abort keeps typed arrays and frees memory', async (name) => {
+  using accelerator = await openAccelerator(name, {});
+  const [table, data] = [Int32Array.of(5, 6), ints(200_000).fill(2, -3)];
+  const before = data.slice();
+  const lookUp = map(data, data, () => [[table], (x) => table[x]], { accelerator });
+  await expect(lookUp).rejects.toMatchObject({ code: 'out-of-range' });
+  const controller = new AbortController();
+  const sorting = sort(data.reverse(), { accelerator, signal: controller.signal });
+  expect(getEventListeners(controller.signal, 'abort')).toHaveLength(1);
+  controller.abort();
+  await expect(sorting).rejects.toMatchObject({ name: 'AbortError' });
+  await expect(fill(data, 0, { accelerator, signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' });
+  expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
+  expectElements(data, before.reverse());
+  expect(await reduce(ints(5), add, 0, { accelerator })).toBe(5);
+  expect(accelerator.statistics.residentBytes).toBe(0);
+});
+
+test('an accelerator without doubles refuses to compute in them', async () => {
+  using accelerator = await openAccelerator('gpujs');
+  await expect(reduce([1, 2], add, 0, { accelerator })).rejects.toThrow(/double precision/);
+});
