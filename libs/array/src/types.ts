@@ -69,9 +69,11 @@ export interface Readable<out T extends ElementType = ElementType, out N extends
 
   /** Reads an element. On the host it first fetches what kernels wrote. */
   get(index: IndexLike<N>): number;
+  /** Reads the element at these coordinates, one for each dimension. */
   get(...index: Coords<N>): number;
   /** A view of part of the elements: from `origin` to the end or for `extent`, or from zero for a lone extent. */
   section(origin: IndexLike<N> | Coords<N>, extent?: Extent<N> | Coords<N>): ReadonlyArrayView<T, N>;
+  /** A view of the first `extent` elements in each dimension. */
   section(extent: Extent<N>): ReadonlyArrayView<T, N>;
   /** The view of one rank lower that has dimension 0 fixed at `row`. */
   project(row: number): ReadonlyArrayView<T, LowerRanks[N]>;
@@ -104,9 +106,11 @@ export interface Writable<out T extends ElementType = ElementType, out N extends
 > {
   /** Writes an element, converting the value as a typed array does. */
   set(index: IndexLike<N>, value: number): void;
+  /** Writes the element at these coordinates, one for each dimension. The value comes last. */
   set(...indexAndValue: [...Coords<N>, number]): void;
   /** Names an element for an atomic function. */
   ref(index: IndexLike<N>): Ref<T>;
+  /** Names the element at these coordinates for an atomic function. */
   ref(...index: Coords<N>): Ref<T>;
   section(origin: IndexLike<N> | Coords<N>, extent?: Extent<N> | Coords<N>): ArrayView<T, N>;
   section(extent: Extent<N>): ArrayView<T, N>;

@@ -12,6 +12,7 @@ import { type Block, MAX_ALLOCATION } from './run/heap.js';
 import { Machine } from './run/machine.js';
 import { detectPlatform, type Platform } from './run/platform.js';
 
+/** How a wasm accelerator runs kernels. */
 export interface WasmOptions {
   /**
    * How many threads run a launch that is long enough to share, from 1 to 256. The default is one for each core,

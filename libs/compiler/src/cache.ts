@@ -24,7 +24,9 @@ export interface Invocation {
   readonly views: readonly object[];
 }
 
+/** How a `KernelCache` compiles, and whom it tells of evictions. */
 export interface KernelCacheOptions {
+  /** What `Math.sin` and its kin compile to. A kernel that calls them needs it. */
   readonly math?: MathLibrary;
   /** Called when a kernel leaves the cache, so that what was made from it can go too. */
   readonly onEvict?: (kernel: Kernel) => void;
@@ -46,6 +48,7 @@ const MAX_KERNELS = 512;
 /** A launch tries a text's variants in turn, so their number bounds its cost. */
 const MAX_VARIANTS = 64;
 
+/** Compiles kernel functions to IR, once for each source text and set of captured types. */
 export class KernelCache {
   readonly #options: KernelCacheOptions;
   readonly #entries = new Map<string, Entry>();
@@ -79,6 +82,7 @@ export class KernelCache {
     return this.#invoke(variant, values);
   }
 
+  /** Evicts every kernel. */
   clear(): void {
     for (const variant of this.#variants) this.#evict(variant);
   }

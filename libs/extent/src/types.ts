@@ -68,7 +68,9 @@ export interface ExtentMembers<out N extends number> {
   mod(divisor: number): Extent<N>;
   /** Divides an extent of rank 1, 2 or 3 into tiles. Divisibility and limits are checked at the launch. */
   tile(this: { readonly rank: 1 }, length: number): TiledExtent<1>;
+  /** Divides an extent of rank 2 into tiles of `rows` by `columns`. */
   tile(this: { readonly rank: 2 }, rows: number, columns: number): TiledExtent<2>;
+  /** Divides an extent of rank 3 into tiles of `layers` by `rows` by `columns`. */
   tile(this: { readonly rank: 3 }, layers: number, rows: number, columns: number): TiledExtent<3>;
 }
 

@@ -1,3 +1,4 @@
+/// <reference lib="es2022.error" preserve="true" />
 /** Why an operation failed. The codes are stable, so programs may branch on them. */
 export type ErrorCode =
   | 'invalid-argument'
@@ -33,6 +34,7 @@ const KINDS = /*#__PURE__*/ Symbol.for('tessamp.errorKinds');
 export class AmpError extends Error {
   /** Spelled out in each class, since minifiers rename classes. */
   protected static readonly kind: string = 'AmpError';
+  /** The kind of failure. Unlike the message, it does not change between releases. */
   readonly code: ErrorCode;
 
   constructor(message: string, code: ErrorCode = 'invalid-argument', options?: ErrorOptions) {
@@ -55,6 +57,7 @@ export class AmpError extends Error {
 /** A kernel is outside the kernel language. The message gives the position, an excerpt and the remedy. */
 export class CompileError extends AmpError {
   protected static override readonly kind: string = 'CompileError';
+  /** The place in the kernel's source, if it is known. */
   readonly location: SourceLocation | undefined;
 
   constructor(message: string, location?: SourceLocation) {
@@ -105,6 +108,7 @@ export class AcceleratorViewRemovedError extends AmpError {
 /** A kernel failed while it ran: an access out of range, a race, `direct3dErrorf` or `direct3dAbort`. */
 export class KernelError extends AmpError {
   protected static override readonly kind: string = 'KernelError';
+  /** The place in the kernel's source, if it is known. */
   readonly location: SourceLocation | undefined;
 
   constructor(message: string, code: KernelErrorCode, location?: SourceLocation) {

@@ -8,8 +8,11 @@ export interface Capabilities {
   readonly devicePath: string;
   /** Names the device and mode that really run the work. */
   readonly description: string;
+  /** Whether software stands in for a device. */
   readonly isEmulated: boolean;
+  /** Whether it checks kernels for races and bad reads. */
   readonly isDebug: boolean;
+  /** Whether `f64` and `preciseMath` work. */
   readonly supportsDoublePrecision: boolean;
   /**
    * Whether the host can wait for the device without returning to the event loop. A back end that cannot has a
@@ -18,6 +21,7 @@ export interface Capabilities {
   readonly canBlock: boolean;
   /** Work-items in one tile. */
   readonly maxTileSize: number;
+  /** The memory that one tile can share. */
   readonly maxTileMemoryBytes: number;
   /** The largest single allocation. */
   readonly maxAllocationBytes: number;
@@ -29,6 +33,7 @@ export interface Capabilities {
   readonly dedicatedMemory?: number;
 }
 
+/** The arguments of one run of a compiled kernel. */
 export interface Launch<Memory> {
   /** The domain's lengths: each is positive, and a multiple of the tile's. */
   readonly domain: readonly number[];
@@ -59,6 +64,7 @@ export interface Backend<Memory = unknown, Program = unknown> {
 
   /** The contents start undefined. Throws `OutOfMemoryError`, upon which the runtime evicts and tries again. */
   allocate(bytes: number): Memory;
+  /** Releases what `allocate` gave. */
   free(memory: Memory): void;
   /** Takes its copy of `source` before it returns. */
   write(memory: Memory, offset: number, source: Uint8Array): void;

@@ -12,6 +12,7 @@ export function namer(prefix: string): (object: object) => string {
   };
 }
 
+/** A kernel's IR as text, for people to read. */
 export function printKernel(kernel: Kernel): string {
   const [temp, variable, label, local] = [namer('%'), namer('$'), namer('L'), namer('')];
   const value = (v: Value): string =>

@@ -241,6 +241,7 @@ export interface KernelView {
   readonly fills: boolean;
 }
 
+/** A compiled kernel: its typed IR, and what a launch must give it. */
 export interface Kernel {
   readonly rank: number;
   /** The tile's lengths, for a tiled launch. */

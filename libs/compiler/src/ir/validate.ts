@@ -11,6 +11,7 @@ function sameTypes(a: readonly Value[], b: readonly Value[]): boolean {
   return a.length === b.length && a.every((value, k) => value.type === b[k]!.type);
 }
 
+/** Throws if a kernel's IR breaks a typing or scoping rule. */
 export function validateKernel(kernel: Kernel): void {
   validateBody(kernel.body, [], [], kernel);
   for (const { body, parameters, results } of functionsOf(kernel.body)) validateBody(body, parameters, results);
