@@ -39,6 +39,29 @@ describe('a capture list', () => {
     expect(run('i32', 3, lowered)).toEqual([0, 3, 6]);
   });
 
+  test('calls private methods and optional ones in their down-levelled forms', () => {
+    const gains = {
+      gain: 10,
+      scale(x) {
+        return this.gain * x;
+      },
+    };
+    const lowered = (body) => (out) =>
+      verbatim(`() => [[out, gains, get(this, _square), get(this, _abs)], ([i]) => { let t; out.set(i, ${body}); }]`, {
+        out,
+        gains,
+        get: (_, value) => value,
+        _square: (x) => x * x,
+        _abs: Math.abs,
+      });
+    expect(run('i32', 3, lowered('get(this, _square).call(this, i) + get(this, _abs).call(this, -i)'))).toEqual([
+      0, 2, 6,
+    ]);
+    expect(run('i32', 3, lowered('(t = gains.scale) == null ? void 0 : t.call(gains, i)'))).toEqual([0, 10, 20]);
+    expect(run('i32', 3, lowered('({ call: (a, b) => a - b }).call(5, i)'))).toEqual([5, 4, 3]);
+    expect(() => run('i32', 3, lowered('out.get.call(gains, i)'))).toThrow(/no member `call`/);
+  });
+
   test('takes a method by its source', () => {
     const helpers = {
       double(x) {

@@ -4,13 +4,14 @@ import { forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { evaluate, evaluateMember, skipIfNullish } from './expressions.js';
 import type { Target } from './flow.js';
-import { elementsOf } from './members.js';
-import { entryFor, isNameWrapper } from './names.js';
+import { elementsOf, getMember } from './members.js';
+import { entryFor, isNameWrapper, isUnknown } from './names.js';
 import { lastOf } from './parse.js';
-import { bind, declare } from './patterns.js';
+import { bind, declare, spelling } from './patterns.js';
 import { hoistedNames, namesIn, Scope } from './scope.js';
+import { alternativesOf } from './shapes.js';
 import { executeList } from './statements.js';
-import { type Closure, describe, type Term, UNDEFINED } from './terms.js';
+import { type Closure, describe, isNullish, type Term, UNDEFINED } from './terms.js';
 
 export function closure(cx: Context, scope: Scope, node: js.Function): Closure {
   scope.closeOver();
@@ -37,6 +38,36 @@ function markConditional(node: js.AnyNode, term: Term | undefined): void {
   }
 }
 
+/** The function, its `this` and its arguments. Transpilers turn `this.#f(x)` and `a.f?.(x)` into `….call(this, x)`. */
+function evaluateCallee(
+  cx: Context,
+  scope: Scope,
+  { type, callee, arguments: given }: js.CallExpression | js.NewExpression,
+  chain?: Target,
+): { object: Term; member: Term; given: readonly js.AnyNode[] } {
+  if (callee.type !== 'MemberExpression' || entryFor(scope, callee))
+    return { object: UNDEFINED, member: evaluate(cx, scope, callee, chain), given };
+  const [self, ...rest] = given;
+  const isCall = !callee.computed && callee.property.type === 'Identifier' && callee.property.name === 'call';
+  if (!isCall || type !== 'CallExpression' || !self || self.type === 'SpreadElement')
+    return { ...evaluateMember(cx, scope, callee, chain), given };
+  const target = evaluate(cx, scope, callee.object, chain);
+  if (callee.optional && cx.reachable) skipIfNullish(cx, target, chain!);
+  if (!cx.reachable) return { object: UNDEFINED, member: UNDEFINED, given };
+  // A built-in that is not itself listed may be a view's method, which is bound to that view.
+  const isFree = ({ kind }: Term): boolean =>
+    kind === 'closure' || (kind === 'builtin' && !!entryFor(scope, callee.object));
+  const options = alternativesOf(target).filter((option) => !isNullish(option));
+  if (options.length > 0 && options.every(isFree))
+    return { object: isUnknown(scope, self) ? UNDEFINED : evaluate(cx, scope, self), member: target, given: rest };
+  cx.visit(scope, callee);
+  return {
+    object: target,
+    member: getMember(cx, target, { kind: 'string', text: 'call' }, spelling(scope, callee.object)),
+    given,
+  };
+}
+
 export function evaluateCall(
   cx: Context,
   scope: Scope,
@@ -47,15 +78,11 @@ export function evaluateCall(
     const named = evaluate(cx, scope, node.arguments[0]!);
     if (named.kind === 'closure') return named;
   }
-  const { object, member: callee } =
-    node.callee.type === 'MemberExpression' && !entryFor(scope, node.callee)
-      ? evaluateMember(cx, scope, node.callee, chain)
-      : { object: UNDEFINED, member: evaluate(cx, scope, node.callee, chain) };
+  const { object, member: callee, given } = evaluateCallee(cx, scope, node, chain);
   if (node.type === 'CallExpression' && node.optional && cx.reachable) skipIfNullish(cx, callee, chain!);
   if (!cx.reachable) return UNDEFINED;
-  const args = evaluateList(cx, scope, node.arguments);
-  if (args.length === node.arguments.length)
-    node.arguments.forEach((argument, k) => markConditional(argument, args[k]));
+  const args = evaluateList(cx, scope, given);
+  if (args.length === given.length) given.forEach((argument, k) => markConditional(argument, args[k]));
   cx.visit(scope, node);
   const isFunction = ({ kind }: Term): boolean => kind === 'closure' || kind === 'builtin';
   return forEachUsable(cx, callee, isFunction, (fn) => {

@@ -22,10 +22,11 @@ export function entryFor(scope: Scope, node: AnyNode): Term | undefined {
 }
 
 /** Whether a name or a member path means nothing here. */
-function isUnknown(scope: Scope, expression: AnyNode): boolean {
+export function isUnknown(scope: Scope, expression: AnyNode): boolean {
   const node = lastOf(expression);
   if (entryFor(scope, node)) return false;
   if (node.type === 'MemberExpression') return isUnknown(scope, node.object);
+  if (node.type === 'ThisExpression') return !scope.lookup('this');
   return node.type === 'Identifier' && !scope.lookup(node.name) && !isGlobalName(node.name);
 }
 
