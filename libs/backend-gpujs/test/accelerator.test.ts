@@ -137,3 +137,10 @@ describe('range analysis', () => {
     expect(other.code).toContain('this.thread.x');
   });
 });
+
+test('an integer that folds to a constant keeps no wider range', () => {
+  const out = arrayView(new Int32Array(8));
+  const { defaultView } = gpujsAccelerator({ mode: 'cpu' });
+  parallelForEach(defaultView, out.extent, () => [[out], ([i]) => out.set(i, i | (i >>> 53))]);
+  expect([...out.toArray()]).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
+});

@@ -19,6 +19,8 @@ export function fitsOneFloat(range: Range): boolean {
 }
 
 export function whole(value: Value, { min, max }: Range): Whole {
+  // The folding below relies on a constant's range being exact.
+  if (value.kind === 'constant') return known(value.value);
   return min === 0 && max === 0 ? known(0) : { value, min, max };
 }
 
