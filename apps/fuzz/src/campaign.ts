@@ -3,8 +3,9 @@ import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import { CompileError } from 'tessamp';
 import { compare, describeError, type Difference, isOutOfRange } from './compare.js';
+import { isJavaScript } from './generate/mutant.js';
 import { type Program, programs } from './generate/program.js';
-import type { Profile } from './generate/scope.js';
+import { type Profile, REFUSALS } from './generate/scope.js';
 import { referenceTarget, type Target } from './targets.js';
 
 export interface Failure extends Difference {
@@ -22,7 +23,7 @@ export interface Suite {
 }
 
 /** The usual share of each profile. */
-const MIX: readonly Profile[] = ['exact', 'loose', 'exact', 'single', 'exact', 'loose', 'gpu'];
+const MIX: readonly Profile[] = ['exact', 'loose', 'exact', 'single', 'exact', 'loose', 'gpu', 'gl'];
 
 /** Checks one seed's program. If it fails, gives a report with the smallest program found that fails in the same way. */
 export async function checkSeed<T extends { readonly source: string }>(
@@ -45,7 +46,8 @@ export async function checkSeed<T extends { readonly source: string }>(
   const { counterexample, errorInstance } = await fc.check(property, { seed, numRuns: 1 });
   if (!counterexample) return undefined;
   if (!last) throw errorInstance;
-  return `Seed ${seed} fails on ${last.target}. ${last.detail}\n${transformSync(counterexample[0].source).code}`;
+  const { source } = counterexample[0];
+  return `Seed ${seed} fails on ${last.target}. ${last.detail}\n${isJavaScript(source) ? transformSync(source).code : source}`;
 }
 
 export class Campaign implements Suite {
@@ -60,7 +62,7 @@ export class Campaign implements Suite {
     if (this.#profiles.length === 0) throw new Error('No profile suits all of these targets. Run each GPU on its own.');
   }
 
-  programsFor(seed: number): fc.Arbitrary<Program> {
+  #programsFor(seed: number): fc.Arbitrary<Program> {
     return programs(this.#profiles[seed % this.#profiles.length]!);
   }
 
@@ -73,7 +75,7 @@ export class Campaign implements Suite {
             () => {},
           )
         : this.#check(program, this.#targets, tally);
-    return checkSeed(this.programsFor(seed), seed, check, maxShrinks);
+    return checkSeed(this.#programsFor(seed), seed, check, maxShrinks);
   }
 
   close(): void {
@@ -81,10 +83,14 @@ export class Campaign implements Suite {
   }
 
   async #check(program: Program, targets: readonly Target[], tally: Tally): Promise<Failure | undefined> {
-    const isRefusal = (outcome: unknown): boolean =>
-      program.mayAlias && outcome instanceof CompileError && /alias|another name/.test(outcome.message);
+    const isRefusal = (outcome: unknown): boolean => {
+      const reason =
+        outcome instanceof CompileError && program.refusals.find((one) => REFUSALS[one].test(outcome.message));
+      if (reason) tally(`refused for ${reason}`);
+      return !!reason;
+    };
     const expected = await this.#reference.run(program)!;
-    if (isRefusal(expected)) return void tally('refused for aliasing');
+    if (isRefusal(expected)) return undefined;
     if (expected instanceof Error && !isOutOfRange(expected))
       return { target: 'reference', ...describeError(expected) };
     tally('reference');

@@ -23,7 +23,9 @@ async function runSeeds(name: string, suite: Suite, { from, count, shrinks, on }
   const tally: Tally = (event) => void (counts[event] = (counts[event] ?? 0) + 1);
   for (let done = 1; done <= count; done++) {
     const seed = from + done - 1;
-    const report = await suite.run(seed, tally, shrinks);
+    const report = await suite
+      .run(seed, tally, shrinks)
+      .catch((error: Error) => `Seed ${seed} broke the fuzzer. ${error.stack}\n`);
     if (report) {
       tally('failures');
       console.log(`${report}Replay: npm run fuzz -- ${name} --from ${seed} --count 1 --on ${on.join(' ')}\n`);

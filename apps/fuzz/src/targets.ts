@@ -11,6 +11,7 @@ import { backendOf } from '@tessamp/runtime/internal';
 import { transform } from 'esbuild';
 import { minify } from 'terser';
 import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
+import { inChromium } from './browser.js';
 import { execute, executeAsJavaScript, type Outcome } from './execute.js';
 import type { Program } from './generate/program.js';
 import type { Profile } from './generate/scope.js';
@@ -26,7 +27,7 @@ export interface Target {
   close(): void;
 }
 
-const EVERY_PROFILE: readonly Profile[] = ['exact', 'loose', 'single', 'gpu'];
+const CPU_PROFILES: readonly Profile[] = ['exact', 'loose', 'single', 'gpu'];
 
 /** Far longer than any generated kernel takes to compile and run. */
 const HANG_MS = 60_000;
@@ -42,7 +43,7 @@ type Launcher = (view: AcceleratorView, domain: never, kernel: never) => void | 
 export function on(name: string, accelerator: Accelerator, launch: Launcher = parallelForEach): Target {
   return {
     name,
-    profiles: EVERY_PROFILE,
+    profiles: CPU_PROFILES,
     isApproximate: false,
     run: (program) =>
       execute(program, ({ domain, kernel }) =>
@@ -92,7 +93,7 @@ function gpujs(mode: GpujsMode): Target {
 export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> = {
   javascript: () => ({
     name: 'javascript',
-    profiles: EVERY_PROFILE,
+    profiles: CPU_PROFILES,
     isApproximate: false,
     run: (program) => (program.isJavaScript ? executeAsJavaScript(program) : undefined),
     close() {},
@@ -105,5 +106,7 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
   'wasm:forced': () => on('wasm:forced', forcedWasmAccelerator(3, 2), parallelForEachAsync),
   'gpujs:cpu': () => gpujs('cpu'),
   'gpujs:webasm': () => gpujs('webasm'),
+  'gpujs:webgl2': () => inChromium('webgl2'),
+  'gpujs:webgl': () => inChromium('webgl'),
   webgpu: async () => ({ ...on('webgpu', await webgpuAccelerator()), profiles: ['gpu'], isApproximate: true }),
 };

@@ -59,7 +59,7 @@ export function fields(scope: Scope, memory: Memory): string {
   const { dice } = scope;
   const { name, dimensions, element } = memory;
   const [type, { least }, writes] = [typeOf(element), dimensions.at(-1)!, scope.outputs.includes(memory)];
-  const record = dimensions.slice(0, -1).map((each) => (writes ? each.coordinate : anywhere(scope, each, -1, 30)));
+  const record = dimensions.slice(0, -1).map((each) => (writes && each.coordinate) || anywhere(scope, each, -1, 30));
   const order = Array.from({ length: least }, (_, k) => k);
   const chosen = dice.chance(0.6) ? order : order.map(() => dice.below(least));
   const lines = chosen.map((field) => {

@@ -127,6 +127,7 @@ export function stray(scope: Scope): string {
   indices[d] = isOutput || dice.chance(0.3) ? sometimes() : near(scope, dimensions[d]!);
   if (!subscripted) return isOutput ? `${name}.set(${indices}, 1);` : `h ^= ${name}.get(${indices});`;
   scope.notes.beyondJavaScript = true;
+  scope.notes.refusals.add('a constant index');
   return isOutput ? `${name}[${indices}] = 1;` : `h ^= ${name}[${indices}];`;
 }
 

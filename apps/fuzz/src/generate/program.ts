@@ -4,7 +4,7 @@ import { type Dice, Programs } from '../dice.js';
 import { expression } from './expressions.js';
 import { declareBins, declareHelper, declareInput, declareNumber, declareOutput, filled, Host } from './host.js';
 import { store } from './memory.js';
-import { type Dimension, type Profile, PROFILES, type Scope, type Type } from './scope.js';
+import { type Dimension, type Profile, PROFILES, type Refusal, type Scope, type Type } from './scope.js';
 import { declaration, observed, statements } from './statements.js';
 import { cooperation } from './tiles.js';
 
@@ -17,7 +17,7 @@ export interface Program {
   readonly dyadic: boolean;
   /** The number rules promise what plain JavaScript gives. */
   readonly isJavaScript: boolean;
-  readonly mayAlias: boolean;
+  readonly refusals: readonly Refusal[];
 }
 
 /** Lengths for each rank: below a vector, around a few vectors, and long enough for an interior and for threads. */
@@ -60,7 +60,7 @@ function outermostScope(dice: Dice, profile: Profile): Scope {
   if (dice.chance(0.6)) types.push('f32', 'f32');
   if (traits.doubles && dice.chance(traits.dyadic ? 0.08 : 0.3)) types.push('f64', 'f64');
   if (traits.loose) types.push('any', 'any', 'any', 'any');
-  const notes = { mayAlias: false, strays: dice.chance(0.08) ? 1 : 0, beyondJavaScript: traits.loose };
+  const notes = { refusals: new Set<Refusal>(), strays: dice.chance(0.08) ? 1 : 0, beyondJavaScript: traits.loose };
   const empty = { variables: [], inputs: [], outputs: [], bins: [], callees: [], coordinates: [], jumps: [] };
   const depth = dice.pick([0, 1, 1, 2, 2, 3]);
   return { dice, traits, notes, types, ...empty, returning: undefined, depth, sweepDepth: Math.max(depth - 1, 0) };
@@ -102,13 +102,13 @@ export function writeProgram(dice: Dice, profile: Profile): Program {
   const lengths = domain.map(({ length }) => length);
   const kernel = host.listed(writeKernel(host, { ...outer, bins }, lengths, tile));
   const whole = `extent(${lengths})${tile ? `.tile(${tile})` : ''}`;
-  const { mayAlias, beyondJavaScript } = outer.notes;
+  const { refusals, beyondJavaScript } = outer.notes;
   return {
     source: host.program(`{ domain: ${whole}, ${/\brounded\b/.test(kernel) ? 'rounded, ' : ''}kernel: ${kernel} }`),
     launches,
     dyadic: outer.traits.dyadic,
     isJavaScript: !beyondJavaScript,
-    mayAlias,
+    refusals: [...refusals],
   };
 }
 
@@ -145,7 +145,7 @@ function writeKernel(
       ...dice.list('declaration', 0, 2, () => declaration(scope)),
       tile ? dice.part('cooperation', () => cooperation(scope, tile, scratch)) : '',
       statements(scope, 1, tile ? 2 : 4),
-      ...dice.list('store', 0, 1, () => store(scope, dice.among(scope.outputs))),
+      ...dice.list('store', 0, Math.sign(scope.outputs.length), () => store(scope, dice.among(scope.outputs))),
       dice.part('tickets', () => (dice.chance(0.03) ? tickets() : '')),
       dice.part('rounded', () => (traits.dyadic && dice.chance(0.3) ? rounded() : '')),
     ].join('\n'),

@@ -18,13 +18,14 @@ export interface Traits {
   readonly loose: boolean;
 }
 
-export type Profile = 'exact' | 'loose' | 'single' | 'gpu';
+export type Profile = 'exact' | 'loose' | 'single' | 'gpu' | 'gl';
 
 export const PROFILES: Readonly<Record<Profile, Traits>> = {
   exact: { doubles: true, library: true, dyadic: false, loose: false },
   loose: { doubles: true, library: true, dyadic: false, loose: true },
   single: { doubles: false, library: false, dyadic: false, loose: false },
   gpu: { doubles: true, library: false, dyadic: true, loose: false },
+  gl: { doubles: false, library: false, dyadic: true, loose: false },
 };
 
 export interface Variable {
@@ -71,10 +72,19 @@ export interface Callee {
   readonly result: Type;
 }
 
+/** What the generator cannot rule out, and the words of the `CompileError` for each. */
+export const REFUSALS: Readonly<Record<'aliasing' | 'a constant index', RegExp>> = {
+  aliasing: /aliasing cannot be resolved/,
+  // A minifier can fold an index that strays from a tuple, and the fault is then found before the launch.
+  'a constant index': /Expected a number, got (undefined|.*depending on the path)/,
+};
+
+export type Refusal = keyof typeof REFUSALS;
+
 /** What writing the kernel has found out about it. */
 export interface Notes {
-  /** The compiler may refuse it, for aliasing that it cannot resolve. */
-  mayAlias: boolean;
+  /** The reasons for which the compiler may refuse it. */
+  readonly refusals: Set<Refusal>;
   /** How many more accesses may be out of range. */
   strays: number;
   /** JavaScript cannot say what it does. */

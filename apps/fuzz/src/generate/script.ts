@@ -240,5 +240,5 @@ export function writeScript(dice: Dice): Program {
       ${seen.join('\n')}
     }] };
   }`;
-  return { source, launches: 1, dyadic: false, isJavaScript: true, mayAlias: true };
+  return { source, launches: 1, dyadic: false, isJavaScript: true, refusals: [] };
 }

@@ -105,7 +105,7 @@ function assignment(scope: Scope, { name, type }: Variable, mutable: readonly Va
 export function loop(scope: Scope, body: (changes: Partial<Scope>) => string, bounds: Scope = scope): string {
   const { dice } = scope;
   const label = dice.name('loop');
-  const isNearLimit = dice.chance(0.06);
+  const isNearLimit = dice.chance(0.1);
   const k = dice.name(isNearLimit ? 'ke' : 'k');
   const limit = dice.part('limit', () =>
     dice.choose({
@@ -114,12 +114,17 @@ export function loop(scope: Scope, body: (changes: Partial<Scope>) => string, bo
       capped: [2, () => `Math.min(${position(bounds)}, ${scope.depth > 1 ? 4 : 11})`],
     }),
   );
+  const window = (middle: string): string => {
+    const head = `let ${k}m = ${middle}, ${k}n = 0, ${k} = (${k}m - 1) | 0`;
+    return `for (${head}; ${k} < ((${k}m + 2) | 0); ${k} = (${k} + 1) | 0) { if (${k}n > 4) break; ${k}n++; # }`;
+  };
   const isCounted = (text: string): boolean => !/^for \(const/.test(text);
   const form = isNearLimit
     ? dice.pick([
         `for (let ${k} = 2147483644; ${k} < 2147483647; ${k}++) #`,
         `for (let ${k} = -2147483645; ${k} > -2147483648; ${k}--) #`,
         `for (let ${k} = 2147483646; ${k} > 0; ${k} = (${k} + 1) | 0) #`,
+        ...[0, 1].map(() => window(expression(bounds, 'i32', 0))),
         `for (let ${k} = 0x10000000; ${k} !== 0; ${k} <<= 1) #`,
         `for (let ${k} = 5; ${k} >= 0; ${k} = (${k} + 0x30000000) | 0) #`,
       ])
@@ -209,7 +214,7 @@ function object(scope: Scope): string {
     scope.variables.push({ name: other, type: types[1]!, mutable: true });
     return `let ${isTuple ? `[, ${other}]` : `{ b: ${other} }`} = ${name};`;
   };
-  const mayAlias = (text: string): string => ((scope.notes.mayAlias = true), text);
+  const mayAlias = (text: string): string => (scope.notes.refusals.add('aliasing'), text);
   const indexed = (): string => `${name}[${expression(scope, 'i32', 0)} & 1]`;
   const remade = (changes: Partial<Scope>): string => {
     const body = inner(scope, changes);
