@@ -77,7 +77,8 @@ function resolveBarriers({ body, branches }: Lowered): Body {
       'This barrier is in divergent code: some work-items of a tile may reach it and others not.',
       `It depends on this condition, which is not uniform across the tile,\n${describePosition(branches.get(cause)!)}\n` +
         'Move the barrier out of the branch or loop, and guard only the work around it. A condition around a barrier ' +
-        'may use literals, captures, `tile`, and memory that has not been written since the last barrier.',
+        'may use literals, captures, `tile`, and memory that has not been written since the last barrier, but no ' +
+        'view that the kernel updates atomically.',
     );
   });
 }
