@@ -29,13 +29,13 @@ export interface Target {
 
 const CPU_PROFILES: readonly Profile[] = ['exact', 'loose', 'single', 'gpu'];
 
-/** Far longer than any generated kernel takes to compile and run. */
+/** Far longer than any generated kernel takes to compile. */
 const HANG_MS = 60_000;
 const watched = createContext();
 
 /** Only the engine can interrupt a compiler that is stuck in a loop. */
 function unlessHung<T>(run: () => T): T {
-  return runInContext('run()', Object.assign(watched, { run }), { timeout: HANG_MS }) as T;
+  return runInContext('run()', Object.assign(watched, { run }), { timeout: HANG_MS, displayErrors: false }) as T;
 }
 
 type Launcher = (view: AcceleratorView, domain: never, kernel: never) => void | PromiseLike<void>;
@@ -46,9 +46,7 @@ export function on(name: string, accelerator: Accelerator, launch: Launcher = pa
     profiles: CPU_PROFILES,
     isApproximate: false,
     run: (program) =>
-      execute(program, ({ domain, kernel }) =>
-        unlessHung(() => launch(accelerator.defaultView, domain as never, kernel as never)),
-      ),
+      execute(program, ({ domain, kernel }) => launch(accelerator.defaultView, domain as never, kernel as never)),
     close: () => accelerator.dispose(),
   };
 }
@@ -56,7 +54,7 @@ export function on(name: string, accelerator: Accelerator, launch: Launcher = pa
 function cancelledAfter(milliseconds: number): Launcher {
   return async (view, domain, kernel) => {
     const stop = new AbortController();
-    const launched = parallelForEachAsync(view, domain, kernel, { signal: stop.signal });
+    const launched = unlessHung(() => parallelForEachAsync(view, domain, kernel, { signal: stop.signal }));
     const timer = setTimeout(() => stop.abort(new AmpError('The kernel did not end.', 'cancelled')), milliseconds);
     await Promise.resolve(launched).finally(() => clearTimeout(timer));
   };

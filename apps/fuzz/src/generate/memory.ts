@@ -162,6 +162,7 @@ export function accumulate(scope: Scope, bins: Bins): string {
 /** An atomic operation on an element that no other work-item touches, so its result is certain. */
 export function privateAtomic(scope: Scope, memory: Memory): string {
   const { dice } = scope;
+  if (memory.uniform) scope.notes.refusals.add('contended memory');
   const ref = access(scope, memory, 'ref', ownIndices(scope, memory, 0));
   const value = (): string => expression(scope, typeOf(memory.element), 1);
   const name = dice.pick([

@@ -73,8 +73,10 @@ export interface Callee {
 }
 
 /** What the generator cannot rule out, and the words of the `CompileError` for each. */
-export const REFUSALS: Readonly<Record<'aliasing' | 'a constant index', RegExp>> = {
+export const REFUSALS: Readonly<Record<'aliasing' | 'a constant index' | 'contended memory', RegExp>> = {
   aliasing: /aliasing cannot be resolved/,
+  // A view that has atomics is never taken to be uniform, even where only this tile updates it.
+  'contended memory': /barrier is in divergent code/,
   // A minifier can fold an index that strays from a tuple, and the fault is then found before the launch.
   'a constant index': /Expected a number, got (undefined|.*depending on the path)/,
 };

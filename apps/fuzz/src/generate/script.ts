@@ -1,11 +1,14 @@
 // Kernels from JavaScript's grammar, with no care for what the kernel language has. A few names are used everywhere, so
 // they shadow, hoist and alias. A name's first letter says what it usually holds, which lets many of these compile.
-// Numbers stay small and whole, and loops end, so one that does compile must give what JavaScript gives.
+// Numbers stay small multiples of 1/4, which no width rounds, so one that does compile must give what JavaScript gives.
 import type { Dice } from '../dice.js';
 import type { Program } from './program.js';
 
-/** A number, an object `{ a, b }` of numbers, a pair of numbers, a function, a box `{ o, t }`, or perhaps nothing. */
-const KINDS = ['n', 'o', 't', 'f', 'b', 'm'] as const;
+/**
+ * A number, an object `{ a, b }` of numbers, a pair of numbers, a function, a box `{ o, t }`, perhaps nothing, a view of
+ * the work-item's own, an index into one, or a local typed array.
+ */
+const KINDS = ['n', 'o', 't', 'f', 'b', 'm', 'w', 'i', 'a'] as const;
 type Kind = (typeof KINDS)[number];
 
 /** Expressions and statements that the kernel language lacks or seldom meets. Each `#` is any expression. */
@@ -96,6 +99,17 @@ function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => strin
       return fill('({ o: #o, t: #t })', '({ ...#b })', '({ ...#b, o: #o })');
     case 'm':
       return fill('undefined', 'null', '#o', '#o', '(x & 2 ? #o : null)');
+    case 'w':
+      return fill(
+        'own.project(x).project(#n & 1)',
+        'other.project(x)',
+        '#w.section(extent(2))',
+        'other.project(x).section(index(#n & 1))',
+      );
+    case 'i':
+      return fill('index(1)', 'index(#n & 1)', '#i.add(1).mod(2)', 'index(#i[0] ^ 1)');
+    case 'a':
+      return fill('new Int8Array(2)', 'Int8Array.of(#n, #n)', 'new Float32Array(#t)', '#a.fill(#n)');
     case 'f':
       return `(${dice.pick(['# => ', '# => ', 'function # ']).replace('#', parameters(place, depth))}${functionBody(place, depth)})`;
   }
@@ -108,6 +122,25 @@ function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => strin
     member: [
       6,
       () => fill('#o.a', '#o.b', "#o['b']", '#t[0]', '#t[1]', '#t[#n & 1]', '(#m?.a ?? #n)', 'config.list[#n & 1]'),
+    ],
+    real: [
+      3,
+      () =>
+        fill('0.5', '(-2.25)', 'reals.get(x)', 'config.real', 'f32(#n)', 'f64(#n)', '(Math.trunc(#n) / 4)', '(-#n)'),
+    ],
+    rounded: [
+      2,
+      () =>
+        `Math.${dice.pick(['floor', 'ceil', 'round', 'trunc'])}(${fill('#n', '#n / 3', '#n / (-2)', '(#n & 7) * #n / 8')})`,
+    ],
+    sum: [
+      3,
+      () =>
+        `Math.max(Math.min(${fill('#n + #n', '#n - #n', '(#n & 7) * #n + #n', 'Math.abs(#n)', '#n % 3')}, 99), -99)`,
+    ],
+    memory: [
+      3,
+      () => fill('#w.get(#i)', '#w.get(0)', '#w.extent[0]', '#a[#n & 1]', '#a[0]', '#i[0]', '(#w.set(#i, #n + 0), 1)'),
     ],
     identity: [0.3, () => fill('(#o === #o)', '(#m == null)', '(#m === undefined)', "(typeof #m === 'object')")],
     updated: [2, () => dice.pick(['(#++)', '(++#)', '(# ^= 5)']).replace('#', target(place, 'n', depth - 1))],
@@ -124,6 +157,7 @@ function target(place: Place, kind: Kind, depth: number): string {
     name: [3, () => nameOf(place, kind)],
     field: [kind === 'n' && 2, () => `${of('o')}.${place.dice.pick(['a', 'b'])}`],
     element: [kind === 'n', () => `${of('t')}[${place.dice.chance(0.3) ? `${of('n')} & 1` : place.dice.below(2)}]`],
+    stored: [kind === 'n' && 0.7, () => `${of('a')}[${of('n')} & 1]`],
     boxed: [kind === 'o' || kind === 't', () => `${of('b')}.${kind}`],
   });
 }
@@ -147,7 +181,7 @@ function statements(outer: Place, most: number, declared: Set<string> = new Set(
 function statement(place: Place): string {
   const { dice, jumps, declared, oddness } = place;
   const of = (kind: Kind, depth?: number): string => value(place, kind, depth);
-  const anyKind = (): Kind => dice.pick([...KINDS, 'n', 'n', 'o', 'o']);
+  const anyKind = (): Kind => dice.pick([...KINDS, 'n', 'n', 'n', 'n', 'o', 'o', 'm']);
   const block = (...more: string[]): string => `{ ${statements({ ...place, jumps: [...more, ...jumps] }, 3)} }`;
   const nests = place.depth > 0 ? 1 : 0;
   const declare = (name: string, text: string): string => (declared.has(name) ? ';' : (declared.add(name), text));
@@ -221,6 +255,12 @@ const INITIAL: Readonly<Record<string, readonly [value: string, observed?: strin
   b0: ['{ o: { a: 1, b: x }, t: [x, 3] }', 'b0.o.a * 9 + b0.o.b + b0.t[0] * 5 + b0.t[1]'],
   m0: ['undefined', 'm0?.a ?? 9'],
   m1: ['x & 4 ? null : { a: 2, b: x }', 'm1 ? m1.b : 9'],
+  w0: ['own.project(x).project(0)', 'w0.get(1)'],
+  w1: ['other.project(x)', 'w1.get(0)'],
+  i0: ['index(0)', 'i0[0]'],
+  i1: ['index(x & 1)', 'i1[0]'],
+  a0: ['new Int8Array(2)', 'a0[0] * 9 + a0[1]'],
+  a1: ['Float32Array.of(x, 0.5)', 'a1[0] * 9 + a1[1]'],
   f0: ['(p) => p ^ 1'],
   f1: ['(p, q) => p & q', 'f1(3, 6)'],
   fuel: ['6'],
@@ -231,14 +271,15 @@ export function writeScript(dice: Dice): Program {
   const body = statements({ dice, oddness, depth, jumps: [], functions: 2, declared: new Set(), leave: 'return;' }, 4);
   const used = Object.entries(INITIAL).filter(([name]) => new RegExp(`\\b${name}\\b`).test(body));
   const seen = used.flatMap(([, [, observed]]) => (observed && !dice.chance(0.3) ? [`see(${observed});`] : []));
-  const source = `({ filled, extent }) => {
-    const out = filled('i32', -1, 9), data = filled('u8', 2, 9), config = { a: 3, list: [4, 1] };
-    return { domain: extent(9), kernel: () => [[out, data, config], ([x]) => {
-      const see = (n) => out.set(x, (Math.imul(out.get(x), 31) + n) | 0);
+  const source = `({ filled, extent, index, f32, f64 }) => {
+    const out = filled('i32', -1, 9), data = filled('u8', 2, 9), config = { a: 3, real: 1.5, list: [4, 1] };
+    const own = filled('i8', 4, 9, 2, 2), other = filled('f32', -1, 9, 3), reals = filled('f32', 2, 9);
+    return { domain: extent(9), kernel: () => [[out, data, config, own, other, reals, extent, index, f32, f64], ([x]) => {
+      const see = (n) => out.set(x, (Math.imul(out.get(x), 31) + ((n * 4) | 0)) | 0);
       ${used.map(([name, [initial]]) => `${name === 'v' ? 'var' : 'let'} ${name} = ${initial};`).join('\n')}
       { ${body} }
       ${seen.join('\n')}
     }] };
   }`;
-  return { source, launches: 1, dyadic: false, isJavaScript: true, refusals: [] };
+  return { source, launches: 1, dyadic: true, isJavaScript: true, refusals: [] };
 }
