@@ -10,7 +10,7 @@ import {
   type Writable,
 } from '@tessamp/array';
 import { type Layout, layoutOf, overlap } from '@tessamp/array/internal';
-import { extent, type TiledExtent } from '@tessamp/extent';
+import { extent, type Index, type TiledExtent } from '@tessamp/extent';
 import type { ElementType, TypedArray } from '@tessamp/lang';
 import { type AcceleratorView, type KernelOf, parallelForEachAsync } from '@tessamp/runtime';
 import type { TiledIndex } from '@tessamp/tiling';
@@ -93,6 +93,11 @@ export class Job {
 
   launch<N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>): void {
     this.#track(parallelForEachAsync(this.acceleratorView, domain, kernel, { signal: this.#signal }));
+  }
+
+  /** Launches one work-item for each element, with no tiles. */
+  launchOver(elements: Vector, kernel: KernelOf<Index<1>>): void {
+    this.#track(parallelForEachAsync(this.acceleratorView, elements.extent, kernel, { signal: this.#signal }));
   }
 
   copy(from: Readable, to: Writable): void {

@@ -6,16 +6,9 @@ import { type Job, runJob, type Vector } from './job.js';
 import { checkSameSize, type Destination, destination, type Source, source } from './operands.js';
 import { type AlgorithmOptions, checkNumber, checkOptions } from './options.js';
 
-const TILE = 256;
-
-/** Queues `to[i] = valueAt(i)`. */
+/** Queues `to[i] = valueAt(i)`. With no padding to guard, the runtime sees that `to` is replaced, and does not send it. */
 export function generate(job: Job, to: Vector, valueAt: (position: number) => number | boolean): void {
-  job.launch(to.extent.tile(TILE).pad(), () => [
-    [to, valueAt],
-    ({ global: [i] }) => {
-      if (i < to.extent[0]) to.set(i, valueAt(i) as number);
-    },
-  ]);
+  job.launchOver(to, () => [[to, valueAt], ([i]) => to.set(i, valueAt(i) as number)]);
 }
 
 /** Sets each element of `dest` to `f` of that of `src`. The two may be the same. */

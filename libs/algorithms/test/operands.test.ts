@@ -1,6 +1,6 @@
 // What may be passed as data, where it runs, and what happens when operands share memory.
 import fc from 'fast-check';
-import { Accelerator, array, arrayView, extent, openAccelerator, parallelForEach } from 'tessamp';
+import { Accelerator, array, arrayView, extent, KernelError, openAccelerator, parallelForEach } from 'tessamp';
 import { expect, test } from 'vitest';
 import { compact, exclusiveScan, fill, histogram, inclusiveScan, map, matmul, reduce } from '../src/index.js';
 import { sort, sortByKey, transpose } from '../src/index.js';
@@ -122,4 +122,14 @@ test('a call runs where its arrays are, among the launches around it, and leaves
 test('concurrent calls may read one typed array', async () => {
   const data = counting(3000);
   expect(await Promise.all([reduce(data, add, 0), reduce(data, Math.max, 0)])).toEqual([4498500, 2999]);
+});
+
+test('a view that is filled is not sent, and is good again after a failure', async () => {
+  using accelerator = await openAccelerator('wasm', { threads: 1 });
+  const [view, table] = [arrayView(extent(3, 7), counting(21)), Int32Array.of(1)];
+  await fill(view, 2, { accelerator });
+  expect(accelerator.statistics.bytesUploaded).toBe(0);
+  await expect(map(view, view, () => [[table], (x) => table[x]], { accelerator })).rejects.toThrow(KernelError);
+  await fill(view, 3, { accelerator });
+  expectElements(await view.toArrayAsync(), counting(21).fill(3));
 });
