@@ -7,9 +7,11 @@ import { mapOperands, rewrite } from '../ir/walk.js';
 
 /** Operations that may run for nothing before a branch is the cheaper way. */
 const SPECULATION_BUDGET = 12;
+/** Each early exit would nest the rest one deeper, and later passes recurse: a long `switch` must not fill the stack. */
+const MAX_DEPTH = 32;
 
 /** `exits` are the blocks that control leaves anyway when it reaches the end of the list. */
-export function tidyControlFlow(list: Body, exits: readonly Label[] = []): Instruction[] {
+export function tidyControlFlow(list: Body, exits: readonly Label[] = [], depth: number = 0): Instruction[] {
   const out: Instruction[] = [];
   for (const [k, instruction] of list.entries()) {
     const tail = k === list.length - 1 ? exits : [];
@@ -18,15 +20,15 @@ export function tidyControlFlow(list: Body, exits: readonly Label[] = []): Instr
     } else if (instruction.kind === 'if') {
       const leaves = (arm: Body): boolean => neverEnds(arm) && exits.some((exit) => breaksTo(arm, exit));
       const early = (['then', 'else'] as const).find((arm) => leaves(instruction[arm]));
-      if (early) {
+      if (early && depth < MAX_DEPTH) {
         const [other, rest] = [early === 'then' ? 'else' : 'then', list.slice(k + 1)] as const;
         const joined = neverEnds(instruction[other]) ? instruction[other] : [...instruction[other], ...rest];
-        return out.concat(tidyIf({ ...instruction, [other]: joined }, exits));
+        return out.concat(tidyIf({ ...instruction, [other]: joined }, exits, depth + 1));
       }
-      out.push(...tidyIf(instruction, tail));
+      out.push(...tidyIf(instruction, tail, depth + 1));
     } else if (instruction.kind === 'block' || (instruction.kind === 'loop' && neverEnds(instruction.body))) {
       const { label } = instruction;
-      const body = tidyControlFlow(instruction.body, [...tail, label]);
+      const body = tidyControlFlow(instruction.body, [...tail, label], depth);
       if (breaksTo(body, label)) out.push({ kind: 'block', label, body });
       else for (const inner of body) out.push(inner);
     } else if (instruction.kind === 'loop') {
@@ -35,7 +37,7 @@ export function tidyControlFlow(list: Body, exits: readonly Label[] = []): Instr
         inner.kind === 'break' && tail.includes(inner.label) ? { kind: 'break', label } : inner;
       out.push({
         ...instruction,
-        body: tidyControlFlow(tail.length ? rewrite(instruction.body, leave) : instruction.body),
+        body: tidyControlFlow(tail.length ? rewrite(instruction.body, leave) : instruction.body, [], depth),
       });
     } else {
       out.push(instruction);
@@ -45,12 +47,12 @@ export function tidyControlFlow(list: Body, exits: readonly Label[] = []): Instr
   return out;
 }
 
-function tidyIf({ condition, ...arms }: If, exits: readonly Label[]): Body {
+function tidyIf({ condition, ...arms }: If, exits: readonly Label[], depth: number): Body {
   const branch: If = {
     kind: 'if',
     condition,
-    then: tidyControlFlow(arms.then, exits),
-    else: tidyControlFlow(arms.else, exits),
+    then: tidyControlFlow(arms.then, exits, depth),
+    else: tidyControlFlow(arms.else, exits, depth),
   };
   return cost(branch.then) + cost(branch.else) <= SPECULATION_BUDGET ? speculate(branch) : [branch];
 }
