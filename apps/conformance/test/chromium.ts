@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { build } from 'esbuild';
-import { chromium, type Page } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import type { TestContext } from 'vitest';
 
 const CHROMIUM = process.env['CHROMIUM'] ?? '/usr/bin/chromium';
@@ -26,6 +26,10 @@ export function requireChromium({ skip }: TestContext): void {
   skip(reason);
 }
 
+export function launchChromium(args: readonly string[] = []): Promise<Browser> {
+  return chromium.launch({ executablePath: CHROMIUM, args: [...args] });
+}
+
 async function bundle(contents: string): Promise<string> {
   const { outputFiles } = await build({
     stdin: { contents, loader: 'ts', resolveDir: import.meta.dirname },
@@ -44,7 +48,7 @@ export async function withPage<T>(options: PageOptions, use: (page: Page) => Pro
   const { html = '<!doctype html><title>test</title>', module, isolated, args = [] } = options;
   const script = module && (await bundle(module));
   const isolation = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' };
-  await using browser = await chromium.launch({ executablePath: CHROMIUM, args: [...args] });
+  await using browser = await launchChromium(args);
   const server = createServer(({ url }, response) => {
     const [type, body] = url === '/main.js' ? ['text/javascript', script] : ['text/html', html];
     response.writeHead(200, { 'content-type': `${type}; charset=utf-8`, ...(isolated && isolation) }).end(body);

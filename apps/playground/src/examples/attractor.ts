@@ -2,7 +2,7 @@
 // to each pixel. Many land on one pixel at once, so the count is atomic.
 import { Accelerator, arrayView, type ArrayView, atomicFetchInc, extent, f32, parallelForEach } from 'tessamp';
 
-const [size, points] = new Accelerator().isDebug ? [96, 512] : [512, 16384];
+const [size, points] = new Accelerator().isEmulated ? [96, 512] : [512, 16384];
 const shape = { a: -1.4, b: 1.6, c: 1, d: 0.7 };
 const visits = arrayView(extent(size, size), new Int32Array(size * size));
 const picture: ArrayView<'f32', 2> = arrayView(visits.extent, 'f32');

@@ -2,7 +2,7 @@
 // the accelerator through all the launches, and only the picture comes back.
 import { Accelerator, arrayView, type ArrayView, extent, parallelForEach } from 'tessamp';
 
-const [size, steps] = new Accelerator().isDebug ? [32, 40] : [192, 2000];
+const [size, steps] = new Accelerator().isEmulated ? [32, 200] : [192, 2000];
 const rates = { feed: 0.037, kill: 0.06 };
 
 type Field = ArrayView<'f32', 2>;
@@ -11,20 +11,22 @@ let [u, v, nextU, nextV] = [field(1), field(0), field(1), field(0)];
 
 // Drops of the second chemical start the reaction.
 for (let drop = 1; drop <= size / 8; drop++) {
-  const [row, col] = [0.755, 0.57].map((step) => 1 + Math.floor(((drop * step) % 1) * (size - 8)));
-  for (let k = 0; k < 25; k++) v.set(row! + Math.floor(k / 5), col! + (k % 5), 0.5);
+  const place = (step: number): number => Math.floor(((drop * step) % 1) * (size - 5));
+  const patch = v.section([place(0.755), place(0.57)], [5, 5]);
+  for (const i of patch.extent.indices()) patch.set(i, 0.5);
 }
 
 function laplacian(f: Field, row: number, col: number): number {
-  const around = f.get(row - 1, col) + f.get(row + 1, col) + f.get(row, col - 1) + f.get(row, col + 1);
-  return around - 4 * f.get(row, col);
+  const inside = (k: number): number => Math.min(Math.max(k, 0), f.extent[0] - 1);
+  const vertical = f.get(inside(row - 1), col) + f.get(inside(row + 1), col);
+  const horizontal = f.get(row, inside(col - 1)) + f.get(row, inside(col + 1));
+  return vertical + horizontal - 4 * f.get(row, col);
 }
 
 for (let step = 0; step < steps; step++) {
-  parallelForEach(extent(size - 2, size - 2), () => [
+  parallelForEach(u.extent, () => [
     [u, v, nextU, nextV, rates, laplacian],
-    (i) => {
-      const [row, col] = [i[0] + 1, i[1] + 1];
+    ([row, col]) => {
       const [a, b] = [u.get(row, col), v.get(row, col)];
       const reacted = a * b * b;
       const da = 0.2 * laplacian(u, row, col) - reacted + rates.feed * (1 - a);

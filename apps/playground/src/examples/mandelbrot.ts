@@ -1,7 +1,8 @@
 // One work-item for each pixel. Change anything, and press Ctrl+Enter.
 import { Accelerator, arrayView, type ArrayView, extent, f32, parallelForEach } from 'tessamp';
 
-const size = new Accelerator().isDebug ? 64 : 512;
+// The checker and software drivers are slow, so they get less to do.
+const size = new Accelerator().isEmulated ? 96 : 512;
 const frame = { x: -0.7453, y: 0.1127, width: 0.013, steps: 400 };
 const picture: ArrayView<'u32', 2> = arrayView(extent(size, size), 'u32');
 

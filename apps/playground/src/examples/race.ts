@@ -2,7 +2,7 @@
 // shows differently on each device. Press "Check for races", then mend it.
 import { Accelerator, arrayView, type ArrayView, extent, parallelForEach } from 'tessamp';
 
-const size = new Accelerator().isDebug ? 64 : 256;
+const size = new Accelerator().isEmulated ? 96 : 256;
 const rings = arrayView(extent(size, size), 'f32');
 const picture: ArrayView<'f32', 2> = arrayView(extent(size, size), 'f32');
 

@@ -2,7 +2,7 @@
 // fetch 64 seeds together, into memory that they share.
 import { Accelerator, arrayView, type ArrayView, extent, f32, parallelForEach } from 'tessamp';
 
-const size = new Accelerator().isDebug ? 48 : 512;
+const size = new Accelerator().isEmulated ? 64 : 512;
 const count = 256;
 const picture: ArrayView<'f32', 2> = arrayView(extent(size, size), 'f32');
 

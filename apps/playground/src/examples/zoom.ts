@@ -4,7 +4,7 @@
 import { Accelerator, arrayView, type ArrayView, extent, f64, parallelForEach } from 'tessamp';
 
 const real = f64;
-const size = new Accelerator().isDebug ? 48 : 320;
+const size = new Accelerator().isEmulated ? 96 : 512;
 const frame = { x: -0.10109636384562, y: 0.95628651080914, width: 3e-10 };
 const picture: ArrayView<'f32', 2> = arrayView(extent(size, size), 'f32');
 

@@ -4,7 +4,7 @@ import { badge, byId, counted, element, preformatted, problemBox } from './dom.j
 
 const CAUTIONS: Partial<Record<Device['kind'], string>> = {
   'software driver': 'The CPU is standing in for a GPU, so these times say nothing of one.',
-  checker: 'It checks every access, so it is slow, and the examples shrink for it.',
+  checker: 'It checks every access, so it is slow.',
 };
 
 const threeDigits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format;
