@@ -1,0 +1,10 @@
+// Runs the job in job.json, and leaves the results in results.json.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { type Job, run } from './program.js';
+
+export async function runInNode(): Promise<void> {
+  let hasWorkerAnswered = false;
+  process.on('worker', (worker) => worker.once('message', () => (hasWorkerAnswered = true)));
+  const results = await run(JSON.parse(readFileSync('job.json', 'utf8')) as Job);
+  writeFileSync('results.json', JSON.stringify({ ...results, hasWorkerAnswered }));
+}

@@ -1,0 +1,4 @@
+// CommonJS has no top-level `await`.
+import { runInNode } from './in-node.js';
+
+void runInNode();
