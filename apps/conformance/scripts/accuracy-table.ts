@@ -9,7 +9,7 @@ import { measureSubject, remembering } from '../src/math/measure.js';
 import { type MathReport, misrounded, type Result, ulpText } from '../src/math/results.js';
 import { environment } from '../src/suite/run.js';
 
-const SAMPLES = 5000;
+const SAMPLES = 3000;
 const SEED = 1;
 const PAGE = new URL('../../../docs/math.md', import.meta.url);
 const SWEEPS = new URL('../../../docs/math-sweeps/', import.meta.url);
@@ -39,27 +39,36 @@ function stdlib(): Subject[] {
 }
 
 const subjects = [...LIBRARIES.precise(), ...LIBRARIES.fast(), ...LIBRARIES.Math(), ...stdlib()];
-const sweeps = readdirSync(SWEEPS)
-  .sort()
-  .flatMap((file) => (JSON.parse(readFileSync(new URL(file, SWEEPS), 'utf8')) as MathReport).results)
-  .filter(({ method }) => method === 'exhaustive');
+const swept = readdirSync(SWEEPS).flatMap(
+  (file) => (JSON.parse(readFileSync(new URL(file, SWEEPS), 'utf8')) as MathReport).results,
+);
 
-function cell({ figures, method }: Result): string {
-  const text = ulpText(figures!.maxUlp) + (figures!.wrongSpecialCount > 0 ? ' †' : '');
-  return method === 'exhaustive' ? `**${text}**` : text;
+/** The results that together cover every input of a function, or none. */
+function sweepOf({ source, name, format }: Subject): Result[] {
+  const parts = swept.filter((one) => one.source === source && one.name === name && one.format === format);
+  const methods = new Set(parts.map(({ method }) => method));
+  const isWhole = parts.every((_, k) =>
+    methods.has(parts.length > 1 ? `shard ${k + 1}/${parts.length}` : 'exhaustive'),
+  );
+  return isWhole && parts.every(({ range }) => !range) ? parts : [];
+}
+
+function cell(results: readonly Result[]): string {
+  const largest = Math.max(...results.map(({ figures }) => figures!.maxUlp));
+  return ulpText(largest) + (results.some(({ figures }) => figures!.wrongSpecialCount > 0) ? ' †' : '');
 }
 
 async function row(name: string): Promise<string[]> {
   const oracle = remembering(oracles[name as keyof typeof oracles]);
   const texts = [`\`${name}\``];
   for (const [, source, format] of COLUMNS) {
-    const isIt = (one: Subject | Result): boolean =>
-      one.source === source && one.name === name && one.format === format;
-    const subject = subjects.find(isIt);
-    const inputs = sampleInputs(oracle, { format, range: subject?.range, samples: SAMPLES, seed: SEED });
-    const result =
-      sweeps.find(isIt) ?? (subject && (await measureSubject({ ...subject, oracle }, inputs, 'sampled')).result);
-    texts.push(result ? cell(result) : '');
+    const subject = subjects.find((one) => one.source === source && one.name === name && one.format === format);
+    if (!subject) texts.push('');
+    else if (sweepOf(subject).length > 0) texts.push(`**${cell(sweepOf(subject))}**`);
+    else {
+      const inputs = sampleInputs(oracle, { format, range: subject.range, samples: SAMPLES, seed: SEED });
+      texts.push(cell([(await measureSubject({ ...subject, oracle }, inputs, 'sampled')).result]));
+    }
   }
   return texts;
 }
@@ -71,16 +80,20 @@ function table(rows: readonly (readonly string[])[]): string {
 
 const rows = [['Function', ...COLUMNS.map(([heading]) => heading)]];
 for (const name of APPROXIMATED.split(/\s+/)) rows.push(await row(name));
-const sweepRows = sweeps
-  .filter(({ source }) => source === 'precise')
-  .map(({ name, figures, oracleCalls }) => [
-    `\`${name}f\``,
-    ...[figures!.count, misrounded(figures!), oracleCalls!].map((count) => count.toLocaleString('en')),
-  ]);
+const sweepRows = LIBRARIES.precise()
+  .map(sweepOf)
+  .filter((parts) => parts.length > 0)
+  .map((parts) => {
+    const total = (of: (part: Result) => number): string =>
+      parts.reduce((sum, part) => sum + of(part), 0).toLocaleString('en');
+    const counts = [total((part) => part.figures!.count), total((part) => misrounded(part.figures!))];
+    return [`\`${parts[0]!.name}f\``, ...counts, total((part) => part.oracleCalls!)];
+  });
 
-const generated = `The largest error found, in ULP. **Bold** figures are exhaustive: every binary32 input in the function's stated range.
+const generated = `The largest error found, in ULP. **Bold** figures are exhaustive: all 2^32 inputs.
 The others are sampled: the special values and ${SAMPLES.toLocaleString('en')} inputs with seed ${SEED}, on ${environment()}.
-A † marks a function that also got a special value wrong, by C's rules.
+A † marks a function that also got a special value wrong, by C's rules. The fast sine, cosine and tangent are
+measured from -8,192 to 8,192.
 
 ${table(rows)}
 
