@@ -6,10 +6,7 @@ import { fileURLToPath } from 'node:url';
 /** The parts of a package.json that the tools read. */
 export interface Manifest {
   name: string;
-  version: string;
-  description?: string;
   private?: boolean;
-  workspaces?: string[];
   scripts?: Record<string, string>;
   exports: Record<string, string | { '@tessamp/source'?: string }>;
   dependencies?: Record<string, string>;

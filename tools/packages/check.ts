@@ -47,6 +47,8 @@ const particulars: Record<string, (t: TestContext, folder: string) => Promise<vo
       gpujs: /install @tessamp\/backend-gpujs/,
       webgpu: /install @tessamp\/backend-webgpu/,
     });
+    const launching = "export { arrayView, parallelForEach } from 'tessamp'";
+    t.diagnostic(`tessamp bundled: ${await bundledSize(folder, launching)} bytes`);
     assertUnder(t, "tessamp's extent bundled", await bundledSize(folder, "export { extent } from 'tessamp'"), 3000);
   },
   async '@tessamp/extent'(t, folder) {
