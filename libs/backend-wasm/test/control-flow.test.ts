@@ -1,4 +1,5 @@
-import { extent } from 'tessamp';
+import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
+import { extent, parallelForEach } from 'tessamp';
 import { expect, test } from 'vitest';
 import { expectSameAsReference, filled, reals, zeros } from './support.js';
 
@@ -123,4 +124,18 @@ test('a loop around a number is not unrolled where its bounds may wrap', async (
     return [out];
   });
   expect(counts.slice(0, 2)).toEqual([3, 0]);
+});
+
+test('rows whose loops have different lengths never share a gang, however wide', async () => {
+  const [steps, out] = [zeros(Int32Array, 4), zeros(Int32Array, 8, 4)];
+  for (let k = 0; k < 4; k++) steps.set(k, k + 1);
+  parallelForEach(forcedWasmAccelerator(1, 8).defaultView, out.extent, () => [
+    [steps, out],
+    ([row, col]) => {
+      let sum = 0;
+      for (let k = 0; k < row; k++) sum += steps.get((col + 1) % steps.extent[0]);
+      out.set(row, col, sum);
+    },
+  ]);
+  expect([...out.toArray()]).toEqual(Array.from({ length: 32 }, (_, k) => (k >> 2) * (((k + 1) % 4) + 1)));
 });

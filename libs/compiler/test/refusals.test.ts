@@ -52,6 +52,7 @@ describe('outside the language', () => {
     ['atomicFetchAnd(floats.ref(i), 1);', /i32, u32 elements, got f32/],
     ['direct3dPrintf("%d %d", i);', /takes 2 value/],
     ['console.log(i);', /direct3dPrintf/],
+    ['out.set(i, parseInt(i));', /cannot use `parseInt`/],
     ['const a = { x: 1 }, b = { x: 2 }, p = i ? a : b; p.x = 5; out.set(i, a.x);', /aliasing/],
     ['const a = { x: 1 }, p = i ? a : { x: 2 }; a.x = 5; out.set(i, p.x);', /aliasing/],
     [

@@ -87,7 +87,8 @@ export function chooseShape(
   }
   const { along, across } = best;
   const total = Math.min(wanted ?? best.vectors, powerBelow(items / 4));
-  const rows = Math.min(powerBelow((total * best.rows) / best.vectors), powerBelow(lengths[across] ?? 1));
+  // Never more rows than the option has, whatever the width: rows cannot take different branches.
+  const rows = powerBelow(Math.min((total * best.rows) / best.vectors, best.rows, lengths[across] ?? 1));
   const vectors = Math.min(total / rows, powerBelow(lengths[along]! / 4));
   return { shape: { lanes: 4, vectors, along, rows, across: rows > 1 ? across : -1 } };
 }

@@ -12,7 +12,7 @@ const DOWN_LEVELLED =
   /^(tslib|_*(read|values|assign|rest|spread|extends|generator|awaiter|obj_?rest|sliced_?to_?array|to_?consumable_?array|create_?for_?of|object_?spread|object_?without|define_?property|ts_))/i;
 
 const HOST_GLOBALS =
-  /^(Array|ArrayBuffer|Atomics|BigInt|Big(I|Ui)nt64Array|DataView|Date|Error|Function|JSON|Map|Object|Promise|Reflect|RegExp|Set|String|Symbol|arguments|eval|globalThis)$/;
+  /^(Array|ArrayBuffer|Atomics|BigInt|Big(I|Ui)nt64Array|Boolean|DataView|Date|(Range|Type)?Error|Function|JSON|(Weak)?(Map|Set)|Object|Promise|Proxy|Reflect|RegExp|String|Symbol|arguments|eval|globalThis|parseFloat|parseInt|structuredClone)$/;
 
 /** The captured value that an expression names, if the capture list has an entry of its shape. */
 export function entryFor(scope: Scope, node: AnyNode): Term | undefined {
