@@ -131,7 +131,7 @@ function dyadics({ dice }: Scope, operand: Operand): Options<string> {
     sum: [4, () => clamped(`${operand()} ${dice.pick(['+', '-'])} ${operand()}`)],
     product: [3, () => clamped(`Math.${dice.pick(ROUNDINGS)}(${operand()} * ${operand()}) * 0.25`)],
     extreme: [2, () => `Math.${dice.pick(['min', 'max'])}(${operand()}, ${operand()})`],
-    converted: [3, () => `(f32(${operand(dice.pick(['i32', 'u32']))} % 1024) * 0.25)`],
+    converted: [3, () => `(f32(${operand(dice.pick(['i32', 'u32']))} % 1024 | 0) * 0.25)`],
   };
 }
 
