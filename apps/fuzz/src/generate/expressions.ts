@@ -118,7 +118,8 @@ function floats(scope: Scope, type: 'f32' | 'f64', operand: Operand): Options<st
     rounded: [2, () => `Math.${dice.pick(ROUNDINGS)}(${operand()})`],
     converted: [4, () => `${type}(${operand(dice.pick(types))})${plusZero}`],
     mixed: [type === 'f64' && 2, () => `${operand()} ${dice.pick(['+', '-', '*', '/'])} ${integer()}`],
-    products: [type === 'f64' && 1, () => `f64(${integer()} * ${integer()} + ${integer()}) + 0`],
+    // Two products, since a product of constants is a constant, and a plain sum with it would wrap.
+    products: [type === 'f64' && 1, () => `f64(${integer()} * ${integer()} + ${integer()} * ${integer()}) + 0`],
     bits: [0.5, () => (type === 'f32' ? `f32FromBits(${integer()})` : `f64FromBits(${integer()}, ${integer()})`)],
     library: [traits.library && 1, () => `${library}.${dice.pick(UNARY_MATH)}(${operand()})`],
   };
