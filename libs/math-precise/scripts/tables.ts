@@ -67,11 +67,13 @@ function trigonometry(): Entry[] {
   const bits = real.inversePiBits(24n * 53n + 9n);
   const digits = range(59).map((n) => Number((bits >> (24n * (58n - n))) & 0xffffffn));
   const atanRatio = fitEvenly((x) => div(real.atan(x), x), -1 / 16, 1, 1 / 8);
+  const asinRatio = fitEvenly((x) => div(real.atan(div(x, real.sqrt(ONE - mul(x, x)))), x), 0, 0.5, 1 / 16);
   return [
     parts('ANGLE_STEP', 'pi / 512, as two parts of 25 bits and a tail.', splitOnGrids(PI / 512n, [2 ** -32, 2 ** -57])),
     table('SINES', 'sin(j pi / 512) over a quarter turn, as a head of 26 bits and a tail.', sines),
     table('STEPS_PER_RADIAN', '512 / pi in base 2^24. The digit at index 5 counts units.', digits),
     table('ATAN_RATIO', 'atan(x) / x, in pieces centred on the multiples of 1/8 from 0 to 1.', atanRatio),
+    table('ASIN_RATIO', 'asin(x) / x on [0, 1/2], in pieces of width 1/16.', asinRatio),
   ];
 }
 

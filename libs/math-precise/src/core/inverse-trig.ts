@@ -1,10 +1,10 @@
-// The inverse trigonometric functions, each as the angle of a point.
-import { f64, i32 } from '@tessamp/lang';
+// The inverse trigonometric functions. Each measures its angle from the nearest axis.
+import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
-import { ATAN_RATIO } from '../tables/trig.js';
+import { ASIN_RATIO, ATAN_RATIO } from '../tables/trig.js';
 import { QUARTER_TURN, sineTriple } from './angle.js';
-import { add, divide, multiply, type Pair, scaled, squareRoot, twoSum } from './pair.js';
+import { add, divide, multiply, type Pair, scaled, squareRoot } from './pair.js';
 import { piecewise } from './piecewise.js';
 import { type BinaryCore, BINARY64, round, roundIfDecided, type UnaryCore } from './rounding.js';
 import { exponentOf, hasSignBit, scale } from './scale.js';
@@ -13,8 +13,10 @@ import { multiplyAdd, triple, tripleProduct } from './triple.js';
 
 /** A bound on the relative error of `angleOf`, 2^-65. */
 const ANGLE_ERROR = 2.8e-20;
+/** Any steeper slope has the same arctangent, to 99 bits. */
+const STEEP = 1e30;
 
-/** The angle of a point of the upper half plane, at a distance near 1 from the origin. */
+/** The angle of a point of the upper half plane, at a distance from about 1 to `STEEP`. */
 const angleOf: (y: number, yLo: number, x: number, xLo: number) => Pair = /*#__PURE__*/ libraryFunction(
   'precise.angleOf',
   ['f64', 'f64', 'f64', 'f64'],
@@ -74,36 +76,61 @@ export const atan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.atan2To'
   },
 ]);
 
-export const atan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanTo', ['f64', 'i32'], () => [
+const slowAtan: UnaryCore = /*#__PURE__*/ rareFunction('precise.slowAtan', ['f64', 'i32'], () => [
   [atan2],
   (x: number, format: number) => atan2(x, 1, format),
 ]);
 
-/** `sqrt(1 - x^2)`. */
-const otherLeg: (x: number) => Pair = /*#__PURE__*/ libraryFunction('precise.otherLeg', ['f64'], () => [
-  [multiply, squareRoot, twoSum],
-  (x: number) => squareRoot(multiply(twoSum(1, x), twoSum(1, -x))),
+export const atan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanTo', ['f64', 'i32'], () => [
+  [f64, angleOf, roundIfDecided, slowAtan, ANGLE_ERROR, NEGLIGIBLE_SQUARE, STEEP],
+  (x: number, format: number) => {
+    const size = Math.abs(x);
+    if (!(size >= NEGLIGIBLE_SQUARE)) return x;
+    const angle = angleOf(Math.min(size, STEEP), 0, 1, 0);
+    const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
+    return Number.isNaN(result) ? f64(slowAtan(x, format)) : x < 0 ? -result : result;
+  },
 ]);
 
+/** `asin(x)` for `x` from 0 to 1/2. Above that, where the series is slow, `acos(x)`, as `2 asin(sqrt((1 - x) / 2))`. */
+const angleFromAxis: (x: number) => Pair = /*#__PURE__*/ libraryFunction('precise.angleFromAxis', ['f64'], () => [
+  [f64, i32, multiply, scaled, squareRoot, piecewise, ASIN_RATIO],
+  (x: number) => {
+    const isSteep = x > 0.5;
+    const root = squareRoot({ hi: (1 - x) * 0.5, lo: 0 });
+    const sine = { hi: isSteep ? root.hi : x, lo: isSteep ? root.lo : 0 };
+    const ratio = piecewise(ASIN_RATIO, Math.min(i32(sine.hi * 16), 7), sine.hi, sine.lo);
+    return scaled(multiply(sine, ratio), f64(isSteep ? 2 : 1));
+  },
+]);
+
+/** `halfTurns * pi + sign * angle`, rounded. */
+const roundAngle: (halfTurns: number, sign: number, angle: Pair, format: number) => number =
+  /*#__PURE__*/ kernelFunction(() => [
+    [f64, add, scaled, round, PI],
+    (halfTurns: number, sign: number, angle: Pair, format: number) => {
+      const sum = add(scaled(PI, f64(halfTurns)), scaled(angle, f64(sign)));
+      return round(sum.hi, sum.lo, format);
+    },
+  ]);
+
 export const asin: UnaryCore = /*#__PURE__*/ libraryFunction('precise.asinTo', ['f64', 'i32'], () => [
-  [angleOf, otherLeg, round, NEGLIGIBLE_SQUARE],
+  [angleFromAxis, roundAngle, NEGLIGIBLE_SQUARE],
   (x: number, format: number) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size <= 1)) return NaN;
-    const run = otherLeg(x);
-    const angle = angleOf(size, 0, run.hi, run.lo);
-    const result = round(angle.hi, angle.lo, format);
+    const result = roundAngle(size > 0.5 ? 0.5 : 0, size > 0.5 ? -1 : 1, angleFromAxis(size), format);
     return x < 0 ? -result : result;
   },
 ]);
 
 export const acos: UnaryCore = /*#__PURE__*/ libraryFunction('precise.acosTo', ['f64', 'i32'], () => [
-  [angleOf, otherLeg, round],
+  [angleFromAxis, roundAngle],
   (x: number, format: number) => {
-    if (!(Math.abs(x) <= 1)) return NaN;
-    const rise = otherLeg(x);
-    const angle = angleOf(rise.hi, rise.lo, x, 0);
-    return round(angle.hi, angle.lo, format);
+    const size = Math.abs(x);
+    if (!(size <= 1)) return NaN;
+    const halfTurns = size <= 0.5 ? 0.5 : x < 0 ? 1 : 0;
+    return roundAngle(halfTurns, x < 0 === size <= 0.5 ? 1 : -1, angleFromAxis(size), format);
   },
 ]);
