@@ -73,6 +73,12 @@ describe('objects and arrays', () => {
     'tuples indexed at run time':
       'n => { const t = [1, 2, 3]; for (let k = 0; k < n; k++) t[k % 3] += k; return t[n % 3] + [5, 6, 7, 8, 9, 10][n % 6] * 1000 + t.length; }',
     'objects indexed at run time': 'n => [{ x: 1 }, { x: n }, { x: 7 }][n % 3].x',
+    'nested tuples written at run-time indices':
+      'n => { const m = [[0, 0, 0], [0, 0, 0]]; for (let k = 0; k < n; k++) m[k & 1][k % 3] += k + m[1 - (k & 1)][0]; m[n & 1][2]++; return m[0][0] + m[1][1] * 100 + m[n & 1][2] * 10000; }',
+    'fields written through several run-time indices':
+      'n => { const cell = (x) => ({ at: { x } }), shared = cell(1), g = [[cell(2), shared], [shared, cell(3)]]; for (let k = 0; k < n; k++) g[k & 1][(k >> 1) & 1].at.x += k; return shared.at.x * 100 + g[n & 1][1].at.x; }',
+    'a row that is replaced while its element is assigned':
+      'n => { const old = [1], m = [old, [2]]; m[n & 1][0] = ((m[0] = [5]), 7); return old[0] * 100 + m[0][0] * 10 + m[1][0]; }',
     'typed arrays start at zero each time':
       'n => { let s = 0; for (let k = 0; k < 3; k++) { const a = new Int32Array(40); a[n] += k + 1; s += a[n] + a[39]; } return s; }',
     'typed arrays convert what they store':

@@ -118,7 +118,7 @@ export function toSubscript(cx: Context, key: Term): Node {
   return toNumber(cx, key);
 }
 
-function checkedIndex(cx: Context, node: Node, length: number, name: string): Node {
+export function checkedIndex(cx: Context, node: Node, length: number, name: string): Node {
   const index = wholeNumber(cx, node, name);
   const format = `Index %d is out of range for \`${escapeFormat(name)}\`, whose length is ${length}.`;
   ensure(cx, withinBounds(cx, [index], [constantNode(length)]), format, index);

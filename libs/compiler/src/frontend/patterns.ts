@@ -6,6 +6,7 @@ import type { Context } from './context.js';
 import { evaluate } from './expressions.js';
 import { countElements, elementsOf, getMember, keysOf, readCell, setMember, toSubscript } from './members.js';
 import { entryFor, failUnlisted } from './names.js';
+import { evaluateOwner } from './owners.js';
 import type { Scope } from './scope.js';
 import { describe, isNullish, number, type Term, UNDEFINED } from './terms.js';
 
@@ -50,7 +51,7 @@ export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location
     );
   }
   if (target.type === 'MemberExpression') {
-    const [object, key] = [evaluate(cx, scope, target.object), memberKey(cx, scope, target)];
+    const [object, key] = [evaluateOwner(cx, scope, target.object), memberKey(cx, scope, target)];
     const objectName = spelling(scope, target.object);
     return {
       get: () => (cx.visit(scope, target), getMember(cx, object, key, objectName)),
