@@ -17,7 +17,12 @@ const OPERATORS = '+ - * / % ** << >>> & == < && || ?? ,'.split(' ').map((operat
 function mutate(dice: Dice, source: string): string {
   const start = source.indexOf('(at) => {');
   const nodes: AnyNode[] = [];
-  full(parseExpressionAt(source, start, { ecmaVersion: 'latest' }), (node) => nodes.push(node));
+  try {
+    full(parseExpressionAt(source, start, { ecmaVersion: 'latest' }), (node) => nodes.push(node));
+  } catch {
+    // An earlier mutation made something that only the engine accepts, such as `f() = 1`. That is worth trying as it is.
+    return source;
+  }
   const statements = nodes.filter(({ type }) => /^(?!Block).*(Statement|Declaration)$/.test(type));
   const expressions = nodes.filter((node) => node.start > start + 9 && /Expression|Identifier|Literal/.test(node.type));
   const text = (node: AnyNode): string => source.slice(node.start, node.end);
