@@ -180,3 +180,18 @@ describe('types follow values', () => {
     agrees(verbatim('n => { const half = (x) => x + x; return half(n) + half(n + 0.25); }'), 'f32');
   });
 });
+
+describe('a binary64 index', () => {
+  const read = (at) => {
+    const [table, place] = [arrayView(Int32Array.of(10, 11, 12)), arrayView(Float64Array.of(at))];
+    const text = '() => [[table, place, out], (i) => out.set(i, table.get(place.get(0)))]';
+    return run('i32', 1, (out) => verbatim(text, { table, place, out }))[0];
+  };
+
+  test('reads its element if it is whole', () => expect([-0, 1, 2].map(read)).toEqual([10, 11, 12]));
+
+  test.each([0.5, 1 + 2 ** -52, -1e-300, -1, 2 ** 31, 2 ** 32 + 1, 2 ** 51, -(2 ** 52), 1e300, Infinity, NaN])(
+    'is an error at %d',
+    (at) => expect(() => read(at)).toThrow(/out of range/),
+  );
+});

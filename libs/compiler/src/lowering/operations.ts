@@ -138,12 +138,14 @@ function thresholds(
   };
 }
 
+/** Adding this leaves a whole number's two's complement in the low bits of a binary64. */
+const TO_LOW_BITS = 1.5 * 2 ** 52;
+
 function lowerIndex(l: Lowering, node: OperatorNode, of: string): Value {
   const { b, numbers } = l;
   const operand = node.args[0]!;
-  const index = l.as(operand, 'i32');
-  if (l.isLibrary || (operand.op !== 'constant' && numbers.types.isInteger(operand))) return index;
-  const fault = (valid: Value, format: string, args: Value[]): Value => {
+  if (l.isLibrary || (operand.op !== 'constant' && numbers.types.isInteger(operand))) return l.as(operand, 'i32');
+  const fault = (valid: Value, format: string, args: Value[], index: Value = l.as(operand, 'i32')): Value => {
     const text = `Index ${format} of \`${escapeFormat(of)}\` is fractional or out of range. Round it, for example with \`Math.floor\`.`;
     b.if(b.op('not', valid), () =>
       b.emit({ kind: 'report', severity: 'fault', format: text, args, position: node.position }),
@@ -156,7 +158,10 @@ function lowerIndex(l: Lowering, node: OperatorNode, of: string): Value {
     return fault(dividesEvenly(b, x, y), '%d / %d', [x.value, y.value]);
   }
   const real = l.natural(operand);
-  return fault(b.op('eq', b.convert(index, real.type), real), '%.9g', [real]);
+  // Only a whole number passes the check, so the conversion need not truncate or wrap, which would take nine operations.
+  const index =
+    real.type === 'f64' ? b.convert(b.op('lowBits', b.op('add', real, TO_LOW_BITS)), 'i32') : l.as(operand, 'i32');
+  return fault(b.op('eq', b.convert(index, real.type), real), '%.9g', [real], index);
 }
 
 /** Past this many, a table of literals is cheaper than a chain of selects. */
