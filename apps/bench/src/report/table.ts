@@ -32,7 +32,7 @@ export function timesTable(comparison: Comparison): string {
     return summary ? `(${times(summary.mean)})` : '';
   };
   return table([
-    ['ms (speed against js)', ...contenders],
+    [contenders.some(mean) ? 'ms (speed against js)' : 'ms', ...contenders],
     ...workloads.map((workload) => [workload, ...contenders.map((contender) => cell(workload, contender))]),
     ...(contenders.some(mean) ? [['geometric mean', ...contenders.map(mean)]] : []),
   ]);
