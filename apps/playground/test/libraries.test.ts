@@ -55,7 +55,10 @@ const WAYS: Record<string, (config: InlineConfig) => Promise<[ViteDevServer | Pr
     return [await preview(config), ''];
   },
   // A preview serves files as they are.
-  'an import map': async (config) => [await preview({ ...config, build: { outDir: '.' } }), 'plain.html'],
+  'an import map': async (config) => [
+    await preview({ ...config, root: repository, build: { outDir: root } }),
+    'plain.html',
+  ],
 };
 
 it.each([

@@ -181,7 +181,7 @@ describe('the conformance tab', () => {
 
   it('runs cases on each accelerator, through a shutdown, and saves both reports', async () => {
     await user.page.getByLabel('Cases', { exact: true }).fill('INIT, TILE-01 FUT');
-    await user.page.getByLabel('Seed').fill('7');
+    await user.page.getByLabel('Seed', { exact: true }).fill('7');
     await user.press('Run the suite');
     expect(await user.ending('suite-status')).toBe('Done. Nothing failed.');
 

@@ -25,7 +25,7 @@ export async function serveSite(complaints: string[]): Promise<Site> {
   await build(config);
   const servers = [
     await preview({ ...config, preview: LOOPBACK }),
-    await preview({ root: folder, configFile: false, customLogger, build: { outDir: '.' }, preview: LOOPBACK }),
+    await preview({ ...config, configFile: false, build: { outDir: folder }, preview: LOOPBACK }),
   ];
   const [url, plain] = servers.map((server) => server.resolvedUrls!.local[0]!);
   return {

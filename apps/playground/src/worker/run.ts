@@ -110,7 +110,11 @@ function captureOutput(print: (text: string, isWarning: boolean) => void): () =>
     console[level] = (...values: unknown[]): void => {
       if (++lines === MAX_LINES + 1) print(`Output past ${MAX_LINES} lines is left out.`, false);
       if (lines > MAX_LINES) return;
-      const text = values.map(show).join(' ');
+      // tessamp prints through '%s', so that a console never reads a kernel's text as a format.
+      const text = values
+        .slice(values[0] === '%s' ? 1 : 0)
+        .map(show)
+        .join(' ');
       print(text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text, level === 'warn');
     };
   }
