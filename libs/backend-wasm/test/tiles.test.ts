@@ -1,4 +1,4 @@
-import { atomicFetchAdd, atomicFetchMax, extent } from 'tessamp';
+import { atomicFetchAdd, atomicFetchMax } from 'tessamp';
 import { describe, test } from 'vitest';
 import { expectSameAsReference, filled, reals, zeros } from './support.js';
 
