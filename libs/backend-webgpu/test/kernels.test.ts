@@ -192,19 +192,20 @@ describeOnDevice('kernels', () => {
   });
 
   it('runs a switch and a run of early returns that are longer than WGSL can nest', async () => {
-    const out = arrayView(new Int32Array(80));
+    const out = arrayView(new Int32Array(160));
     const each = (text: (k: number) => string) =>
-      numbers(80, (k) => k)
+      numbers(160, (k) => k)
         .map(text)
         .join('\n');
     for (const body of [
       `switch (i) { ${each((k) => `case ${k}: out.set(i, ${k * k}); break;`)} }`,
       each((k) => `if (i === ${k}) return void out.set(i, ${k * k});`),
       `${each((k) => `if (i === ${k}) out.set(i, ${k * k}); else`)} {}`,
+      `let odd = -1, square = 0; ${each((k) => `if (i === ${k}) return void out.set(i, square); square += odd += i >= 0 ? 2 : i;`)}`,
     ]) {
       out.discardData();
       parallelForEach(on, out.extent, new Function('out', `return () => [[out], ([i]) => { ${body} }]`)(out));
-      expect(await read(out)).toEqual(numbers(80, (k) => k * k));
+      expect(await read(out)).toEqual(numbers(160, (k) => k * k));
     }
   });
 

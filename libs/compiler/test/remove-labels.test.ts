@@ -121,3 +121,18 @@ it('lays a long chain of branches flat', () => {
   });
   fc.assert(property);
 });
+
+it('groups a long run of early exits', () => {
+  const exit = fc.record({ bit: fc.nat(3), mark: fc.nat(99), leave: fc.nat(1) });
+  const property = fc.property(fc.array(exit, { minLength: 160, maxLength: 160 }), fc.nat(), (exits, start) => {
+    // Each is taken about one time in 64, so that some runs go far.
+    const rarely = (bit: number, then: Statement[]): Statement[] =>
+      [0, 1, 2, 3, 4, 5].reduce<Statement[]>((inner, k) => [{ bit: bit + k, then: inner, otherwise: [] }], then);
+    const body = exits.flatMap(({ bit, mark, leave }) => [{ mark }, ...rarely(bit, [{ leave }])]);
+    const longest = (list: Body): number =>
+      Math.max(list.filter(({ kind }) => kind === 'if').length, ...list.flatMap(childrenOf).map(longest));
+    const result = expectSamePath([{ repeats: true, body: [{ repeats: false, body }, { mark: 1 }] }], start);
+    expect(longest(result)).toBeLessThanOrEqual(24);
+  });
+  fc.assert(property, { numRuns: 15 });
+});

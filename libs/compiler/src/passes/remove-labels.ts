@@ -3,6 +3,7 @@ import { breaksTo, neverEnds } from '../analysis/effects.js';
 import { Builder, constant, label as newLabel } from '../ir/builder.js';
 import type { Body, Instruction, Label, Variable } from '../ir/types.js';
 import { childrenOf, mapChildren, rewrite } from '../ir/walk.js';
+import { groupExits } from './group-exits.js';
 
 /** Each early exit that becomes an `else` nests what follows it, and shader compilers limit nesting. */
 const MAX_ADDED_DEPTH = 8;
@@ -20,7 +21,7 @@ export function removeLabels(body: Body): Instruction[] {
     const once: Body = inner.at(-1)?.kind === 'break' ? inner : [...inner, { kind: 'break', label }];
     return dissolve(inner, label, 0) ?? { kind: 'loop', label, body: once };
   });
-  return breakOneLevel(loopsOnly);
+  return breakOneLevel(groupExits(loopsOnly));
 }
 
 const depths = /*#__PURE__*/ new WeakMap<Body, number>();
