@@ -1,5 +1,14 @@
 import { getEventListeners } from 'node:events';
-import { Accelerator, AmpError, array, arrayView, CompileError, extent, openAccelerator } from 'tessamp';
+import {
+  Accelerator,
+  AmpError,
+  array,
+  arrayView,
+  CompileError,
+  extent,
+  openAccelerator,
+  parallelForEachAsync,
+} from 'tessamp';
 import { expect, test } from 'vitest';
 import { compact, exclusiveScan, fill, histogram, inclusiveScan, map, matmul, reduce } from '../src/index.js';
 import { sort, sortByKey, transpose } from '../src/index.js';
@@ -76,11 +85,21 @@ test.each(['wasm', 'reference'])('on %s, a fault or an abort keeps typed arrays 
   const before = data.slice();
   const lookUp = map(data, data, () => [[table], (x) => table[x]], { accelerator });
   await expect(lookUp).rejects.toMatchObject({ code: 'out-of-range' });
-  const controller = new AbortController();
+  // Workers can end a sort as fast as it is queued, so it goes behind a launch that never ends.
+  const [controller, gate] = [new AbortController(), new AbortController()];
+  const endless = parallelForEachAsync(
+    accelerator.defaultView,
+    extent(1),
+    () => {
+      for (;;);
+    },
+    { signal: gate.signal },
+  );
   const sorting = sort(data.reverse(), { accelerator, signal: controller.signal });
   expect(getEventListeners(controller.signal, 'abort')).toHaveLength(1);
   controller.abort();
-  await expect(sorting).rejects.toMatchObject({ name: 'AbortError' });
+  gate.abort();
+  await Promise.all([sorting, endless].map((work) => expect(work).rejects.toMatchObject({ name: 'AbortError' })));
   await expect(fill(data, 0, { accelerator, signal: controller.signal })).rejects.toMatchObject({ name: 'AbortError' });
   expect(getEventListeners(controller.signal, 'abort')).toEqual([]);
   expectElements(data, before.reverse());
