@@ -17,23 +17,17 @@ const ANGLE_ERROR = 2.8e-20;
 const STEEP = 1e30;
 
 /** The angle of a point of the upper half plane, at a distance from about 1 to `STEEP`. */
-const angleOf: (y: number, yLo: number, x: number, xLo: number) => Pair = /*#__PURE__*/ libraryFunction(
-  'precise.angleOf',
-  ['f64', 'f64', 'f64', 'f64'],
-  () => [
-    [f64, i32, add, divide, multiply, scaled, piecewise, ATAN_RATIO, PI],
-    (y: number, yLo: number, x: number, xLo: number) => {
-      // The angle is measured from the nearest axis, so that the slope is in [-1, 1].
-      const isSteep = y > Math.abs(x);
-      const rise = { hi: isSteep ? -x : y, lo: isSteep ? -xLo : yLo };
-      const run = { hi: isSteep ? y : x, lo: isSteep ? yLo : xLo };
-      const slope = divide(rise, run);
-      const size = scaled(slope, slope.hi < 0 ? -1 : 1);
-      const ratio = piecewise(ATAN_RATIO, i32(size.hi * 8 + 0.5), size.hi, size.lo);
-      return add(scaled(PI, f64(isSteep ? 0.5 : x < 0 ? 1 : 0)), multiply(slope, ratio));
-    },
-  ],
-);
+const angleOf: (y: number, x: number) => Pair = /*#__PURE__*/ libraryFunction('precise.angleOf', ['f64', 'f64'], () => [
+  [f64, i32, add, divide, multiply, scaled, piecewise, ATAN_RATIO, PI],
+  (y: number, x: number) => {
+    // The angle is measured from the nearest axis, so that the slope is in [-1, 1].
+    const isSteep = y > Math.abs(x);
+    const slope = divide({ hi: isSteep ? -x : y, lo: 0 }, { hi: isSteep ? y : x, lo: 0 });
+    const size = scaled(slope, slope.hi < 0 ? -1 : 1);
+    const ratio = piecewise(ATAN_RATIO, i32(size.hi * 8 + 0.5), size.hi, size.lo);
+    return add(scaled(PI, f64(isSteep ? 0.5 : x < 0 ? 1 : 0)), multiply(slope, ratio));
+  },
+]);
 
 /** Corrects `guess` by the angle that is left after turning the point back by it. */
 const refineAngle: (guess: number, y: number, x: number, format: number) => number = /*#__PURE__*/ rareFunction(
@@ -61,7 +55,7 @@ const upperAtan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.upperAtan2
     const exponent = exponentOf(Math.max(y, Math.abs(x)));
     const rise = scale(y, -exponent);
     const run = scale(x, -exponent);
-    const angle = angleOf(rise, 0, run, 0);
+    const angle = angleOf(rise, run);
     const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
     return Number.isNaN(result) ? refineAngle(angle.hi, rise, run, format) : result;
   },
@@ -86,7 +80,7 @@ export const atan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanTo', [
   (x: number, format: number) => {
     const size = Math.abs(x);
     if (!(size >= NEGLIGIBLE_SQUARE)) return x;
-    const angle = angleOf(Math.min(size, STEEP), 0, 1, 0);
+    const angle = angleOf(Math.min(size, STEEP), 1);
     const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
     return Number.isNaN(result) ? f64(slowAtan(x, format)) : x < 0 ? -result : result;
   },
