@@ -1,10 +1,7 @@
 // The IR's operations on one value. A `bool` is an `i32` that is 0 or 1.
-import { isFloat, type OpName, type ScalarType } from '@tessamp/compiler/internal';
+import { isFloat, type OpName, type ScalarType, TO_LOW_BITS } from '@tessamp/compiler/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import type { WasmType } from '../wasm/opcodes.js';
-
-/** Added to a whole number below 2^51, it leaves that number's low bits at the bottom of the significand. */
-export const TO_LOW_BITS: number = 1.5 * 2 ** 52;
 
 export function wasmType(type: ScalarType): WasmType {
   return isFloat(type) ? type : 'i32';

@@ -1,7 +1,7 @@
 // The IR's operations on four lanes. A `bool` lane is all ones or all zeros, and four `f64` lanes take two vectors.
-import { isFloat, type OpName, type ScalarType } from '@tessamp/compiler/internal';
+import { isFloat, type OpName, type ScalarType, TO_LOW_BITS } from '@tessamp/compiler/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
-import { scalarOp, signOf, TO_LOW_BITS, wasmType } from './scalar-ops.js';
+import { scalarOp, signOf, wasmType } from './scalar-ops.js';
 
 export type Vector = readonly Node[];
 

@@ -30,6 +30,17 @@ export function breaksTo(body: Body, label: Label): boolean {
   return contains(body, (instruction) => instruction.kind === 'break' && instruction.label === label);
 }
 
+/** Whether a body breaks to a region outside itself. */
+export function breaksOut(body: Body): boolean {
+  const own = new Set<Label>();
+  let found = false;
+  walk(body, (instruction) => {
+    if (instruction.kind === 'break') found ||= !own.has(instruction.label);
+    else if ('label' in instruction) own.add(instruction.label);
+  });
+  return found;
+}
+
 /** Whether control never reaches the end of the list. */
 export function neverEnds(body: Body): boolean {
   const last = body.at(-1);

@@ -5,6 +5,9 @@ import type { ElementType } from '@tessamp/lang';
 import type { NumberType } from '@tessamp/lang/internal';
 import type { ScalarType } from './types.js';
 
+/** Added to a whole number below 2^51, it leaves that number's low bits at the bottom of the significand. */
+export const TO_LOW_BITS: number = 1.5 * 2 ** 52;
+
 export type OpName =
   | 'add'
   | 'sub'

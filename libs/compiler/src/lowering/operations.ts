@@ -1,6 +1,6 @@
 // The IR for one pure node of the flow graph.
 import { constant } from '../ir/builder.js';
-import { isFloat, isInteger } from '../ir/ops.js';
+import { isFloat, isInteger, TO_LOW_BITS } from '../ir/ops.js';
 import type { ScalarType, Value } from '../ir/types.js';
 import { fold } from '../frontend/arithmetic.js';
 import { type ComparisonOp, type ConstantNode, isStatic, type Node, type OperatorNode } from '../frontend/graph.js';
@@ -137,9 +137,6 @@ function thresholds(
     possible: (c) => (upper ? last(c) >= least : last(c) <= greatest),
   };
 }
-
-/** Adding this leaves a whole number's two's complement in the low bits of a binary64. */
-const TO_LOW_BITS = 1.5 * 2 ** 52;
 
 function lowerIndex(l: Lowering, node: OperatorNode, of: string): Value {
   const { b, numbers } = l;

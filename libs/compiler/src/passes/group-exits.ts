@@ -1,26 +1,17 @@
 // Shader compilers nest whatever follows an early exit inside its `else`, and Mesa's software driver silently ignores
 // conditions past a depth of 80. So a long run of exits, as from a large `switch`, becomes a tree of short runs.
+import { breaksOut } from '../analysis/effects.js';
 import { label } from '../ir/builder.js';
-import type { Body, Instruction, Label, Value, Variable } from '../ir/types.js';
+import type { Body, Instruction, Value, Variable } from '../ir/types.js';
 import { cloneBody, mapChildren, operandsOf, resultsOf, walk } from '../ir/walk.js';
 
 const MAX_RUN = 12;
-
-function mayLeave(instruction: Instruction): boolean {
-  const own = new Set<Label>();
-  let leaves = false;
-  walk([instruction], (inner) => {
-    if (inner.kind === 'break') leaves ||= !own.has(inner.label);
-    else if ('label' in inner) own.add(inner.label);
-  });
-  return leaves;
-}
 
 /** Wraps runs of instructions in loops that never repeat, until no list has more than `MAX_RUN` that may leave it. */
 export function groupExits(body: Body): Body {
   let list: Body = body.map((instruction) => mapChildren(instruction, groupExits));
   for (;;) {
-    const exits = list.flatMap((instruction, k) => (instruction.kind !== 'break' && mayLeave(instruction) ? k : []));
+    const exits = list.flatMap((instruction, k) => (instruction.kind !== 'break' && breaksOut([instruction]) ? k : []));
     if (exits.length <= MAX_RUN) return list;
     const ends = exits.filter((_, n) => n % MAX_RUN === MAX_RUN - 1).map((k) => k + 1);
     const lastUse = new Map<Value, number>();

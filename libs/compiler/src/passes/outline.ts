@@ -1,8 +1,8 @@
 // Moves a branch's arm into a function of its own, so that the code around it can be inlined without it.
-import { variablesSetIn } from '../analysis/effects.js';
+import { breaksOut, variablesSetIn } from '../analysis/effects.js';
 import { analyseLiveness } from '../analysis/liveness.js';
 import { Builder, label, temp } from '../ir/builder.js';
-import type { Body, Instruction, IrFunction, Label, Temp, Value, Variable } from '../ir/types.js';
+import type { Body, Instruction, IrFunction, Temp, Value, Variable } from '../ir/types.js';
 import { buffersOf, cloneBody, mapChildren, operandsOf, resultsOf, variablesOf, walk } from '../ir/walk.js';
 
 /** Inner arms are offered to `shouldOutline` first. An arm that breaks out, or shares a local array, stays. */
@@ -17,18 +17,14 @@ export function outlineArms(fn: IrFunction, shouldOutline: (arm: Body) => boolea
   const { before, after } = analyseLiveness(fn.body);
 
   function outline(arm: Body, branch: Instruction): Body {
-    if (!shouldOutline(arm)) return arm;
-    const [defined, inputs] = [new Set<Value | Label>(), new Set<Value>()];
-    let escapes = false;
+    if (!shouldOutline(arm) || breaksOut(arm)) return arm;
+    const [defined, inputs] = [new Set<Value>(), new Set<Value>()];
     walk(arm, (instruction) => {
       for (const value of operandsOf(instruction)) if (value.kind === 'temp' && !defined.has(value)) inputs.add(value);
       for (const result of resultsOf(instruction)) defined.add(result);
-      if (instruction.kind === 'break') escapes ||= !defined.has(instruction.label);
-      else if ('label' in instruction) defined.add(instruction.label);
     });
     const arrays = buffersOf(arm).filter(({ space }) => space === 'private');
-    if (escapes || !arrays.every((array) => isOwn(arm, (use) => 'access' in use && use.access.buffer === array)))
-      return arm;
+    if (!arrays.every((array) => isOwn(arm, (use) => 'access' in use && use.access.buffer === array))) return arm;
     const written = [...variablesSetIn({ kind: 'block', label: label(), body: arm })].filter((set) =>
       after.get(branch)!.has(set),
     );
