@@ -1,5 +1,5 @@
 // The suite must bite: each back end here is a real one with one fault put in.
-import { type Body, Builder, type Instruction, rewrite, temp } from '@tessamp/compiler/internal';
+import { type Body, Builder, type Instruction, rewrite, temp } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import {
   Accelerator,

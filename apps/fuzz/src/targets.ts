@@ -5,8 +5,7 @@ import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
 import { webgpuAccelerator } from '@tessamp/backend-webgpu';
-import { validateKernel } from '@tessamp/compiler';
-import { rewrite } from '@tessamp/compiler/internal';
+import { rewrite, validate } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import { transform } from 'esbuild';
 import { minify } from 'terser';
@@ -65,7 +64,7 @@ export function referenceTarget(patience?: number): Target {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
-    validateKernel(kernel);
+    validate(kernel);
     return compile({
       ...kernel,
       body: rewrite(kernel.body, (line) => (line.kind === 'op' ? { ...line, audit: undefined } : line)),

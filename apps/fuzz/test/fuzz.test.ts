@@ -1,6 +1,6 @@
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
-import { rewrite } from '@tessamp/compiler/internal';
+import { rewrite } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import fc from 'fast-check';
 import { Accelerator, explain } from 'tessamp';

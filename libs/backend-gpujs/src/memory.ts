@@ -1,7 +1,7 @@
 // A buffer's bytes, and the arrays of floats that kernels read it through.
+import { intersect, isWithin, type Range, rangeOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import { type ElementType, OutOfMemoryError, type TypedArray } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
-import { intersect, isWithin, type Range, rangeOf, TYPE_RANGES } from '@tessamp/compiler/internal';
 import { type Cells, type Device, Texture } from './device.js';
 import { isWide } from './lower/lower.js';
 import { EXACT_LIMIT } from './lower/wholes.js';

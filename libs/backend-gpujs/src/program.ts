@@ -1,6 +1,7 @@
 // A kernel's two plans, and the choice between them at each launch.
+import { type Buffer, buffersOf, type Kernel } from '@tessamp/ir';
+import { TYPE_RANGES } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
-import { type Buffer, buffersOf, type Kernel, TYPE_RANGES } from '@tessamp/compiler/internal';
 import type { Launch } from '@tessamp/runtime';
 import type { Device } from './device.js';
 import type { Dialect } from './dialect.js';

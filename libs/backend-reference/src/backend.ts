@@ -1,5 +1,5 @@
 // The back-end interface over the interpreter.
-import type { Kernel } from '@tessamp/compiler';
+import type { Kernel } from '@tessamp/ir';
 import { OutOfMemoryError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
 import { BackgroundLaunch } from '@tessamp/runtime/internal';

@@ -1,5 +1,5 @@
 // Carries out a launch's memory accesses, and checks each for range, races and initialisation.
-import { type Buffer, type MemoryScope, outOfRangeError } from '@tessamp/compiler/internal';
+import { type Buffer, type MemoryScope, outOfRangeError } from '@tessamp/ir';
 import type { KernelError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { Memory, UNDEFINED, WRITTEN } from './memory.js';

@@ -1,5 +1,5 @@
 // One launch: takes the tiles in a seeded order, and in each runs the work-items from barrier to barrier in another.
-import { reportDropped } from '@tessamp/compiler/internal';
+import { reportDropped } from '@tessamp/ir';
 import { KernelError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
 import { Checker } from './checker.js';

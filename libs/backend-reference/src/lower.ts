@@ -1,19 +1,18 @@
 // Flattens a kernel's IR into a `Program`. Nothing is folded, moved or dropped, so what runs here is an independent
 // check of the passes that other back ends apply.
-import {
-  type Body,
-  type Call,
-  evaluator,
-  type Instruction,
-  type IrFunction,
-  type Kernel,
-  type Label,
-  type MemoryInstruction,
-  type Operation,
-  type Value,
-  valueType,
-  type Variable,
-} from '@tessamp/compiler/internal';
+import { evaluator, valueType } from '@tessamp/ir';
+import type {
+  Body,
+  Call,
+  Instruction,
+  IrFunction,
+  Kernel,
+  Label,
+  MemoryInstruction,
+  Operation,
+  Value,
+  Variable,
+} from '@tessamp/ir';
 import { elementSize } from '@tessamp/lang/internal';
 import {
   ACCESS,

@@ -1,5 +1,5 @@
 // Runs one work-item's steps. Which work-item runs, and when, is the business of execution.ts.
-import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report } from '@tessamp/compiler/internal';
+import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report } from '@tessamp/ir';
 import type { KernelError } from '@tessamp/lang';
 import { writeDebug } from '@tessamp/lang/internal';
 import type { Checker } from './checker.js';

@@ -1,11 +1,5 @@
 // The wording of what the checker finds.
-import {
-  describePosition,
-  locate,
-  type MemoryInstruction,
-  type Operation,
-  type Position,
-} from '@tessamp/compiler/internal';
+import { describePosition, locate, type MemoryInstruction, type Operation, type Position } from '@tessamp/ir';
 import { AmpError, KernelError, type KernelErrorCode } from '@tessamp/lang';
 import { formatIndex, type Geometry } from './geometry.js';
 

@@ -1,5 +1,5 @@
 // Remembers places in kernels' source. They go by the text, since one function may be compiled for many types.
-import type { Position } from '@tessamp/compiler/internal';
+import type { Position } from '@tessamp/ir';
 
 /** A program that makes kernels without end must not fill memory with their text. */
 const MAX_SOURCES = 1000;

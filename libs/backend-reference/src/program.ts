@@ -8,7 +8,7 @@ import type {
   ReadBuiltin,
   Report,
   Synchronization,
-} from '@tessamp/compiler/internal';
+} from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 
 export type Evaluate = ReturnType<typeof evaluator>;

@@ -1,5 +1,6 @@
 // The `wasm` accelerator's side of the back-end interface.
-import type { Kernel, LaunchValues } from '@tessamp/compiler/internal';
+import type { Kernel } from '@tessamp/ir';
+import type { LaunchValues } from '@tessamp/ir/internal';
 import { AmpError, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
 import { explain } from './explain.js';

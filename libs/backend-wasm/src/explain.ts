@@ -1,13 +1,6 @@
 // Says in plain words how a launch would run, and shows the code of its interior.
-import {
-  type Access,
-  analyseLanes,
-  type Body,
-  type Instruction,
-  type LaunchValues,
-  locate,
-  walk,
-} from '@tessamp/compiler/internal';
+import { type Access, type Body, type Instruction, locate, walk } from '@tessamp/ir';
+import { analyseLanes, type LaunchValues } from '@tessamp/ir/internal';
 import type { GangShape } from './codegen/gang.js';
 import type { Schedule } from './codegen/module.js';
 import { sizeOf } from './plan/boxes.js';

@@ -1,6 +1,6 @@
 // The runtime's back-end interface on WebGPU. A session is everything that lives on one device. It ends with a
 // loss or a `dispose`, and the next call starts another.
-import type { Kernel } from '@tessamp/compiler';
+import type { Kernel } from '@tessamp/ir';
 import { AmpError, OutOfMemoryError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
 import type { Ticket } from './device/batch.js';

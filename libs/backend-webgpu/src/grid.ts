@@ -1,5 +1,5 @@
 // Lays a launch's domain out as workgroups, and prints the WGSL that finds a work-item's indices again.
-import { contains, type Kernel } from '@tessamp/compiler/internal';
+import { contains, type Kernel } from '@tessamp/ir';
 
 /** Idle invocations that a small launch may have, so that its shape needs no pipeline of its own. */
 const FREE_PADDING = 2 ** 14;

@@ -1,5 +1,5 @@
 // A compiled kernel: the few shaders that its launches have needed, and the choice among them for the next.
-import { type Body, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/compiler/internal';
+import { type Body, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/ir';
 import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';

@@ -1,15 +1,7 @@
 // The layout of what a launch writes to the report buffer, and how the host reads it. After the header come records
 // of equal length: the first failure, then the printed lines. Each is a site's number, from 1, and its values.
-import {
-  deliverReport,
-  type Instruction,
-  MAX_PRINTED_LINES,
-  type MemoryInstruction,
-  outOfRangeError,
-  type Report,
-  reportDropped,
-  type ScalarType,
-} from '@tessamp/compiler/internal';
+import { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
+import type { Instruction, MemoryInstruction, Report, ScalarType } from '@tessamp/ir';
 import type { KernelError } from '@tessamp/lang';
 
 /** Word numbers. `stop` tells running work-items of a failure, and `claimed` gives record 0 to one of them. */

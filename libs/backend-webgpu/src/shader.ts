@@ -1,15 +1,8 @@
 // Takes a simplified kernel through the lowering passes, and assembles its WGSL module.
-import {
-  type Body,
-  buffersOf,
-  functionsOf,
-  type Instruction,
-  type IrFunction,
-  type Kernel,
-  removeLabels,
-  simplify,
-  softenDoubles,
-} from '@tessamp/compiler/internal';
+import { softenDoubles } from '@tessamp/compiler/internal';
+import { buffersOf, functionsOf, simplify } from '@tessamp/ir';
+import type { Body, Instruction, IrFunction, Kernel } from '@tessamp/ir';
+import { removeLabels } from '@tessamp/ir/internal';
 import type { Folding, Geometry } from './grid.js';
 import { VOTE, voteOnConditions, weakenBarriers } from './lower/barriers.js';
 import { lowerFailures } from './lower/failures.js';

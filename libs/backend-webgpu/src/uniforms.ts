@@ -1,6 +1,6 @@
 // The block of numbers that a launch hands its shader: its declaration, and its words. After the kernel's own
 // parameters comes one more, the word at which the launch's reports start.
-import type { Kernel, ScalarType } from '@tessamp/compiler/internal';
+import type { Kernel, ScalarType } from '@tessamp/ir';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import { wordsOf } from './reports.js';
 

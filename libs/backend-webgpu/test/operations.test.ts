@@ -1,16 +1,7 @@
 // Every row of the IR's table of operations, on the device, against its meaning in JavaScript.
-import {
-  type Access,
-  Builder,
-  constant,
-  evaluator,
-  type GlobalBuffer,
-  NARROW,
-  type OpName,
-  OPS,
-  type ScalarType,
-  type Value,
-} from '@tessamp/compiler/internal';
+import { Builder, constant, evaluator } from '@tessamp/ir';
+import type { Access, GlobalBuffer, OpName, ScalarType, Value } from '@tessamp/ir';
+import { NARROW, OPS } from '@tessamp/ir/internal';
 import { f32FromBits } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, type NumberType } from '@tessamp/lang/internal';
 import fc from 'fast-check';

@@ -1,12 +1,12 @@
 // Finds the compiled form of a kernel function, by its source text and the types of what it captures.
+import type { Kernel } from '@tessamp/ir';
+import { NARROW } from '@tessamp/ir/internal';
 import { AmpError, CompileError } from '@tessamp/lang';
 import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
 import { type Specialisation, specialise } from './compile.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
 import { replay } from './frontend/plan.js';
-import { NARROW } from './ir/ops.js';
-import type { Kernel } from './ir/types.js';
 
 /** The library functions behind `Math.*`, `**` (`pow`) and `%` on reals (`fmod`), by name, for each width. */
 export interface MathLibrary {

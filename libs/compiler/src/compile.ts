@@ -1,6 +1,8 @@
 // The front end from end to end: a parsed function and one launch's captures in, a kernel and its launch plan out.
+import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
+import type { Body, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
+import { analyseUniformity } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
-import { analyseUniformity } from './analysis/uniformity.js';
 import type { MathLibrary } from './cache.js';
 import { checkLocalBytes } from './frontend/builtins/memory.js';
 import { kernelArgument } from './frontend/builtins/tiles.js';
@@ -11,12 +13,10 @@ import type { Node } from './frontend/graph.js';
 import type { ParsedFunction } from './frontend/parse.js';
 import { LaunchPlan, type Slot, type Step } from './frontend/plan.js';
 import type { View } from './frontend/terms.js';
-import type { Body, Kernel, KernelView, MemoryInstruction } from './ir/types.js';
-import { buffersOf, contains, rewrite, walk } from './ir/walk.js';
 import { routineOf } from './library.js';
 import type { BoundParameter, BoundView } from './lowering/bindings.js';
 import { type Lowered, Lowering } from './lowering/lowering.js';
-import { compileError, describePosition } from './source.js';
+import { compileError } from './errors.js';
 
 /** A kernel compiled for certain captured types. */
 export interface Specialisation {

@@ -1,4 +1,2 @@
+export { type Kernel, print as printKernel, validate as validateKernel } from '@tessamp/ir';
 export { type Invocation, KernelCache, type KernelCacheOptions, type MathLibrary } from './cache.js';
-export { printKernel } from './ir/print.js';
-export type { Kernel } from './ir/types.js';
-export { validateKernel } from './ir/validate.js';

@@ -1,27 +1,3 @@
-// The IR, and the analyses and passes that back ends share. It may change in any release.
-export * from './ir/builder.js';
-export * from './ir/ops.js';
-export * from './ir/print.js';
-export type * from './ir/types.js';
-export * from './ir/validate.js';
-export * from './ir/walk.js';
-export * from './reports.js';
-export * from './source.js';
-export * from './analysis/effects.js';
-export * from './analysis/liveness.js';
-export * from './analysis/uniformity.js';
-export * from './passes/dead-code.js';
-export * from './passes/inline.js';
-export * from './passes/simplify.js';
-export * from './passes/remove-labels.js';
-export * from './analysis/lanes.js';
-export * from './analysis/launch-facts.js';
-export * from './passes/assume-facts.js';
-export * from './passes/split-at-barriers.js';
-export * from './analysis/intervals.js';
-export * from './analysis/integer-ranges.js';
+// Plumbing between tessamp's packages. It may change in any release.
 export { compileLibraryFunction } from './library.js';
-export * from './passes/soft-float/soften.js';
-export * from './passes/outline.js';
-export * from './passes/unroll.js';
-export * from './passes/interleave-loops.js';
+export { softenDoubles } from './passes/soft-float/soften.js';

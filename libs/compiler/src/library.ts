@@ -1,4 +1,5 @@
 // Compiles a library function, such as `precise.exp`, to one IR function that every kernel shares.
+import { type IrFunction, temp } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import { type AnyFunction, brandOf } from '@tessamp/lang/internal';
 import { invoke } from './frontend/calls.js';
@@ -8,8 +9,6 @@ import { readCell } from './frontend/members.js';
 import { parseFunction } from './frontend/parse.js';
 import { LaunchPlan } from './frontend/plan.js';
 import { describe, isScalar, number, type Term } from './frontend/terms.js';
-import { temp } from './ir/builder.js';
-import type { IrFunction } from './ir/types.js';
 import { Lowering } from './lowering/lowering.js';
 
 export interface LibraryRoutine {

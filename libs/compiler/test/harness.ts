@@ -1,7 +1,6 @@
 // Runs a kernel as compiled, again after the clean-up passes, and as plain JavaScript.
 import { referenceAccelerator } from '@tessamp/backend-reference';
-import { validateKernel } from '@tessamp/compiler';
-import { inlineCalls, rewrite, simplify } from '@tessamp/compiler/internal';
+import { inlineCalls, rewrite, simplify, validate } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import { Accelerator, arrayView, CompileError, extent, parallelForEach } from 'tessamp';
 import { expect } from 'vitest';
@@ -13,9 +12,9 @@ function accelerator(transform) {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
-    validateKernel(kernel);
+    validate(kernel);
     const transformed = { ...kernel, body: transform(withoutAudits(kernel.body)) };
-    validateKernel(transformed);
+    validate(transformed);
     return compile(transformed);
   };
   return new Accelerator(backend).defaultView;

@@ -1,9 +1,9 @@
 // The integer routines, run as JavaScript against the engine's own arithmetic. The WebGPU back end's tests run the
 // compiled form on a device.
+import { evaluator } from '@tessamp/ir';
 import { f32FromBits, f32ToBits, f64FromBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { evaluator } from '../src/ir/ops.js';
 import { add, divide, multiply, squareRoot } from '../src/passes/soft-float/arithmetic.js';
 import * as soft from '../src/passes/soft-float/conversions.js';
 import { awkwardDouble, awkwardPair, EDGES } from './support/doubles.js';

@@ -1,6 +1,6 @@
 // The interface that a back end implements. Coherence, argument checks and caching are the runtime's business:
 // a back end moves bytes, and compiles and runs IR.
-import type { Kernel } from '@tessamp/compiler';
+import type { Kernel } from '@tessamp/ir';
 
 /** What a device is and can do. The runtime refuses work past these before the back end sees it. */
 export interface Capabilities {

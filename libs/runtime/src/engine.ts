@@ -1,6 +1,6 @@
 // What stands behind one accelerator: its back end, the programs compiled for it, and its running launches.
 import { after, Device, type Outcome, type Queue, zeroCounts } from '@tessamp/array/internal';
-import type { Kernel } from '@tessamp/compiler';
+import type { Kernel } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import type { Backend } from './backend.js';
 import { checkKernel } from './limits.js';

@@ -11,7 +11,7 @@ import {
   type Replica,
   Task,
 } from '@tessamp/array/internal';
-import type { Kernel } from '@tessamp/compiler';
+import type { Kernel } from '@tessamp/ir';
 import { AmpError, InvalidComputeDomainError, type TypedArray, UnsupportedFeatureError } from '@tessamp/lang';
 import { onAbort } from './abort.js';
 import type { Pending } from './backend.js';

@@ -1,7 +1,6 @@
 // Refuses a domain or a kernel that is past the model's limits or an accelerator's, before any work starts.
-import type { Kernel } from '@tessamp/compiler';
-import { buffersOf, describePosition } from '@tessamp/compiler/internal';
 import type { Extent, TiledExtent } from '@tessamp/extent';
+import { buffersOf, describePosition, type Kernel } from '@tessamp/ir';
 import { AmpError, InvalidComputeDomainError, UnsupportedFeatureError } from '@tessamp/lang';
 import { COORDINATES, describeValue, elementSize } from '@tessamp/lang/internal';
 import type { Capabilities } from './backend.js';

@@ -1,8 +1,8 @@
 // The public ways to launch a kernel, and to ask how one would run.
 import type { CompletionFuture } from '@tessamp/array';
 import { attempt, futureOf, isPending } from '@tessamp/array/internal';
-import { printKernel } from '@tessamp/compiler';
 import type { Extent, Index, TiledExtent } from '@tessamp/extent';
+import { print } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
 import type { TiledIndex } from '@tessamp/tiling';
@@ -108,7 +108,7 @@ export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const values = { domain: lengths, parameters: invocation.parameters };
   const { remarks, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
   const accelerator = backend.capabilities.description;
-  const ir = printKernel(invocation.kernel);
+  const ir = print(invocation.kernel);
   const parts = [[accelerator, ...remarks].join('\n- '), `IR:\n${ir}`, ...(code ? [`Generated code:\n${code}`] : [])];
   return { accelerator, remarks, ir, code, toString: () => parts.join('\n\n') };
 };

@@ -1,5 +1,6 @@
 // The float operations and library functions that gpu.js lacks, or that some mode gets wrong.
-import { type Builder, isConstant, type OpName, type Value } from '@tessamp/compiler/internal';
+import type { Builder, OpName, Value } from '@tessamp/ir';
+import { isConstant } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { callPrimitive } from './primitives.js';
 

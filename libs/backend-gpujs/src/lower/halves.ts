@@ -1,6 +1,7 @@
 // 32-bit integer arithmetic on pairs of 16-bit halves, exact in binary32. No step has a loop, since a GPU driver
 // may count loop iterations against a limit.
-import { rangeOf, type Value } from '@tessamp/compiler/internal';
+import type { Value } from '@tessamp/ir';
+import { rangeOf } from '@tessamp/ir/internal';
 import { EXACT_LIMIT, type Whole, whole, type Wholes } from './wholes.js';
 
 export const HALF: number = 65536;

@@ -1,5 +1,6 @@
 // Lowers one integer operation: to a single float operation where the ranges allow, and to halves otherwise.
-import { intersect, isWithin, type OpName, type Range, rangeOf, type Value } from '@tessamp/compiler/internal';
+import type { OpName, Value } from '@tessamp/ir';
+import { intersect, isWithin, type Range, rangeOf } from '@tessamp/ir/internal';
 import * as halves from './halves.js';
 import { HALF, type Halves } from './halves.js';
 import { fitsOneFloat, type Whole, whole, type Wholes } from './wholes.js';

@@ -1,18 +1,23 @@
 // Turns routed IR into float code: every integer becomes one float or two halves, as its range demands, and what
 // the range analysis has decided is left out.
+import { Builder, constant, isInteger, operandsOf } from '@tessamp/ir';
+import type {
+  Body,
+  Buffer,
+  Call,
+  Instruction,
+  IrFunction,
+  Label,
+  Load,
+  Operation,
+  Report,
+  ScalarType,
+  Value,
+  Variable,
+} from '@tessamp/ir';
+import { analyseIntegerRanges, mapOperands, rangeOf, simplifyFunction, TYPE_RANGES } from '@tessamp/ir/internal';
+import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
-import {
-  analyseIntegerRanges,
-  Builder,
-  constant,
-  isInteger,
-  mapOperands,
-  operandsOf,
-} from '@tessamp/compiler/internal';
-import { rangeOf, simplifyFunction, TYPE_RANGES } from '@tessamp/compiler/internal';
-import type { Body, Buffer, Call, InputRange, Instruction, IntegerRanges } from '@tessamp/compiler/internal';
-import type { IrFunction, Label, Load, Operation, Range, Report } from '@tessamp/compiler/internal';
-import type { ScalarType, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
 import { choose, HALF, type Halves } from './halves.js';

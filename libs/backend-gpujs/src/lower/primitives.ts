@@ -1,7 +1,7 @@
 // What float code uses besides the IR's operations. Float code is IR with only the types `f32`, `f64` and `bool`,
 // where `f64` marks a number that one float holds exactly, and that therefore needs no rounding in any mode.
-import { type Builder, constant, type IrFunction, type Position, type ScalarType } from '@tessamp/compiler/internal';
-import { type Instruction, type Report, temp, type Value } from '@tessamp/compiler/internal';
+import { constant, temp } from '@tessamp/ir';
+import type { Builder, Instruction, IrFunction, Position, Report, ScalarType, Value } from '@tessamp/ir';
 
 /** Instructions that this back end adds have no place in the user's source. */
 export const NOWHERE: Position = { source: { text: '' }, start: 0, end: 0 };

@@ -1,18 +1,15 @@
 // Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
-import { namer, operandsOf, removeDeadCode, removeLabels, resultsOf } from '@tessamp/compiler/internal';
+import { Builder, contains, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
+import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value, Variable } from '@tessamp/ir';
 import {
-  Builder,
   cloneBody,
-  contains,
   countInstructions,
-  rewrite,
-  simplify,
-  variablesOf,
+  namer,
+  removeDeadCode,
+  removeLabels,
   variablesSetIn,
-  walk,
-} from '@tessamp/compiler/internal';
-import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value, Variable } from '@tessamp/compiler/internal';
+} from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
 import { threadPosition, threadResult } from './primitives.js';

@@ -1,7 +1,7 @@
 // Exact arithmetic on whole numbers that fit one float. Each carries its range, so that needless steps are left
 // out. No value but 0 is ever taken from a range into the code, so launches of other sizes share their kernels.
-import { type Builder, constant, corners, isWithin, magnitude, type Range } from '@tessamp/compiler/internal';
-import { rangeOf, unite, type Value } from '@tessamp/compiler/internal';
+import { type Builder, constant, type Value } from '@tessamp/ir';
+import { corners, isWithin, magnitude, type Range, rangeOf, unite } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { callPrimitive } from './primitives.js';
 

@@ -1,9 +1,9 @@
 // Plans a kernel that writes only at its own index: one gpu.js kernel for each buffer that it writes, and one more
 // that says whether anything would fail, where the ranges do not rule that out.
+import { Builder, constant, contains, rewrite, valueType, walk } from '@tessamp/ir';
+import type { Access, Body, Buffer, Instruction, Kernel, Value, Variable } from '@tessamp/ir';
+import { addressOperands, cloneBody, definitionsOf, type Range, rangeOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
-import { addressOperands, Builder, cloneBody, constant, contains, definitionsOf } from '@tessamp/compiler/internal';
-import { rangeOf, rewrite, TYPE_RANGES, valueType, walk } from '@tessamp/compiler/internal';
-import type { Access, Body, Buffer, Instruction, Kernel, Range, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, isWide, lower } from '../lower/lower.js';
 import { marker, readParameter, readScalar, siteOf, threadPosition, threadResult } from '../lower/primitives.js';

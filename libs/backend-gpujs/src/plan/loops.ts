@@ -1,6 +1,6 @@
 // Counting loop iterations, for drivers that end long loops silently and for launches that must let go of the thread.
-import { Builder, childrenOf, rewrite, walk } from '@tessamp/compiler/internal';
-import type { Body, Instruction, Label, Region, Value, Variable } from '@tessamp/compiler/internal';
+import { Builder, childrenOf, rewrite, walk } from '@tessamp/ir';
+import type { Body, Instruction, Label, Region, Value, Variable } from '@tessamp/ir';
 import type { Dialect } from '../dialect.js';
 
 /** A driver's count is shared by the threads of a SIMD group, which may take turns. */

@@ -1,8 +1,8 @@
 // Makes float code resumable. A gpu.js thread gives one float, so a pass runs each work-item once for every row of
 // its result: row 0 says where it stopped, the next rows hold its live variables, and the rest are a log of markers.
-import { analyseLiveness, Builder, childrenOf, constant, contains, mapChildren } from '@tessamp/compiler/internal';
-import { mapOperands, operandsOf, removeDeadCode, resultsOf, walk } from '@tessamp/compiler/internal';
-import type { Body, Instruction, Label, Region, Report, Value, Variable } from '@tessamp/compiler/internal';
+import { Builder, childrenOf, constant, contains, operandsOf, resultsOf, walk } from '@tessamp/ir';
+import type { Body, Instruction, Label, Region, Report, Value, Variable } from '@tessamp/ir';
+import { analyseLiveness, mapChildren, mapOperands, removeDeadCode } from '@tessamp/ir/internal';
 import {
   callPrimitive,
   pick,

@@ -1,12 +1,33 @@
 // The steps that both ways of running a kernel start with: inlining, explicit bounds checks, small arrays as
 // variables, and reports as markers.
+import {
+  buffersOf,
+  Builder,
+  constant,
+  contains,
+  deliverReport,
+  inlineCalls,
+  outOfRangeError,
+  rewrite,
+  simplify,
+  valueType,
+  walk,
+} from '@tessamp/ir';
+import type {
+  Access,
+  Atomic,
+  Body,
+  Buffer,
+  Instruction,
+  IrFunction,
+  Report,
+  Store,
+  Value,
+  Variable,
+} from '@tessamp/ir';
+import { cloneBody, countInstructions, inlineCallsInFunction, mapChildren, mapOperands } from '@tessamp/ir/internal';
 import type { ElementType, KernelError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { Builder, buffersOf, constant, contains, countInstructions, deliverReport } from '@tessamp/compiler/internal';
-import { inlineCalls, inlineCallsInFunction, outOfRangeError, rewrite, simplify } from '@tessamp/compiler/internal';
-import { cloneBody, mapChildren, mapOperands, valueType, walk } from '@tessamp/compiler/internal';
-import type { Access, Atomic, Body, Buffer, Instruction, IrFunction, Report } from '@tessamp/compiler/internal';
-import type { Store, Value, Variable } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor } from '../lower/floats.js';
 import { marker } from '../lower/primitives.js';

@@ -1,16 +1,8 @@
 // Plans any kernel as passes over a batch of whole tiles. A pass only reads memory: work-items log their stores and
 // atomics for the host to apply, and are suspended where they need to see the outcome.
-import { Builder, buffersOf, cloneBody, constant, contains, walk, writtenBuffers } from '@tessamp/compiler/internal';
-import type {
-  Access,
-  Body,
-  Buffer,
-  Instruction,
-  Kernel,
-  LocalBuffer,
-  Value,
-  Variable,
-} from '@tessamp/compiler/internal';
+import { buffersOf, Builder, constant, contains, walk } from '@tessamp/ir';
+import type { Access, Body, Buffer, Instruction, Kernel, LocalBuffer, Value, Variable } from '@tessamp/ir';
+import { cloneBody, writtenBuffers } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
 import { marker, readParameter, suspension } from '../lower/primitives.js';

@@ -1,6 +1,6 @@
 // Remembers what was generated for the integers of recent launches.
-import { countInstructions, intersect, magnitude, type Range, rangeOf, TYPE_RANGES } from '@tessamp/compiler/internal';
-import type { Kernel } from '@tessamp/compiler/internal';
+import type { Kernel } from '@tessamp/ir';
+import { countInstructions, intersect, magnitude, type Range, rangeOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { FloatCode, Inputs } from '../lower/lower.js';
 
 const MAX_VARIANTS = 64;

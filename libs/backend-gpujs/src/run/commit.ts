@@ -1,8 +1,7 @@
 // Puts the values that a direct launch computed for its domain into their buffer.
+import { type Access, Builder, constant, type GlobalBuffer, type Kernel, type Value } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { Builder, constant } from '@tessamp/compiler/internal';
-import type { Access, GlobalBuffer, Kernel, Value } from '@tessamp/compiler/internal';
 import type { Dialect } from '../dialect.js';
 import { NOWHERE, readParameter } from '../lower/primitives.js';
 import { Memory, type Plane } from '../memory.js';

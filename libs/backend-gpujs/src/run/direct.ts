@@ -1,5 +1,5 @@
 // Runs a launch whose work-items write only at their own index.
-import { rangeOf } from '@tessamp/compiler/internal';
+import { rangeOf } from '@tessamp/ir/internal';
 import type { Cells } from '../device.js';
 import { type Inputs, isWide } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';

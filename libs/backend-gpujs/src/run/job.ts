@@ -1,5 +1,5 @@
 // What a launch runs with, and the running of one pass.
-import type { Buffer } from '@tessamp/compiler/internal';
+import type { Buffer } from '@tessamp/ir';
 import type { Cells, Device } from '../device.js';
 import { scalarValue } from '../lower/primitives.js';
 import type { Pass } from '../lower/print.js';

@@ -1,7 +1,7 @@
 // Reads what work-items logged in a pass, and carries it out: stores, atomics and debug output.
+import { deliverReport, evaluator, MAX_PRINTED_LINES, reportDropped, valueType } from '@tessamp/ir';
+import type { Atomic, Buffer, Report, Store } from '@tessamp/ir';
 import type { KernelError, TypedArray } from '@tessamp/lang';
-import { deliverReport, evaluator, MAX_PRINTED_LINES, reportDropped, valueType } from '@tessamp/compiler/internal';
-import type { Atomic, Buffer, Report, Store } from '@tessamp/compiler/internal';
 import type { Encoding } from '../lower/lower.js';
 import type { Memory } from '../memory.js';
 import type { ResumablePlan } from '../plan/resumable.js';

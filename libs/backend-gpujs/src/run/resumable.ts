@@ -1,8 +1,9 @@
 // Runs any launch, a batch of tiles at a time. Between passes the host applies the work-items' logs, and lets a tile
 // past a barrier once all of it has arrived.
+import type { Buffer, LocalBuffer } from '@tessamp/ir';
+import { rangeOf } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { type Buffer, type LocalBuffer, rangeOf } from '@tessamp/compiler/internal';
 import type { Cells } from '../device.js';
 import type { FloatCode, Inputs, Source } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';

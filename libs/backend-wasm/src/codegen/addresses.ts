@@ -1,5 +1,5 @@
 // The byte address of an access in each lane.
-import type { Access } from '@tessamp/compiler/internal';
+import type { Access } from '@tessamp/ir';
 import { elementSize } from '@tessamp/lang/internal';
 import { FRAME } from '../layout.js';
 import type { Node } from '../wasm/code.js';

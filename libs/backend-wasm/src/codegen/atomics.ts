@@ -1,5 +1,5 @@
 // Atomic operations, lane after lane. They are plain loads and stores wherever no other thread can interfere.
-import { type Atomic, type AtomicOp, isInteger, type ScalarType } from '@tessamp/compiler/internal';
+import { type Atomic, type AtomicOp, isInteger, type ScalarType } from '@tessamp/ir';
 import type { Code, Node } from '../wasm/code.js';
 import { addressesOf, lanePlaces, type Place, placeOf } from './addresses.js';
 import type { GangContext, Mask } from './context.js';

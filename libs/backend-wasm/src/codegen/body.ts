@@ -1,18 +1,8 @@
 // Emits a body for one gang. Branches that the whole gang takes together are real branches; the others run both
 // arms under masks, skipping an arm that no lane takes.
-import {
-  analyseLanes,
-  type Body,
-  type Call,
-  contains,
-  type If,
-  type Instruction,
-  type Label,
-  type Lanes,
-  type ReadBuiltin,
-  type Region,
-  variablesSetIn,
-} from '@tessamp/compiler/internal';
+import { contains } from '@tessamp/ir';
+import type { Body, Call, If, Instruction, Label, ReadBuiltin, Region } from '@tessamp/ir';
+import { analyseLanes, type Lanes, variablesSetIn } from '@tessamp/ir/internal';
 import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
 import type { Code, Local, Node, Scope } from '../wasm/code.js';
 import { emitAtomic } from './atomics.js';

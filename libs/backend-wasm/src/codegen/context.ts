@@ -1,14 +1,5 @@
 // What the parts of the code generator share.
-import type {
-  Access,
-  Buffer,
-  ConstantBuffer,
-  IrFunction,
-  Kernel,
-  Label,
-  LocalBuffer,
-  Report,
-} from '@tessamp/compiler/internal';
+import type { Access, Buffer, ConstantBuffer, IrFunction, Kernel, Label, LocalBuffer, Report } from '@tessamp/ir';
 import type { Node, Scope } from '../wasm/code.js';
 import type { Gang, Parts } from './gang.js';
 

@@ -1,5 +1,5 @@
 // Bounds checks, and the code that records a failure or a printed line for the host to read.
-import { type Access, MAX_PRINTED_LINES, type Report, type Value } from '@tessamp/compiler/internal';
+import { type Access, MAX_PRINTED_LINES, type Report, type Value } from '@tessamp/ir';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Node } from '../wasm/code.js';
 import type { GangContext, Mask, Site } from './context.js';

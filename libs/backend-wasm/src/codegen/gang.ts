@@ -1,6 +1,6 @@
 // A gang is the work-items that one pass through the generated code runs: rows of vectors of lanes. Each value has a
 // part for each vector, kept in the cheapest form that describes it, and parts that are equal are computed once.
-import { isInteger, type Operation, type OpName, type ScalarType, type Value } from '@tessamp/compiler/internal';
+import { isInteger, type Operation, type OpName, type ScalarType, type Value } from '@tessamp/ir';
 import type { Code, Node } from '../wasm/code.js';
 import { fixed, isFixed, type Linear, linear, plus, scaled, shortened, sum, times } from './linear.js';
 import { scalarOp, wasmType } from './scalar-ops.js';

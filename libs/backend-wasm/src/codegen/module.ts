@@ -1,15 +1,7 @@
 // Generates one variant of a kernel: `run(frame, thread, region, chunk)`, which loops over a chunk's work-items or
 // tiles, and the library functions that it calls.
-import type {
-  Body,
-  Buffer,
-  IrFunction,
-  Label,
-  LocalBuffer,
-  PhaseBound,
-  ReadBuiltin,
-  Region,
-} from '@tessamp/compiler/internal';
+import type { Body, Buffer, IrFunction, Label, LocalBuffer, ReadBuiltin, Region } from '@tessamp/ir';
+import type { PhaseBound } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { alignUp, ARGUMENTS, CONTROL, FAILURE, regionBytes, REGIONS, scratchOffset, SIGNAL } from '../layout.js';
 import { Code, type Node } from '../wasm/code.js';

@@ -1,6 +1,6 @@
 // Where each work-item has a record or a run of 32-bit words of its own, four neighbouring words of four lanes move as
 // four vectors and a transposition, and not as sixteen single words.
-import type { Access } from '@tessamp/compiler/internal';
+import type { Access } from '@tessamp/ir';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Code, Node } from '../wasm/code.js';
 import { placeOf, strideOf } from './addresses.js';

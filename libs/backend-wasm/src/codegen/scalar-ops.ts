@@ -1,5 +1,6 @@
 // The IR's operations on one value. A `bool` is an `i32` that is 0 or 1.
-import { isFloat, type OpName, type ScalarType, TO_LOW_BITS } from '@tessamp/compiler/internal';
+import { isFloat, type OpName, type ScalarType } from '@tessamp/ir';
+import { TO_LOW_BITS } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import type { WasmType } from '../wasm/opcodes.js';
 

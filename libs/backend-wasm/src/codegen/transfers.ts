@@ -1,6 +1,6 @@
 // Loads and stores: one instruction where the lanes share an element or have consecutive ones, and otherwise one
 // for each lane.
-import { type Load, type Store, valueType } from '@tessamp/compiler/internal';
+import { type Load, type Store, valueType } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Code, Node } from '../wasm/code.js';

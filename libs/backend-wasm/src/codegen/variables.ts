@@ -1,5 +1,6 @@
 // Keeps a gang's variables in locals: one scalar for a value that is uniform or a ramp, and vectors otherwise.
-import { isInteger, type Lanes, type Variable } from '@tessamp/compiler/internal';
+import { isInteger, type Variable } from '@tessamp/ir';
+import type { Lanes } from '@tessamp/ir/internal';
 import type { Local } from '../wasm/code.js';
 import type { Mask } from './context.js';
 import { type Gang, type Part, type Parts, uniform } from './gang.js';

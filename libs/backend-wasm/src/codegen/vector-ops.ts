@@ -1,5 +1,6 @@
 // The IR's operations on four lanes. A `bool` lane is all ones or all zeros, and four `f64` lanes take two vectors.
-import { isFloat, type OpName, type ScalarType, TO_LOW_BITS } from '@tessamp/compiler/internal';
+import { isFloat, type OpName, type ScalarType } from '@tessamp/ir';
+import { TO_LOW_BITS } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import { scalarOp, signOf, wasmType } from './scalar-ops.js';
 

@@ -1,5 +1,5 @@
 // Cuts a launch into an interior, where the most is known, and borders; and each of those into chunks for threads.
-import { type Box, FACT, type FactFinder, type LaunchValues } from '@tessamp/compiler/internal';
+import { type Box, FACT, type FactFinder, type LaunchValues } from '@tessamp/ir/internal';
 import type { GangShape } from '../codegen/gang.js';
 
 export interface Interior {

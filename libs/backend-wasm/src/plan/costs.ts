@@ -1,19 +1,7 @@
 // Estimates what a body costs as scalar code and on vectors along one dimension, in simple instructions.
-import {
-  type Access,
-  analyseLanes,
-  type Body,
-  childrenOf,
-  countInstructions,
-  type Instruction,
-  isFloat,
-  isInteger,
-  type Lanes,
-  type Operation,
-  operandsOf,
-  resultsOf,
-  type Value,
-} from '@tessamp/compiler/internal';
+import { childrenOf, isFloat, isInteger, operandsOf, resultsOf } from '@tessamp/ir';
+import type { Access, Body, Instruction, Operation, Value } from '@tessamp/ir';
+import { analyseLanes, countInstructions, type Lanes } from '@tessamp/ir/internal';
 
 /** How the lanes' elements lie. */
 export type Pattern = 'uniform' | 'consecutive' | 'strided' | 'scattered';

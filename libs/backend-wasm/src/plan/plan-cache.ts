@@ -1,5 +1,6 @@
 // Remembers a program's plans, so that launching it again over the same sizes plans nothing.
-import type { GlobalBuffer, LaunchValues } from '@tessamp/compiler/internal';
+import type { GlobalBuffer } from '@tessamp/ir';
+import type { LaunchValues } from '@tessamp/ir/internal';
 import { isTiny, type Plan, planLaunch, type Threads } from './plan.js';
 import type { Program } from './program.js';
 import { Trial } from './trial.js';

@@ -1,11 +1,6 @@
 // Plans one launch: which variant runs which box, in what chunks, and how threads share its atomics.
-import {
-  type Box,
-  contains,
-  countInstructions,
-  type GlobalBuffer,
-  type LaunchValues,
-} from '@tessamp/compiler/internal';
+import { contains, type GlobalBuffer } from '@tessamp/ir';
+import { type Box, countInstructions, type LaunchValues } from '@tessamp/ir/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
 import { bordersOf, chunkLengths, findInterior, lengthsOf, sizeOf, strongest, withSide } from './boxes.js';
 import type { Program, Specialisation, Variant } from './program.js';

@@ -1,17 +1,12 @@
 // The passes that a kernel gets once, whatever it is launched over.
+import { type Body, contains, inlineCalls, type IrFunction, rewrite, simplify } from '@tessamp/ir';
 import {
-  type Body,
-  contains,
   countInstructions,
-  outlineArms,
-  inlineCalls,
   inlineCallsInFunction,
-  type IrFunction,
-  rewrite,
-  simplify,
+  outlineArms,
   simplifyFunction,
   unrollLoops,
-} from '@tessamp/compiler/internal';
+} from '@tessamp/ir/internal';
 
 /** Only what is inlined into the kernel runs on vectors. */
 const INLINED_IN_KERNEL = 600;

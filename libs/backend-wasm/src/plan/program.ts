@@ -1,20 +1,9 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
-import {
-  assumeFacts,
-  type Body,
-  type ConstantBuffer,
-  type FactFinder,
-  findFacts,
-  type GlobalBuffer,
-  interleaveLoops,
-  type Kernel,
-  type Label,
-  simplify,
-  splitAtBarriers,
-  unrollLoops,
-  walk,
-} from '@tessamp/compiler/internal';
+import { simplify, walk } from '@tessamp/ir';
+import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label } from '@tessamp/ir';
+import { assumeFacts, findFacts, interleaveLoops, splitAtBarriers, unrollLoops } from '@tessamp/ir/internal';
+import type { FactFinder } from '@tessamp/ir/internal';
 import type { Environment, Site } from '../codegen/context.js';
 import type { GangShape } from '../codegen/gang.js';
 import { generate, type Generated, type Phase, type Schedule } from '../codegen/module.js';

@@ -1,21 +1,8 @@
 // Chooses how many work-items a body runs at once: whether on vectors at all, along which dimension, how many
 // vectors, and how many rows.
-import {
-  analyseLanes,
-  type Body,
-  buffersOf,
-  contains,
-  countInstructions,
-  type Instruction,
-  type Lanes,
-  operandsOf,
-  type Region,
-  resultsOf,
-  type Value,
-  type Variable,
-  variablesSetIn,
-  walk,
-} from '@tessamp/compiler/internal';
+import { buffersOf, contains, operandsOf, resultsOf, walk } from '@tessamp/ir';
+import type { Body, Instruction, Region, Value, Variable } from '@tessamp/ir';
+import { analyseLanes, countInstructions, type Lanes, variablesSetIn } from '@tessamp/ir/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
 import { estimate, type Pattern, patternOf } from './costs.js';
 

@@ -1,6 +1,6 @@
 // Decides how threads share the buffers that a kernel updates atomically. A locked instruction on a contended cache
 // line takes fifty times as long as a plain one, so the aim is to need none.
-import { type Body, childrenOf, type GlobalBuffer, type ScalarType } from '@tessamp/compiler/internal';
+import { type Body, childrenOf, type GlobalBuffer, type ScalarType } from '@tessamp/ir';
 import { type Combiner, combinerOf } from '../codegen/atomics.js';
 import { LOOP_WEIGHT } from './costs.js';
 

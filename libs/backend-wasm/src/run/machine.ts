@@ -1,6 +1,6 @@
 // Everything that the accelerator holds between its first use and its disposal: the memory, the workers, and the
 // variants that have been compiled against that memory.
-import type { ConstantBuffer } from '@tessamp/compiler/internal';
+import type { ConstantBuffer } from '@tessamp/ir';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { OVERREAD } from '../layout.js';

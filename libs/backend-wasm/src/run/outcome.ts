@@ -1,12 +1,6 @@
 // Reads what a launch has left for the host: the lines that it printed, and the failure that ended it.
-import {
-  deliverReport,
-  MAX_PRINTED_LINES,
-  outOfRangeError,
-  type Report,
-  reportDropped,
-  type ScalarType,
-} from '@tessamp/compiler/internal';
+import { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
+import type { Report, ScalarType } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Program } from '../plan/program.js';

@@ -1,6 +1,6 @@
 // Moves bytes to, from and within the device. WebGPU copies only whole words, between different buffers, so a
 // kernel of our own does the rest.
-import { type Access, Builder, constant, type GlobalBuffer, type Kernel, temp } from '@tessamp/compiler/internal';
+import { type Access, Builder, constant, type GlobalBuffer, type Kernel, temp } from '@tessamp/ir';
 import { type Memory, roundUp } from './memory.js';
 import type { Job } from './pipeline.js';
 import type { Queue } from './queue.js';

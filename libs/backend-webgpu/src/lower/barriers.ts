@@ -1,23 +1,9 @@
 // Makes barriers acceptable to WGSL, and no stronger than they need to be. WGSL takes everything read from writable
 // memory to differ between work-items, even just after a barrier, and rejects a barrier that such a value controls.
 // There the tile takes the first work-item's word for the condition, through `workgroupUniformLoad`.
-import {
-  type Body,
-  type Buffer,
-  childrenOf,
-  contains,
-  type If,
-  type Instruction,
-  type IrFunction,
-  type Label,
-  mapChildren,
-  operandsOf,
-  resultsOf,
-  temp,
-  type Value,
-  type Variable,
-  writtenBuffers,
-} from '@tessamp/compiler/internal';
+import { childrenOf, contains, operandsOf, resultsOf, temp } from '@tessamp/ir';
+import type { Body, Buffer, If, Instruction, IrFunction, Label, Value, Variable } from '@tessamp/ir';
+import { mapChildren, writtenBuffers } from '@tessamp/ir/internal';
 import { REPORT_BUFFER } from './failures.js';
 
 const ballot: Value = { kind: 'temp', type: 'bool' };

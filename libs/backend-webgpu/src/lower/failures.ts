@@ -1,26 +1,20 @@
 // Turns bounds checks and reports into plain instructions that write to a report buffer. A shader cannot stop a
 // work-item that others will meet at a barrier, so a failed one runs on: it writes no global memory, leaves long
 // loops, and files its record at the end.
-import {
-  type Access,
-  type Atomic,
-  type Body,
-  Builder,
-  constant,
-  contains,
-  definitionsOf,
-  type GlobalBuffer,
-  type Instruction,
-  mapChildren,
-  MAX_PRINTED_LINES,
-  type MemoryInstruction,
-  type Region,
-  type Report,
-  temp,
-  type Value,
-  type Variable,
-  walk,
-} from '@tessamp/compiler/internal';
+import { Builder, constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
+import type {
+  Access,
+  Atomic,
+  Body,
+  GlobalBuffer,
+  Instruction,
+  MemoryInstruction,
+  Region,
+  Report,
+  Value,
+  Variable,
+} from '@tessamp/ir';
+import { definitionsOf, mapChildren } from '@tessamp/ir/internal';
 import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */

@@ -1,25 +1,17 @@
 // Proves, from the numbers of one launch, which accesses stay in range and which loops end soon. What is proved
 // needs no code on the device, so most kernels run with no checks at all.
+import { isFloat, operandsOf, rewrite, walk } from '@tessamp/ir';
+import type { Body, Instruction, Value, Variable } from '@tessamp/ir';
 import {
   analyseIntegerRanges,
-  type Body,
   definitionsOf,
-  type InputRange,
-  type Instruction,
-  type IntegerRanges,
   intersect,
-  isFloat,
   isWithin,
-  operandsOf,
   operationRange,
-  type Range,
   rangeOf,
-  rewrite,
   TYPE_RANGES,
-  type Value,
-  type Variable,
-  walk,
-} from '@tessamp/compiler/internal';
+} from '@tessamp/ir/internal';
+import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { Launch } from '@tessamp/runtime';
 import { prints } from '../reports.js';
 

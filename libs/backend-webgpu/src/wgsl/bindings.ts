@@ -1,14 +1,6 @@
 // Decides where each of a shader's buffers lives: in a binding, in workgroup memory or in a function's variable.
-import {
-  type Body,
-  type Buffer,
-  type ConstantBuffer,
-  contains,
-  functionsOf,
-  type LocalBuffer,
-  type MemoryInstruction,
-  walk,
-} from '@tessamp/compiler/internal';
+import { contains, functionsOf, walk } from '@tessamp/ir';
+import type { Body, Buffer, ConstantBuffer, LocalBuffer, MemoryInstruction } from '@tessamp/ir';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { roundUp } from '../device/memory.js';

@@ -1,6 +1,6 @@
 // The IR's pure operations as WGSL expressions. WGSL lets a driver assume that there are no NaNs, infinities or
 // signed zeros, and reassociate, so whatever must be exact is done on the bits or hidden from the optimiser.
-import { constant, evaluator, isInteger, type Operation, type OpName, type Value } from '@tessamp/compiler/internal';
+import { constant, evaluator, isInteger, type Operation, type OpName, type Value } from '@tessamp/ir';
 import { literal, opaque, reinterpret } from './values.js';
 
 export interface OperationContext {

@@ -1,26 +1,18 @@
 // Prints the body of the kernel, or of a function, as WGSL statements. It has been through `removeLabels`.
-import {
-  type Access,
-  type Body,
-  breaksTo,
-  type Buffer,
-  type Call,
-  childrenOf,
-  contains,
-  definitionsOf,
-  type Instruction,
-  type IrFunction,
-  isConstant,
-  type MemoryInstruction,
-  namer,
-  neverEnds,
-  operandsOf,
-  type Region,
-  type Value,
-  type Variable,
-  variablesOf,
-  variablesSetIn,
-} from '@tessamp/compiler/internal';
+import { childrenOf, contains, operandsOf, variablesOf } from '@tessamp/ir';
+import type {
+  Access,
+  Body,
+  Buffer,
+  Call,
+  Instruction,
+  IrFunction,
+  MemoryInstruction,
+  Region,
+  Value,
+  Variable,
+} from '@tessamp/ir';
+import { breaksTo, definitionsOf, isConstant, namer, neverEnds, variablesSetIn } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { VOTE } from '../lower/barriers.js';

@@ -1,6 +1,6 @@
 // Loads, stores and atomics. WGSL gives an array one element type, atomic or not, and has no narrow integers. So an
 // array that is used in several ways is declared as 32-bit words, and each access makes of them what it needs.
-import { type Atomic, type MemoryInstruction, type ScalarType, valueType } from '@tessamp/compiler/internal';
+import { type Atomic, type MemoryInstruction, type ScalarType, valueType } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { reinterpret, typeName } from './values.js';

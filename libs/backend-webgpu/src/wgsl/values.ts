@@ -1,5 +1,5 @@
 // How WGSL spells the IR's types and constants. An `f64` is its two words, the low one first.
-import { type Constant, isInteger, type ScalarType } from '@tessamp/compiler/internal';
+import { type Constant, isInteger, type ScalarType } from '@tessamp/ir';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 
 export function typeName(type: ScalarType): string {

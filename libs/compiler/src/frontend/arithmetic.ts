@@ -1,6 +1,7 @@
 // Makes number and boolean nodes. An expression of constants is left to the host, which evaluates it as JavaScript.
+import type { OpName } from '@tessamp/ir';
+import { NARROW } from '@tessamp/ir/internal';
 import type { NumberType } from '@tessamp/lang/internal';
-import { NARROW, type OpName } from '../ir/ops.js';
 import type { Context } from './context.js';
 import { type ArithmeticOp, type ComparisonOp, type ConstantNode, constantNode, isStatic, type Node } from './graph.js';
 

@@ -1,5 +1,5 @@
 // From a term to what an operation needs of it, with JavaScript's conversions where the kernel language has them.
-import { escapeFormat } from '../reports.js';
+import { escapeFormat } from '@tessamp/ir/internal';
 import { arithmetic, ensure, every, logic, truthy } from './arithmetic.js';
 import type { Context } from './context.js';
 import { constantNode, type Node } from './graph.js';

@@ -1,8 +1,8 @@
 // Builds the flow graph's branches, blocks and loops, and joins the state of the paths through them.
-import { label } from '../ir/builder.js';
-import type { Label } from '../ir/types.js';
+import type { Label, Position } from '@tessamp/ir';
+import { label } from '@tessamp/ir/internal';
 import { MAX_NESTING, MAX_OPERATIONS } from '../limits.js';
-import { compileError, type Position } from '../source.js';
+import { compileError } from '../errors.js';
 import { constantNode, type Edge, isStatic, type List, type Node, type Operator, type PhiNode } from './graph.js';
 import {
   admits,

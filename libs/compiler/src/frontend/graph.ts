@@ -1,9 +1,8 @@
 // The flow graph: a kernel once helpers, objects and views are resolved, and before its numbers have types.
 // Each node is one value or effect, and every place where values meet has a phi, so types can follow the flow.
+import type { OpName, Position } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
-import type { OpName } from '../ir/ops.js';
-import type * as ir from '../ir/types.js';
-import type { Position } from '../source.js';
+import type * as ir from '@tessamp/ir';
 import type { Slot } from './plan.js';
 
 /** A number, or a boolean as 0 or 1, that the host evaluates: at each launch if it has a slot. It is in no list. */

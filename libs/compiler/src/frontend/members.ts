@@ -1,6 +1,6 @@
 // Reading and writing `object.key` and `object[index]`, and taking a fixed sequence apart.
+import { escapeFormat } from '@tessamp/ir/internal';
 import { MAX_TUPLE_LENGTH } from '../limits.js';
-import { escapeFormat } from '../reports.js';
 import { arithmetic, ensure, knownNumber, wholeNumber } from './arithmetic.js';
 import { referenceMember } from './builtins/atomics.js';
 import { coordinatesMember } from './builtins/coordinates.js';

@@ -1,7 +1,8 @@
 // From a function's text to its syntax tree, and from `() => [[list], body]` to its list and its body.
+import type { Position, Source } from '@tessamp/ir';
 import { type AnyNode, type Expression, type Function as FunctionNode, parseExpressionAt } from 'acorn';
 import { MAX_SOURCE_LENGTH } from '../limits.js';
-import { compileError, type Position, type Source } from '../source.js';
+import { compileError } from '../errors.js';
 
 export interface ParsedFunction {
   readonly source: Source;

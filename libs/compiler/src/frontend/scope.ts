@@ -1,7 +1,7 @@
 // Lexical scopes, and the syntax-only questions that they need answered: what a block declares, what a loop assigns.
+import type { Source } from '@tessamp/ir';
 import type { AnyNode, Function as FunctionNode, Pattern } from 'acorn';
 import { recursive, simple } from 'acorn-walk';
-import type { Source } from '../source.js';
 import type { Cell, Term } from './terms.js';
 
 /** A kernel or a captured helper: one function's text, and the capture list around it. */

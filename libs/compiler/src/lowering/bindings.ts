@@ -1,7 +1,6 @@
 // A kernel's interface: the parameters, views and buffers that its lowered code really uses.
+import { type GlobalBuffer, type ReadParameter, type ScalarType, temp, type Temp } from '@tessamp/ir';
 import type { ViewLayout } from '@tessamp/lang/internal';
-import { temp } from '../ir/builder.js';
-import type { GlobalBuffer, ReadParameter, ScalarType, Temp } from '../ir/types.js';
 import type { CapturedBuffer, Root } from '../frontend/graph.js';
 import type { LaunchPlan, Slot } from '../frontend/plan.js';
 

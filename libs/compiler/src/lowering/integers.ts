@@ -1,6 +1,5 @@
 // Integer operations that go by values, whatever mix of `i32` and `u32` they are given.
-import { type Builder, constant } from '../ir/builder.js';
-import type { Operation, Value } from '../ir/types.js';
+import { type Builder, constant, type Operation, type Value } from '@tessamp/ir';
 import type { ComparisonOp } from '../frontend/graph.js';
 
 /** An integer, and whether it is known to fit both signednesses. */

@@ -1,10 +1,9 @@
 // From the typed flow graph to IR, on demand: effects ask for their operands, which ask for theirs. A node is lowered
 // once for each type it is asked for, at its own place in the graph, and what nothing asks for is never lowered.
+import { Builder, constant, isFloat, isInteger, operandsOf, resultsOf, temp, valueType } from '@tessamp/ir';
+import type { Position } from '@tessamp/ir';
 import type { AnyFunction } from '@tessamp/lang/internal';
-import { Builder, constant, temp } from '../ir/builder.js';
-import { isFloat, isInteger, valueType } from '../ir/ops.js';
-import type * as ir from '../ir/types.js';
-import { operandsOf, resultsOf } from '../ir/walk.js';
+import type * as ir from '@tessamp/ir';
 import type { MathLibrary } from '../cache.js';
 import type { Context } from '../frontend/context.js';
 import {
@@ -19,7 +18,7 @@ import {
 import type { LaunchPlan } from '../frontend/plan.js';
 import { hasEffect, inferNumbers, type Numbers } from '../numbers/infer.js';
 import { type ComputedNode, isNaturalConstant } from '../numbers/typing.js';
-import { compileError, type Position } from '../source.js';
+import { compileError } from '../errors.js';
 import { Bindings } from './bindings.js';
 import { divide, divideToNearest, type Integer } from './integers.js';
 import { clampToByte, lowerOperation } from './operations.js';

@@ -1,10 +1,8 @@
 // The IR for one pure node of the flow graph.
-import { constant } from '../ir/builder.js';
-import { isFloat, isInteger, TO_LOW_BITS } from '../ir/ops.js';
-import type { ScalarType, Value } from '../ir/types.js';
+import { constant, isFloat, isInteger, type ScalarType, type Value } from '@tessamp/ir';
+import { escapeFormat, TO_LOW_BITS } from '@tessamp/ir/internal';
 import { fold } from '../frontend/arithmetic.js';
 import { type ComparisonOp, type ConstantNode, isStatic, type Node, type OperatorNode } from '../frontend/graph.js';
-import { escapeFormat } from '../reports.js';
 import { compareIntegers, divide, dividesEvenly, extremum, remainder } from './integers.js';
 import type { Lowering } from './lowering.js';
 

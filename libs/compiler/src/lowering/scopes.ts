@@ -1,8 +1,8 @@
 // The last step of lowering: puts real values in the place of promised ones, and sends each temp that is used outside
 // its own list, such as one computed in a loop and read after it, through a variable.
-import { Builder } from '../ir/builder.js';
-import type { Body, Instruction, Value, Variable } from '../ir/types.js';
-import { childrenOf, mapChildren, mapOperands, operandsOf, resultsOf } from '../ir/walk.js';
+import { Builder, childrenOf, operandsOf, resultsOf } from '@tessamp/ir';
+import type { Body, Instruction, Value, Variable } from '@tessamp/ir';
+import { mapChildren, mapOperands } from '@tessamp/ir/internal';
 
 export function repairScopes(
   body: Body,

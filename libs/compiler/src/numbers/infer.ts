@@ -1,6 +1,5 @@
 // Applies the number rules to a flow graph. Only what an effect depends on counts, so dead code changes no type.
-import { isFloat } from '../ir/ops.js';
-import type { ScalarType } from '../ir/types.js';
+import { isFloat, type ScalarType } from '@tessamp/ir';
 import { forEachStatement, type List, type Node } from '../frontend/graph.js';
 import type { LaunchPlan } from '../frontend/plan.js';
 import { classOf } from './classes.js';

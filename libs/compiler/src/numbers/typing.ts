@@ -1,6 +1,5 @@
 // The types that flow forwards from constants, elements and casts: rules 1 to 4 of docs/kernel-language.md.
-import { isInteger, valueType } from '../ir/ops.js';
-import type { ScalarType } from '../ir/types.js';
+import { isInteger, type ScalarType, valueType } from '@tessamp/ir';
 import { type ConstantNode, isStatic, type Node } from '../frontend/graph.js';
 import { classOf } from './classes.js';
 

@@ -1,5 +1,5 @@
 // What flows backwards from a number's uses: rules 5 and 6 of docs/kernel-language.md, and whether wrapping is meant.
-import { isInteger } from '../ir/ops.js';
+import { isInteger } from '@tessamp/ir';
 import type { Node } from '../frontend/graph.js';
 import { classOf } from './classes.js';
 import { isComparison, isRounding, isSumOrProduct, meetingOperands, type Typing } from './typing.js';

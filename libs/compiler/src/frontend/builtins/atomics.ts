@@ -1,5 +1,5 @@
 // The atomic functions and the `Atomic` class inside a kernel.
-import type { AtomicOp } from '../../ir/types.js';
+import type { AtomicOp } from '@tessamp/ir';
 import { arithmetic } from '../arithmetic.js';
 import { forEachUsable } from '../coercions.js';
 import type { Context } from '../context.js';

@@ -1,7 +1,7 @@
 // The library's functions that a kernel captures, by the id in their brand.
+import type { OpName } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import { type AnyFunction, checkFormat, type NumberType } from '@tessamp/lang/internal';
-import type { OpName } from '../../ir/ops.js';
 import { cast, primitive } from '../arithmetic.js';
 import { toNumber } from '../coercions.js';
 import type { Context } from '../context.js';

@@ -1,7 +1,7 @@
 // Loads, stores, and the arrays that a kernel declares.
+import { valueType } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { valueType } from '../../ir/ops.js';
 import { MAX_LOCAL_BYTES } from '../../limits.js';
 import { arithmetic, cast, fold, knownNumber, product } from '../arithmetic.js';
 import { toNumber } from '../coercions.js';

@@ -1,5 +1,5 @@
 // A kernel's argument: its index, or its tiled index with the barrier and tile memory.
-import type { MemoryScope, ReadBuiltin } from '../../ir/types.js';
+import type { MemoryScope, ReadBuiltin } from '@tessamp/ir';
 import { bitwise } from '../arithmetic.js';
 import type { Context } from '../context.js';
 import { constantNode } from '../graph.js';

@@ -1,7 +1,7 @@
 // The members of views and typed arrays inside a kernel. A derived view is new address arithmetic on the same root.
+import { escapeFormat } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { escapeFormat } from '../../reports.js';
 import { arithmetic, bitwise, ensure, every, logic, product } from '../arithmetic.js';
 import { withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';

@@ -1,6 +1,6 @@
 // Flattens a function and all that it calls into code for a register machine. No function is recursive, so each has
 // registers of its own, above those of its callees.
-import { Builder, constant } from '../../ir/builder.js';
+import { Builder, constant, functionsOf } from '@tessamp/ir';
 import type {
   Body,
   Constant,
@@ -13,8 +13,7 @@ import type {
   Temp,
   Value,
   Variable,
-} from '../../ir/types.js';
-import { functionsOf } from '../../ir/walk.js';
+} from '@tessamp/ir';
 
 /** A `jump` goes to its second operand unless its first is true. Accesses have one operand for their address. */
 export type Action = 'move' | 'jump' | Operation | Load | Store;

@@ -1,9 +1,7 @@
 // Runs a large binary64 function as bytecode. A GPU driver inlines every call, and a software addition is some 80
 // instructions, so a math function of a thousand operations would take minutes to compile. An interpreter holds one
 // copy of each operation, and its dispatch costs less than the operation does.
-import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
-import { Builder, constant, temp } from '../../ir/builder.js';
-import { namer } from '../../ir/print.js';
+import { Builder, constant, temp, walk } from '@tessamp/ir';
 import type {
   Access,
   Buffer,
@@ -14,8 +12,9 @@ import type {
   ScalarType,
   Value,
   Variable,
-} from '../../ir/types.js';
-import { walk } from '../../ir/walk.js';
+} from '@tessamp/ir';
+import { namer } from '@tessamp/ir/internal';
+import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import { type Action, assemble, type Operand } from './bytecode.js';
 
 /** Binary64 operations, counting those of callees, that a function may have and still be compiled as it is. */

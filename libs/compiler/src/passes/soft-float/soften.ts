@@ -1,11 +1,9 @@
 // Replaces binary64 arithmetic by integer code, for devices that have none. `f64` stays as a type that only holds
 // bits: it is loaded, stored, passed and selected, and `highBits`, `lowBits` and `fromBits` are its only operations.
+import { type Body, Builder, constant, type IrFunction, type Operation, rewrite, type Value } from '@tessamp/ir';
+import { simplifyFunction } from '@tessamp/ir/internal';
 import type { AnyFunction } from '@tessamp/lang/internal';
 import { compileLibraryFunction } from '../../library.js';
-import { Builder, constant } from '../../ir/builder.js';
-import type { Body, IrFunction, Operation, Value } from '../../ir/types.js';
-import { rewrite } from '../../ir/walk.js';
-import { simplifyFunction } from '../simplify.js';
 import { add, divide, multiply, squareRoot } from './arithmetic.js';
 import { compare, DIRECTION, fromInteger, fromSingle, ORDER, toInteger, toSingle, toWhole } from './conversions.js';
 import { SIGN } from './format.js';

@@ -1,0 +1,243 @@
+// Which values each integer and boolean may take: an abstract interpretation over intervals, which learns from
+// branch conditions and from loop counts.
+import { isFloat, isInteger } from '../ops.js';
+import type { Body, Instruction, Label, Load, Operation, ReadBuiltin, ReadParameter } from '../types.js';
+import type { Region, Temp, Value, Variable } from '../types.js';
+import { definitionsOf, operandsOf, resultsOf, walk } from '../walk.js';
+import { Counters, type LoopFacts } from './counters.js';
+import { variablesSetIn } from './effects.js';
+import { intersect, isWithin, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+
+/** What the caller knows of a value that comes from outside. It is asked only about integers in reachable code. */
+export type InputRange = (instruction: ReadParameter | ReadBuiltin | Load) => Range | undefined;
+
+/** An instruction that has no entry in `operands` never runs. `trips` bounds the iterations that a loop starts. */
+export interface IntegerRanges extends LoopFacts {
+  /** Where it is defined. At a use, `operands` may know better. */
+  readonly temps: ReadonlyMap<Value, Range>;
+  /** Over a variable's whole life, taking it to start at 0. */
+  readonly variables: ReadonlyMap<Variable, Range>;
+}
+
+/** What holds at one place. */
+interface State {
+  /** Of variables, and of the temps that a condition has narrowed. */
+  readonly ranges: Map<Temp | Variable, Range>;
+  /** A temp that each variable equals. */
+  readonly copies: Map<Variable, Temp>;
+}
+
+const ZERO: Range = { min: 0, max: 0 };
+/** How far definitions are followed from a condition or a `select`. */
+const MAX_DEPTH = 8;
+/** Each level of loops multiplies the work. Past this many steps, a loop's variables are simply taken as unknown. */
+const STEP_BUDGET = 200_000;
+
+/** No instruction object may stand in two places: `cloneBody` sees to that. A work-item ends where it fails. */
+export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRanges {
+  const definitions = definitionsOf(body);
+  const temps = new Map<Value, Range>();
+  const operands = new Map<Instruction, readonly Range[]>();
+  const trips = new Map<Label, number>();
+  const exits = new Map<Label, State | undefined>();
+  let steps = 0;
+
+  const fork = (state: State): State => ({ ranges: new Map(state.ranges), copies: new Map(state.copies) });
+
+  function valueIn(state: State, value: Value): Range {
+    if (isFloat(value.type)) return TYPE_RANGES[value.type];
+    if (value.kind === 'constant') return { min: value.value, max: value.value };
+    return state.ranges.get(value) ?? temps.get(value) ?? TYPE_RANGES[value.type];
+  }
+
+  function variableIn(state: State, variable: Variable): Range {
+    const [range, copy] = [state.ranges.get(variable) ?? ZERO, state.copies.get(variable)];
+    return copy ? (state.ranges.get(copy) ?? range) : range;
+  }
+
+  function merge(a: State | undefined, b: State | undefined): State | undefined {
+    if (!a || !b) return a ?? b;
+    const merged: State = { ranges: new Map(), copies: new Map() };
+    for (const key of new Set([...a.ranges.keys(), ...b.ranges.keys()])) {
+      const [x, y] = 'kind' in key ? [a.ranges.get(key), b.ranges.get(key)] : [variableIn(a, key), variableIn(b, key)];
+      if (x && y) merged.ranges.set(key, unite(x, y));
+    }
+    for (const [variable, copy] of a.copies) if (b.copies.get(variable) === copy) merged.copies.set(variable, copy);
+    return merged;
+  }
+
+  /** Narrows `value`, and what it was computed from, in place. It gives nothing if `value` cannot be in `range`. */
+  function assume(state: State | undefined, value: Value, range: Range, depth: number = MAX_DEPTH): State | undefined {
+    if (!state) return undefined;
+    const narrowed = intersect(valueIn(state, value), range);
+    if (narrowed.min > narrowed.max) return undefined;
+    if (value.kind === 'constant') return state;
+    state.ranges.set(value, narrowed);
+    const definition = definitions.get(value);
+    if (definition?.kind !== 'op' || depth === 0 || isFloat(definition.args[0]!.type)) return state;
+    if (value.type === 'bool') return assumeCondition(state, definition, narrowed.min, depth - 1);
+    const sameInBothTypes = definition.op === 'convert' && isWithin(narrowed, rangeOf(0, TYPE_RANGES.i32.max));
+    return sameInBothTypes ? assume(state, definition.args[0]!, narrowed, depth - 1) : state;
+  }
+
+  function assumeCondition(state: State, { op, args }: Operation, truth: number, depth: number): State | undefined {
+    const [a, b] = args as [Value, Value];
+    const outcome = rangeOf(truth);
+    if (op === 'not') return assume(state, a, rangeOf(1 - truth), depth);
+    if (op === (truth ? 'and' : 'or')) return assume(assume(state, a, outcome, depth), b, outcome, depth);
+    if (op === 'and' || op === 'or') {
+      const second = assume(assume(fork(state), a, rangeOf(1 - truth), depth >> 1), b, outcome, depth >> 1);
+      return merge(assume(state, a, outcome, depth >> 1), second);
+    }
+    if (!isInteger(a.type)) return state;
+    if (op === 'lt' || op === 'le') {
+      const [low, high] = truth ? [a, b] : [b, a];
+      const gap = op === (truth ? 'lt' : 'le') ? 1 : 0;
+      const below = { min: -Infinity, max: valueIn(state, high).max - gap };
+      const above = { min: valueIn(state, low).min + gap, max: Infinity };
+      return assume(assume(state, low, below, depth), high, above, depth);
+    }
+    const [x, y] = [valueIn(state, a), valueIn(state, b)];
+    if (op === (truth ? 'eq' : 'ne')) return assume(assume(state, a, y, depth), b, x, depth);
+    if (y.min !== y.max) return state;
+    return assume(state, a, { min: x.min + +(x.min === y.min), max: x.max - +(x.max === y.min) }, depth);
+  }
+
+  /** Evaluates a value again, since the arms of a `select` are computed before its condition says anything. */
+  function revisit(state: State, value: Value, depth: number): Range {
+    const definition = definitions.get(value);
+    if (definition?.kind !== 'op' || depth === 0) return valueIn(state, value);
+    const args = definition.args.map((arg) => revisit(state, arg, depth - 1));
+    return intersect(valueIn(state, value), operationRange(definition.op, definition.args[0]!.type, value.type, args));
+  }
+
+  function evaluate(state: State, { op, args, result }: Operation, ranges: readonly Range[]): Range {
+    const plain = operationRange(op, args[0]!.type, result.type, ranges);
+    if (op !== 'select' || !isInteger(result.type) || args.every((arg, k) => k === 0 || arg.kind === 'constant')) {
+      return plain;
+    }
+    const arms = [1, 0].flatMap((truth) => {
+      const taken = assume(fork(state), args[0]!, rangeOf(truth));
+      return taken ? revisit(taken, args[2 - truth]!, 2) : [];
+    });
+    const [first = plain, second = first] = arms.filter(({ min, max }) => min <= max);
+    return unite(first, second);
+  }
+
+  function visit(list: Body, entry: State | undefined): State | undefined {
+    let state = entry;
+    for (const instruction of list) {
+      if (!state) break;
+      state = step(instruction, state);
+    }
+    return state;
+  }
+
+  function step(instruction: Instruction, state: State): State | undefined {
+    steps++;
+    const ranges = operandsOf(instruction).map((value) => valueIn(state, value));
+    operands.set(instruction, ranges);
+    for (const result of resultsOf(instruction)) temps.set(result, TYPE_RANGES[result.type]);
+    switch (instruction.kind) {
+      case 'op':
+        temps.set(instruction.result, evaluate(state, instruction, ranges));
+        return state;
+      case 'parameter':
+      case 'builtin':
+      case 'load': {
+        const all = TYPE_RANGES[instruction.kind === 'load' ? instruction.access.element : instruction.result.type];
+        temps.set(instruction.result, isFloat(instruction.result.type) ? all : (input(instruction) ?? all));
+        return state;
+      }
+      case 'get':
+      case 'set': {
+        const { variable } = instruction;
+        if (isFloat(variable.type)) return state;
+        const [value, range] =
+          instruction.kind === 'get'
+            ? [instruction.result, variableIn(state, variable)]
+            : [instruction.value, ranges[0]!];
+        if (instruction.kind === 'get') temps.set(value, range);
+        state.ranges.set(variable, range);
+        if (value.kind === 'temp') state.copies.set(variable, value);
+        else state.copies.delete(variable);
+        return state;
+      }
+      case 'if': {
+        const then = visit(instruction.then, assume(fork(state), instruction.condition, rangeOf(1)));
+        return merge(then, visit(instruction.else, assume(state, instruction.condition, ZERO)));
+      }
+      case 'block': {
+        exits.delete(instruction.label);
+        const end = visit(instruction.body, state);
+        return merge(end, exits.get(instruction.label));
+      }
+      case 'loop':
+        return visitLoop(instruction, state);
+      case 'break':
+        exits.set(instruction.label, merge(exits.get(instruction.label), state));
+        return undefined;
+      case 'report':
+        return instruction.severity === 'abort' || instruction.severity === 'fault' ? undefined : state;
+      default:
+        return state;
+    }
+  }
+
+  /** Widens the variables' ranges at the loop's head until an iteration stays inside them, and then narrows once. */
+  function visitLoop(loop: Region, entry: State): State | undefined {
+    const changing = [...variablesSetIn(loop)].filter((variable) => !isFloat(variable.type));
+    const head = fork(entry);
+    const atHead = (variable: Variable): Range => head.ranges.get(variable)!;
+    const iterate = (): State | undefined => {
+      walk(loop.body, (instruction) => operands.delete(instruction));
+      exits.delete(loop.label);
+      return visit(loop.body, fork(head));
+    };
+    const hurried = steps > STEP_BUDGET;
+    for (const variable of changing) {
+      head.ranges.set(variable, hurried ? TYPE_RANGES[variable.type] : variableIn(entry, variable));
+      head.copies.delete(variable);
+    }
+    // Exits to outer regions are collected afresh in the last iteration, which is the most precise.
+    const outerExits = [...exits];
+    let end = iterate();
+    trips.set(loop.label, Infinity);
+    if (hurried) return exits.get(loop.label);
+    while (end && changing.filter((variable) => widen(head, variable, variableIn(end!, variable))).length > 0) {
+      end = iterate();
+    }
+    for (const variable of changing) {
+      const start = variableIn(entry, variable);
+      head.ranges.set(variable, end ? unite(start, variableIn(end, variable)) : start);
+    }
+    const counters = new Counters(loop, { operands, trips }, definitions);
+    const count = end ? counters.trips(atHead, entry.copies) : 1;
+    trips.set(loop.label, count);
+    for (const variable of changing) {
+      const reach = counters.reach(variable, (member) => variableIn(entry, member), count);
+      head.ranges.set(variable, intersect(atHead(variable), reach));
+    }
+    exits.clear();
+    for (const [label, state] of outerExits) exits.set(label, state);
+    iterate();
+    return exits.get(loop.label);
+  }
+
+  visit(body, { ranges: new Map(), copies: new Map() });
+  const variables = new Map<Variable, Range>();
+  for (const [instruction, [range]] of operands) {
+    if (instruction.kind !== 'set') continue;
+    variables.set(instruction.variable, unite(variables.get(instruction.variable) ?? ZERO, range!));
+  }
+  return { temps, operands, trips, variables };
+}
+
+/** Says whether the variable's range had to grow. A falling one stops at 0 first, where most counters do. */
+function widen(head: State, variable: Variable, next: Range): boolean {
+  const [old, all] = [head.ranges.get(variable)!, TYPE_RANGES[variable.type]];
+  if (isWithin(next, old)) return false;
+  const min = next.min >= old.min ? old.min : next.min >= 0 ? 0 : all.min;
+  head.ranges.set(variable, { min, max: next.max <= old.max ? old.max : all.max });
+  return true;
+}
