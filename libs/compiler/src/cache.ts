@@ -6,13 +6,8 @@ import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
 import { type Specialisation, specialise } from './compile.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
-import { replay } from './frontend/plan.js';
-
-/** The library functions behind `Math.*`, `**` (`pow`) and `%` on reals (`fmod`), by name, for each width. */
-export interface MathLibrary {
-  readonly f32: Readonly<Record<string, AnyFunction>>;
-  readonly f64: Readonly<Record<string, AnyFunction>>;
-}
+import { replay } from './frontend/recorder.js';
+import type { MathLibrary } from './math.js';
 
 /** A kernel and the values that one launch gives it. */
 export interface Invocation {

@@ -1,22 +1,23 @@
-// The front end from end to end: a parsed function and one launch's captures in, a kernel and its launch plan out.
+// The front end from end to end: a parsed function and one launch's captures in, a kernel and its guards out.
 import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
 import type { Body, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
 import { analyseUniformity } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
-import type { MathLibrary } from './cache.js';
+import { compileError } from './errors.js';
 import { checkLocalBytes } from './frontend/builtins/memory.js';
 import { kernelArgument } from './frontend/builtins/tiles.js';
 import { invoke } from './frontend/calls.js';
 import { closureOf } from './frontend/captures.js';
 import { Context } from './frontend/context.js';
+import { createContext } from './frontend/create-context.js';
 import type { Node } from './frontend/graph.js';
 import type { ParsedFunction } from './frontend/parse.js';
-import { LaunchPlan, type Slot, type Step } from './frontend/plan.js';
+import { CaptureRecorder, type Slot, type Step } from './frontend/recorder.js';
 import type { View } from './frontend/terms.js';
 import { routineOf } from './library.js';
 import type { BoundParameter, BoundView } from './lowering/bindings.js';
 import { type Lowered, Lowering } from './lowering/lowering.js';
-import { compileError } from './errors.js';
+import type { MathLibrary } from './math.js';
 
 /** A kernel compiled for certain captured types. */
 export interface Specialisation {
@@ -34,8 +35,8 @@ export function specialise(
   { rank, tile }: Pick<Kernel, 'rank' | 'tile'>,
   math: MathLibrary | undefined,
 ): Specialisation & { readonly values: readonly unknown[] } {
-  const plan = new LaunchPlan(captures);
-  const cx: Context = new Context(parsed, plan, { isLibrary: false, library: routineOf });
+  const recorder = new CaptureRecorder(captures);
+  const cx: Context = createContext(parsed, recorder, { isLibrary: false, library: routineOf });
   const closure = closureOf(cx, parsed, parsed.list ? 0 : undefined);
   cx.visit(closure.scope, closure.node);
   if (closure.node.params.filter(({ type }) => type !== 'AssignmentPattern').length > 1) {
@@ -60,7 +61,7 @@ export function specialise(
     doubles: lowered.doubles,
     body,
   };
-  return { kernel, steps: plan.steps, values: plan.values, parameters, views: views.map(({ slot }) => slot) };
+  return { kernel, steps: recorder.steps, values: recorder.values, parameters, views: views.map(({ slot }) => slot) };
 }
 
 /** Refuses a barrier that only part of a tile may reach, and makes a barrier of each fence that all of it does. */

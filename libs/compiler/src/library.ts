@@ -5,17 +5,12 @@ import { type AnyFunction, brandOf } from '@tessamp/lang/internal';
 import { invoke } from './frontend/calls.js';
 import { closureOf } from './frontend/captures.js';
 import { Context } from './frontend/context.js';
-import { readCell } from './frontend/members.js';
+import { createContext } from './frontend/create-context.js';
 import { parseFunction } from './frontend/parse.js';
-import { LaunchPlan } from './frontend/plan.js';
+import { CaptureRecorder } from './frontend/recorder.js';
 import { describe, isScalar, number, type Term } from './frontend/terms.js';
 import { Lowering } from './lowering/lowering.js';
-
-export interface LibraryRoutine {
-  readonly callee: IrFunction;
-  /** The name of each result, if the function returns an object. */
-  readonly fields: readonly string[] | undefined;
-}
+import type { LibraryRoutine } from './math.js';
 
 const routines = /*#__PURE__*/ new WeakMap<AnyFunction, LibraryRoutine>();
 
@@ -35,13 +30,16 @@ function compileRoutine(fn: AnyFunction): LibraryRoutine {
   const parsed = parseFunction(brand.captures.toString(), (problem) => {
     throw new AmpError(`${brand.id} ${problem}`);
   });
-  const cx: Context = new Context(parsed, new LaunchPlan(brand.captures()), { isLibrary: true, library: routineOf });
+  const cx: Context = createContext(parsed, new CaptureRecorder(brand.captures()), {
+    isLibrary: true,
+    library: routineOf,
+  });
   const parameters = brand.parameters.map(temp);
   const args = parameters.map((parameter) => number(cx.emit({ op: 'input', temp: parameter })));
   const returned = invoke(cx, closureOf(cx, parsed, 0, { name: brand.id, original: fn }), args);
   const fields = returned.kind === 'object' ? [...returned.fields.keys()].sort() : undefined;
   const terms: Term[] =
-    returned.kind === 'object' ? fields!.map((key) => readCell(cx, returned.fields.get(key)!)) : [returned];
+    returned.kind === 'object' ? fields!.map((key) => cx.read(returned.fields.get(key)!)) : [returned];
   const nodes = terms.map((term) => {
     if (!isScalar(term))
       cx.fail(`${brand.id} returns ${describe(term)}.`, 'Return a number, a boolean or a flat object of those.');

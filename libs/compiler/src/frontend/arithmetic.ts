@@ -36,16 +36,16 @@ export function allConstant(nodes: readonly Node[]): nodes is readonly ConstantN
 
 /** The constant `evaluate(...args)`. `name` identifies the function. */
 export function fold(
-  cx: Pick<Context, 'plan'>,
+  cx: Pick<Context, 'recorder'>,
   name: string,
   evaluate: HostFunction,
   args: readonly ConstantNode[],
 ): ConstantNode {
   if (args.every(isStatic)) return constantNode(+evaluate(...args.map((arg) => arg.value)));
   const key = args.map(({ slot, value }) => (slot === undefined ? (Object.is(value, -0) ? '-0' : value) : `@${slot}`));
-  const slot = cx.plan.derive(`${name}(${key.join()})`, applying(evaluate, args));
+  const slot = cx.recorder.derive(`${name}(${key.join()})`, applying(evaluate, args));
   const text = `${name}(${args.map((arg) => arg.name ?? arg.value).join(', ')})`;
-  return { ...constantNode(cx.plan.valueOf(slot)), slot, name: text.length > 60 ? `${name}(…)` : text };
+  return { ...constantNode(cx.recorder.valueOf(slot)), slot, name: text.length > 60 ? `${name}(…)` : text };
 }
 
 function applying(evaluate: HostFunction, args: readonly ConstantNode[]): (values: unknown[]) => number {
@@ -118,7 +118,7 @@ export function wholeNumber(cx: Context, node: Node, of: string): Node {
   if (node.slot === undefined && !Number.isInteger(node.value)) {
     cx.fail(`The index ${node.value} of \`${of}\` is fractional.`, 'Round it, for example with `Math.floor`.');
   }
-  const fits = node.slot === undefined ? isInt32(node.value) : cx.plan.guard(node.slot, 'int32', isInt32);
+  const fits = node.slot === undefined ? isInt32(node.value) : cx.recorder.guard(node.slot, 'int32', isInt32);
   return fits ? node : cx.emit({ op: 'index', of }, node);
 }
 
@@ -132,7 +132,7 @@ export function knownNumber(cx: Context, node: Node, what: string): number {
   if (node.op !== 'constant') {
     cx.fail(`${what} must be known before the kernel runs.`, 'Compute it from literals and captured numbers alone.');
   }
-  if (node.slot !== undefined) cx.plan.pin(node.slot);
+  if (node.slot !== undefined) cx.recorder.pin(node.slot);
   return node.value;
 }
 

@@ -2,27 +2,23 @@
 import type * as js from 'acorn';
 import { forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
-import { evaluate, evaluateMember, skipIfNullish } from './expressions.js';
+import { hoistedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
-import { elementsOf, getMember } from './members.js';
+import { getMember } from './members.js';
 import { entryFor, isNameWrapper, isUnknown } from './names.js';
 import { lastOf } from './parse.js';
-import { bind, declare, spelling } from './patterns.js';
-import { hoistedNames, namesIn, Scope } from './scope.js';
+import { bind, declare } from './patterns.js';
+import { evaluateMember, skipIfNullish, spelling } from './properties.js';
+import { elementsOf } from './sequences.js';
 import { alternativesOf } from './shapes.js';
 import { executeList } from './statements.js';
-import { type Closure, describe, isNullish, type Term, UNDEFINED } from './terms.js';
-
-export function closure(cx: Context, scope: Scope, node: js.Function): Closure {
-  scope.closeOver();
-  return { kind: 'closure', born: cx.state.tick(), node, scope };
-}
+import { type Closure, describe, isNullish, Scope, type Term, UNDEFINED } from './terms.js';
 
 /** Arguments or array elements, with spreads opened. */
 export function evaluateList(cx: Context, scope: Scope, nodes: readonly (js.AnyNode | null)[]): Term[] {
   return nodes.flatMap((node) => {
-    if (node?.type === 'SpreadElement') return elementsOf(cx, evaluate(cx, scope, node.argument));
-    return node ? evaluate(cx, scope, node) : UNDEFINED;
+    if (node?.type === 'SpreadElement') return elementsOf(cx, cx.evaluate(scope, node.argument));
+    return node ? cx.evaluate(scope, node) : UNDEFINED;
   });
 }
 
@@ -46,12 +42,12 @@ function evaluateCallee(
   chain?: Target,
 ): { object: Term; member: Term; given: readonly js.AnyNode[] } {
   if (callee.type !== 'MemberExpression' || entryFor(scope, callee))
-    return { object: UNDEFINED, member: evaluate(cx, scope, callee, chain), given };
+    return { object: UNDEFINED, member: cx.evaluate(scope, callee, chain), given };
   const [self, ...rest] = given;
   const isCall = !callee.computed && callee.property.type === 'Identifier' && callee.property.name === 'call';
   if (!isCall || type !== 'CallExpression' || !self || self.type === 'SpreadElement')
     return { ...evaluateMember(cx, scope, callee, chain), given };
-  const target = evaluate(cx, scope, callee.object, chain);
+  const target = cx.evaluate(scope, callee.object, chain);
   if (callee.optional && cx.reachable) skipIfNullish(cx, target, chain!);
   if (!cx.reachable) return { object: UNDEFINED, member: UNDEFINED, given };
   // A built-in that is not itself listed may be a view's method, which is bound to that view.
@@ -59,7 +55,7 @@ function evaluateCallee(
     kind === 'closure' || (kind === 'builtin' && !!entryFor(scope, callee.object));
   const options = alternativesOf(target).filter((option) => !isNullish(option));
   if (options.length > 0 && options.every(isFree))
-    return { object: isUnknown(scope, self) ? UNDEFINED : evaluate(cx, scope, self), member: target, given: rest };
+    return { object: isUnknown(scope, self) ? UNDEFINED : cx.evaluate(scope, self), member: target, given: rest };
   cx.visit(scope, callee);
   return {
     object: target,
@@ -75,7 +71,7 @@ export function evaluateCall(
   chain?: Target,
 ): Term {
   if (node.type === 'CallExpression' && isNameWrapper(scope, node)) {
-    const named = evaluate(cx, scope, node.arguments[0]!);
+    const named = cx.evaluate(scope, node.arguments[0]!);
     if (named.kind === 'closure') return named;
   }
   const { object, member: callee, given } = evaluateCallee(cx, scope, node, chain);
@@ -100,7 +96,7 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   if (callee.kind !== 'closure') cx.fail(`Expected a function, got ${describe(callee)}.`, 'Call a function.');
   refuseRecursion(cx, callee, args);
   const { node } = callee;
-  const site = cx.at;
+  const callPosition = cx.at;
   const scope = new Scope(callee.scope);
   if (node.async || node.generator) {
     cx.visit(scope, node);
@@ -131,14 +127,14 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
     for (const name of hoistedNames(node.body))
       declare(cx, inner, name, false, parameters.includes(name) ? scope.lookup(name)!.cell.term : UNDEFINED);
     let returned = UNDEFINED;
-    if (node.body.type !== 'BlockStatement') returned = evaluate(cx, inner, node.body);
+    if (node.body.type !== 'BlockStatement') returned = cx.evaluate(inner, node.body);
     else executeList(cx, inner, node.body.body, { end, labels: [] });
     inner.end();
     scope.end();
     return returned;
   });
   cx.calls.pop();
-  cx.at = site;
+  cx.at = callPosition;
   return result;
 }
 

@@ -1,26 +1,23 @@
 // From a captured JavaScript value to a term, guarding each fact about it that the compiled kernel depends on.
 import type { TypedArray } from '@tessamp/lang';
 import {
-  type AnyFunction,
   brandOf,
   COORDINATES,
-  type CoordinatesKind,
   elementTypeOf,
   FUNCTION,
   PROTOCOL_VERSION,
   sourceOf,
   VIEW,
-  type ViewLayout,
 } from '@tessamp/lang/internal';
+import type { AnyFunction, CoordinatesKind, ViewLayout } from '@tessamp/lang/internal';
 import type { AnyNode } from 'acorn';
 import { globalNamed, globalNameOf } from './builtins/globals.js';
 import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
 import type { Context } from './context.js';
 import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
 import { lastOf, type ParsedFunction, parseFunction, positionOf } from './parse.js';
-import type { Slot } from './plan.js';
-import { Scope } from './scope.js';
-import { type Closure, coordinates, type Term, type View } from './terms.js';
+import type { Slot } from './recorder.js';
+import { type Closure, coordinates, Scope, type Term, type View } from './terms.js';
 
 /** The shape of an expression that a capture list can bind. Names that `isLocal` claims bind nothing. */
 export function shapeKey(expression: AnyNode, isLocal: (name: string) => boolean): string | undefined {
@@ -69,9 +66,9 @@ export function closureOf(
   parsed.list?.entries.forEach((entry, k) => {
     const key = shapeKey(entry, () => false);
     if (key === undefined || list === undefined) return;
-    const slot = cx.plan.member(cx.plan.member(list, 0), k);
+    const slot = cx.recorder.member(cx.recorder.member(list, 0), k);
     const text = source.text.slice(entry.start, entry.end);
-    if (cx.plan.guard(slot, 'kind', kindOf) === 'module') {
+    if (cx.recorder.guard(slot, 'kind', kindOf) === 'module') {
       cx.at = positionOf(source, entry);
       cx.fail(
         `\`${text}\` is a whole module namespace, which bundlers dissolve.`,
@@ -92,17 +89,17 @@ export function capture(cx: Context, slot: Slot, name: string): Term {
 }
 
 export function capturedNumber(cx: Context, slot: Slot, name: string): ConstantNode {
-  const node = constantNode(+cx.plan.valueOf<number>(slot));
+  const node = constantNode(+cx.recorder.valueOf<number>(slot));
   return cx.environment.isLibrary ? node : { ...node, slot, name };
 }
 
 function numbers(cx: Context, slot: Slot, count: number, name: string): Node[] {
-  return Array.from({ length: count }, (_, d) => capturedNumber(cx, cx.plan.member(slot, d), `${name}[${d}]`));
+  return Array.from({ length: count }, (_, d) => capturedNumber(cx, cx.recorder.member(slot, d), `${name}[${d}]`));
 }
 
 function classify(cx: Context, slot: Slot, name: string): Term {
-  const { plan } = cx;
-  const kind = plan.guard(slot, 'kind', kindOf);
+  const { recorder } = cx;
+  const kind = recorder.guard(slot, 'kind', kindOf);
   switch (kind) {
     case 'number':
     case 'boolean':
@@ -111,7 +108,7 @@ function classify(cx: Context, slot: Slot, name: string): Term {
     case 'null':
       return { kind };
     case 'string':
-      return { kind, text: plan.pin(slot) };
+      return { kind, text: recorder.pin(slot) };
     case 'function':
       return captureFunction(cx, slot, name);
     case 'view':
@@ -120,9 +117,9 @@ function classify(cx: Context, slot: Slot, name: string): Term {
     case 'index':
     case 'extent':
     case 'tiledExtent': {
-      const rank = plan.pin<number>(plan.member(slot, 'rank'));
+      const rank = recorder.pin<number>(recorder.member(slot, 'rank'));
       const tile =
-        kind === 'tiledExtent' ? numbers(cx, plan.member(slot, 'tileExtent'), rank, `${name}.tileExtent`) : [];
+        kind === 'tiledExtent' ? numbers(cx, recorder.member(slot, 'tileExtent'), rank, `${name}.tileExtent`) : [];
       return coordinates(kind, numbers(cx, slot, rank, name), tile);
     }
     case 'Math':
@@ -146,24 +143,24 @@ function tableLayout(slot: Slot): (values: unknown[]) => ViewLayout {
 }
 
 function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolean): View {
-  const { plan } = cx;
-  const layout = isTypedArray ? plan.derive(`table ${slot}`, tableLayout(slot)) : plan.member(slot, VIEW);
-  const element = plan.guard(layout, 'element', elementOf);
-  const rank = plan.guard(layout, 'rank', rankOf);
+  const { recorder } = cx;
+  const layout = isTypedArray ? recorder.derive(`table ${slot}`, tableLayout(slot)) : recorder.member(slot, VIEW);
+  const element = recorder.guard(layout, 'element', elementOf);
+  const rank = recorder.guard(layout, 'rank', rankOf);
   const buffer: Root['buffer'] = cx.environment.isLibrary
-    ? { space: 'constant', name, element, data: plan.valueOf<TypedArray>(slot) }
+    ? { space: 'constant', name, element, data: recorder.valueOf<TypedArray>(slot) }
     : { space: 'global', slot, layout };
   return {
     kind: 'view',
     root: { born: 0, name, buffer },
     element,
     isTypedArray,
-    readonly: plan.guard(layout, 'readonly', isReadonly),
-    offset: isTypedArray ? constantNode(0) : capturedNumber(cx, plan.member(layout, 'offset'), `${name}.offset`),
+    readonly: recorder.guard(layout, 'readonly', isReadonly),
+    offset: isTypedArray ? constantNode(0) : capturedNumber(cx, recorder.member(layout, 'offset'), `${name}.offset`),
     fixed: [],
-    lengths: numbers(cx, plan.member(layout, 'lengths'), rank, `${name}.extent`),
+    lengths: numbers(cx, recorder.member(layout, 'lengths'), rank, `${name}.extent`),
     strides: [
-      ...(rank > 1 ? numbers(cx, plan.member(layout, 'strides'), rank - 1, `${name}.stride`) : []),
+      ...(rank > 1 ? numbers(cx, recorder.member(layout, 'strides'), rank - 1, `${name}.stride`) : []),
       constantNode(1),
     ],
   };
@@ -192,9 +189,9 @@ export function checkProtocol(fn: AnyFunction, name: string): string | undefined
 }
 
 function captureFunction(cx: Context, slot: Slot, name: string): Term {
-  const { plan } = cx;
-  const identity = plan.guard(slot, 'identity', identityOf);
-  const fn = plan.valueOf<AnyFunction>(slot);
+  const { recorder } = cx;
+  const identity = recorder.guard(slot, 'identity', identityOf);
+  const fn = recorder.valueOf<AnyFunction>(slot);
   const mismatch = checkProtocol(fn, `\`${name}\``);
   if (mismatch) cx.fail(mismatch, 'Install matching versions of the tessamp packages.');
   const brand = brandOf(fn);
@@ -206,6 +203,6 @@ function captureFunction(cx: Context, slot: Slot, name: string): Term {
   if (!brand) return closureOf(cx, parsed, undefined, { name, original: fn });
   if (!parsed.list)
     cx.fail(`\`${name}\` has a capture list that is not written in place.`, 'Write `() => [[…], (x) => …]`.');
-  const wrapper = plan.member(plan.member(slot, FUNCTION), 'captures');
-  return closureOf(cx, parsed, plan.derive(`call ${wrapper}`, calling(wrapper)), { name, original: fn });
+  const wrapper = recorder.member(recorder.member(slot, FUNCTION), 'captures');
+  return closureOf(cx, parsed, recorder.derive(`call ${wrapper}`, calling(wrapper)), { name, original: fn });
 }

@@ -1,12 +1,12 @@
 // Everything that compiling one kernel or library function shares.
 import type { AnyFunction } from '@tessamp/lang/internal';
+import type { AnyNode, Function as FunctionNode } from 'acorn';
 import { MAX_STEPS } from '../limits.js';
-import { Flow } from './flow.js';
+import type { LibraryRoutine } from '../math.js';
+import { Flow, type Target } from './flow.js';
 import type { ParsedFunction } from './parse.js';
-import type { LaunchPlan, Slot } from './plan.js';
-import type { Scope } from './scope.js';
-import type { Closure, Term } from './terms.js';
-import type { LibraryRoutine } from '../library.js';
+import type { CaptureRecorder, Slot } from './recorder.js';
+import type { Cell, Closure, Scope, Term } from './terms.js';
 
 export interface Environment {
   /** A library function's captures never change, so its numbers and tables are compiled in. */
@@ -14,20 +14,35 @@ export interface Environment {
   readonly library: (fn: AnyFunction) => LibraryRoutine;
 }
 
+/**
+ * The front end is recursive in two places: expressions hold statements that hold expressions, and captured values
+ * hold functions whose arguments hold captured values. The lower modules reach those two entries through the context.
+ */
+interface Entries {
+  evaluate(cx: Context, scope: Scope, node: AnyNode, chain?: Target): Term;
+  capture(cx: Context, slot: Slot, name: string): Term;
+}
+
 export class Context extends Flow {
-  readonly plan: LaunchPlan;
+  readonly recorder: CaptureRecorder;
   readonly environment: Environment;
-  /** So that one captured value is one term. */
+  /** The term of each captured value, so that two reads of it give the same one. */
   readonly captured: Map<Slot, Term> = new Map();
   readonly globals: Map<string, Term> = new Map();
   /** The calls being inlined, outermost first. */
   readonly calls: { readonly callee: Closure; readonly args: readonly Term[] }[] = [];
+  /** An expression's value. `chain` is where an optional chain ends, while one is being evaluated. */
+  readonly evaluate: (scope: Scope, node: AnyNode, chain?: Target) => Term;
+  /** The term for the captured value in a slot. */
+  readonly capture: (slot: Slot, name: string) => Term;
   #steps = 0;
 
-  constructor({ source, node }: ParsedFunction, plan: LaunchPlan, environment: Environment) {
+  constructor({ source, node }: ParsedFunction, recorder: CaptureRecorder, environment: Environment, entries: Entries) {
     super({ source, start: node.start, end: node.end });
-    this.plan = plan;
+    this.recorder = recorder;
     this.environment = environment;
+    this.evaluate = entries.evaluate.bind(undefined, this);
+    this.capture = entries.capture.bind(undefined, this);
   }
 
   /** Makes a piece of syntax the position of what follows. */
@@ -39,6 +54,16 @@ export class Context extends Flow {
         'Call large helpers from a loop, or split the kernel.',
       );
     }
+  }
+
+  /** A variable's or a field's value. It fails if that is an error which was put off until it is read. */
+  read({ term }: Cell): Term {
+    return term.kind === 'invalid' ? this.fail(term.problem, term.remedy) : term;
+  }
+
+  closure(scope: Scope, node: FunctionNode): Closure {
+    scope.closeOver();
+    return { kind: 'closure', born: this.state.tick(), node, scope };
   }
 
   /** A function that the compiler implements. */

@@ -1,20 +1,20 @@
 // Expressions, from syntax to terms.
 import type * as js from 'acorn';
-import { allConstant, arithmetic, bitwise, fold, logic } from './arithmetic.js';
+import { arithmetic, bitwise, logic } from './arithmetic.js';
 import { globalNamed } from './builtins/globals.js';
-import { closure, evaluateCall, evaluateList } from './calls.js';
-import { equality, forEachOption, testNullish, toCondition, toNumber } from './coercions.js';
+import { evaluateCall, evaluateList } from './calls.js';
+import { equality, forEachOption, toNumber } from './coercions.js';
+import { choose, condition, perform, shortCircuit } from './conditions.js';
 import type { Context } from './context.js';
 import type { Target } from './flow.js';
-import { constantNode, type Node } from './graph.js';
-import { getMember, keysOf, readCell } from './members.js';
+import { constantNode } from './graph.js';
+import { getMember, keysOf } from './members.js';
 import { entryFor, failUnlisted, isCoverageCounter } from './names.js';
-import { bind, locationOf, memberKey, propertyKey, spelling } from './patterns.js';
-import type { Scope } from './scope.js';
-import { boolean, isNullish, isScalar, number, type Scalar, type Term, UNDEFINED } from './terms.js';
+import { bind, locationOf } from './patterns.js';
+import { evaluateMember, propertyKey } from './properties.js';
+import { boolean, number, type Scope, type Term, UNDEFINED } from './terms.js';
 import { refuse } from './unsupported.js';
 
-/** `chain` is where an optional chain ends, while one is being evaluated. */
 export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Target): Term {
   cx.visit(scope, node);
   switch (node.type) {
@@ -26,7 +26,7 @@ export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Ta
     case 'ThisExpression': {
       const name = node.type === 'Identifier' ? node.name : 'this';
       const binding = scope.lookup(name);
-      if (binding) return readCell(cx, binding.cell);
+      if (binding) return cx.read(binding.cell);
       return entryFor(scope, node) ?? globalNamed(cx, name) ?? failUnlisted(cx, scope, name);
     }
     case 'MemberExpression':
@@ -38,7 +38,7 @@ export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Ta
       return entryFor(scope, node) ?? evaluateCall(cx, scope, node, chain);
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
-      return closure(cx, scope, node);
+      return cx.closure(scope, node);
     case 'ArrayExpression':
       return cx.state.tuple(evaluateList(cx, scope, node.elements));
     case 'ObjectExpression':
@@ -71,57 +71,6 @@ export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Ta
   }
 }
 
-/** Evaluates for effect alone, so that the arms of `a && b()` need not have a common type. */
-export function perform(cx: Context, scope: Scope, node: js.AnyNode): void {
-  if (node.type === 'ConditionalExpression') {
-    const [then, otherwise] = [node.consequent, node.alternate].map((arm) => () => perform(cx, scope, arm));
-    cx.branch(condition(cx, scope, node.test), then!, otherwise);
-  } else if (node.type === 'LogicalExpression' && node.operator !== '??') {
-    const [test, right] = [condition(cx, scope, node.left), () => perform(cx, scope, node.right)];
-    if (node.operator === '&&') cx.branch(test, right);
-    else cx.branch(test, () => {}, right);
-  } else if (node.type === 'SequenceExpression') {
-    for (const expression of node.expressions) perform(cx, scope, expression);
-  } else {
-    evaluate(cx, scope, node);
-  }
-}
-
-/** Evaluates for truth alone, and leaves the position at the condition. */
-export function condition(cx: Context, scope: Scope, node: js.AnyNode): Node {
-  const term =
-    node.type === 'LogicalExpression' && node.operator !== '??'
-      ? shortCircuit(cx, node.operator, boolean(condition(cx, scope, node.left)), () =>
-          boolean(condition(cx, scope, node.right)),
-        )
-      : evaluate(cx, scope, node);
-  cx.visit(scope, node);
-  return toCondition(cx, term);
-}
-
-/** `test ? then : otherwise`. Among constants alone, it is a constant too. */
-function choose(cx: Context, test: Node, then: () => Term, otherwise: () => Term): Term {
-  const arms: Term[] = [];
-  const recording = (arm: () => Term) => (): Term => arms[arms.push(arm()) - 1]!;
-  const joined = cx.branch(test, recording(then), recording(otherwise));
-  if (arms.length < 2 || !isScalar(joined)) return joined;
-  const nodes = [test, ...arms.map((arm) => (arm as Scalar).node)];
-  return allConstant(nodes) ? { ...joined, node: fold(cx, 'choose', select, nodes) } : joined;
-}
-
-function select(test: number, a: number, b: number): number {
-  return test ? a : b;
-}
-
-function shortCircuit(cx: Context, operator: js.LogicalOperator, left: Term, right: () => Term): Term {
-  return forEachOption(cx, left, (option) => {
-    if (operator === '??') return isNullish(option) ? right() : option;
-    const kept = (): Term => (option.kind === 'boolean' ? boolean(operator === '||') : option);
-    const test = toCondition(cx, option);
-    return operator === '&&' ? choose(cx, test, right, kept) : choose(cx, test, kept, right);
-  });
-}
-
 function literal(cx: Context, node: js.Literal): Term {
   const { value } = node;
   if (typeof value === 'number') return number(value);
@@ -132,25 +81,6 @@ function literal(cx: Context, node: js.Literal): Term {
     'A kernel has no BigInt and no regular expressions.',
     'Use numbers: `mulHi` and `umulHi` give wide products.',
   );
-}
-
-/** Leaves an optional chain if `term` is null or undefined. */
-export function skipIfNullish(cx: Context, term: Term, chain: Target): void {
-  cx.branch(testNullish(cx, term), () => cx.jump(chain));
-}
-
-export function evaluateMember(
-  cx: Context,
-  scope: Scope,
-  node: js.MemberExpression,
-  chain?: Target,
-): { object: Term; member: Term } {
-  const object = evaluate(cx, scope, node.object, chain);
-  if (node.optional && cx.reachable) skipIfNullish(cx, object, chain!);
-  if (!cx.reachable) return { object, member: UNDEFINED };
-  const key = memberKey(cx, scope, node);
-  cx.visit(scope, node);
-  return { object, member: getMember(cx, object, key, spelling(scope, node.object)) };
 }
 
 function objectLiteral(cx: Context, scope: Scope, node: js.ObjectExpression): Term {

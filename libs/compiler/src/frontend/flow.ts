@@ -33,7 +33,7 @@ export interface Target {
   readonly paths: Path[];
 }
 
-/** A loop's variables settle after one attempt for each link in a chain of them, unless they grow without end. */
+/** Each attempt at a loop finds more variables that need a phi. Only a value that nests deeper each time exhausts this. */
 const MAX_LOOP_ATTEMPTS = 64;
 
 const readCurrent = (cell: Cell): Term => cell.term;
@@ -46,7 +46,7 @@ export class Flow {
   reachable = true;
   /** The source that new nodes and errors belong to. */
   at: Position;
-  /** Equal at two points when every work-item that passes the first goes on to the second. */
+  /** The same symbol at two points if every work-item that passes the first reaches the second: they are control equivalent. */
   reach: symbol = Symbol();
   #nodes = 0;
   #depth = 0;
@@ -168,7 +168,7 @@ export class Flow {
     this.fail('The values that this loop carries keep changing shape.', 'Keep each variable to one kind of value.');
   }
 
-  /** Connects the back edge and records what it brings. Says whether the heads had room for all of it. */
+  /** Connects the back edge and records what it brings. Says whether the loop's header had a phi for all that changed. */
   #closeLoop(
     back: Path,
     heads: ReadonlyMap<Cell, { shape: Shape; term: Term }>,

@@ -3,7 +3,7 @@
 import type { OpName, Position } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import type * as ir from '@tessamp/ir';
-import type { Slot } from './plan.js';
+import type { Slot } from './recorder.js';
 
 /** A number, or a boolean as 0 or 1, that the host evaluates: at each launch if it has a slot. It is in no list. */
 export interface ConstantNode {

@@ -4,9 +4,9 @@ import { ancestor, simple } from 'acorn-walk';
 import { isGlobalName } from './builtins/globals.js';
 import { shapeKey } from './captures.js';
 import type { Context } from './context.js';
+import { namesIn } from './declarations.js';
 import { lastOf } from './parse.js';
-import { namesIn, type Scope, type Unit } from './scope.js';
-import type { Term } from './terms.js';
+import type { Scope, Term, Unit } from './terms.js';
 
 const DOWN_LEVELLED =
   /^(tslib|_*(read|values|assign|rest|spread|extends|generator|awaiter|obj_?rest|sliced_?to_?array|to_?consumable_?array|create_?for_?of|object_?spread|object_?without|define_?property|ts_))/i;

@@ -4,14 +4,13 @@ import type { AnyNode } from 'acorn';
 import { MAX_TUPLE_LENGTH } from '../limits.js';
 import { arithmetic } from './arithmetic.js';
 import type { Context } from './context.js';
-import { evaluate } from './expressions.js';
 import { constantNode, isStatic } from './graph.js';
-import { checkedIndex, getMember } from './members.js';
+import { getMember } from './members.js';
 import { entryFor } from './names.js';
-import { memberKey, spelling } from './patterns.js';
-import type { Scope } from './scope.js';
+import { memberKey, spelling } from './properties.js';
+import { checkedIndex } from './sequences.js';
 import { alternativesOf } from './shapes.js';
-import type { LocalObject, Term } from './terms.js';
+import type { LocalObject, Scope, Term } from './terms.js';
 
 function isObject(term: Term | undefined): term is LocalObject {
   return term?.kind === 'object';
@@ -19,7 +18,7 @@ function isObject(term: Term | undefined): term is LocalObject {
 
 /** As `evaluate`. The choice that it may give has options of one signature, so it must not be stored or joined. */
 export function evaluateOwner(cx: Context, scope: Scope, node: AnyNode): Term {
-  if (node.type !== 'MemberExpression' || entryFor(scope, node)) return evaluate(cx, scope, node);
+  if (node.type !== 'MemberExpression' || entryFor(scope, node)) return cx.evaluate(scope, node);
   const [whole, key] = [evaluateOwner(cx, scope, node.object), memberKey(cx, scope, node)];
   cx.visit(scope, node);
   const name = spelling(scope, node.object);

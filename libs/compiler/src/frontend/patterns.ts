@@ -1,14 +1,13 @@
 // Declaring variables, and assigning to variables, members and destructuring patterns.
-import type { AnyNode, AssignmentProperty, Identifier, MemberExpression, Pattern, Property } from 'acorn';
-import { knownNumber } from './arithmetic.js';
+import type { AnyNode, Identifier, Pattern } from 'acorn';
 import { forEachOption, forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
-import { evaluate } from './expressions.js';
-import { countElements, elementsOf, getMember, keysOf, readCell, setMember, toSubscript } from './members.js';
+import { getMember, keysOf, setMember } from './members.js';
 import { entryFor, failUnlisted } from './names.js';
 import { evaluateOwner } from './owners.js';
-import type { Scope } from './scope.js';
-import { describe, isNullish, number, type Term, UNDEFINED } from './terms.js';
+import { memberKey, propertyKey, spelling } from './properties.js';
+import { countElements, elementsOf } from './sequences.js';
+import { describe, isNullish, number, type Scope, type Term, UNDEFINED } from './terms.js';
 
 /** Somewhere that an assignment can write, with its object and key evaluated once. */
 export interface Location {
@@ -22,23 +21,6 @@ export function declare(cx: Context, scope: Scope, name: string, isConstant: boo
 
 export function early(name: string, remedy: string): Term {
   return { kind: 'invalid', problem: `\`${name}\` is used before its declaration.`, remedy, isEarly: true };
-}
-
-/** How the source spells an expression, shortened for messages. */
-export function spelling(scope: Scope, { start, end }: AnyNode): string {
-  const text = scope.unit.source.text.slice(start, Math.min(end, start + 40)).replace(/\s+/g, ' ');
-  return end - start > 40 ? `${text}…` : text;
-}
-
-export function memberKey(cx: Context, scope: Scope, { computed, property }: MemberExpression): Term {
-  if (computed) return evaluate(cx, scope, property);
-  return { kind: 'string', text: (property.type === 'PrivateIdentifier' ? '#' : '') + (property as Identifier).name };
-}
-
-export function propertyKey(cx: Context, scope: Scope, { computed, key }: Property | AssignmentProperty): string {
-  if (!computed && key.type === 'Identifier') return key.name;
-  const term = evaluate(cx, scope, key);
-  return term.kind === 'string' ? term.text : String(knownNumber(cx, toSubscript(cx, term), "An object's key"));
 }
 
 export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location {
@@ -61,8 +43,8 @@ export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location
   const binding = scope.lookup((target as Identifier).name) ?? failUnlisted(cx, scope, name);
   if (binding.isConstant) cx.fail(`\`${name}\` is a constant.`, 'Declare it with `let`.');
   const { cell } = binding;
-  if (cell.term.kind === 'invalid' && cell.term.isEarly) readCell(cx, cell);
-  return { get: () => evaluate(cx, scope, target), set: (term) => cx.state.write(cell, term) };
+  if (cell.term.kind === 'invalid' && cell.term.isEarly) cx.read(cell);
+  return { get: () => cx.evaluate(scope, target), set: (term) => cx.state.write(cell, term) };
 }
 
 /** Assigns through a pattern. With `initialise`, its names were just declared in `scope` and get their first values. */
@@ -80,7 +62,7 @@ function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Ter
     case 'AssignmentPattern':
       return bindPart(pattern.left, () =>
         forEachOption(cx, read(), (option) =>
-          option.kind === 'undefined' ? evaluate(cx, scope, pattern.right) : option,
+          option.kind === 'undefined' ? cx.evaluate(scope, pattern.right) : option,
         ),
       );
     case 'ArrayPattern': {

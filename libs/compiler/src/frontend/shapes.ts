@@ -115,7 +115,7 @@ export function sameTerm(a: Term, b: Term): boolean {
   return ['string', 'undefined', 'null', 'invalid'].includes(a.kind) && sameSignature(a, b);
 }
 
-/** When a term came to be, if it cannot be copied as a number can. */
+/** When a term was created, for those with an identity: functions and local arrays. Others give 0. */
 function birthOf(term: Term): number {
   if (term.kind === 'closure' || term.kind === 'builtin') return term.born;
   return term.kind === 'view' ? term.root.born : term.kind === 'reference' ? term.view.root.born : 0;
@@ -160,7 +160,7 @@ export function shapeOf(arrivals: readonly Arrival[], loop?: LoopArrivals): Shap
   });
 }
 
-/** Whether a shape has room for what a loop's body brought back. */
+/** Whether a loop header of this shape has a phi for every part in which the back edge's term differs. */
 export function admits(shape: Shape, { term: whole, read }: Arrival): boolean {
   if (shape[0]!.term.kind === 'invalid') return true;
   return alternativesOf(whole).every((term) => {

@@ -1,4 +1,4 @@
-// The contents of variables and objects along the path being compiled, with a trail to go back to a fork.
+// The contents of variables and objects along the path being compiled, with an undo log for going back to a branch.
 import type { Cell, Invalid, LocalObject, Term } from './terms.js';
 import { UNDEFINED } from './terms.js';
 
@@ -13,7 +13,7 @@ const ALIASED: Invalid = {
 export class State {
   #clock = 1;
   readonly #trail: [Cell, Term][] = [];
-  /** For each merge that joined two groups of objects, the birth of the younger group's oldest member. */
+  /** For each merge of two groups of objects that may alias, when the newer group was created. Loops consult it. */
   readonly links: number[] = [];
 
   tick(): number {
@@ -64,7 +64,7 @@ export class State {
     );
   }
 
-  /** A merged object is a copy, so a write on either side of a merge spoils that field on the other. */
+  /** A merged object is a copy of its sources. After a write to one of them, reading that field of another is an error. */
   writeField(object: LocalObject, key: string, term: Term): void {
     for (const other of object.group) {
       if (other !== object && !other.isMerged && !object.isMerged) continue;

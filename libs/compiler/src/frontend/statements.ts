@@ -2,16 +2,17 @@
 import type * as js from 'acorn';
 import { arithmetic } from './arithmetic.js';
 import { countTo } from './builtins/memory.js';
-import { closure } from './calls.js';
 import { equality, forEachUsable, toNumber } from './coercions.js';
+import { condition, perform } from './conditions.js';
 import type { Context } from './context.js';
-import { condition, evaluate, perform } from './expressions.js';
+import { assignedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
 import { constantNode, type Node } from './graph.js';
-import { elementsOf, fixedLength, getMember } from './members.js';
-import { bind, declare, early, spelling } from './patterns.js';
-import { assignedNames, namesIn, Scope } from './scope.js';
-import { type Cell, isNullish, number, type Term, UNDEFINED } from './terms.js';
+import { getMember } from './members.js';
+import { bind, declare, early } from './patterns.js';
+import { spelling } from './properties.js';
+import { elementsOf, fixedLength } from './sequences.js';
+import { type Cell, isNullish, number, Scope, type Term, UNDEFINED } from './terms.js';
 import { refuse } from './unsupported.js';
 
 /** Where `return`, `break` and `continue` lead. */
@@ -28,7 +29,7 @@ const MAX_UNROLLED = 16;
 function declareLexical(cx: Context, scope: Scope, statements: readonly js.AnyNode[]): void {
   for (const statement of statements) {
     if (statement.type === 'FunctionDeclaration') {
-      declare(cx, scope, statement.id!.name, false, closure(cx, scope, statement));
+      declare(cx, scope, statement.id!.name, false, cx.closure(scope, statement));
     } else if (statement.type === 'VariableDeclaration' && statement.kind !== 'var') {
       if (statement.kind !== 'let' && statement.kind !== 'const') {
         cx.visit(scope, statement);
@@ -70,7 +71,7 @@ function execute(cx: Context, scope: Scope, node: js.AnyNode, jumps: Jumps, name
     case 'VariableDeclaration':
       for (const { id, init } of node.declarations) {
         const isLexical = node.kind !== 'var';
-        if (init || isLexical) bind(cx, scope, id, init ? evaluate(cx, scope, init) : UNDEFINED, isLexical);
+        if (init || isLexical) bind(cx, scope, id, init ? cx.evaluate(scope, init) : UNDEFINED, isLexical);
       }
       return;
     case 'IfStatement': {
@@ -79,7 +80,7 @@ function execute(cx: Context, scope: Scope, node: js.AnyNode, jumps: Jumps, name
       return void cx.branch(condition(cx, scope, node.test), arm(node.consequent), arm(node.alternate));
     }
     case 'ReturnStatement':
-      return cx.jump(jumps.end, node.argument ? evaluate(cx, scope, node.argument) : UNDEFINED);
+      return cx.jump(jumps.end, node.argument ? cx.evaluate(scope, node.argument) : UNDEFINED);
     case 'BreakStatement':
     case 'ContinueStatement': {
       const owner = node.label ? jumps.labels.findLast(({ name }) => name === node.label!.name)! : jumps;
@@ -190,7 +191,7 @@ function executeForOf(
   };
   const head = new Scope(outer);
   declareLexical(cx, head, [left]);
-  forEachUsable(cx, evaluate(cx, head, right), (option) => !isNullish(option), loopOver);
+  forEachUsable(cx, cx.evaluate(head, right), (option) => !isNullish(option), loopOver);
 }
 
 /** A later case may be entered without passing an earlier one's declarations. */
@@ -208,7 +209,7 @@ function withoutDeclarations(cx: Context, outer: Scope, statements: readonly js.
 /** Finds the number of the case to enter, and then runs each body from that one on, until one breaks. */
 function executeSwitch(cx: Context, outer: Scope, node: js.SwitchStatement, jumps: Jumps): void {
   const { cases } = node;
-  const subject = evaluate(cx, outer, node.discriminant);
+  const subject = cx.evaluate(outer, node.discriminant);
   inScope(
     cx,
     outer,
@@ -218,7 +219,7 @@ function executeSwitch(cx: Context, outer: Scope, node: js.SwitchStatement, jump
       const found = cx.block((end) => {
         cases.forEach(({ test }, k) => {
           if (!test || !cx.reachable) return;
-          const candidate = evaluate(cx, scope, test);
+          const candidate = cx.evaluate(scope, test);
           cx.visit(scope, node.discriminant);
           cx.branch(equality(cx, subject, candidate, false), () => cx.jump(end, number(k)));
         });

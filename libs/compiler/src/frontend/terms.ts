@@ -1,11 +1,11 @@
 // What an expression stands for at compile time. Only numbers and booleans remain at run time: objects, views and
-// functions are taken apart here.
+// functions are taken apart here. Scopes are here too, since they hold terms and a closure holds one.
+import type { Source } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import type { CoordinatesKind } from '@tessamp/lang/internal';
 import type { Function as FunctionNode } from 'acorn';
 import { constantNode, type Node, type Root } from './graph.js';
-import type { Slot } from './plan.js';
-import type { Scope } from './scope.js';
+import type { Slot } from './recorder.js';
 
 export interface Scalar {
   readonly kind: 'number' | 'boolean';
@@ -14,11 +14,11 @@ export interface Scalar {
 
 /** A variable or an object's field. */
 export interface Cell {
-  /** From a clock that ticks for each new cell, object, closure and local array. */
+  /** When it was created, on a counter that advances for each new cell, object, closure and local array. */
   readonly born: number;
   /** Its contents at the point being compiled. */
   term: Term;
-  /** Its scope has ended, so no join need carry it. */
+  /** Its scope has ended, so a join needs no phi for it. */
   dead: boolean;
 }
 
@@ -124,6 +124,52 @@ export type Term =
   | Builtin
   | Choice
   | Invalid;
+
+/** A kernel or a captured helper: one function's text, and the capture list around it. */
+export interface Unit {
+  readonly source: Source;
+  readonly body: FunctionNode;
+  /** By the shape of its expression, each entry's text and value. */
+  readonly entries: ReadonlyMap<string, { readonly text: string; readonly term: () => Term }>;
+  /** How a helper was listed. The kernel has none. */
+  readonly name: string | undefined;
+}
+
+export interface Binding {
+  readonly cell: Cell;
+  readonly isConstant: boolean;
+}
+
+export class Scope {
+  readonly unit: Unit;
+  readonly parent: Scope | undefined;
+  /** `this` is bound here like any name, by functions that are not arrows. */
+  readonly bindings: Map<string, Binding> = new Map();
+  #isClosedOver = false;
+
+  constructor(outer: Scope | Unit) {
+    this.parent = outer instanceof Scope ? outer : undefined;
+    this.unit = outer instanceof Scope ? outer.unit : outer;
+  }
+
+  lookup(name: string): Binding | undefined {
+    return this.bindings.get(name) ?? this.parent?.lookup(name);
+  }
+
+  get isClosedOver(): boolean {
+    return this.#isClosedOver;
+  }
+
+  /** A closure was made here, so these variables may outlive their blocks. */
+  closeOver(): void {
+    this.#isClosedOver = true;
+    this.parent?.closeOver();
+  }
+
+  end(): void {
+    if (!this.#isClosedOver) for (const { cell } of this.bindings.values()) cell.dead = true;
+  }
+}
 
 export const UNDEFINED: Term = { kind: 'undefined' };
 

@@ -2,7 +2,7 @@
 import { type GlobalBuffer, type ReadParameter, type ScalarType, temp, type Temp } from '@tessamp/ir';
 import type { ViewLayout } from '@tessamp/lang/internal';
 import type { CapturedBuffer, Root } from '../frontend/graph.js';
-import type { LaunchPlan, Slot } from '../frontend/plan.js';
+import type { CaptureRecorder, Slot } from '../frontend/recorder.js';
 
 export interface BoundParameter {
   readonly name: string;
@@ -21,11 +21,11 @@ export class Bindings {
   readonly prologue: ReadParameter[] = [];
   readonly views: BoundView[] = [];
   readonly buffers: GlobalBuffer[] = [];
-  readonly #plan: LaunchPlan;
+  readonly #recorder: CaptureRecorder;
   readonly #temps = new Map<string, Temp>();
 
-  constructor(plan: LaunchPlan) {
-    this.#plan = plan;
+  constructor(recorder: CaptureRecorder) {
+    this.#recorder = recorder;
   }
 
   parameter(slot: Slot, type: ScalarType, name: string): Temp {
@@ -42,8 +42,8 @@ export class Bindings {
     const known = this.views.findIndex(({ slot }) => slot === captured.slot);
     if (known >= 0) return known;
     const earlier = this.views.map(({ layout }) => layout);
-    const alias = this.#plan.pin<number>(
-      this.#plan.derive(`alias ${captured.layout}`, findAlias(captured.layout, earlier)),
+    const alias = this.#recorder.pin<number>(
+      this.#recorder.derive(`alias ${captured.layout}`, findAlias(captured.layout, earlier)),
     );
     if (alias < 0) this.buffers.push({ space: 'global', binding: this.buffers.length });
     return this.views.push({ ...captured, name, buffer: this.views[alias]?.buffer ?? this.buffers.at(-1)! }) - 1;

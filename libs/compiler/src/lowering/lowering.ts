@@ -1,24 +1,17 @@
 // From the typed flow graph to IR, on demand: effects ask for their operands, which ask for theirs. A node is lowered
 // once for each type it is asked for, at its own place in the graph, and what nothing asks for is never lowered.
+import type * as ir from '@tessamp/ir';
 import { Builder, constant, isFloat, isInteger, operandsOf, resultsOf, temp, valueType } from '@tessamp/ir';
 import type { Position } from '@tessamp/ir';
 import type { AnyFunction } from '@tessamp/lang/internal';
-import type * as ir from '@tessamp/ir';
-import type { MathLibrary } from '../cache.js';
+import { compileError } from '../errors.js';
 import type { Context } from '../frontend/context.js';
-import {
-  forEachStatement,
-  type List,
-  type Node,
-  type OperatorNode,
-  type PhiNode,
-  type Place,
-  type Statement,
-} from '../frontend/graph.js';
-import type { LaunchPlan } from '../frontend/plan.js';
+import { forEachStatement } from '../frontend/graph.js';
+import type { List, Node, OperatorNode, PhiNode, Place, Statement } from '../frontend/graph.js';
+import type { CaptureRecorder } from '../frontend/recorder.js';
+import type { MathLibrary } from '../math.js';
 import { hasEffect, inferNumbers, type Numbers } from '../numbers/infer.js';
 import { type ComputedNode, isNaturalConstant } from '../numbers/typing.js';
-import { compileError } from '../errors.js';
 import { Bindings } from './bindings.js';
 import { divide, divideToNearest, type Integer } from './integers.js';
 import { clampToByte, lowerOperation } from './operations.js';
@@ -39,7 +32,7 @@ export interface Lowered {
 export class Lowering {
   readonly b: Builder = new Builder();
   readonly numbers: Numbers;
-  readonly plan: LaunchPlan;
+  readonly recorder: CaptureRecorder;
   readonly isLibrary: boolean;
   readonly #cx: Context;
   readonly #math: MathLibrary | undefined;
@@ -59,10 +52,10 @@ export class Lowering {
     this.#cx = cx;
     this.#math = math;
     this.#results = results;
-    this.plan = cx.plan;
+    this.recorder = cx.recorder;
     this.isLibrary = cx.environment.isLibrary;
-    this.numbers = inferNumbers(cx.list, results, cx.plan);
-    this.#bindings = new Bindings(cx.plan);
+    this.numbers = inferNumbers(cx.list, results, cx.recorder);
+    this.#bindings = new Bindings(cx.recorder);
   }
 
   /** `inputs` are a library function's parameters. */

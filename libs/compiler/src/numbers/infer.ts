@@ -1,7 +1,7 @@
 // Applies the number rules to a flow graph. Only what an effect depends on counts, so dead code changes no type.
 import { isFloat, type ScalarType } from '@tessamp/ir';
 import { forEachStatement, type List, type Node } from '../frontend/graph.js';
-import type { LaunchPlan } from '../frontend/plan.js';
+import type { CaptureRecorder } from '../frontend/recorder.js';
 import { classOf } from './classes.js';
 import { type ComputedNode, meetingOperands, Typing, widest } from './typing.js';
 import { findMeantWrapping, findProducts, findRealLoops, findWideReals, reachable } from './uses.js';
@@ -23,7 +23,7 @@ export function hasEffect({ op }: Node): boolean {
   return op === 'load' || op === 'store' || op === 'atomic' || op === 'barrier' || op === 'fence' || op === 'report';
 }
 
-export function inferNumbers(list: List, results: readonly Node[], plan: LaunchPlan): Numbers {
+export function inferNumbers(list: List, results: readonly Node[], recorder: CaptureRecorder): Numbers {
   const roots = [...results];
   forEachStatement(list, (statement) => {
     if (statement.kind === 'if') roots.push(statement.condition);
@@ -35,7 +35,7 @@ export function inferNumbers(list: List, results: readonly Node[], plan: LaunchP
   const types = new Typing(live.sort((a, b) => a.id - b.id));
   const realLoops = findRealLoops(types);
   if (realLoops.length > 0) types.makeReal(realLoops);
-  guardClasses(types, plan);
+  guardClasses(types, recorder);
 
   const [products, wide, meant] = [findProducts(types), findWideReals(types), findMeantWrapping(types)];
   const width = (node: Node): ScalarType => (wide.has(node) ? 'f64' : 'f32');
@@ -56,12 +56,12 @@ export function inferNumbers(list: List, results: readonly Node[], plan: LaunchP
 }
 
 /** A captured number that meets a float is converted whatever its class, so a change of class costs it nothing. */
-function guardClasses(types: Typing, plan: LaunchPlan): void {
+function guardClasses(types: Typing, recorder: CaptureRecorder): void {
   for (const node of types.nodes) {
     const operands = node.op === 'report' ? node.args : meetingOperands(node);
     const met = widest(operands.map((arg) => types.of(arg)));
     if (node.op !== 'report' && met !== 'real' && isFloat(met)) continue;
     for (const arg of operands)
-      if (arg.op === 'constant' && arg.slot !== undefined) plan.guard(arg.slot, 'class', classOf);
+      if (arg.op === 'constant' && arg.slot !== undefined) recorder.guard(arg.slot, 'class', classOf);
   }
 }

@@ -5,7 +5,7 @@ import { wholeNumber } from '../arithmetic.js';
 import { forEachUsable, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import type { Node } from '../graph.js';
-import { elementsOf } from '../members.js';
+import { elementsOf } from '../sequences.js';
 import { describe, isNullish, isScalar, type Term } from '../terms.js';
 
 export function expectCount(cx: Context, name: string, args: readonly Term[], count: number): void {

@@ -4,7 +4,6 @@ import { arithmetic } from '../arithmetic.js';
 import { forEachUsable } from '../coercions.js';
 import type { Context } from '../context.js';
 import type { Node } from '../graph.js';
-import { getMember, setMember } from '../members.js';
 import { boolean, describe, number, type Reference, type Term, UNDEFINED } from '../terms.js';
 import { expectCount } from './arguments.js';
 import { address, toElement } from './memory.js';
@@ -66,16 +65,17 @@ function perform(cx: Context, name: string, op: AtomicOp, { view, indices }: Ref
   const operand = (term: Term): Node => toElement(cx, term, view.element);
   if (op !== 'compareExchange') return number(emit(...(steps ? [number(1)] : args).map(operand)));
 
-  const [holder, key] = [args[0]!, { kind: 'string', text: 'value' } as const];
-  if (holder.kind !== 'object') {
+  const holder = args[0]!;
+  const cell = holder.kind === 'object' && holder.fields.get('value');
+  if (!cell) {
     cx.fail(
-      `\`${name}\` expected a local \`{ value }\`, got ${describe(holder)}.`,
+      `\`${name}\` expected a local \`{ value }\`, got ${describe(holder)} with no \`value\`.`,
       'Declare `const expected = { value }` in the kernel.',
     );
   }
-  const expected = operand(getMember(cx, holder, key, 'expected'));
+  const expected = operand(cx.read(cell));
   const seen = emit(expected, operand(args[1]!));
-  setMember(cx, holder, key, number(seen), 'expected');
+  cx.state.writeField(holder, 'value', number(seen));
   return boolean(arithmetic(cx, 'eq', seen, expected));
 }
 

@@ -5,7 +5,7 @@ import { allConstant, arithmetic, bitwise, cast, fold, type HostFunction, logic 
 import { forEachOption, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, type Node } from '../graph.js';
-import { elementsOf } from '../members.js';
+import { elementsOf } from '../sequences.js';
 import { boolean, type Builtin, isScalar, number, type Term, UNDEFINED } from '../terms.js';
 import { expectCount, numbersOf } from './arguments.js';
 import { allocate, fill, store } from './memory.js';

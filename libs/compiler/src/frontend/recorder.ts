@@ -1,13 +1,13 @@
-// How a launch gets from its capture list to a kernel's arguments. The compiler reads captured values only through
-// slots, and guards whatever it relies on, so replaying the steps both finds the arguments and proves that the
-// compiled kernel fits them. A step closes over slot numbers alone: a cached kernel must not keep a user's data alive.
+// Records how the compiler reads a kernel's captures. Each read is a step that fills a slot, and each fact that the
+// compiled code relies on is a guard. A later launch replays the steps, which both gathers its arguments and checks that
+// the compiled kernel fits them. Steps close over slot numbers alone, so a cached kernel keeps no user's data alive.
 
 /** An index into the values that the steps fill in. Slot 0 holds the kernel's captures. */
 export type Slot = number;
 
 export type Step = (values: unknown[]) => boolean;
 
-export class LaunchPlan {
+export class CaptureRecorder {
   readonly steps: Step[] = [];
   /** The values of the launch being compiled. */
   readonly values: unknown[];

@@ -1,54 +1,6 @@
-// Lexical scopes, and the syntax-only questions that they need answered: what a block declares, what a loop assigns.
-import type { Source } from '@tessamp/ir';
-import type { AnyNode, Function as FunctionNode, Pattern } from 'acorn';
+// Questions about names that syntax alone answers: what a pattern binds, what `var` hoists, what a loop assigns.
+import type { AnyNode, Pattern } from 'acorn';
 import { recursive, simple } from 'acorn-walk';
-import type { Cell, Term } from './terms.js';
-
-/** A kernel or a captured helper: one function's text, and the capture list around it. */
-export interface Unit {
-  readonly source: Source;
-  readonly body: FunctionNode;
-  /** By the shape of its expression, each entry's text and value. */
-  readonly entries: ReadonlyMap<string, { readonly text: string; readonly term: () => Term }>;
-  /** How a helper was listed. The kernel has none. */
-  readonly name: string | undefined;
-}
-
-export interface Binding {
-  readonly cell: Cell;
-  readonly isConstant: boolean;
-}
-
-export class Scope {
-  readonly unit: Unit;
-  readonly parent: Scope | undefined;
-  /** `this` is bound here like any name, by functions that are not arrows. */
-  readonly bindings: Map<string, Binding> = new Map();
-  #isClosedOver = false;
-
-  constructor(outer: Scope | Unit) {
-    this.parent = outer instanceof Scope ? outer : undefined;
-    this.unit = outer instanceof Scope ? outer.unit : outer;
-  }
-
-  lookup(name: string): Binding | undefined {
-    return this.bindings.get(name) ?? this.parent?.lookup(name);
-  }
-
-  get isClosedOver(): boolean {
-    return this.#isClosedOver;
-  }
-
-  /** A closure was made here, so these variables may outlive their blocks. */
-  closeOver(): void {
-    this.#isClosedOver = true;
-    this.parent?.closeOver();
-  }
-
-  end(): void {
-    if (!this.#isClosedOver) for (const { cell } of this.bindings.values()) cell.dead = true;
-  }
-}
 
 export function namesIn(pattern: Pattern | null): string[] {
   switch (pattern?.type) {

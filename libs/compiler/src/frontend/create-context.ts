@@ -1,0 +1,10 @@
+// Starts the front end on one function.
+import { capture } from './captures.js';
+import { Context, type Environment } from './context.js';
+import { evaluate } from './expressions.js';
+import type { ParsedFunction } from './parse.js';
+import type { CaptureRecorder } from './recorder.js';
+
+export function createContext(parsed: ParsedFunction, recorder: CaptureRecorder, environment: Environment): Context {
+  return new Context(parsed, recorder, environment, { evaluate, capture });
+}
