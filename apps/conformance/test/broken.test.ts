@@ -41,6 +41,22 @@ function rewriting(replace: (instruction: Instruction, ir: Builder) => Instructi
   });
 }
 
+/** A back end that holds launches until it is flushed, or asked whether they have ended. */
+function holding({ flushes = true, truthful = true }): Fault {
+  return (real) => {
+    const held: (() => unknown)[] = [];
+    const submit = () => held.splice(0).forEach((launch) => launch());
+    const end = () => (truthful && submit(), true);
+    return {
+      flush: () => void (flushes && submit()),
+      dispatch(program, launch) {
+        held.push(() => real.dispatch(program, { ...launch, background: false }));
+        return { settled: async () => void end(), wait: end, cancel() {} };
+      },
+    };
+  };
+}
+
 describe('a broken back end fails the right requirements', () => {
   it('none, when the wrapper changes nothing', async () => {
     expect(await failedIds(rewriting((instruction) => instruction))).toBe('');
@@ -88,6 +104,19 @@ describe('a broken back end fails the right requirements', () => {
       return step.result ? { kind: 'op', op: 'convert', result: step.result, args: [seen] } : [];
     });
     expect(await failedIds(fault)).toBe('ATOM-10');
+  });
+
+  it.each([
+    ['none, when it holds work and submits it on time', {}, ''],
+    ['a flush that submits nothing', { flushes: false }, 'ACC-16/flush'],
+    [
+      'work that is said to have ended before it has run',
+      { flushes: false, truthful: false },
+      'FUT-04/long-enough ACC-16/flush ACC-16/wait ACC-17/marker',
+    ],
+  ])('%s', async (_, options, expected) => {
+    const results = await run(holding(options), ['FUT-04/long-enough', 'ACC-16', 'ACC-17'], expected ? 2 : 120);
+    expect(results.flatMap(({ id, status }) => (status === 'fail' ? id : [])).join(' ')).toBe(expected);
   });
 
   it('accesses that are not checked', async () => {

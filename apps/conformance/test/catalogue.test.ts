@@ -3,10 +3,11 @@ import { GROUPS } from '../src/cases/groups.js';
 import { requirements } from '../src/index.js';
 import { groupOf, select } from '../src/suite/select.js';
 
-// How many requirements C++ AMP has in each group, short vectors and textures aside.
+// How many requirements C++ AMP has in each group.
 const AMP = {
   ...{ IDX: 9, EXT: 8, TEXT: 7, TIDX: 4, TILE: 12, TS: 6, ARR: 12, STG: 3, VIEW: 28, COPY: 14 },
   ...{ FUT: 6, ATOM: 12, VAT: 5, PFE: 14, ACC: 17, EXC: 4, DBG: 5, INIT: 2, RES: 8, MATH: 12 },
+  ...{ D3D: 10, NORM: 4, VEC: 14, TEX: 20, SMP: 9 },
 };
 
 const idsOf = (group: string) => requirements.map(({ id }) => id).filter((id) => groupOf(id) === group);
@@ -18,6 +19,13 @@ describe('the catalogue', () => {
     expect(Object.fromEntries(Object.keys(AMP).map((group) => [group, idsOf(group).length]))).toEqual(AMP);
   });
 
+  it('gives a section to every requirement on a subject of the specification, and to no other', () => {
+    for (const { id, section } of requirements) {
+      if (groupOf(id) in AMP && !/^(VAT|INIT|D3D-10)/.test(id)) expect(section, id).toMatch(/^\d+(\.\d+)*/);
+      else expect(section, id).toBeUndefined();
+    }
+  });
+
   it('numbers each titled group from 01 without gaps, in order', () => {
     const expected = Object.keys(GROUPS).flatMap((group) =>
       idsOf(group).map((_, k) => `${group}-${String(k + 1).padStart(2, '0')}`),
@@ -26,9 +34,9 @@ describe('the catalogue', () => {
   });
 
   it('gives each requirement a statement, and a case or the reason why it has none', () => {
-    for (const { id, statement, notApplicable, cases } of requirements) {
+    for (const { id, statement, notApplicable, notImplemented, cases } of requirements) {
       expect(statement, id).toMatch(/\.$/);
-      expect(Object.keys(cases).length > 0, id).toBe(notApplicable === undefined);
+      expect([Object.keys(cases).length, notApplicable, notImplemented].filter(Boolean), id).toHaveLength(1);
       for (const name of Object.keys(cases)) expect(name, id).toMatch(/^[a-z0-9]+(-[a-z0-9]+)*$/);
     }
   });

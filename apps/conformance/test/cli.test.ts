@@ -37,7 +37,9 @@ describe('list', () => {
   it('shows statements, deviations and cases', async () => {
     const { code, out } = await command('list', 'EXT-03', 'TILE-10');
     expect(code).toBe(0);
-    expect(out).toMatch(/^EXT-03 +`size`.*\n +Deviation: .*\n +EXT-03\/product\nTILE-10 .*\n +Not applicable: /);
+    expect(out).toMatch(
+      /^EXT-03 +`size`.*\n.*section 4\.2\.3\n +Deviation: .*\n +EXT-03\/product\nTILE-10 .*\n.*8\.1\n +Not applicable: /,
+    );
     expect(JSON.parse((await command('list', 'EXT-03', '--json')).out).requirements[0].cases).toEqual([
       'EXT-03/product',
     ]);
@@ -73,6 +75,21 @@ describe('run', () => {
     expect([seed, ...accelerators.map(({ devicePath }) => devicePath)]).toEqual([5, 'wasm', 'reference']);
     expect(readFileSync(junit, 'utf8')).toContain('tests="6" failures="0"');
     expect(readFileSync(html, 'utf8')).toContain('run FIELD-04/signs --accelerator wasm:1 --seed 5');
+  });
+
+  it('shows deviations, and what is not implemented, in every format', async () => {
+    const [json, junit, html] = ['g.json', 'g.xml', 'g.html'].map((name) => join(folder, name));
+    const { code, out } = await command('run', 'ACC-08', 'MATH-12', '--json', json, '--junit', junit, '--html', html);
+    expect(code).toBe(0);
+    expect(out).toContain('1 with a stated deviation, 0 not applicable, 1 not implemented');
+    const files = [json, junit, html].map((path) => readFileSync(path, 'utf8'));
+    for (const text of [out, ...files]) {
+      expect(text).toContain('No accelerator has only the limited kind');
+      expect(text).toMatch(/not ?implemented\W+tessamp has no/i);
+    }
+    for (const text of files) expect(text).toMatch(/section\W+9\.3/);
+    expect(parseReport(files[0])).toEqual(JSON.parse(files[0]));
+    expect(files[1]).toContain('<testsuites name="tessamp-conformance" tests="2" failures="0" errors="0" skipped="1"');
   });
 
   it('exits by itself with 1 for a failing back end from a module, and says how to replay', () => {

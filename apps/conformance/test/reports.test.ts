@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { compareReports, htmlReport, junitReport, parseReport, type Report, type Status, tally } from '../src/index.js';
+import { statementOf } from '../src/suite/requirement.js';
 import { requireChromium, withPage } from './harness.js';
 
 // Written by version 1. Never edit it: every release must open it.
@@ -13,8 +14,8 @@ const hostile: Report = {
   ...report,
   environment: HOSTILE,
   requirements: [
-    { id: 'OP-07', statement: HOSTILE, deviation: HOSTILE },
-    { id: HOSTILE, statement: '' },
+    { id: 'OP-07', statement: HOSTILE, section: HOSTILE, deviation: HOSTILE, caseDeviations: { 'OP-07/f32': HOSTILE } },
+    { id: HOSTILE, statement: '', notImplemented: HOSTILE },
   ],
   accelerators: [
     {
@@ -39,6 +40,14 @@ describe('parseReport', () => {
     expect(tally(report.accelerators[1]!.results)).toEqual({ pass: 1, fail: 1, unsupported: 1 });
   });
 
+  it('opens one that the first release wrote, and shows it as it was', () => {
+    const written = readFileSync(new URL('fixtures/report-v1-written.json', import.meta.url), 'utf8');
+    const opened = parseReport(written);
+    expect(opened).toEqual(JSON.parse(written));
+    expect(htmlReport(opened)).toContain('Not applicable: It exposes Direct3D');
+    expect(junitReport(opened)).toContain('tests="8" failures="0" errors="0" skipped="1"');
+  });
+
   it('opens one with a byte-order mark', () => expect(parseReport(`\ufeff${text}`)).toEqual(report));
 
   it.each([
@@ -53,6 +62,18 @@ describe('parseReport', () => {
   ])('says what is wrong with bad input %#', (bad, message) =>
     expect(() => parseReport(bad, 'old.json')).toThrow(message),
   );
+});
+
+it('a case’s own deviation is stored, and shown with that case', () => {
+  const run = () => {};
+  const cases = { f32: { deviation: 'It rounds sooner.', run }, f64: run };
+  const own = { ...report, requirements: [statementOf({ id: 'OP-07', statement: 'It rounds.', cases })] };
+  const opened = parseReport(JSON.stringify(own));
+  expect(opened).toEqual(own);
+  expect(htmlReport(opened)).toContain('Deviation in OP-07/f32: It rounds sooner.');
+  const lines = junitReport(opened).split('\n');
+  const noted = lines.filter((line) => line.includes('It rounds sooner.'));
+  expect(noted.map((line) => / name="(.*?)"/.exec(line)[1])).toEqual(['OP-07/f32', 'OP-07/f32']);
 });
 
 describe('compareReports', () => {

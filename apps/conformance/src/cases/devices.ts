@@ -7,8 +7,11 @@ import {
   arrayView,
   type ArrayView,
   type Backend,
+  type CompletionFuture,
+  direct3dPrintf,
   extent,
   parallelForEach,
+  parallelForEachAsync,
   type Writable,
 } from 'tessamp';
 import type { Case, Context } from '../suite/requirement.js';
@@ -17,6 +20,11 @@ import { table } from './data.js';
 /** Adds to every element, on an accelerator. */
 export function add(on: AcceleratorView, data: Writable, amount: number): void {
   parallelForEach(on, data.extent, () => [[data, amount], (i) => data.set(i, data.get(i) + amount)]);
+}
+
+/** Starts a kernel that prints a number, which shows that it ran without asking the accelerator for anything. */
+export function announce(on: AcceleratorView, number: number): CompletionFuture {
+  return parallelForEachAsync(on, extent(1), () => [[number, direct3dPrintf], () => direct3dPrintf('%d', number)]);
 }
 
 /** A view whose elements count from 0. */

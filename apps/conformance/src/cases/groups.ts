@@ -1,4 +1,4 @@
-// The title of each group of requirements. Those up to MATH restate C++ AMP; the rest are tessamp's own.
+// The title of each group of requirements. Those up to SMP restate C++ AMP; the rest are tessamp's own.
 export const GROUPS: Readonly<Record<string, string>> = {
   IDX: 'Indices',
   EXT: 'Extents',
@@ -20,6 +20,11 @@ export const GROUPS: Readonly<Record<string, string>> = {
   INIT: 'Shutdown',
   RES: 'Restrictions on kernels',
   MATH: 'Math libraries',
+  D3D: 'The direct3d functions',
+  NORM: 'norm and unorm',
+  VEC: 'Short vectors',
+  TEX: 'Textures',
+  SMP: 'Sampling',
   LANG: 'The kernel language',
   OP: 'Operators on edge values',
   NUM: 'The number rules',

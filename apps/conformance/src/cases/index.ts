@@ -22,11 +22,14 @@ import { debugRequirements } from './model/debug.js';
 import { launchRequirements } from './model/launches.js';
 import { restrictionRequirements } from './model/restrictions.js';
 import { tileRequirements } from './model/tiles.js';
+import { unimplementedRequirements } from './model/unimplemented.js';
 import { viewRequirements } from './model/views.js';
+import { sectionOf } from './sections.js';
 
 function inOrder(...lists: (readonly Requirement[])[]): Requirement[] {
   const place = ({ id }: Requirement): number => Object.keys(GROUPS).indexOf(groupOf(id));
-  return lists.flat().sort((a, b) => place(a) - place(b) || (a.id < b.id ? -1 : 1));
+  const all = lists.flat().map((requirement) => ({ ...requirement, section: sectionOf(requirement.id) }));
+  return all.sort((a, b) => place(a) - place(b) || (a.id < b.id ? -1 : 1));
 }
 
 /** Every requirement, with its statement and its cases. */
@@ -44,6 +47,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   debugRequirements,
   restrictionRequirements,
   mathRequirements,
+  unimplementedRequirements,
   controlRequirements,
   structureRequirements,
   operatorRequirements,

@@ -6,7 +6,7 @@ import { Command } from 'commander';
 import { Accelerator, AmpError, ampUninitialize, type Backend } from 'tessamp';
 import { htmlReport } from '../report/html.js';
 import { junitReport } from '../report/junit.js';
-import { type CaseResult, describeTally, replayCommand, type Report } from '../report/report.js';
+import { type CaseResult, describeRequirements, describeTally, replayCommand, type Report } from '../report/report.js';
 import { type Progress, runSuite } from '../suite/run.js';
 import { groupOf } from '../suite/select.js';
 import type { Target } from '../suite/target.js';
@@ -97,7 +97,21 @@ function progressPrinter(): (progress: Progress) => void {
   };
 }
 
+/** These come before the failures, which should be the last thing on the screen. */
+function printGaps({ requirements }: Report): void {
+  const deviations = requirements.flatMap(({ id, deviation, caseDeviations = {} }) =>
+    Object.entries({ ...(deviation && { [id]: deviation }), ...caseDeviations }),
+  );
+  if (deviations.length > 0) console.log('\nDeviations from C++ AMP');
+  for (const [id, reason] of deviations) console.log(indented(`${id}: ${reason}`, 4));
+  for (const reason of new Set(requirements.flatMap(({ notImplemented }) => notImplemented ?? []))) {
+    const ids = requirements.filter(({ notImplemented }) => notImplemented === reason).map(({ id }) => id);
+    console.log(`\nNot implemented: ${reason}\n${indented(ids.join(' '), 4)}`);
+  }
+}
+
 function printSummary(report: Report): void {
+  printGaps(report);
   for (const accelerator of report.accelerators) {
     for (const { id, status, message = '' } of accelerator.results) {
       if (status !== 'fail') continue;
@@ -115,9 +129,5 @@ function printSummary(report: Report): void {
       );
     }
   }
-  const count = (key: 'deviation' | 'notApplicable'): number => report.requirements.filter((one) => one[key]).length;
-  console.log(
-    `\n${report.requirements.length} requirement(s): ${count('deviation')} with a stated deviation, ` +
-      `${count('notApplicable')} not applicable. Seed ${report.seed}.`,
-  );
+  console.log(`\n${describeRequirements(report)}. Seed ${report.seed}.`);
 }

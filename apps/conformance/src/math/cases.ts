@@ -187,9 +187,7 @@ export const mathRequirements: readonly Requirement[] = [
   {
     id: 'MATH-12',
     statement: 'The optional `direct3d` namespace adds HLSL helpers such as `clamp`, `countbits` and `smoothstep`.',
-    notApplicable:
-      'It exposes Direct3D intrinsics, and no accelerator here is Direct3D. `Math` has `abs`, `min`, `max`, `sign` and ' +
-      '`clz32`, and a helper written in TypeScript is inlined.',
+    notImplemented: 'tessamp has no `direct3d` functions.',
     cases: {},
   },
 ];

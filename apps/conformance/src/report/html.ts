@@ -1,17 +1,25 @@
 // A report as one page: a requirement-by-accelerator matrix whose rows open to their cases. It needs no script.
 import { GROUPS } from '../cases/groups.js';
-import type { Statement } from '../suite/requirement.js';
+import { notesOf, type Statement } from '../suite/requirement.js';
 import { groupOf, requirementOf } from '../suite/select.js';
 import { type Markup, markup, page } from './markup.js';
-import { type AcceleratorReport, type CaseResult, describeTally, replayCommand, type Report, tally } from './report.js';
+import {
+  type AcceleratorReport,
+  type CaseResult,
+  describeRequirements,
+  describeTally,
+  replayCommand,
+  type Report,
+  tally,
+} from './report.js';
 
 const STYLE = `
 .devices { display: grid; grid-template-columns: repeat(auto-fit, minmax(16rem, 1fr)); gap: 0.8rem; margin: 1rem 0; }
 .devices > div { padding: 0.7rem 0.9rem; border-radius: 6px; background: var(--panel); overflow-wrap: anywhere; }
 .devices p { margin: 0.3rem 0; }
 nav { margin: 0.6rem 0; } nav a { margin-right: 0.5rem; font-size: 13px; }
-.matrix { min-width: calc(22rem + var(--columns) * 7.4rem); }
-.row { display: grid; grid-template-columns: 6.2rem 1fr repeat(var(--columns), 7rem); gap: 0.4rem; align-items: start; padding: 0.35rem 0; }
+.matrix { min-width: calc(22rem + var(--columns) * 8.4rem); }
+.row { display: grid; grid-template-columns: 6.2rem 1fr repeat(var(--columns), 8rem); gap: 0.4rem; align-items: start; padding: 0.35rem 0; }
 .head { position: sticky; top: 0; font-weight: 600; background: var(--page); border-bottom: 2px solid var(--line); }
 .head .cell { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .cell { padding: 0.1rem 0.4rem; border-radius: 4px; font-size: 13px; text-align: center; }
@@ -35,9 +43,10 @@ export function htmlReport(report: Report): string {
 ${requirements.filter(({ id }) => groupOf(id) === group).map((requirement) => row(report, requirement))}</section>\n`,
   );
   const body = markup`<p class="muted">${report.createdAt} · ${report.environment} · seed ${report.seed}</p>
+<p>${describeRequirements(report)}.</p>
 <div class="devices">${accelerators.map(device)}</div>
 <nav>${groups.map((group) => markup`<a href="#${group}">${group}</a> `)}</nav>
-<label><input type="checkbox" id="attention"> Show only requirements with a failed or unsupported case</label>
+<label><input type="checkbox" id="attention"> Show only requirements that are not implemented, or have a failed or unsupported case</label>
 <div class="matrix" style="--columns: ${accelerators.length}">
 <div class="row head"><span>Id</span><span>Requirement</span>${accelerators.map(({ name }) => markup`<span class="cell" title="${name}">${name.split(/[\\/]/).at(-1)}</span>`)}</div>
 ${sections}</div>`;
@@ -51,21 +60,24 @@ function device({ name, description, capabilities, results }: AcceleratorReport)
 <details><summary class="muted">Declared capabilities</summary><pre>${declared.join('\n')}</pre></details></div>`;
 }
 
-function row(report: Report, { id, statement, deviation, notApplicable }: Statement): Markup {
+function row(report: Report, requirement: Statement): Markup {
+  const { id, statement, notImplemented } = requirement;
   const columns = report.accelerators.map(({ results }) => results.filter((result) => requirementOf(result.id) === id));
   const all = columns.flat();
   const { pass, fail } = tally(all);
-  const notes = [deviation && `Deviation: ${deviation}`, notApplicable && `Not applicable: ${notApplicable}`];
+  const notes = notesOf(requirement).map((note) => markup`<span class="note">${prose(note)}</span>`);
+  const cells = columns.map((results) => cell(results, requirement));
   const cases = [...new Set(all.map((result) => result.id))].map(
     (address) => markup`<div class="case"><strong>${address}</strong>
 ${report.accelerators.map((accelerator, k) => columns[k]!.filter((result) => result.id === address).map((result) => outcome(report, accelerator, result)))}</div>`,
   );
-  return markup`<details id="${id}" class="requirement${pass < all.length && ' attention'}"${fail > 0 && ' open'}>
-<summary class="row"><code>${id}</code><span>${prose(statement)}${notes.map((note) => note && markup`<span class="note">${prose(note)}</span>`)}</span>${columns.map(cell)}</summary>
+  return markup`<details id="${id}" class="requirement${(pass < all.length || !!notImplemented) && ' attention'}"${fail > 0 && ' open'}>
+<summary class="row"><code>${id}</code><span>${prose(statement)}${notes}</span>${cells}</summary>
 ${cases.length > 0 ? cases : markup`<div class="case muted">This requirement has no case.</div>`}</details>\n`;
 }
 
-function cell(results: readonly CaseResult[]): Markup {
+function cell(results: readonly CaseResult[], { notImplemented }: Statement): Markup {
+  if (notImplemented) return markup`<span class="cell unsupported">not implemented</span>`;
   const { pass, fail, unsupported } = tally(results);
   if (results.length === 0) return markup`<span class="cell muted">no case</span>`;
   if (fail > 0) return markup`<span class="cell fail">${fail}/${results.length} fail</span>`;

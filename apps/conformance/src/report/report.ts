@@ -53,6 +53,15 @@ function distinct<T>(item: v.GenericSchema<T>, key: keyof T & string): v.Generic
 function schema(): v.GenericSchema<Report> {
   const note = v.optional(v.string());
   const result = v.object({ id: v.string(), status: v.picklist(STATUSES), message: note, milliseconds: v.number() });
+  const requirement = v.object({
+    id: v.string(),
+    statement: v.string(),
+    section: note,
+    deviation: note,
+    caseDeviations: v.optional(v.record(v.string(), v.string())),
+    notApplicable: note,
+    notImplemented: note,
+  });
   const accelerator = v.object({
     name: v.string(),
     options: v.array(v.string()),
@@ -67,7 +76,7 @@ function schema(): v.GenericSchema<Report> {
     createdAt: v.string(),
     environment: v.string(),
     seed: v.number(),
-    requirements: v.array(v.object({ id: v.string(), statement: v.string(), deviation: note, notApplicable: note })),
+    requirements: v.array(requirement),
     accelerators: distinct(accelerator, 'name'),
   });
 }
@@ -103,6 +112,15 @@ export function tally(results: readonly CaseResult[]): Record<Status, number> {
 export function describeTally(results: readonly CaseResult[]): string {
   const { pass, fail, unsupported } = tally(results);
   return `${pass} passed, ${fail} failed, ${unsupported} unsupported`;
+}
+
+export function describeRequirements({ requirements }: Report): string {
+  const count = (...keys: (keyof Statement)[]): number =>
+    requirements.filter((one) => keys.some((key) => one[key])).length;
+  return (
+    `${requirements.length} requirement(s): ${count('deviation', 'caseDeviations')} with a stated deviation, ` +
+    `${count('notApplicable')} not applicable, ${count('notImplemented')} not implemented`
+  );
 }
 
 /** The shell command that runs one case again, with the same inputs. */

@@ -32,6 +32,8 @@ export interface Case {
   readonly needs?: Needs;
   /** The case changes process-wide state, so the runner restarts the runtime after it. */
   readonly restarts?: true;
+  /** How and why this case alone departs from C++ AMP on purpose. */
+  readonly deviation?: string;
   readonly run: Check;
 }
 
@@ -40,15 +42,41 @@ export interface Statement {
   /** Such as `VIEW-13`. Ids are never renumbered. */
   readonly id: string;
   readonly statement: string;
-  /** How tessamp departs from C++ AMP here. The cases then check what tessamp does. */
+  /** Its section of the C++ AMP 1.2 specification, such as `5.2.3`. Absent where that does not cover the subject. */
+  readonly section?: string | undefined;
+  /** How and why tessamp departs from C++ AMP here on purpose. The cases then check what tessamp does. */
   readonly deviation?: string | undefined;
+  /** The same for single cases, by address. */
+  readonly caseDeviations?: Readonly<Record<string, string>> | undefined;
   /** Why the requirement has no meaning in TypeScript. */
   readonly notApplicable?: string | undefined;
+  /** What tessamp lacks for this requirement. It has no case, and holds on no accelerator. */
+  readonly notImplemented?: string | undefined;
 }
 
 /** A statement, and its cases by name. A case's address is `ID/name`. */
-export interface Requirement extends Statement {
+export interface Requirement extends Omit<Statement, 'caseDeviations'> {
   readonly cases: Readonly<Record<string, Check | Case>>;
+}
+
+export function statementOf({ cases, ...statement }: Requirement): Statement {
+  const deviations = Object.entries(cases).flatMap(([name, one]) =>
+    'deviation' in one ? [[`${statement.id}/${name}`, one.deviation]] : [],
+  );
+  return deviations.length > 0 ? { ...statement, caseDeviations: Object.fromEntries(deviations) } : statement;
+}
+
+/** What every form of report says beside a statement, a line each. With an address, other cases' lines are left out. */
+export function notesOf(statement: Statement, address?: string): string[] {
+  const { section, deviation, caseDeviations = {}, notApplicable, notImplemented } = statement;
+  const cases = Object.entries(caseDeviations).filter(([id]) => address === undefined || id === address);
+  return [
+    section && `C++ AMP 1.2, section ${section}`,
+    deviation && `Deviation: ${deviation}`,
+    ...cases.map(([id, reason]) => `Deviation in ${id}: ${reason}`),
+    notApplicable && `Not applicable: ${notApplicable}`,
+    notImplemented && `Not implemented: ${notImplemented}`,
+  ].filter((note): note is string => !!note);
 }
 
 /** Which declared capability rules a case out, if any does. */

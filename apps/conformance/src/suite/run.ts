@@ -3,7 +3,7 @@ import { type Accelerator, AcceleratorViewRemovedError, AmpError, ampUninitializ
 import { requirements } from '../cases/index.js';
 import { type AcceleratorReport, type CaseResult, type Report, REPORT_FORMAT } from '../report/report.js';
 import { CaseFailure } from './expect.js';
-import { type Case, type Context, type Requirement, shortfall } from './requirement.js';
+import { type Case, type Context, type Requirement, shortfall, statementOf } from './requirement.js';
 import { select } from './select.js';
 import { namedTarget, type Target } from './target.js';
 
@@ -57,12 +57,7 @@ export async function runSuite(targets: readonly (string | Target)[], options: R
     createdAt: new Date().toISOString(),
     environment: environment(),
     seed,
-    requirements: selected.map(({ id, statement, deviation, notApplicable }) => ({
-      id,
-      statement,
-      deviation,
-      notApplicable,
-    })),
+    requirements: selected.map(statementOf),
     accelerators,
   };
 }

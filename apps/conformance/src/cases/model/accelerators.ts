@@ -6,20 +6,24 @@ import {
   AmpError,
   ampUninitialize,
   array,
+  type Backend,
   CompileError,
   copy,
+  direct3dPrintf,
   extent,
   InvalidComputeDomainError,
   KernelError,
   OutOfMemoryError,
   parallelForEach,
   parallelForEachAsync,
+  type Pending,
+  setDebugSink,
   UnsupportedFeatureError,
 } from 'tessamp';
 import { check, fails, illTyped, same } from '../../suite/expect.js';
 import type { Requirement } from '../../suite/requirement.js';
 import { contains, ints } from '../data.js';
-import { add, cpuView, fromTheStart, withAltered } from '../devices.js';
+import { add, announce, cpuView, fromTheStart, withAltered } from '../devices.js';
 import { blocking } from '../kernels.js';
 
 export const acceleratorRequirements: readonly Requirement[] = [
@@ -253,18 +257,48 @@ export const acceleratorRequirements: readonly Requirement[] = [
     id: 'ACC-16',
     statement: '`flush` submits held work without waiting. `wait` blocks until all earlier work has ended.',
     cases: {
-      flush: async ({ on }) => {
-        const view = ints(1);
-        for (const amount of [1, 2]) {
-          add(on, view, amount);
+      // Asking a back end whether work has ended also submits it. So the question is kept from the back end until the
+      // kernel's output shows that the flush alone was enough. If it was not, the case runs out of time.
+      flush: async (context) => {
+        const calls: string[] = [];
+        const output = new Promise<void>((resolve) => setDebugSink((_, kind) => kind === 'output' && resolve()));
+        const watched = (real: Backend): Partial<Backend> => ({
+          flush: () => (calls.push('flush'), real.flush?.()),
+          dispatch(program, launch): Pending | undefined {
+            calls.push('dispatch');
+            const pending = real.dispatch(program, launch);
+            return (
+              pending && {
+                settled: () => output.then(() => pending.settled()),
+                cancel: () => pending.cancel(),
+                ...(pending.wait && { wait: (milliseconds) => (calls.push('wait'), pending.wait!(milliseconds)) }),
+              }
+            );
+          },
+        });
+        await withAltered(context, watched, async (on) => {
+          const view = ints([1]);
+          const launch = parallelForEachAsync(on, view.extent, () => [
+            [view, direct3dPrintf],
+            (i) => {
+              view.set(i, view.get(i) + 1);
+              direct3dPrintf('ran');
+            },
+          ]);
           on.flush();
-        }
-        await contains(view, [3]);
+          same(calls, ['dispatch', 'flush'], 'The calls to the back end');
+          await launch;
+          await contains(view, [2]);
+        });
       },
-      wait: blocking(({ on }) => {
-        const launch = parallelForEachAsync(on, extent(100), () => {});
+      wait: blocking(({ on, printed }) => {
+        const launches = [1, 2].map((number) => announce(on, number));
         on.wait();
-        same(launch.waitFor(0), 'ready');
+        same(printed, ['1', '2'], 'The output so far');
+        same(
+          launches.map((launch) => launch.waitFor(0)),
+          ['ready', 'ready'],
+        );
       }),
     },
   },
@@ -272,12 +306,10 @@ export const acceleratorRequirements: readonly Requirement[] = [
     id: 'ACC-17',
     statement: 'A marker is ready once all work submitted before it has ended.',
     cases: {
-      marker: async ({ on }) => {
-        const view = ints(1000);
-        const launches = [1, 2].map((value) =>
-          parallelForEachAsync(on, view.extent, () => [[view, value], (i) => view.set(i, value)]),
-        );
+      marker: async ({ on, printed }) => {
+        const launches = [1, 2].map((number) => announce(on, number));
         await on.createMarker();
+        same(printed, ['1', '2'], 'The output so far');
         same(
           launches.map((launch) => launch.waitFor(0)),
           ['ready', 'ready'],

@@ -15,7 +15,7 @@ import {
 import { check, fails, holds, illTyped, same } from '../../suite/expect.js';
 import type { Check, Context, Requirement } from '../../suite/requirement.js';
 import { contains, floats, ints, table } from '../data.js';
-import { add, anotherView, cpuView, grid } from '../devices.js';
+import { add, announce, anotherView, cpuView, grid } from '../devices.js';
 import { blocking } from '../kernels.js';
 import { boxes } from './views.js';
 
@@ -345,7 +345,7 @@ export const copyRequirements: readonly Requirement[] = [
         same([future.waitFor(0), future.waitUntil(0)], ['ready', 'ready']);
         await contains(view, [4, 4]);
       },
-      'long-enough': blocking(({ on }) => same(parallelForEachAsync(on, extent(1), () => {}).waitFor(60_000), 'ready')),
+      'long-enough': blocking(({ on, printed }) => same([announce(on, 1).waitFor(60_000), printed], ['ready', ['1']])),
     },
   },
   {
