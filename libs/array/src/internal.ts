@@ -1,4 +1,5 @@
 // Plumbing between tessamp's packages. It may change in any release.
+export { setAlarm } from './alarms.js';
 export type { ElementRef } from './containers.js';
 export { layoutOf, overlap } from './copy.js';
 export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './device.js';

@@ -1,6 +1,7 @@
 // Work that could not be done at once. A task starts when those before it have ended, and either the event
 // loop or a blocking wait drives it. Work that is already over is `undefined`, so the common case allocates nothing.
 import { AmpError } from '@tessamp/lang';
+import { nextAlarm, ringAlarms } from './alarms.js';
 
 /** Something that a device is doing. */
 export interface Work {
@@ -19,6 +20,7 @@ let starting = false;
 export class Task {
   done = false;
   failure: { readonly error: unknown } | undefined;
+  /** The tasks to wait for, last first, so that those which have ended can be popped. */
   private before: Task[];
   private followers: Task[] = [];
   private action: Action | undefined;
@@ -26,7 +28,7 @@ export class Task {
 
   /** With nothing before it, the task starts at once. Whatever `action` throws becomes its failure. */
   constructor(before: readonly Outcome[], action: Action) {
-    this.before = before.filter(isPending);
+    this.before = before.filter(isPending).reverse();
     this.action = action;
     for (const task of this.before) task.followers.push(this);
     this.startIfReady();
@@ -56,15 +58,24 @@ export class Task {
   wait(remedy: string, milliseconds: number = Infinity): boolean {
     const deadline = performance.now() + milliseconds;
     const path: Task[] = [this];
-    for (let task; (task = path.at(-1));) {
-      const earlier = task.before.find(isPending);
+    for (let task; !this.done && (task = path.at(-1));) {
+      const earlier = task.firstPending();
       if (task.done) path.pop();
       else if (earlier) path.push(earlier);
       else if (task.action) task.startIfReady();
       else if (!task.work?.wait) throw cannotBlock(remedy);
-      else if (!task.waitForWork(Math.max(0, deadline - performance.now()))) return false;
+      else if (!task.waitForWork(Math.max(0, Math.min(deadline, nextAlarm()) - performance.now()))) {
+        ringAlarms();
+        if (performance.now() >= deadline) return this.done;
+      }
     }
     return true;
+  }
+
+  private firstPending(): Task | undefined {
+    const { before } = this;
+    while (before.at(-1)?.done) before.pop();
+    return before.at(-1);
   }
 
   private waitForWork(milliseconds: number): boolean {
@@ -79,7 +90,7 @@ export class Task {
 
   private startIfReady(): void {
     const { action } = this;
-    if (!action || this.before.some(isPending)) return;
+    if (!action || this.firstPending()) return;
     this.action = undefined;
     this.before = [];
     try {

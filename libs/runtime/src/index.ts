@@ -1,12 +1,12 @@
 export { Accelerator, ampUninitialize } from './accelerator.js';
 export { AcceleratorView, type QueuingMode } from './accelerator-view.js';
 export type { Backend, Capabilities, Launch, Pending } from './backend.js';
+export type { LaunchOptions } from './options.js';
 export {
   explain,
   type Explanation,
   type KernelOf,
   type Launcher,
-  type LaunchOptions,
   parallelForEach,
   parallelForEachAsync,
 } from './parallel-for-each.js';

@@ -4,33 +4,17 @@ import {
   all,
   attempt,
   bytesOf,
-  complete,
   isPending,
   type Layout,
   type Outcome,
   type Replica,
-  Task,
 } from '@tessamp/array/internal';
 import type { Kernel } from '@tessamp/ir';
-import { AmpError, InvalidComputeDomainError, type TypedArray, UnsupportedFeatureError } from '@tessamp/lang';
-import { onAbort } from './abort.js';
+import { type AmpError, InvalidComputeDomainError, type TypedArray, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Pending } from './backend.js';
+import { ASYNC_FORM, cancellable, checkSignal, waitInTime } from './cancellation.js';
 import type { Request } from './request.js';
 import { Stopwatch } from './stopwatch.js';
-
-const ASYNC_FORM = 'parallelForEachAsync(…)';
-
-/** Present for an asynchronous launch. */
-export interface Background {
-  readonly signal: AbortSignal | undefined;
-}
-
-export function abortError({ reason }: AbortSignal): AmpError {
-  const error = new AmpError('The launch was aborted by its signal.', 'cancelled', { cause: reason });
-  // The name by which the platform's own cancellations are recognised.
-  error.name = 'AbortError';
-  return error;
-}
 
 /** Whether the launch replaces every element of the view, whose contents then need not be sent. */
 function replacesAll(use: Kernel['views'][number], { lengths }: Layout, domain: readonly number[]): boolean {
@@ -81,7 +65,8 @@ function dispatch(
   program: unknown,
   replicas: Replica[],
   sound: Outcome,
-  background?: Background,
+  deadline: number,
+  isAsync: boolean,
 ): Outcome {
   const { engine, domain, invocation } = request;
   const { device, backend } = engine;
@@ -89,7 +74,8 @@ function dispatch(
     domain,
     parameters: invocation.parameters,
     buffers: replicas.map((replica) => replica.memory),
-    background: background !== undefined,
+    // The calling thread cannot both run a kernel and watch the clock.
+    background: isAsync || deadline < Infinity,
   };
   let pending: Pending | undefined;
   let cancellation: AmpError | undefined;
@@ -104,32 +90,11 @@ function dispatch(
     }),
   );
   const outcome = sound ? all([sound, running]) : running;
-  if (!background || !isPending(outcome)) return outcome;
-  return cancellable(request, outcome, background, (error) => {
+  if (!isPending(outcome) || !(launch.background || request.options.signal)) return outcome;
+  return cancellable(request, outcome, deadline, (error) => {
     cancellation = error;
     pending?.cancel();
   });
-}
-
-/** Fails as soon as the launch is cancelled. What follows it in the queue still waits for the device to stop. */
-function cancellable(
-  { engine }: Request,
-  outcome: Task,
-  { signal }: Background,
-  stop: (error: AmpError) => void,
-): Task {
-  const result = new Task([outcome], () => outcome.check());
-  const cancel = (error: AmpError): void => {
-    stop(error);
-    result.finish({ error });
-  };
-  engine.cancellers.add(cancel);
-  const stopWatching = signal && onAbort(signal, () => cancel(abortError(signal)));
-  after([result], () => {
-    engine.cancellers.delete(cancel);
-    stopWatching?.();
-  });
-  return result;
 }
 
 /** A refusal comes before any work, so the launch's views are as they were. */
@@ -138,25 +103,28 @@ function throwIfRefused(outcome: Outcome): void {
   if (error instanceof UnsupportedFeatureError || error instanceof InvalidComputeDomainError) throw error;
 }
 
-/** Throws what stops the launch from starting, and gives how it ends. Without `background`, blocks where it can. */
-export function launch(request: Request, requested: number, background?: Background): Outcome {
-  const { engine, invocation, layouts } = request;
+/** Throws what stops the launch from starting, and gives how it ends. Unless `isAsync`, blocks where it can. */
+export function launch(request: Request, requested: number, isAsync: boolean): Outcome {
+  const { engine, invocation, layouts, options } = request;
+  checkSignal(options);
+  const deadline = requested + (options.timeout ?? Infinity);
   const { device } = engine;
   const stopwatch = engine.listeners.size > 0 ? new Stopwatch(request, requested) : undefined;
   const program = engine.programFor(invocation.kernel);
   stopwatch?.lap();
-  const blocks = !background && device.canBlock;
+  const blocks = !isAsync && device.canBlock;
   const replicas: Replica[] = [];
   let outcome: Outcome;
   try {
     const sound = sendInputs(request, replicas);
     stopwatch?.lap();
     if (blocks) {
-      complete(sound, ASYNC_FORM);
-      engine.launchQueue.tail?.wait(ASYNC_FORM);
-      for (const replica of replicas) replica.tail?.wait(ASYNC_FORM);
+      waitInTime(sound, options, deadline);
+      sound?.check();
+      waitInTime(engine.launchQueue.tail, options, deadline);
+      for (const replica of replicas) waitInTime(replica.tail, options, deadline);
     }
-    outcome = dispatch(request, program, replicas, sound, background);
+    outcome = dispatch(request, program, replicas, sound, deadline, isAsync);
     if (blocks) outcome?.wait(ASYNC_FORM);
     if (outcome) throwIfRefused(outcome);
     recordWrites(request, replicas, outcome);

@@ -3,11 +3,10 @@ import type { CompletionFuture } from '@tessamp/array';
 import { attempt, futureOf, isPending } from '@tessamp/array/internal';
 import type { Extent, Index, TiledExtent } from '@tessamp/extent';
 import { print } from '@tessamp/ir';
-import { AmpError } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
 import type { TiledIndex } from '@tessamp/tiling';
 import type { AcceleratorView } from './accelerator-view.js';
-import { abortError, launch } from './launch.js';
+import { launch } from './launch.js';
+import type { LaunchOptions } from './options.js';
 import { requireDefault, useDefault } from './registry.js';
 import { makeRequest } from './request.js';
 
@@ -21,7 +20,7 @@ export type KernelOf<I> = (index: I) => Done | readonly [readonly unknown[], (in
 export type PlainDomain<N extends number> = Extent<N> & { readonly tileExtent?: undefined };
 
 /** The forms of a launch: over a tiled or a plain extent, with or without an accelerator view first. */
-export interface Launcher<Result, Rest extends unknown[] = []> {
+export interface Launcher<Result, Rest extends unknown[] = [options?: LaunchOptions]> {
   <N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>, ...rest: Rest): Result;
   <N extends number>(domain: PlainDomain<N>, kernel: KernelOf<Index<NoInfer<N>>>, ...rest: Rest): Result;
   <N extends number>(
@@ -36,12 +35,6 @@ export interface Launcher<Result, Rest extends unknown[] = []> {
     kernel: KernelOf<Index<NoInfer<N>>>,
     ...rest: Rest
   ): Result;
-}
-
-/** Options of `parallelForEachAsync`. */
-export interface LaunchOptions {
-  /** Aborting it stops the launch, whose future rejects with an `AmpError` named `AbortError`, of code `'cancelled'`. */
-  readonly signal?: AbortSignal | undefined;
 }
 
 /** How a kernel runs on an accelerator. `String(explanation)` lays it all out. */
@@ -70,39 +63,24 @@ function withView(given: unknown[]): unknown[] {
  */
 export const parallelForEach: Launcher<void> = (...given: unknown[]): void => {
   const requested = performance.now();
-  const [view, domain, kernel] = withView(given);
-  const request = makeRequest(view, domain, kernel, useDefault);
-  const outcome = launch(request, requested);
+  const [view, domain, kernel, options] = withView(given);
+  const request = makeRequest(view, domain, kernel, options, useDefault);
+  const outcome = launch(request, requested, false);
   outcome?.check();
   if (isPending(outcome)) request.engine.device.reportLater(outcome);
 };
 
 /** As `parallelForEach`, leaving the event loop free. Every failure rejects the future, and no other. */
-export const parallelForEachAsync: Launcher<CompletionFuture, [options?: LaunchOptions]> = (...given: unknown[]) => {
+export const parallelForEachAsync: Launcher<CompletionFuture> = (...given: unknown[]) => {
   const requested = performance.now();
   const [view, domain, kernel, options] = withView(given);
-  return futureOf(
-    attempt(() => {
-      const signal = signalOf(options);
-      if (signal?.aborted) throw abortError(signal);
-      return launch(makeRequest(view, domain, kernel, useDefault), requested, { signal });
-    }),
-  );
+  return futureOf(attempt(() => launch(makeRequest(view, domain, kernel, options, useDefault), requested, true)));
 };
-
-function signalOf(options: unknown = {}): AbortSignal | undefined {
-  if (typeof options !== 'object' || options === null || 'aborted' in options) {
-    throw new AmpError(`Expected options such as \`{ signal }\`, got ${describeValue(options)}.`);
-  }
-  const { signal } = options as LaunchOptions;
-  if (signal === undefined || typeof signal?.addEventListener === 'function') return signal;
-  throw new AmpError(`Expected an AbortSignal as \`signal\`, got ${describeValue(signal)}.`);
-}
 
 /** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */
 export const explain: Launcher<Explanation> = (...given: unknown[]) => {
-  const [view, domain, kernel] = withView(given);
-  const { engine, invocation, domain: lengths } = makeRequest(view, domain, kernel, requireDefault);
+  const [view, domain, kernel, options] = withView(given);
+  const { engine, invocation, domain: lengths } = makeRequest(view, domain, kernel, options, requireDefault);
   const { backend } = engine;
   const program = engine.programFor(invocation.kernel);
   const values = { domain: lengths, parameters: invocation.parameters };

@@ -7,6 +7,7 @@ import { type AcceleratorView, type Site, siteFor } from './accelerator-view.js'
 import type { Engine } from './engine.js';
 import { resolveKernel } from './kernels.js';
 import { checkDomain } from './limits.js';
+import { type LaunchOptions, parseOptions } from './options.js';
 
 export interface Request {
   readonly site: Site;
@@ -15,9 +16,17 @@ export interface Request {
   readonly invocation: Invocation;
   /** One for each of the kernel's views, and `undefined` for a constant table. */
   readonly layouts: readonly (Layout | undefined)[];
+  readonly options: LaunchOptions;
 }
 
-export function makeRequest(view: unknown, domain: unknown, kernel: unknown, findDefault: () => Accelerator): Request {
+export function makeRequest(
+  view: unknown,
+  domain: unknown,
+  kernel: unknown,
+  given: unknown,
+  findDefault: () => Accelerator,
+): Request {
+  const options = parseOptions(given);
   const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : siteFor(view);
   const checked = checkDomain(domain);
   const invocation = resolveKernel(kernel, checked);
@@ -33,7 +42,7 @@ export function makeRequest(view: unknown, domain: unknown, kernel: unknown, fin
     );
   }
   checkArrays(invocation, layouts, site);
-  return { site, engine, domain: checked.lengths, invocation, layouts };
+  return { site, engine, domain: checked.lengths, invocation, layouts, options };
 }
 
 /** Where the captured arrays are, or failing that, the arrays under the captured views. */
