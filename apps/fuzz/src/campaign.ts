@@ -13,7 +13,14 @@ export interface Failure extends Difference {
 }
 
 /** Takes the name of each thing that happens, to count it. */
-export type Tally = (event: string) => void;
+export type Tally = (event: string, times?: number) => void;
+
+/** A failure in words, and the seeds that show it again. */
+export interface Report {
+  readonly text: string;
+  readonly from: number;
+  readonly count: number;
+}
 
 /** A kind of program, and what is asked of it. */
 export interface Suite {

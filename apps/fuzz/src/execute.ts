@@ -51,7 +51,12 @@ export async function execute(program: Program, run: (launch: Launch) => void | 
         views.push(tessamp.arrayView(shape, table(element, seed, shape.size)));
         return views.at(-1)!;
       };
-      const made = make({ ...tessamp, filled, table, launch });
+      const typed = (element: ElementType, values: number[]): TypedArray => new ELEMENT_ARRAYS[element](values);
+      const given = (element: ElementType, values: number[]): ArrayView => {
+        views.push(tessamp.arrayView(typed(element, values)));
+        return views.at(-1)!;
+      };
+      const made = make({ ...tessamp, filled, table, given, typed, launch });
       rounded.add(made.rounded);
       await run(made);
     }

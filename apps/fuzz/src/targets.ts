@@ -1,4 +1,4 @@
-// The ways to run a program. Each is compared with the reference accelerator.
+// The ways to run a program.
 import { createContext, runInContext } from 'node:vm';
 import { gpujsAccelerator, type GpujsMode } from '@tessamp/backend-gpujs';
 import { referenceAccelerator } from '@tessamp/backend-reference';
@@ -7,13 +7,12 @@ import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
 import { webgpuAccelerator } from '@tessamp/backend-webgpu';
 import { rewrite, validate } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
-import { transform } from 'esbuild';
-import { minify } from 'terser';
 import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { inChromium } from './browser.js';
 import { execute, executeAsJavaScript, type Outcome } from './execute.js';
 import type { Program } from './generate/program.js';
 import type { Profile } from './generate/scope.js';
+import { minified, type Minifier } from './minifiers.js';
 
 export interface Target {
   readonly name: string;
@@ -73,14 +72,9 @@ export function referenceTarget(patience?: number): Target {
   return on('reference', new Accelerator(backend), patience ? cancelledAfter(patience) : parallelForEach);
 }
 
-/** Minifies a whole program, so that constants and helpers move into the kernel as they do in a user's build. */
-function minified(name: string, shorten: (code: string) => Promise<{ code?: string }>): Target {
+function after(minifier: Minifier): Target {
   const reference = referenceTarget();
-  const run = async (program: Program): Promise<Outcome> => {
-    const { code } = await shorten(`program = ${program.source}`);
-    return reference.run({ ...program, source: code!.replace('program=', '') })!;
-  };
-  return { ...reference, name, run };
+  return { ...reference, name: minifier, run: async (program) => reference.run(await minified(program, minifier))! };
 }
 
 function gpujs(mode: GpujsMode): Target {
@@ -95,8 +89,9 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
     run: (program) => (program.isJavaScript ? executeAsJavaScript(program) : undefined),
     close() {},
   }),
-  esbuild: () => minified('esbuild', (code) => transform(code, { minify: true })),
-  terser: () => minified('terser', (code) => minify(code, { ecma: 2020, module: true, compress: { passes: 2 } })),
+  reference: () => referenceTarget(),
+  esbuild: () => after('esbuild'),
+  terser: () => after('terser'),
   'wasm:1': () => on('wasm:1', wasmAccelerator({ threads: 1 })),
   // A launch in the background goes to the workers at once, unless it is sure to be brief.
   'wasm:3': () => on('wasm:3', wasmAccelerator({ threads: 3 }), parallelForEachAsync),

@@ -1,4 +1,5 @@
-// Expressions of each type. Each rounds or wraps its result as the kernel language would, so JavaScript agrees.
+// Expressions of each type. Each rounds or wraps its result in so many words, so it has JavaScript's value whatever
+// width the compiler would choose.
 import type { Options } from '../dice.js';
 import { literal, pinned } from './literals.js';
 import { load, position, readable } from './memory.js';
@@ -82,7 +83,11 @@ function integers(scope: Scope, operand: Operand): Options<string> {
     converted: [3, real],
     rounded: [1, () => `Math.${dice.pick(ROUNDINGS)}(${real()})`],
     root: [hasDoubles && 0.3, () => `Math.floor(Math.sqrt(${either()}))`],
-    fraction: [hasDoubles && 0.3, () => `Math.${dice.pick(ROUNDINGS)}(${either()} * 0.3)`],
+    // Without the cast, a GPU may take a fraction of a small number as binary32.
+    fraction: [
+      hasDoubles && 0.3,
+      () => `Math.${dice.pick(ROUNDINGS)}(${traits.dyadic ? 'f64' : ''}(${either()}) * 0.3)`,
+    ],
     // NaN payloads are not specified, and neither is the sign of a GPU's zero.
     singleBits: [types.includes('f32') && !traits.dyadic && 0.5, () => `f32ToBits(${operand('f32')} || f32(1))`],
     doubleBits: [hasDoubles && 0.5, () => `f64${dice.pick(['High', 'Low'])}Bits(${operand('f64')} || f64(1))`],
@@ -101,7 +106,8 @@ function floats(scope: Scope, type: 'f32' | 'f64', operand: Operand): Options<st
   };
   const integer = (): string => operand(dice.pick(['i32', 'u32']));
   const library = type === 'f32' ? 'fastMath' : 'preciseMath';
-  const plusZero = traits.dyadic ? ' + 0' : '';
+  // Adding zero drops the sign of a zero, which neither a GPU nor a whole number need keep.
+  const plusZero = traits.dyadic || traits.loose ? ' + 0' : '';
   return {
     arithmetic: [10, () => pair(dice.pick([' + ', ' - ', ' * ', ' * ', ' / ']))],
     remainder: [0.1, () => pair(' % ')],
@@ -118,8 +124,6 @@ function floats(scope: Scope, type: 'f32' | 'f64', operand: Operand): Options<st
     rounded: [2, () => `Math.${dice.pick(ROUNDINGS)}(${operand()})`],
     converted: [4, () => `${type}(${operand(dice.pick(types))})${plusZero}`],
     mixed: [type === 'f64' && 2, () => `${operand()} ${dice.pick(['+', '-', '*', '/'])} ${integer()}`],
-    // Two products, since a product of constants is a constant, and a plain sum with it would wrap.
-    products: [type === 'f64' && 1, () => `f64(${integer()} * ${integer()} + ${integer()} * ${integer()}) + 0`],
     bits: [0.5, () => (type === 'f32' ? `f32FromBits(${integer()})` : `f64FromBits(${integer()}, ${integer()})`)],
     library: [traits.library && 1, () => `${library}.${dice.pick(UNARY_MATH)}(${operand()})`],
   };

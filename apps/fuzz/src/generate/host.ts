@@ -5,11 +5,14 @@ import { literal, pinned } from './literals.js';
 import { type Bins, type Dimension, elementType, inner, type Memory, type Scope, typeOf } from './scope.js';
 import { functionParts } from './statements.js';
 
-/** What the program's argument has. `filled(type, seed, ...lengths)` makes a view, whose contents are compared later. */
+/**
+ * What the program's argument has. `filled(type, seed, ...lengths)` and `given(type, values)` make a view, whose contents
+ * are compared later. `table` and `typed` make a typed array in the same two ways.
+ */
 const PROVIDED = `filled table launch extent index kernelFunction i32 u32 f32 f64 mulHi umulHi f32ToBits f32FromBits
   f64HighBits f64LowBits f64FromBits fastMath preciseMath allMemoryFence Atomic atomicExchange atomicCompareExchange
   atomicFetchAdd atomicFetchSub atomicFetchInc atomicFetchDec atomicFetchMin atomicFetchMax atomicFetchAnd
-  atomicFetchOr atomicFetchXor`.split(/\s+/);
+  atomicFetchOr atomicFetchXor given typed`.split(/\s+/);
 
 const wordsOf = (code: string): Set<string> => new Set(code.match(/(?<![.\w'])[a-z_]\w*/gi));
 

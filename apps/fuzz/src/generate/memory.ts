@@ -110,7 +110,9 @@ export function store(scope: Scope, memory: Memory): string {
   const own = typeOf(memory.element);
   const converts = !(traits.dyadic && (own === 'f32' || own === 'f64')) && dice.chance(0.4);
   const indices = ownIndices(scope, memory, 0);
-  return `${access(scope, memory, 'set', indices, expression(scope, converts ? dice.pick(types) : own))};`;
+  const type = converts ? dice.pick(types) : own;
+  // A whole number need not keep the sign of a zero.
+  return `${access(scope, memory, 'set', indices, expression(scope, type) + (type === 'any' ? ' + 0' : ''))};`;
 }
 
 /** An access that may be out of range, for all work-items or only a few. It races with nothing if it is not. */

@@ -33,7 +33,7 @@ export interface Variable {
   readonly name: string;
   readonly type: Type;
   readonly mutable?: boolean;
-  /** An `i32` so far from the limits that sums and small multiples of it cannot wrap. */
+  /** An `i32` so far from the limits that sums and small multiples of it fit 32 bits. */
   readonly small?: boolean;
   /** The same throughout a tile. */
   readonly uniform?: boolean;

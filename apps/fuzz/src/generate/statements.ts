@@ -20,7 +20,9 @@ export function observed(scope: Scope, write: () => string): string {
 
 function bitsOf({ traits }: Scope, { name, type }: Variable): string {
   if (type === 'f32' && traits.dyadic) return `i32(${name} * 4)`;
-  if (type === 'f32' || type === 'any') return `(${name} !== ${name} ? 1 : f32ToBits(${name}))`;
+  // A whole number need not keep the sign of a zero.
+  const single = type === 'any' ? `${name} + 0` : name;
+  if (type === 'f32' || type === 'any') return `(${name} !== ${name} ? 1 : f32ToBits(${single}))`;
   return type === 'f64' ? `(${name} !== ${name} ? 1 : f64HighBits(${name}) ^ f64LowBits(${name}))` : name;
 }
 

@@ -84,7 +84,6 @@ function update(outer: Scope, memory: Shared): string {
     const value = element === 'f32' && scope.traits.dyadic ? `Math.max(${first}, ${second})` : `${first} + ${second}`;
     const fits = least & (least - 1) ? ` && l${d} + stride < ${least}` : '';
     const step = dice.pick(['stride >>= 1', 'stride = Math.floor(stride / 2)']);
-    // A clamped store would see the difference between a sum that wraps and one that does not, but bytes cannot wrap.
     return `for (let stride = ${(2 ** Math.ceil(Math.log2(least))) >> 1}; stride > 0; ${step}) {
       if (l${d} < stride${fits}) ${name}.set(at.local, ${value});\n${barrier(scope, memory)}\n}`;
   };
