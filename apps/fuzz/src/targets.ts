@@ -6,6 +6,7 @@ import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
 import { webgpuAccelerator } from '@tessamp/backend-webgpu';
 import { rewrite, validate } from '@tessamp/ir';
+import { verifyEveryPass } from '@tessamp/ir/internal';
 import { backendOf } from '@tessamp/runtime/internal';
 import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { inChromium } from './browser.js';
@@ -24,6 +25,8 @@ export interface Target {
   run(program: Program): Promise<Outcome> | undefined;
   close(): void;
 }
+
+verifyEveryPass();
 
 const CPU_PROFILES: readonly Profile[] = ['exact', 'loose', 'single', 'gpu'];
 

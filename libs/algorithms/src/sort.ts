@@ -47,7 +47,7 @@ async function sortTogether(operands: readonly [Operand, Operand?], options: Alg
     if (values && job.overlap(keys, values)) {
       throw new AmpError('`keys` and `values` share memory. Copy one of them first.');
     }
-    const shape = job.acceleratorView.accelerator.devicePath === 'wasm' ? CPU : GPU;
+    const shape = job.acceleratorView.accelerator.capabilities.runsTilesSerially ? CPU : GPU;
     const places = job.temporary(Math.ceil(keys.length / shape.run) * 2 ** shape.bits, 'i32');
     const original = all.map((operand) => columnOf(job, job.update(operand)));
     let columns = original;

@@ -27,7 +27,7 @@ export class Program {
   constructor(kernel: Kernel, dialect: Dialect) {
     this.#kernel = kernel;
     this.#dialect = dialect;
-    this.#prepared = prepare(kernel.body, dialect);
+    this.#prepared = prepare(kernel, dialect);
     this.#direct = planDirect(kernel, this.#prepared, dialect);
     for (const buffer of buffersOf(this.#prepared.body)) {
       if (buffer.space !== 'constant') continue;

@@ -1,9 +1,10 @@
 // Flattens a kernel's IR into a `Program`. Nothing is folded, moved or dropped, so what runs here is an independent
 // check of the passes that other back ends apply.
-import { evaluator, valueType } from '@tessamp/ir';
+import { evaluator, legalize, valueType } from '@tessamp/ir';
 import type {
   Body,
   Call,
+  Features,
   Instruction,
   IrFunction,
   Kernel,
@@ -13,6 +14,7 @@ import type {
   Value,
   Variable,
 } from '@tessamp/ir';
+import { unexpected } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import {
   ACCESS,
@@ -23,21 +25,27 @@ import {
   CALL,
   END,
   EVALUATE,
-  type Evaluate,
   FENCE,
   JUMP,
   JUMP_UNLESS,
   MOVE,
-  type Program,
   REPORT,
   RETURN,
   SHORTCUTS,
-  type Site,
-  type Step,
 } from './program.js';
+import type { Evaluate, Program, Site, Step } from './program.js';
+
+/** All of them, so that the kernel stays as the front end left it. */
+const FEATURES: Required<Features> = {
+  binary64: true,
+  calls: true,
+  boundsChecks: true,
+  fastArrays: true,
+  labels: true,
+};
 
 export function lower(kernel: Kernel): Program {
-  return new Lowering(kernel).finish();
+  return new Lowering(legalize(kernel, FEATURES)).finish();
 }
 
 /** A called function: the register that holds its way back, and the calls that wait for its first step. */
@@ -180,6 +188,8 @@ class Lowering {
       }
       case 'break':
         return this.exits.get(instruction.label)!.push(this.emit(JUMP));
+      default:
+        return unexpected(instruction.kind satisfies 'intrinsic');
     }
   }
 

@@ -1,14 +1,6 @@
 // The form in which a kernel runs here: a flat list of steps over numbered registers.
-import type {
-  Buffer,
-  evaluator,
-  Kernel,
-  MemoryInstruction,
-  Operation,
-  ReadBuiltin,
-  Report,
-  Synchronization,
-} from '@tessamp/ir';
+import { evaluator } from '@tessamp/ir';
+import type { Buffer, Kernel, MemoryInstruction, Operation, ReadBuiltin, Report, Synchronization } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 
 export type Evaluate = ReturnType<typeof evaluator>;

@@ -46,6 +46,7 @@ export class WasmBackend implements Backend<Block, Program> {
       description: `WebAssembly SIMD on ${count === 1 ? 'one thread' : `${count} threads`}${note}`,
       isEmulated: false,
       isDebug: false,
+      runsTilesSerially: true,
       supportsDoublePrecision: true,
       canBlock: true,
       maxTileSize: 1024,

@@ -30,8 +30,8 @@ export function sameItems(a: readonly unknown[], b: readonly unknown[]): boolean
   return a.length === b.length;
 }
 
-function countChecks(doubts: Iterable<Instruction>): number {
-  return [...doubts].filter(({ kind }) => kind !== 'loop').length;
+function countChecks(unproved: Iterable<Instruction>): number {
+  return [...unproved].filter(({ kind }) => kind !== 'loop').length;
 }
 
 function offsetParameters(body: Body): number[] {
@@ -51,7 +51,7 @@ export class Program {
   /** The parameters that say where views start. */
   readonly #offsets: readonly number[];
   readonly #choices = new Map<string, Choice>();
-  #generalDoubts: ReadonlySet<Instruction> | undefined;
+  #neverProved: ReadonlySet<Instruction> | undefined;
   #previous: { numbers: Numbers; choice: Choice } | undefined;
   #proofs = 0;
 
@@ -73,10 +73,10 @@ export class Program {
     let choice = this.#choices.get(key);
     if (!choice) {
       const grid = this.#geometry.plan(domain, plain);
-      const doubts = this.#proofs++ < MAX_PROOFS ? this.#prover.doubts(numbers) : this.#general();
+      const unproved = this.#proofs++ < MAX_PROOFS ? this.#prover.unproved(numbers) : this.#general();
       const loops = this.#prover.subjects.some(({ kind }) => kind === 'loop');
       const work = this.#target.isEmulated ? 0 : product(domain) * (loops ? LOOP_WORK : 1);
-      choice = { ...this.#variant({ folding: grid.folding, doubts }), grid, work };
+      choice = { ...this.#variant({ folding: grid.folding, unproved }), grid, work };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
       this.#choices.set(key, choice);
     }
@@ -86,13 +86,13 @@ export class Program {
 
   /** Describes the shader for one launch, or else one that suits them all. */
   explain(numbers?: Numbers): { remarks: string[]; code: string } {
-    const { folding, doubts, shader } = numbers
+    const { folding, unproved, shader } = numbers
       ? this.choose(numbers)
-      : this.#generate({ folding: 'folded', doubts: this.#general() });
+      : this.#generate({ folding: 'folded', unproved: this.#general() });
     const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
     const remarks = [
       `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
-      `The device makes ${countChecks(doubts)} of the kernel's ${countChecks(this.#prover.subjects)} range checks. The rest are proved needless.`,
+      `The device makes ${countChecks(unproved)} of the kernel's ${countChecks(this.#prover.subjects)} range checks. The rest are proved needless.`,
       copied && `The device has too few bindings, so ${copied} buffers are copied into one at every launch.`,
       shader.votes && 'A branch around a barrier depends on data, so the tile votes on it.',
       this.#kernel.doubles && 'Binary64 is done in integer arithmetic.',
@@ -101,21 +101,21 @@ export class Program {
   }
 
   #general(): ReadonlySet<Instruction> {
-    return (this.#generalDoubts ??= this.#prover.doubts());
+    return (this.#neverProved ??= this.#prover.unproved());
   }
 
-  #variant({ folding, doubts: needed }: Variation): Variant {
+  #variant({ folding, unproved: needed }: Variation): Variant {
     const suits = (variant: Variant): boolean =>
-      variant.folding === folding && [...needed].every((subject) => variant.doubts.has(subject));
-    const [best] = this.variants.filter(suits).sort((a, b) => countChecks(a.doubts) - countChecks(b.doubts));
+      variant.folding === folding && [...needed].every((subject) => variant.unproved.has(subject));
+    const [best] = this.variants.filter(suits).sort((a, b) => countChecks(a.unproved) - countChecks(b.unproved));
     const full = this.variants.length >= MAX_SHADERS;
     const checks = countChecks(needed) > 0;
     // A needless check costs little beside a new pipeline, unless the launch could have done with none at all.
-    if (best && (full || checks || countChecks(best.doubts) === 0)) return best;
-    // A loop gets no guard in a shader that cannot fail, so doubting them all lets that one serve for any count.
+    if (best && (full || checks || countChecks(best.unproved) === 0)) return best;
+    // A loop gets no guard in a shader that cannot fail, so leaving them all unproved lets that one serve for any count.
     const loops = this.#prover.subjects.filter(({ kind }) => kind === 'loop');
-    const doubts = new Set([...needed, ...(full ? this.#general() : checks ? [] : loops)]);
-    this.variants.push(this.#generate({ folding, doubts }));
+    const unproved = new Set([...needed, ...(full ? this.#general() : checks ? [] : loops)]);
+    this.variants.push(this.#generate({ folding, unproved }));
     return this.variants.at(-1)!;
   }
 

@@ -1,8 +1,10 @@
 // The layout of what a launch writes to the report buffer, and how the host reads it. After the header come records
 // of equal length: the first failure, then the printed lines. Each is a site's number, from 1, and its values.
-import { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
+import { deliverReport, effectOf, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
 import type { Instruction, MemoryInstruction, Report, ScalarType } from '@tessamp/ir';
+import { SCALARS } from '@tessamp/ir/internal';
 import type { KernelError } from '@tessamp/lang';
+import { elementSize } from '@tessamp/lang/internal';
 
 /** Word numbers. `stop` tells running work-items of a failure, and `claimed` gives record 0 to one of them. */
 export const HEADER = { stop: 0, claimed: 1, lines: 2, words: 3 } as const;
@@ -23,11 +25,11 @@ const GETTERS = { i32: 'getInt32', u32: 'getUint32', bool: 'getUint32', f32: 'ge
 
 /** Whether this is a report that the work-item survives. */
 export function prints(instruction: Instruction): boolean {
-  return instruction.kind === 'report' && (instruction.severity === 'print' || instruction.severity === 'error');
+  return effectOf(instruction) === 'reports';
 }
 
 export function wordsOf(type: ScalarType): number {
-  return type === 'f64' ? 2 : 1;
+  return elementSize(SCALARS[type].element) / 4;
 }
 
 /** Prints the launch's lines, and gives the error that it failed with. */

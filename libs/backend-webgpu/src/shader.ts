@@ -1,10 +1,9 @@
 // Takes a simplified kernel through the lowering passes, and assembles its WGSL module.
-import { softenDoubles } from '@tessamp/compiler/internal';
-import { buffersOf, functionsOf, simplify } from '@tessamp/ir';
-import type { Body, Instruction, IrFunction, Kernel } from '@tessamp/ir';
-import { removeLabels } from '@tessamp/ir/internal';
+import { buffersOf, contains, functionsOf, legalize } from '@tessamp/ir';
+import type { Body, Features, Instruction, IrFunction, Kernel } from '@tessamp/ir';
+import { verified } from '@tessamp/ir/internal';
 import type { Folding, Geometry } from './grid.js';
-import { VOTE, voteOnConditions, weakenBarriers } from './lower/barriers.js';
+import { voteOnConditions, weakenBarriers } from './lower/barriers.js';
 import { lowerFailures } from './lower/failures.js';
 import type { ReportLayout } from './reports.js';
 import { Uniforms } from './uniforms.js';
@@ -13,6 +12,15 @@ import { BUILT_INS } from './wgsl/fast-math.js';
 import { helpersOf } from './wgsl/helpers.js';
 import { StatementPrinter } from './wgsl/statements.js';
 import { typeName } from './wgsl/values.js';
+
+/** `lowerFailures` has dealt with the checked accesses. */
+const FEATURES: Required<Features> = {
+  binary64: false,
+  calls: true,
+  boundsChecks: true,
+  fastArrays: true,
+  labels: false,
+};
 
 export interface Target {
   readonly limits: GPUSupportedLimits;
@@ -32,20 +40,19 @@ export interface Shader {
 export interface Variation {
   readonly folding: Folding;
   /** The accesses to check, and the loops to guard. */
-  readonly doubts: ReadonlySet<Instruction>;
+  readonly unproved: ReadonlySet<Instruction>;
   /** The `i32` parameters that are known to be 0. */
   readonly zeros?: readonly number[];
 }
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
-  const { body: checked, layout } = lowerFailures(kernel.body, variation.doubts, kernel.parameters.length);
-  const softened = simplify(softenDoubles(checked));
-  const bindings = new Bindings(softened, target.limits);
-  const body = voteOnConditions(softened, (buffer) => bindings.isReadOnly(buffer));
-  const called = functionsOf(body);
-  const votes = called.includes(VOTE);
+  const { body: checked, layout } = lowerFailures(kernel.body, variation.unproved, kernel.parameters.length);
+  const legal = legalize({ ...kernel, body: verified('lowerFailures', kernel.body, checked) }, FEATURES).body;
+  const bindings = new Bindings(legal, target.limits);
+  const body = voteOnConditions(legal, (buffer) => bindings.isReadOnly(buffer));
+  const votes = contains(body, ({ kind }) => kind === 'intrinsic');
   bindings.checkTileMemory(votes);
-  const functions = called.filter((fn) => fn !== VOTE);
+  const functions = functionsOf(body);
   const functionName = (fn: IrFunction): string => `${fn.id.replace(/\W/g, '_')}_${functions.indexOf(fn)}`;
 
   function print(code: Body, strict: boolean): { printer: StatementPrinter; lines: string[] } {
@@ -53,7 +60,7 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
       buffer.space === 'private' ? `  ${bindings.declarePrivate(buffer)}` : [],
     );
     const place = bindings.place.bind(bindings);
-    const printer = new StatementPrinter(removeLabels(code), {
+    const printer = new StatementPrinter(code, {
       place,
       functionName,
       strict,

@@ -6,7 +6,7 @@ import { f32FromBits } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, type NumberType } from '@tessamp/lang/internal';
 import fc from 'fast-check';
 import { beforeAll, expect, it } from 'vitest';
-import { awkwardPair, EDGES } from '../../compiler/test/support/doubles.js';
+import { awkwardPair, EDGES } from '../../ir/test/support/doubles.js';
 import { WebgpuBackend } from '../src/backend.js';
 import { openDevice } from '../src/device/open.js';
 import { describeOnDevice } from './support.js';

@@ -7,29 +7,36 @@ import { describePosition, locate } from './source.js';
 /** Lines that one launch may print. A back end counts the rest, and gives the count to `reportDropped`. */
 export const MAX_PRINTED_LINES = 10_000;
 
+/** The fault of a checked access. Its arguments are the indices and then the lengths. */
+export function outOfRangeReport({ indices, lengths, name, position }: Access): Report {
+  const tuple = `(${indices.map(() => '%d').join(', ')})`;
+  const format = `Index ${tuple} is out of range for \`${escapeFormat(name)}\`, whose extent is ${tuple}.`;
+  const remedy = 'Guard the access, for example with `extent.contains(index)`, or launch over a smaller domain.';
+  return { kind: 'report', severity: 'fault', format, args: [...indices, ...lengths], remedy, position };
+}
+
+/** The error that a launch fails with when a checked access has these indices and lengths. */
 export function outOfRangeError(access: Access, indices: ArrayLike<number>, lengths: ArrayLike<number>): KernelError {
-  const [index, extent] = [indices, lengths].map((numbers) => `(${Array.from(numbers).join(', ')})`);
-  return new KernelError(
-    `Index ${index} is out of range for \`${access.name}\`, whose extent is ${extent}.\n` +
-      `${describePosition(access.position)}\n` +
-      'Guard the access, for example with `extent.contains(index)`, or launch over a smaller domain.',
-    'out-of-range',
-    locate(access.position),
-  );
+  return deliverReport(outOfRangeReport(access), [...Array.from(indices), ...Array.from(lengths)])!;
 }
 
 /** Prints what a report prints, and gives the error, if any, that the launch must fail with. */
 export function deliverReport(report: Report, values: ArrayLike<number>): KernelError | undefined {
-  const { severity, position } = report;
+  const { severity, position, remedy } = report;
   if (severity === 'abort') return new KernelError(ABORT_MESSAGE, 'abort', locate(position));
   const text = formatMessage(report.format, values);
   if (severity === 'fault') {
-    return new KernelError(`${text}\n${describePosition(position)}`, 'out-of-range', locate(position));
+    return new KernelError(
+      `${text}\n${describePosition(position)}${remedy ? `\n${remedy}` : ''}`,
+      'out-of-range',
+      locate(position),
+    );
   }
   writeDebug(text, 'output');
   return severity === 'error' ? new KernelError(text, 'errorf', locate(position)) : undefined;
 }
 
+/** Warns that a launch printed `count` lines past the limit, if it did. */
 export function reportDropped(count: number): void {
   if (count > 0) writeDebug(`${count} more lines of kernel output were dropped.`, 'warning');
 }

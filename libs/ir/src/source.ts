@@ -7,15 +7,20 @@ export interface Source {
   readonly text: string;
 }
 
+/** A stretch of a function's text, by character. */
 export interface Position {
   readonly source: Source;
   readonly start: number;
   readonly end: number;
 }
 
+/** The position of an instruction that a pass adds. */
+export const NOWHERE: Position = { source: { text: '' }, start: 0, end: 0 };
+
 /** Characters shown on each side of a position: a minified kernel is one long line. */
 const CONTEXT = 60;
 
+/** A position as the line, column and excerpt that errors carry. */
 export function locate({ source, start, end }: Position): SourceLocation {
   const lines = source.text.slice(0, start).split('\n');
   const before = lines.at(-1)!;

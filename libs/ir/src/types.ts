@@ -2,11 +2,9 @@
 // scope for the rest of the list that defines it, nested lists included; whatever leaves a list goes through a
 // variable. Temps, variables, labels and buffers are known by identity. Passes copy, and never mutate.
 import type { ElementType } from '@tessamp/lang';
-import type { NumberType } from '@tessamp/lang/internal';
-import type { Position } from './source.js';
 import type { OpName } from './ops.js';
-
-export type ScalarType = NumberType | 'bool';
+import type { ScalarType } from './scalars.js';
+import type { Position } from './source.js';
 
 /** `value` is exactly representable in `type`. A `bool` is 0 or 1. */
 export interface Constant {
@@ -15,11 +13,13 @@ export interface Constant {
   readonly value: number;
 }
 
+/** The result of one instruction. */
 export interface Temp {
   readonly kind: 'temp';
   readonly type: ScalarType;
 }
 
+/** An operand. */
 export type Value = Constant | Temp;
 
 /** Mutable and private to a work-item, for a whole kernel or function. No result depends on it before its first `set`. */
@@ -27,6 +27,7 @@ export interface Variable {
   readonly type: ScalarType;
 }
 
+/** Names a region, for a `break`. */
 export interface Label {
   readonly kind: 'label';
 }
@@ -48,6 +49,7 @@ export interface LocalBuffer {
   readonly length: number;
 }
 
+/** A table that is part of the code. */
 export interface ConstantBuffer {
   readonly space: 'constant';
   readonly name: string;
@@ -92,6 +94,7 @@ export interface Operation {
   readonly audit?: { readonly position: Position; readonly signedness: readonly ScalarType[] };
 }
 
+/** Gives one of `Kernel.parameters`. */
 export interface ReadParameter {
   readonly kind: 'parameter';
   readonly result: Temp;
@@ -106,12 +109,14 @@ export interface ReadBuiltin {
   readonly dimension: number;
 }
 
+/** Gives what a variable holds. */
 export interface GetVariable {
   readonly kind: 'get';
   readonly result: Temp;
   readonly variable: Variable;
 }
 
+/** Assigns to a variable. */
 export interface SetVariable {
   readonly kind: 'set';
   readonly variable: Variable;
@@ -132,6 +137,7 @@ export interface Store {
   readonly value: Value;
 }
 
+/** What an atomic does to its element. */
 export type AtomicOp = 'load' | 'exchange' | 'compareExchange' | 'add' | 'sub' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
 /**
@@ -148,6 +154,7 @@ export interface Atomic {
   readonly args: readonly Value[];
 }
 
+/** The memory whose accesses a barrier or a fence orders. */
 export type MemoryScope = 'all' | 'global' | 'tile';
 
 /** A `barrier` is always in tile-uniform control flow. A `fence` is in divergent flow, and does not wait. */
@@ -157,10 +164,34 @@ export interface Synchronization {
   readonly position: Position;
 }
 
+/** Runs a function. No function is recursive. */
 export interface Call {
   readonly kind: 'call';
   readonly results: readonly Temp[];
   readonly callee: IrFunction;
+  readonly args: readonly Value[];
+}
+
+/**
+ * What an instruction does besides giving results, which decides what a pass may do with it.
+ * - `none`: it uses only temps and variables, so it may also run where it is not needed.
+ * - `reads`: it may be dropped if its results are unused, unless it is a checked access.
+ * - `writes` memory, `synchronizes` with other work-items, `reports` to the host, or `exits` the work-item: it stays.
+ * - `nests`: it has only the effects of its lists. `jumps`: it leaves a region, or may never end.
+ */
+export type Effect = 'none' | 'reads' | 'writes' | 'synchronizes' | 'reports' | 'exits' | 'nests' | 'jumps';
+
+/**
+ * A built-in of one target. Only a back end makes one, for its own code generator, and shared passes know nothing of it
+ * but its effect.
+ */
+export interface Intrinsic {
+  readonly kind: 'intrinsic';
+  readonly result: Temp | undefined;
+  readonly name: string;
+  /** A number that is part of the instruction, such as which array it reads. */
+  readonly immediate: number;
+  readonly effect: Extract<Effect, 'reads' | 'synchronizes' | 'reports' | 'exits'>;
   readonly args: readonly Value[];
 }
 
@@ -175,9 +206,12 @@ export interface Report {
   /** A `printf` format. It is users' text, and never belongs in generated code. */
   readonly format: string;
   readonly args: readonly Value[];
+  /** Ends a fault's message, after its position. */
+  readonly remedy?: string;
   readonly position: Position;
 }
 
+/** Runs one of two lists. The condition is a `bool`. */
 export interface If {
   readonly kind: 'if';
   readonly condition: Value;
@@ -198,8 +232,10 @@ export interface Break {
   readonly label: Label;
 }
 
+/** An instruction that has an `Access`. */
 export type MemoryInstruction = Load | Store | Atomic;
 
+/** One step of a work-item. */
 export type Instruction =
   | Operation
   | ReadParameter
@@ -209,11 +245,13 @@ export type Instruction =
   | MemoryInstruction
   | Synchronization
   | Call
+  | Intrinsic
   | Report
   | If
   | Region
   | Break;
 
+/** Instructions that run in order. */
 export type Body = readonly Instruction[];
 
 /**

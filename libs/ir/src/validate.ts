@@ -1,7 +1,9 @@
 // Checks the invariants that types.ts states. A failure is a fault in a pass, never in the user's kernel.
-import { isInteger, NARROW, OPS, valueType } from './ops.js';
-import type { Access, Atomic, Body, Instruction, Kernel, Label, Value } from './types.js';
-import { addressOperands, childrenOf, functionsOf, operandsOf, resultsOf } from './walk.js';
+import { addressOperands, childrenOf, operandsOf, resultsOf } from './kinds.js';
+import { OPS } from './ops.js';
+import { isInteger, NARROW, valueType } from './scalars.js';
+import type { Atomic, Body, Instruction, Kernel, Label, Value } from './types.js';
+import { functionsOf } from './walk.js';
 
 function check(holds: boolean, problem: string): void {
   if (!holds) throw new TypeError(`Invalid IR: ${problem}.`);
@@ -11,15 +13,23 @@ function sameTypes(a: readonly Value[], b: readonly Value[]): boolean {
   return a.length === b.length && a.every((value, k) => value.type === b[k]!.type);
 }
 
-/** Throws if a kernel's IR breaks a typing or scoping rule. */
+/** Where a body stands. A fragment is part of a kernel or a function that is not at hand. */
+type Owner = Kernel | 'function' | 'fragment';
+
+/** Throws a `TypeError` if a kernel's IR breaks a typing or scoping rule. */
 export function validate(kernel: Kernel): void {
   validateBody(kernel.body, [], [], kernel);
-  for (const { body, parameters, results } of functionsOf(kernel.body)) validateBody(body, parameters, results);
+  for (const { body, parameters, results } of functionsOf(kernel.body))
+    validateBody(body, parameters, results, 'function');
 }
 
-function validateBody(body: Body, parameters: readonly Value[], results: readonly Value[], kernel?: Kernel): void {
-  const defined = new Set<Value | Label>(parameters);
-  const inScope = new Set<Value | Label>(parameters);
+/** Checks the rules that need no kernel. `outer` is in scope from the start, and `results` are read at the end. */
+export function validateFragment(body: Body, outer: readonly (Value | Label)[], results: readonly Value[]): void {
+  validateBody(body, outer, results, 'fragment');
+}
+
+function validateBody(body: Body, outer: readonly (Value | Label)[], results: readonly Value[], owner: Owner): void {
+  const [defined, inScope] = [new Set(outer), new Set(outer)];
   const define = (name: Value | Label): void => {
     check(!defined.has(name), `a ${name.kind} is defined twice`);
     defined.add(name);
@@ -32,7 +42,7 @@ function validateBody(body: Body, parameters: readonly Value[], results: readonl
   const visit = (list: Body, usedAtEnd: readonly Value[]): void => {
     for (const instruction of list) {
       operandsOf(instruction).forEach(use);
-      validateInstruction(instruction, kernel);
+      validateInstruction(instruction, owner);
       if (instruction.kind === 'break') {
         check(inScope.has(instruction.label), 'a break is outside its region');
         check(instruction === list.at(-1), 'a break does not end its list');
@@ -49,9 +59,23 @@ function validateBody(body: Body, parameters: readonly Value[], results: readonl
   visit(body, results);
 }
 
-/** `kernel` is absent inside a function. */
-function validateInstruction(instruction: Instruction, kernel: Kernel | undefined): void {
-  if ('access' in instruction) validateAccess(instruction.access, kernel);
+function validateInstruction(instruction: Instruction, owner: Owner): void {
+  /** A rule about the kernel around an instruction. A function has none, so it may not have such an instruction. */
+  const checkKernel = (holds: (kernel: Kernel) => unknown, problem: string): void =>
+    check(owner === 'fragment' || (owner !== 'function' && !!holds(owner)), problem);
+  if ('access' in instruction) {
+    const { buffer, element, indices, lengths, strides, checked } = instruction.access;
+    check(indices.length === lengths.length && indices.length === strides.length, 'an access mixes ranks');
+    check(
+      addressOperands(instruction.access).every(({ type }) => type === 'i32'),
+      'an address is no i32',
+    );
+    check(!checked || owner !== 'function', 'a function has a checked access');
+    if (buffer.space === 'global')
+      checkKernel(({ buffers }) => buffers[buffer.binding] === buffer, 'a buffer is not bound');
+    else check(buffer.element === element, 'a local buffer is reinterpreted');
+    if (buffer.space === 'tile') checkKernel(({ tile }) => tile, 'tile memory is outside a tiled kernel');
+  }
   switch (instruction.kind) {
     case 'op': {
       const { op, args, result } = instruction;
@@ -59,10 +83,16 @@ function validateInstruction(instruction: Instruction, kernel: Kernel | undefine
       return check(OPS[op].accepts(types, result.type), `there is no ${op}(${types.join(', ')}): ${result.type}`);
     }
     case 'parameter':
-      return check(kernel?.parameters[instruction.index]?.type === instruction.result.type, 'bad parameter');
+      return checkKernel(
+        ({ parameters }) => parameters[instruction.index]?.type === instruction.result.type,
+        'bad parameter',
+      );
     case 'builtin':
-      check(instruction.dimension < (kernel?.rank ?? 0), 'a built-in has no such dimension');
-      return check(!!kernel?.tile || ['global', 'domain'].includes(instruction.name), 'the kernel has no tiles');
+      checkKernel(({ rank }) => instruction.dimension < rank && instruction.result.type === 'i32', 'bad built-in');
+      return checkKernel(
+        ({ tile }) => tile ?? ['global', 'domain'].includes(instruction.name),
+        'the kernel has no tiles',
+      );
     case 'get':
       return check(instruction.result.type === instruction.variable.type, 'a get changes type');
     case 'set':
@@ -74,32 +104,24 @@ function validateInstruction(instruction: Instruction, kernel: Kernel | undefine
       return check(instruction.value.type === valueType(instruction.access.element), 'a store changes type');
     case 'atomic':
       return validateAtomic(instruction);
-    case 'call':
-      check(sameTypes(instruction.args, instruction.callee.parameters), `bad arguments to ${instruction.callee.id}`);
+    case 'call': {
+      const { args, results, callee } = instruction;
       return check(
-        sameTypes(instruction.results, instruction.callee.results),
-        `bad results of ${instruction.callee.id}`,
+        sameTypes(args, callee.parameters) && sameTypes(results, callee.results),
+        `bad call to ${callee.id}`,
       );
+    }
     case 'if':
       return check(instruction.condition.type === 'bool', 'a condition is no bool');
     case 'barrier':
     case 'fence':
-      return check(!!kernel?.tile, `a ${instruction.kind} is outside a tiled kernel`);
+      return checkKernel(({ tile }) => tile, `a ${instruction.kind} is outside a tiled kernel`);
     case 'report':
-      return check(!!kernel, 'a function reports');
+      return check(owner !== 'function', 'a function reports');
+    default:
+      // Scoping is the only rule for these.
+      instruction.kind satisfies 'intrinsic' | 'loop' | 'block' | 'break';
   }
-}
-
-function validateAccess(access: Access, kernel: Kernel | undefined): void {
-  const { buffer, indices, lengths, strides } = access;
-  check(indices.length === lengths.length && indices.length === strides.length, 'an access mixes ranks');
-  check(
-    addressOperands(access).every((value) => value.type === 'i32'),
-    'an address is no i32',
-  );
-  if (buffer.space === 'global') check(kernel?.buffers[buffer.binding] === buffer, 'a buffer is not bound');
-  else check(buffer.element === access.element, 'a local buffer is reinterpreted');
-  if (buffer.space === 'tile') check(!!kernel?.tile, 'tile memory is outside a tiled kernel');
 }
 
 function validateAtomic({ op, access, args, result }: Atomic): void {

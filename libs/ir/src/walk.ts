@@ -1,8 +1,6 @@
-// Generic traversal and copying, so that passes need not list every kind of instruction.
-import { label, temp } from './builder.js';
-import type { Access, Body, Buffer, Instruction, IrFunction, Label, Temp, Value, Variable } from './types.js';
-
-const NONE: readonly never[] = [];
+// Traversals of a body, and the lists of what it uses.
+import { childrenOf, operandsOf, resultsOf } from './kinds.js';
+import type { Body, Buffer, Instruction, IrFunction, Label, Value, Variable } from './types.js';
 
 /** Visits every instruction in program order, a parent before its children. It does not enter callees. */
 export function walk(body: Body, visit: (instruction: Instruction) => void): void {
@@ -12,6 +10,7 @@ export function walk(body: Body, visit: (instruction: Instruction) => void): voi
   }
 }
 
+/** Whether any instruction of a body, at any depth, passes a test. */
 export function contains(body: Body, test: (instruction: Instruction) => boolean): boolean {
   return body.some(
     (instruction) => test(instruction) || childrenOf(instruction).some((child) => contains(child, test)),
@@ -24,112 +23,6 @@ export function countInstructions(body: Body): number {
   return count;
 }
 
-export function childrenOf(instruction: Instruction): readonly Body[] {
-  if (instruction.kind === 'if') return [instruction.then, instruction.else];
-  return instruction.kind === 'loop' || instruction.kind === 'block' ? [instruction.body] : NONE;
-}
-
-export function mapChildren(instruction: Instruction, map: (body: Body) => Body): Instruction {
-  if (instruction.kind === 'if') return { ...instruction, then: map(instruction.then), else: map(instruction.else) };
-  if (instruction.kind !== 'loop' && instruction.kind !== 'block') return instruction;
-  return { ...instruction, body: map(instruction.body) };
-}
-
-/** Replaces each instruction by a list, children first. */
-export function rewrite(body: Body, replace: (instruction: Instruction) => Instruction | Body): Instruction[] {
-  return body.flatMap((instruction) => replace(mapChildren(instruction, (child) => rewrite(child, replace))));
-}
-
-export function resultsOf(instruction: Instruction): readonly Temp[] {
-  if (instruction.kind === 'call') return instruction.results;
-  return 'result' in instruction && instruction.result ? [instruction.result] : NONE;
-}
-
-export function addressOperands({ offset, indices, lengths, strides }: Access): Value[] {
-  return [offset, ...indices, ...lengths, ...strides];
-}
-
-/** What the instruction itself reads; its children's operands are their own. */
-export function operandsOf(instruction: Instruction): readonly Value[] {
-  switch (instruction.kind) {
-    case 'op':
-    case 'call':
-    case 'report':
-      return instruction.args;
-    case 'set':
-      return [instruction.value];
-    case 'if':
-      return [instruction.condition];
-    case 'load':
-      return addressOperands(instruction.access);
-    case 'store':
-      return [...addressOperands(instruction.access), instruction.value];
-    case 'atomic':
-      return [...addressOperands(instruction.access), ...instruction.args];
-    default:
-      return NONE;
-  }
-}
-
-export function mapOperands(instruction: Instruction, map: (value: Value) => Value): Instruction {
-  switch (instruction.kind) {
-    case 'op':
-    case 'call':
-    case 'report':
-      return { ...instruction, args: instruction.args.map(map) };
-    case 'set':
-      return { ...instruction, value: map(instruction.value) };
-    case 'if':
-      return { ...instruction, condition: map(instruction.condition) };
-    case 'load':
-      return { ...instruction, access: mapAccess(instruction.access, map) };
-    case 'store':
-      return { ...instruction, access: mapAccess(instruction.access, map), value: map(instruction.value) };
-    case 'atomic':
-      return { ...instruction, access: mapAccess(instruction.access, map), args: instruction.args.map(map) };
-    default:
-      return instruction;
-  }
-}
-
-function mapAccess(access: Access, map: (value: Value) => Value): Access {
-  return {
-    ...access,
-    offset: map(access.offset),
-    indices: access.indices.map(map),
-    lengths: access.lengths.map(map),
-    strides: access.strides.map(map),
-  };
-}
-
-/**
- * Copies a body with fresh temps and labels. `values` maps temps from outside it, and receives the copies of those
- * inside. Variables are shared with the original unless `variable` says otherwise.
- */
-export function cloneBody(
-  body: Body,
-  values: Map<Value, Value> = new Map(),
-  variable: (original: Variable) => Variable = (original) => original,
-): Instruction[] {
-  const labels = new Map<Label, Label>();
-  const fresh = (original: Temp): Temp => {
-    const copy = temp(original.type);
-    values.set(original, copy);
-    return copy;
-  };
-  const clone = (list: Body): Instruction[] =>
-    list.map((original) => {
-      let copy = mapOperands(original, (value) => values.get(value) ?? value);
-      if (copy.kind === 'loop' || copy.kind === 'block') labels.set(copy.label, label());
-      if ('label' in copy) copy = { ...copy, label: labels.get(copy.label) ?? copy.label };
-      if ('variable' in copy) copy = { ...copy, variable: variable(copy.variable) };
-      if ('result' in copy && copy.result) copy = { ...copy, result: fresh(copy.result) };
-      if (copy.kind === 'call') copy = { ...copy, results: copy.results.map(fresh) };
-      return mapChildren(copy, clone);
-    });
-  return clone(body);
-}
-
 /** The instruction that defines each temp. */
 export function definitionsOf(body: Body): Map<Value, Instruction> {
   const definitions = new Map<Value, Instruction>();
@@ -137,16 +30,29 @@ export function definitionsOf(body: Body): Map<Value, Instruction> {
   return definitions;
 }
 
+/** The variables that a body uses, in the order of their first use. */
 export function variablesOf(body: Body): Variable[] {
   const found = new Set<Variable>();
   walk(body, (instruction) => 'variable' in instruction && found.add(instruction.variable));
   return [...found];
 }
 
+/** The buffers that a body accesses, in the order of their first use. */
 export function buffersOf(body: Body): Buffer[] {
   const found = new Set<Buffer>();
   walk(body, (instruction) => 'access' in instruction && found.add(instruction.access.buffer));
   return [...found];
+}
+
+/** The temps and labels that a body uses, or that are among `results`, and that it does not define. */
+export function freeNamesOf(body: Body, results: readonly Value[] = []): (Value | Label)[] {
+  const [used, defined] = [new Set<Value | Label>(), new Set<Value | Label>()];
+  walk(body, (instruction) => {
+    for (const value of operandsOf(instruction)) used.add(value);
+    for (const result of resultsOf(instruction)) defined.add(result);
+    if ('label' in instruction) (instruction.kind === 'break' ? used : defined).add(instruction.label);
+  });
+  return [...used, ...results].filter((name) => name.kind !== 'constant' && !defined.has(name));
 }
 
 /** Every function that a body calls at any depth, callees before their callers. */
@@ -157,4 +63,10 @@ export function functionsOf(body: Body, found: Set<IrFunction> = new Set()): IrF
     found.add(instruction.callee);
   });
   return [...found];
+}
+
+/** Numbers objects in the order they are first named, so that generated text is the same on every run. */
+export function namer(prefix: string): (object: object) => string {
+  const names = new Map<object, string>();
+  return (object) => names.get(object) ?? names.set(object, `${prefix}${names.size}`).get(object)!;
 }

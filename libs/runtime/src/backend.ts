@@ -19,6 +19,8 @@ export interface Capabilities {
    * queue of its own: it takes any call at any time, and carries them out in order.
    */
   readonly canBlock: boolean;
+  /** Whether one thread runs a whole tile, so that a few long work-items do better than many short ones. */
+  readonly runsTilesSerially?: boolean;
   /** Work-items in one tile. */
   readonly maxTileSize: number;
   /** The memory that one tile can share. */

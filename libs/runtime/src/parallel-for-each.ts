@@ -86,7 +86,7 @@ export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const values = { domain: lengths, parameters: invocation.parameters };
   const { remarks, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
   const accelerator = backend.capabilities.description;
-  const ir = print(invocation.kernel);
+  const ir = print(invocation.kernel, { positions: false });
   const parts = [[accelerator, ...remarks].join('\n- '), `IR:\n${ir}`, ...(code ? [`Generated code:\n${code}`] : [])];
   return { accelerator, remarks, ir, code, toString: () => parts.join('\n\n') };
 };

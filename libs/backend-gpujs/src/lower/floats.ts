@@ -2,21 +2,21 @@
 import type { Builder, OpName, Value } from '@tessamp/ir';
 import { isConstant } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
-import { callPrimitive } from './primitives.js';
+import { type MathName, primitive } from './primitives.js';
 
+/** GLSL bounds the error of these. It promises nothing of its trigonometry, and its `pow` fails on negative bases. */
+const SHADER_FUNCTIONS = /^(?:fast|math)\.(exp|log|log2)$/;
 /** In `cpu` and `webasm` modes these are the engine's own, computed in binary64 and rounded once. */
 const ENGINE_FUNCTIONS =
   /^(?:(?:fast|math)\.(a?(?:sin|cos|tan)h?|atan2|exp|expm1|log|log2|log10|log1p|cbrt)|math\.(pow))$/;
-/** GLSL bounds the error of these. It promises nothing of its trigonometry, and its `pow` fails on negative bases. */
-const SHADER_FUNCTIONS = /^(?:fast|math)\.(exp|log|log2)$/;
 
 /** The `Math` function that takes the place of a library function, if one does. */
-export function builtInFor(id: string, { isGl }: Dialect): string | undefined {
-  return (isGl ? SHADER_FUNCTIONS : ENGINE_FUNCTIONS).exec(id)?.findLast(Boolean);
+export function builtInFor(id: string, { isGl }: Dialect): MathName | undefined {
+  return (isGl ? SHADER_FUNCTIONS : ENGINE_FUNCTIONS).exec(id)?.findLast(Boolean) as MathName | undefined;
 }
 
-export function callBuiltIn(b: Builder, name: string, args: readonly Value[], { isGl }: Dialect): Value {
-  const result = callPrimitive(b, `Math.${name}`, 'f32', args);
+export function callBuiltIn(b: Builder, name: MathName, args: readonly Value[], { isGl }: Dialect): Value {
+  const result = primitive(b, name, 'f32', args);
   if (!isGl) return result;
   // GLSL leaves the result undefined outside the ordinary range.
   const x = args[0]!;

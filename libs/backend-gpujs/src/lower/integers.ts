@@ -1,6 +1,6 @@
 // Lowers one integer operation: to a single float operation where the ranges allow, and to halves otherwise.
-import type { OpName, Value } from '@tessamp/ir';
-import { intersect, isWithin, type Range, rangeOf } from '@tessamp/ir/internal';
+import type { IntegerOp, Value } from '@tessamp/ir';
+import { intersect, isWithin, type Range, rangeOf, unexpected } from '@tessamp/ir/internal';
 import * as halves from './halves.js';
 import { HALF, type Halves } from './halves.js';
 import { fitsOneFloat, type Whole, whole, type Wholes } from './wholes.js';
@@ -47,7 +47,12 @@ export function compareIntegers(w: Wholes, op: 'eq' | 'ne' | 'lt' | 'le', a: Wor
 }
 
 /** An operation whose operands and result are all integers. */
-export function integerOperation(w: Wholes, op: OpName, args: readonly Word[], result: Range): Whole | Halves {
+export function integerOperation(
+  w: Wholes,
+  op: IntegerOp | 'convert',
+  args: readonly Word[],
+  result: Range,
+): Whole | Halves {
   const [a, b = a] = args as [Word, Word?];
   if (op === 'shl' || op === 'shr') return shift(w, op, a, b, result);
   const isNarrow = fitsOneFloat(result) && args.every(({ range }) => fitsOneFloat(range));
@@ -56,7 +61,7 @@ export function integerOperation(w: Wholes, op: OpName, args: readonly Word[], r
 }
 
 /** A result that fits one float has not wrapped. */
-function narrowOperation(w: Wholes, op: OpName, a: Whole, b: Whole): Whole | undefined {
+function narrowOperation(w: Wholes, op: IntegerOp | 'convert', a: Whole, b: Whole): Whole | undefined {
   switch (op) {
     case 'convert':
       return a;
@@ -86,7 +91,7 @@ function narrowOperation(w: Wholes, op: OpName, a: Whole, b: Whole): Whole | und
   }
 }
 
-function wideOperation(w: Wholes, op: OpName, a: Halves, b: Halves, signed: boolean): Whole | Halves {
+function wideOperation(w: Wholes, op: IntegerOp | 'convert', a: Halves, b: Halves, signed: boolean): Whole | Halves {
   switch (op) {
     case 'convert':
       return a;
@@ -119,7 +124,7 @@ function wideOperation(w: Wholes, op: OpName, a: Halves, b: Halves, signed: bool
     case 'clz':
       return halves.leadingZeros(w, a);
     default:
-      throw new TypeError(`There is no integer operation ${op}.`);
+      return unexpected(op satisfies 'shl' | 'shr' | 'eq' | 'ne' | 'lt' | 'le');
   }
 }
 

@@ -1,29 +1,50 @@
 // Turns routed IR into float code: every integer becomes one float or two halves, as its range demands, and what
 // the range analysis has decided is left out.
-import { Builder, constant, isInteger, operandsOf } from '@tessamp/ir';
+import { constant, isInteger, operandsOf } from '@tessamp/ir';
 import type {
   Body,
   Buffer,
   Call,
   Instruction,
+  IntegerOp,
+  IntegerType,
+  Intrinsic,
   IrFunction,
   Label,
   Load,
   Operation,
-  Report,
   ScalarType,
   Value,
   Variable,
 } from '@tessamp/ir';
-import { analyseIntegerRanges, mapOperands, rangeOf, simplifyFunction, TYPE_RANGES } from '@tessamp/ir/internal';
+import {
+  analyseIntegerRanges,
+  mapOperands,
+  oncePerFunction,
+  rangeOf,
+  Rewriter,
+  simplifyFunction,
+  TYPE_RANGES,
+  unexpected,
+  verified,
+} from '@tessamp/ir/internal';
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
 import { choose, HALF, type Halves } from './halves.js';
-import { asHalves, asWhole, compareIntegers, contentOf, floatFromInteger, integerFromFloat } from './integers.js';
-import { integerOperation, partsOf, type Word } from './integers.js';
-import { callPrimitive, readScalar, siteOf, threadPosition } from './primitives.js';
+import {
+  asHalves,
+  asWhole,
+  compareIntegers,
+  contentOf,
+  floatFromInteger,
+  integerFromFloat,
+  integerOperation,
+  partsOf,
+} from './integers.js';
+import type { Word } from './integers.js';
+import { isIntrinsic, primitive, readScalar, threadPosition } from './primitives.js';
 import { EXACT_LIMIT, fitsOneFloat, type Whole, whole, Wholes } from './wholes.js';
 
 /** A buffer read as one element type. It is an array argument, with two cells an element if `range` needs them. */
@@ -62,7 +83,7 @@ export function isWide(element: ElementType, range: Range): boolean {
   return element !== 'f32' && !fitsOneFloat(range);
 }
 
-/** In `body`, a load has one unchecked index, a builtin is a thread's coordinate, and a report is a marker. */
+/** In `body`, a load has one unchecked index, a builtin is a thread's coordinate, and markers stand for stores and reports. */
 export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
   const sources: Source[] = [];
   const sourceOf = ({ access: { buffer, element } }: Load): Source => {
@@ -80,30 +101,39 @@ export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
   const ranges = analyseIntegerRanges(body, input);
   const lowering = new Lowering(ranges, dialect, (load) => [sourceOf(load), sources.indexOf(sourceOf(load))]);
   const { encodings, firstArguments } = lowering;
-  return { body: lowering.list(body), sources, encodings, firstArguments, trips: ranges.trips };
+  return {
+    body: verified('lower', body, lowering.list(body)),
+    sources,
+    encodings,
+    firstArguments,
+    trips: ranges.trips,
+  };
 }
 
-const loweredFunctions = /*#__PURE__*/ new WeakMap<Dialect, WeakMap<IrFunction, IrFunction>>();
+const functionLowerers = /*#__PURE__*/ new WeakMap<Dialect, (fn: IrFunction) => IrFunction>();
 
 /** Functions that are left as calls take and give only `f32`, and touch no memory. */
-function lowerFunction(fn: IrFunction, dialect: Dialect): IrFunction {
-  if (!loweredFunctions.has(dialect)) loweredFunctions.set(dialect, new WeakMap());
-  const cache = loweredFunctions.get(dialect)!;
-  if (!cache.has(fn)) {
+function lowerFunction(callee: IrFunction, dialect: Dialect): IrFunction {
+  const lowerOne = (fn: IrFunction): IrFunction => {
     const lowering = new Lowering(
       analyseIntegerRanges(fn.body, () => undefined),
       dialect,
     );
     const body = lowering.list(fn.body);
-    cache.set(fn, simplifyFunction({ ...fn, body, results: fn.results.map((result) => lowering.plain(result)) }));
-  }
-  return cache.get(fn)!;
+    return simplifyFunction({ ...fn, body, results: fn.results.map((result) => lowering.plain(result)) });
+  };
+  if (!functionLowerers.has(dialect)) functionLowerers.set(dialect, oncePerFunction(lowerOne));
+  return functionLowerers.get(dialect)!(callee);
 }
 
 class Lowering {
   readonly encodings = new Map<number, Encoding[]>();
   readonly firstArguments = new Map<number, Range | undefined>();
-  readonly #builder = new Builder();
+  /** An instruction that the range analysis never reached cannot run. */
+  readonly #builder = new Rewriter(
+    (line) => (this.#ranges.operands.has(line) && this.#instruction(line), []),
+    'top-down',
+  );
   readonly #wholes: Wholes;
   readonly #ranges: IntegerRanges;
   readonly #dialect: Dialect;
@@ -121,19 +151,12 @@ class Lowering {
   }
 
   list(list: Body): Body {
-    return this.#builder.collect(() => this.#append(list));
+    return this.#builder.list(list);
   }
 
   /** A float or a boolean. */
   plain(value: Value): Value {
     return this.#values.get(value)?.[0] ?? value;
-  }
-
-  #append(list: Body): void {
-    for (const instruction of list) {
-      if (!this.#ranges.operands.has(instruction)) return;
-      this.#instruction(instruction);
-    }
   }
 
   /** An instruction's integer operand, with its range there. */
@@ -142,7 +165,8 @@ class Lowering {
     const range = this.#ranges.operands.get(instruction)![k]!;
     const w = this.#wholes;
     const parts = value.kind === 'constant' ? partsOf(w, w.of(value.value), range) : this.#values.get(value)!;
-    return { signed: value.type === 'i32', range, parts };
+    // Two halves hold 32 bits.
+    return { signed: (value.type as IntegerType satisfies 'i32' | 'u32') === 'i32', range, parts };
   }
 
   #condition(instruction: Instruction, k: number): Value {
@@ -188,18 +212,20 @@ class Lowering {
         return void this.#values.set(instruction.result, this.#load(instruction));
       case 'call':
         return this.#call(instruction);
-      case 'report':
-        return this.#marker(instruction);
+      case 'intrinsic':
+        return isIntrinsic(instruction, 'record', 'fail') ? this.#marker(instruction) : b.emit(instruction);
       case 'if': {
         const condition = this.#condition(instruction, 0);
-        if (condition.kind === 'constant') return this.#append(condition.value ? instruction.then : instruction.else);
+        if (condition.kind === 'constant') return b.append(condition.value ? instruction.then : instruction.else);
         return b.emit({ kind: 'if', condition, then: this.list(instruction.then), else: this.list(instruction.else) });
       }
       case 'loop':
       case 'block':
-        return b.emit({ ...instruction, body: this.list(instruction.body) });
+      case 'barrier':
+      case 'break':
+        return b.emit(b.descend(instruction));
       default:
-        return b.emit(instruction);
+        return unexpected(instruction.kind satisfies 'store' | 'atomic' | 'fence' | 'report');
     }
   }
 
@@ -237,20 +263,20 @@ class Lowering {
         const compared = op === 'select' && this.#dialect.isGl ? this.#compared.get(args[0]!) : undefined;
         return compared ? keepNan(b, value, compared, values.slice(1)) : value;
       }
-      const half = (id: 'lowHalf' | 'highHalf'): Whole => whole(callPrimitive(b, id, 'f64', [x]), rangeOf(0, HALF - 1));
+      const half = (id: 'lowHalf' | 'highHalf'): Whole => whole(primitive(b, id, 'f64', [x]), rangeOf(0, HALF - 1));
       return { low: half('lowHalf'), high: half('highHalf') };
     }
     if (op === 'eq' || op === 'ne' || op === 'lt' || op === 'le') return compareIntegers(w, op, word(0), word(1));
     if (isInteger(result.type))
       return integerOperation(
         w,
-        op,
+        op as IntegerOp | 'convert',
         args.map((_, k) => word(k)),
         range,
       );
     if (op === 'convert') return floatFromInteger(w, word(0));
     const { low, high } = asHalves(w, word(0));
-    return callPrimitive(b, 'fromHalves', 'f32', [low.value, high.value]);
+    return primitive(b, 'fromHalves', 'f32', [low.value, high.value]);
   }
 
   #load(load: Load): Value[] {
@@ -262,7 +288,7 @@ class Lowering {
     const { low, high } = isNear ? { low: asWhole(w, address), high: undefined } : asHalves(w, address);
     return Array.from({ length: size }, (_, k) => {
       const position = [w.add(w.mul(low, size), k).value, ...(high ? [w.mul(high, size).value] : [])];
-      return callPrimitive(this.#builder, `read ${id}`, element === 'f32' ? 'f32' : 'f64', position);
+      return primitive(this.#builder, 'read', element === 'f32' ? 'f32' : 'f64', position, id);
     });
   }
 
@@ -273,21 +299,21 @@ class Lowering {
     else this.#builder.emit({ ...call, args, callee: lowerFunction(call.callee, this.#dialect) });
   }
 
-  #marker(report: Report): void {
+  #marker(marker: Intrinsic): void {
     const w = this.#wholes;
-    const ranges = this.#ranges.operands.get(report)!;
-    const cells = report.args.map((arg, k) => {
+    const ranges = this.#ranges.operands.get(marker)!;
+    const cells = marker.args.map((arg, k) => {
       if (arg.kind === 'constant') return [];
       if (!isInteger(arg.type)) return [this.#builder.convert(this.plain(arg), 'f32')];
-      return partsOf(w, contentOf(w, this.#word(report, k)), ranges[k] ?? TYPE_RANGES[arg.type]);
+      return partsOf(w, contentOf(w, this.#word(marker, k)), ranges[k] ?? TYPE_RANGES[arg.type]);
     });
-    const encodings = report.args.map((arg, k) =>
+    const encodings = marker.args.map((arg, k) =>
       arg.kind === 'constant'
         ? { type: arg.type, cells: 0, constant: arg.value }
         : { type: arg.type, cells: cells[k]!.length },
     );
-    this.encodings.set(siteOf(report), encodings);
-    this.firstArguments.set(siteOf(report), ranges[0]);
-    this.#builder.emit({ ...report, args: cells.flat() });
+    this.encodings.set(marker.immediate, encodings);
+    this.firstArguments.set(marker.immediate, ranges[0]);
+    this.#builder.emit({ ...marker, args: cells.flat() });
   }
 }

@@ -1,29 +1,50 @@
 // What float code uses besides the IR's operations. Float code is IR with only the types `f32`, `f64` and `bool`,
 // where `f64` marks a number that one float holds exactly, and that therefore needs no rounding in any mode.
 import { constant, temp } from '@tessamp/ir';
-import type { Builder, Instruction, IrFunction, Position, Report, ScalarType, Value } from '@tessamp/ir';
+import type { Builder, Instruction, Intrinsic, ScalarType, Value } from '@tessamp/ir';
 
-/** Instructions that this back end adds have no place in the user's source. */
-export const NOWHERE: Position = { source: { text: '' }, start: 0, end: 0 };
-
-/** Functions that each mode provides in its own way, beside `Math`'s and reads of arrays. */
+/** Functions that each mode provides in its own way. */
 export type Native = 'andBits' | 'highHalf' | 'lowHalf' | 'fromHalves';
+/** The functions of `Math` that may take the place of a library function. */
+export type MathName =
+  | `${'' | 'a'}${'sin' | 'cos' | 'tan'}${'' | 'h'}`
+  | 'atan2'
+  | 'exp'
+  | 'expm1'
+  | `log${'' | 2 | 10 | '1p'}`
+  | 'cbrt'
+  | 'pow';
 
-/** A call that the printer knows by its id. It is pure, yet no pass moves it. */
-export function callPrimitive(
-  builder: Builder,
-  id: Native | `Math.${string}` | `read ${number}`,
-  type: ScalarType,
-  args: readonly Value[],
-): Value {
-  const callee: IrFunction = { id, parameters: [], body: [], results: [constant(type, 0)] };
-  return builder.call(callee, args)[0]!;
+/**
+ * This target's intrinsics. `read` gives a cell of the source that its immediate numbers. `record` and `fail` are markers:
+ * they hand values to the host, and their immediate is the number of a site, which says what the values mean.
+ */
+export type IntrinsicName = Native | MathName | 'read' | 'record' | 'fail' | 'return' | 'suspend';
+
+export function isIntrinsic<N extends IntrinsicName>(
+  instruction: Instruction,
+  ...names: N[]
+): instruction is Intrinsic & { name: N } {
+  return instruction.kind === 'intrinsic' && names.includes(instruction.name as N);
 }
 
-export function readParameter(builder: Builder, index: number, type: ScalarType): Value {
-  const result = temp(type);
-  builder.emit({ kind: 'parameter', result, index });
-  return result;
+export function primitive(
+  builder: Builder,
+  name: Native | MathName | 'read',
+  type: ScalarType,
+  args: readonly Value[],
+  immediate: number = 0,
+): Value {
+  return builder.intrinsic(name, type, args, { immediate });
+}
+
+function statement(
+  name: IntrinsicName,
+  effect: Intrinsic['effect'],
+  args: readonly Value[],
+  immediate: number = 0,
+): Intrinsic {
+  return { kind: 'intrinsic', result: undefined, name, immediate, effect, args };
 }
 
 /** `this.thread.x` or `this.thread.y`. */
@@ -37,7 +58,7 @@ const PARTS = ['whole', 'low', 'high'] as const;
 
 /** In float code, a parameter is one of the launch's numbers or a 16-bit half of one. */
 export function readScalar(builder: Builder, index: number, part: (typeof PARTS)[number], type: ScalarType): Value {
-  return readParameter(builder, index * PARTS.length + PARTS.indexOf(part), type);
+  return builder.parameter(index * PARTS.length + PARTS.indexOf(part), type);
 }
 
 export function scalarValue(scalar: number, parameters: readonly number[]): number {
@@ -46,23 +67,19 @@ export function scalarValue(scalar: number, parameters: readonly number[]): numb
   return part === 'whole' ? value : part === 'low' ? value & 0xffff : value >>> 16;
 }
 
-/** Hands values to the host. `site` says what they mean. After a `fault` the work-item goes no further. */
-export function marker(severity: 'print' | 'fault', site: number, args: readonly Value[]): Report {
-  return { kind: 'report', severity, format: String(site), args, position: NOWHERE };
-}
-
-export function siteOf(report: Report): number {
-  return Number(report.format);
+/** After a `fail` the work-item goes no further. */
+export function marker(name: 'record' | 'fail', site: number, args: readonly Value[]): Intrinsic {
+  return statement(name, name === 'record' ? 'reports' : 'exits', args, site);
 }
 
 /** Ends the gpu.js thread with this result. */
-export function threadResult(value: Value): Report {
-  return { kind: 'report', severity: 'abort', format: '', args: [value], position: NOWHERE };
+export function threadResult(value: Value): Intrinsic {
+  return statement('return', 'exits', [value]);
 }
 
 /** Ends the work-item's pass. It goes on in the next, once the host has applied what it wrote. */
-export function suspension(): Instruction {
-  return { kind: 'fence', memory: 'all', position: NOWHERE };
+export function suspension(): Intrinsic {
+  return statement('suspend', 'synchronizes', []);
 }
 
 /** The value at `position`, or 0 if there is none. */

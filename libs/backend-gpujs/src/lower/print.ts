@@ -1,18 +1,23 @@
 // Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
-import { Builder, contains, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
-import type { Body, Call, Instruction, IrFunction, Operation, Temp, Value, Variable } from '@tessamp/ir';
-import {
-  cloneBody,
-  countInstructions,
-  namer,
-  removeDeadCode,
-  removeLabels,
-  variablesSetIn,
-} from '@tessamp/ir/internal';
+import { Builder, contains, legalize, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
+import type {
+  Body,
+  Call,
+  Features,
+  Instruction,
+  IntegerOp,
+  Intrinsic,
+  IrFunction,
+  Operation,
+  Temp,
+  Value,
+  Variable,
+} from '@tessamp/ir';
+import { cloneBody, countInstructions, namer, removeDeadCode, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
-import { threadPosition, threadResult } from './primitives.js';
+import { isIntrinsic, threadPosition, threadResult } from './primitives.js';
 
 /** One gpu.js kernel. Its arguments are the arrays, the packed array and its offsets, and the scalars. */
 export interface Pass {
@@ -37,19 +42,16 @@ interface Unit {
   readonly functionName: (fn: IrFunction) => string;
 }
 
-const INFIX: Readonly<Record<string, string>> = {
-  add: '+',
-  sub: '-',
-  mul: '*',
-  div: '/',
-  eq: '===',
-  ne: '!==',
-  lt: '<',
-  le: '<=',
-  and: '&&',
-  or: '||',
+// prettier-ignore
+const INFIX = { add: '+', sub: '-', mul: '*', div: '/', eq: '===', ne: '!==', lt: '<', le: '<=', and: '&&', or: '||' };
+/** Float code has no calls to inline, checks or arrays left, and its `f64` is only a mark. */
+const FEATURES: Required<Features> = {
+  binary64: true,
+  calls: true,
+  boundsChecks: true,
+  fastArrays: true,
+  labels: false,
 };
-const ROUNDED = ['add', 'sub', 'mul', 'div', 'sqrt', 'convert'];
 /** gpu.js takes time quadratic in a function's names, and also in the depth of an expression. */
 const MAX_INLINE_LENGTH = 160;
 const MAX_COPIES = 4;
@@ -59,9 +61,8 @@ const UNROLLED_SIZE = 100;
 export function printPass(body: Body, dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
   const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
-  const code = new Printer(unit).function(
-    dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(simplify(body))) : simplify(body),
-  );
+  const tuned = dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(simplify(body))) : simplify(body);
+  const code = new Printer(unit).function(legalize({ body: tuned }, FEATURES).body);
   const { arrays, packed } = unit;
   const scalars = [...unit.scalars];
   const names = [
@@ -88,7 +89,7 @@ function unroll(body: Body): Body {
  * outside its memory or never end. Inside a branch that looks divergent it does neither.
  */
 function maskIfEndsEarly(body: Body): Body {
-  if (!contains(body.slice(0, -1), ({ kind }) => kind === 'report')) return body;
+  if (!contains(body.slice(0, -1), (line) => isIntrinsic(line, 'return'))) return body;
   const b = new Builder();
   b.emit({ kind: 'if', condition: b.op('le', 0, threadPosition(b)), then: body, else: [] });
   return b.body;
@@ -111,8 +112,7 @@ class Printer {
     this.#unit = unit;
   }
 
-  function(original: Body, parameters: readonly Temp[] = []): string {
-    const body = removeLabels(original);
+  function(body: Body, parameters: readonly Temp[] = []): string {
     parameters.forEach((parameter, k) => this.#texts.set(parameter, `x${k}`));
     walk(body, (instruction) => {
       for (const operand of operandsOf(instruction)) this.#uses.set(operand, (this.#uses.get(operand) ?? 0) + 1);
@@ -123,11 +123,11 @@ class Printer {
     }
     this.#list(body, '  ');
     // gpu.js wants a last `return`, even where no thread reaches it.
-    return body.at(-1)?.kind === 'report' ? this.#code : `${this.#code}  return 0;\n`;
+    return body.length > 0 && isIntrinsic(body.at(-1)!, 'return') ? this.#code : `${this.#code}  return 0;\n`;
   }
 
   #operandsToName(instruction: Instruction): readonly Value[] {
-    if (instruction.kind === 'call') return instruction.callee.id.startsWith('read') ? instruction.args : [];
+    if (isIntrinsic(instruction, 'read')) return instruction.args;
     if (instruction.kind !== 'op' || instruction.result.type !== 'bool') return [];
     const { op, args } = instruction;
     // These are spelled with an operand twice.
@@ -171,6 +171,8 @@ class Printer {
           break;
         case 'op':
         case 'call':
+        case 'intrinsic':
+          if (isIntrinsic(instruction, 'return')) line(`return ${this.#value(instruction.args[0]!)};`);
           resultsOf(instruction).forEach((result, position) => {
             if (!this.#uses.has(result)) return;
             const text = instruction.kind === 'op' ? this.#operation(instruction) : this.#call(instruction, position);
@@ -189,9 +191,6 @@ class Printer {
           line(`${this.#variableName(variable)} = ${declarable(value, this.#value(value))};`);
           break;
         }
-        case 'report':
-          line(`return ${this.#value(instruction.args[0]!)};`);
-          break;
         case 'if':
           line(`if (${this.#value(instruction.condition)}) {`);
           nested(instruction.then);
@@ -214,17 +213,17 @@ class Printer {
           line('break;');
           break;
         default:
-          throw new TypeError(`Float code has no ${instruction.kind}.`);
+          unexpected(instruction.kind satisfies 'load' | 'store' | 'atomic' | 'barrier' | 'fence' | 'report' | 'block');
       }
     }
   }
 
-  #mayInline(instruction: Operation | Call, result: Temp, text: string): boolean {
+  #mayInline(instruction: Operation | Call | Intrinsic, result: Temp, text: string): boolean {
     // gpu.js would take a choice between literals, or the result of a bit operator, for an integer.
     const looksInteger =
       instruction.kind === 'op'
         ? instruction.op === 'select' && instruction.args[1]!.kind === 'constant'
-        : instruction.callee.id === 'andBits';
+        : isIntrinsic(instruction, 'andBits');
     if (looksInteger || this.#named.has(result) || text.length > MAX_INLINE_LENGTH) return false;
     // In divergent code `webasm` blends every name that it assigns, while the engine shares a repeated operation.
     return this.#uses.get(result) === 1 || (this.#unit.dialect.mode === 'webasm' && /^\(v\d+ [-+*] \w+\)$/.test(text));
@@ -259,24 +258,28 @@ class Printer {
   #operation({ op, args, result }: Operation): string {
     const [a, b, c] = args.map((arg) => this.#value(arg));
     const isBoolean = result.type === 'bool';
-    let text = `Math.${op}(${args.length === 1 ? a : `${a}, ${b}`})`;
-    if (INFIX[op]) text = `(${a} ${INFIX[op]} ${b})`;
-    else if (op === 'neg' || op === 'not') text = `(${isBoolean ? '!' : '-'}${a})`;
-    else if (op === 'xor') text = `((${a} && !${b}) || (${b} && !${a}))`;
-    else if (op === 'select') text = isBoolean ? `((${a} && ${b}) || (!${a} && ${c}))` : `(${a} ? ${b} : ${c})`;
-    else if (op === 'convert') text = a!;
-    return result.type === 'f32' && ROUNDED.includes(op) ? this.#round(text) : text;
+    const round = (text: string): string => (result.type === 'f32' ? this.#round(text) : text);
+    if (op === 'neg' || op === 'not') return `(${isBoolean ? '!' : '-'}${a})`;
+    if (op === 'xor') return `((${a} && !${b}) || (${b} && !${a}))`;
+    if (op === 'select') return isBoolean ? `((${a} && ${b}) || (!${a} && ${c}))` : `(${a} ? ${b} : ${c})`;
+    if (op === 'min' || op === 'max') return `Math.${op}(${a}, ${b})`;
+    if (op === 'abs' || op === 'floor' || op === 'ceil' || op === 'trunc') return `Math.${op}(${a})`;
+    if (op === 'sqrt' || op === 'convert') return round(op === 'sqrt' ? `Math.sqrt(${a})` : a!);
+    const infix = op satisfies
+      keyof typeof INFIX | IntegerOp | 'nearest' | 'bitcast' | `${'high' | 'low' | 'from'}Bits`;
+    return round(`(${a} ${INFIX[infix as keyof typeof INFIX] ?? unexpected(op)} ${b})`);
   }
 
-  #call({ callee, args }: Call, position: number): string {
-    const texts = args.map((arg) => this.#value(arg));
+  #call(call: Call | Intrinsic, position: number): string {
+    const texts = call.args.map((arg) => this.#value(arg));
     const list = texts.join(', ');
-    if (callee.id.startsWith('read')) return this.#read(Number(callee.id.slice(5)), texts);
-    if (callee.id.startsWith('Math.')) return this.#round(`${callee.id}(${list})`);
-    if (callee.id === 'andBits' && !this.#unit.dialect.isGl) return `(${texts.join(' & ')})`;
-    if (callee.parameters.length > 0) return `${this.#define(callee, position)}(${list})`;
-    this.#require(callee.id);
-    return `${callee.id}(${list})`;
+    if (call.kind === 'call') return `${this.#define(call.callee, position)}(${list})`;
+    const { name } = call;
+    if (name === 'read') return this.#read(call.immediate, texts);
+    if (name in Math) return this.#round(`Math.${name}(${list})`);
+    if (name === 'andBits' && !this.#unit.dialect.isGl) return `(${texts.join(' & ')})`;
+    this.#require(name);
+    return `${name}(${list})`;
   }
 
   #read(id: number, [low, high]: readonly string[]): string {

@@ -3,7 +3,7 @@
 import { type Builder, constant, type Value } from '@tessamp/ir';
 import { corners, isWithin, magnitude, type Range, rangeOf, unite } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
-import { callPrimitive } from './primitives.js';
+import { primitive } from './primitives.js';
 
 /** A float holds every whole number up to this. */
 export const EXACT_LIMIT: number = 2 ** 24;
@@ -156,7 +156,7 @@ export class Wholes {
       const isOneRun = (top & (top - 1)) === 0;
       if (isOneRun) return whole(this.sub(this.mod(a, top), lowest > 1 ? this.mod(a, lowest) : 0).value, range);
     }
-    return whole(callPrimitive(this.builder, 'andBits', 'f64', [a.value, b.value]), range);
+    return whole(primitive(this.builder, 'andBits', 'f64', [a.value, b.value]), range);
   }
 
   #estimate(a: Whole, b: Whole): Value {

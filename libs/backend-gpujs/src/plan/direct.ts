@@ -2,15 +2,26 @@
 // that says whether anything would fail, where the ranges do not rule that out.
 import { Builder, constant, contains, rewrite, valueType, walk } from '@tessamp/ir';
 import type { Access, Body, Buffer, Instruction, Kernel, Value, Variable } from '@tessamp/ir';
-import { addressOperands, cloneBody, definitionsOf, type Range, rangeOf, TYPE_RANGES } from '@tessamp/ir/internal';
+import {
+  addressOperands,
+  asStored,
+  cloneBody,
+  definitionsOf,
+  elementAt,
+  isInRange,
+  rangeOf,
+  TYPE_RANGES,
+  verified,
+} from '@tessamp/ir/internal';
+import type { Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, isWide, lower } from '../lower/lower.js';
-import { marker, readParameter, readScalar, siteOf, threadPosition, threadResult } from '../lower/primitives.js';
+import { isIntrinsic, marker, readScalar, threadPosition, threadResult } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { whole, Wholes } from '../lower/wholes.js';
 import { burnFuel, countIterations, guardLoops } from './loops.js';
-import { asStored, flatAccess, isInRange, type Prepared, replaceInstructions } from './prepare.js';
+import type { Prepared } from './prepare.js';
 import { Variants } from './variants.js';
 
 /** A number that is the same for a whole launch. */
@@ -102,14 +113,14 @@ export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect)
 /** Keeps each output in a variable, and hands it over in a marker at the end. */
 function route(kernel: Kernel, body: Body, stores: readonly Access[], firstOutput: number, isFlat: boolean): Body {
   const top = new Builder();
-  const domain = Array.from({ length: kernel.rank }, (_, d) => readParameter(top, kernel.parameters.length + d, 'i32'));
+  const domain = Array.from({ length: kernel.rank }, (_, d) => top.parameter(kernel.parameters.length + d, 'i32'));
   const global = isFlat
     ? coordinates(top, top.builtin('global', 0), domain)
     : [...coordinates(top, top.builtin('global', 1), domain.slice(0, -1)), top.builtin('global', 0)];
   const definitions = definitionsOf(body);
   const atTop = (value: Value): Value => {
     const definition = definitions.get(value);
-    return definition?.kind === 'parameter' ? readParameter(top, definition.index, 'i32') : value;
+    return definition?.kind === 'parameter' ? top.parameter(definition.index, 'i32') : value;
   };
   const outputs = stores.map((store) => {
     const own = {
@@ -122,23 +133,23 @@ function route(kernel: Kernel, body: Body, stores: readonly Access[], firstOutpu
     const [cell, isStored]: Variable[] = [{ type: valueType(store.element) }, { type: 'bool' }];
     return { own, address: top.address(own), cell: cell!, isStored: isStored! };
   });
-  const routed = replaceInstructions(body, (instruction, b) => {
+  const routed = rewrite(body, (instruction, b) => {
     if (instruction.kind === 'builtin') {
       const { name, dimension: d } = instruction;
       if (name === 'global' || name === 'domain') return (name === 'global' ? global : domain)[d];
       return b.op(name === 'local' ? 'rem' : 'div', global[d]!, kernel.tile![d]!);
     }
     // Any report that is left makes the launch fail, and the other way of running it says how.
-    if (instruction.kind === 'report') return b.emit(marker('fault', siteOf(instruction), []));
-    if (instruction.kind !== 'load' && instruction.kind !== 'store') return b.emit(instruction);
+    if (isIntrinsic(instruction, 'record', 'fail')) return marker('fail', instruction.immediate, []);
+    if (instruction.kind !== 'load' && instruction.kind !== 'store') return undefined;
     const { access } = instruction;
     const output = outputs.find(({ own }) => own.buffer === access.buffer);
     if (instruction.kind === 'store') {
       b.set(output!.cell, asStored(b, access.element, instruction.value));
-      return b.set(output!.isStored, constant('bool', 1));
+      return { kind: 'set', variable: output!.isStored, value: constant('bool', 1) };
     }
     const address = b.address(access);
-    const old = b.load(flatAccess(access, address));
+    const old = b.load(elementAt(access.buffer, access.element, address));
     if (!output) return old;
     return b.op(
       'select',
@@ -150,10 +161,10 @@ function route(kernel: Kernel, body: Body, stores: readonly Access[], firstOutpu
   top.body = [...top.body, ...routed];
   outputs.forEach(({ own, cell, isStored }, k) => {
     const keepsOld = top.op('and', top.op('not', top.get(isStored)), isInRange(top, own));
-    top.if(keepsOld, () => top.set(cell, top.load(flatAccess(own, top.address(own)))));
-    top.emit(marker('print', firstOutput + k, [top.get(cell)]));
+    top.if(keepsOld, () => top.set(cell, top.load(elementAt(own.buffer, own.element, top.address(own)))));
+    top.emit(marker('record', firstOutput + k, [top.get(cell)]));
   });
-  return top.body;
+  return verified('route', body, top.body);
 }
 
 /** The row-major coordinates of a position within these lengths. */
@@ -165,9 +176,7 @@ export function coordinates(b: Builder, position: Value, lengths: readonly Value
 
 /** Puts `value` in the place of the thread's first coordinate. */
 export function withFirstCoordinate(body: Body, value: Value): Body {
-  return replaceInstructions(body, (instruction, b) =>
-    instruction.kind === 'builtin' && instruction.dimension === 0 ? value : b.emit(instruction),
-  );
+  return rewrite(body, (line) => (line.kind === 'builtin' && line.dimension === 0 ? value : undefined));
 }
 
 /** The passes for one set of ranges, each printed when it is first needed. */
@@ -198,7 +207,7 @@ export class DirectVariant {
   check(hasFuel: boolean): Pass {
     return this.#pass(hasFuel, () => {
       const stop = (): Instruction => threadResult(constant('f32', 1));
-      const body = rewrite(this.code.body, (one) => (one.kind !== 'report' ? one : isFailure(one) ? stop() : []));
+      const body = rewrite(this.code.body, (one) => (isFailure(one) ? stop() : isIntrinsic(one, 'record') ? [] : one));
       const spent: Variable = { type: 'f64' };
       return hasFuel
         ? guardLoops(body, (b, loop) => burnFuel(b, loop, spent, readScalar(b, this.#fuelIndex, 'whole', 'f64')), stop)
@@ -213,11 +222,11 @@ export class DirectVariant {
       const w = new Wholes(b, this.#dialect);
       const isHalved = isWide(this.#outputs[k]!.element, this.ranges[k]!);
       const [item, half] = w.split(whole(threadPosition(b), rangeOf(0, Infinity)), 2);
-      const body = replaceInstructions(withoutFailures(this.code.body), (instruction, inner) => {
-        if (instruction.kind !== 'report') return inner.emit(instruction);
-        if (siteOf(instruction) !== this.#firstOutput + k) return;
+      const body = rewrite(withoutFailures(this.code.body), (instruction, inner) => {
+        if (!isIntrinsic(instruction, 'record', 'fail')) return undefined;
+        if (instruction.immediate !== this.#firstOutput + k) return [];
         const [low, high] = instruction.args as [Value, Value];
-        inner.emit(threadResult(isHalved ? inner.op('select', inner.op('eq', half.value, 0), low, high) : low));
+        return threadResult(isHalved ? inner.op('select', inner.op('eq', half.value, 0), low, high) : low);
       });
       return isHalved ? [...b.body, ...withFirstCoordinate(body, item.value)] : body;
     });
@@ -230,7 +239,7 @@ export class DirectVariant {
 }
 
 function isFailure(instruction: Instruction): boolean {
-  return instruction.kind === 'report' && instruction.severity === 'fault';
+  return isIntrinsic(instruction, 'fail');
 }
 
 function withoutFailures(body: Body): Body {

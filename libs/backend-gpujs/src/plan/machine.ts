@@ -1,20 +1,26 @@
 // Makes float code resumable. A gpu.js thread gives one float, so a pass runs each work-item once for every row of
 // its result: row 0 says where it stopped, the next rows hold its live variables, and the rest are a log of markers.
-import { Builder, childrenOf, constant, contains, operandsOf, resultsOf, walk } from '@tessamp/ir';
-import type { Body, Instruction, Label, Region, Report, Value, Variable } from '@tessamp/ir';
-import { analyseLiveness, mapChildren, mapOperands, removeDeadCode } from '@tessamp/ir/internal';
+import { Builder, childrenOf, constant, contains, effectOf, operandsOf, resultsOf, rewrite, walk } from '@tessamp/ir';
+import type { Body, Instruction, Intrinsic, Label, Region, Value, Variable } from '@tessamp/ir';
 import {
-  callPrimitive,
+  analyseLiveness,
+  mapOperands,
+  removeDeadCode,
+  rewriteTopDown,
+  saveInVariables,
+  verified,
+} from '@tessamp/ir/internal';
+import {
+  isIntrinsic,
   pick,
+  primitive,
   readScalar,
-  siteOf,
   suspension,
   threadPosition,
   threadResult,
 } from '../lower/primitives.js';
 import { withFirstCoordinate } from './direct.js';
 import { burnFuel, guardLoops } from './loops.js';
-import { replaceInstructions } from './prepare.js';
 
 /** In row 0, besides 0 at the start and a stop's number from 1 up. The failure of site `k` is `FAILED - k`. */
 export const FINISHED = -1;
@@ -44,8 +50,8 @@ export interface Machine {
   readonly logsInLoops: boolean;
 }
 
-const isStop = ({ kind }: Instruction): boolean => kind === 'barrier' || kind === 'fence';
-const isRecord = (one: Instruction): one is Report => one.kind === 'report' && one.severity === 'print';
+const isStop = (one: Instruction): boolean => effectOf(one) === 'synchronizes';
+const isRecord = (one: Instruction): one is Intrinsic & { name: 'record' } => isIntrinsic(one, 'record');
 const hasStop = (instruction: Instruction): boolean => contains([instruction], isStop);
 
 export function buildMachine(code: Body, options: MachineOptions): Machine {
@@ -57,7 +63,7 @@ export function buildMachine(code: Body, options: MachineOptions): Machine {
   const row = b.op('floor', b.op('mul', position, inverseWidth));
   const lane = b.op('sub', position, b.op('mul', row, width));
   const readRow = (k: number, type: 'f32' | 'f64'): Value =>
-    callPrimitive(b, `read ${options.stateSource}`, type, [b.op('add', b.op('mul', width, k), lane)]);
+    primitive(b, 'read', type, [b.op('add', b.op('mul', width, k), lane)], options.stateSource);
   const start = readRow(0, 'f64');
   b.if(b.op('lt', start, 0), () => b.emit(threadResult(constant('f32', 0))));
 
@@ -81,20 +87,20 @@ export function buildMachine(code: Body, options: MachineOptions): Machine {
   }
 
   const logRow = b.op('sub', row, logStart);
-  const logging = replaceInstructions(body, (instruction, inner) => {
-    if (instruction.kind !== 'report') return inner.emit(instruction);
-    const site = siteOf(instruction);
-    if (instruction.severity === 'fault') {
+  const logging = rewrite(body, (instruction, inner) => {
+    if (!isIntrinsic(instruction, 'record', 'fail')) return undefined;
+    const site = instruction.immediate;
+    if (instruction.name === 'fail') {
       // A failure takes the place of the state. The host asks again if its values need more rows than that.
       const cell = pick(inner, row, [constant('f64', FAILED - site), ...instruction.args]);
-      return inner.emit(threadResult(inner.op('select', inner.op('lt', logRow, 0), cell, 0)));
+      return threadResult(inner.op('select', inner.op('lt', logRow, 0), cell, 0));
     }
     const cells = [constant('f64', site + 1), ...instruction.args];
     const before = inner.get(logged);
     const at = inner.op('sub', logRow, before);
     const isHere = inner.op('and', inner.op('le', 0, at), inner.op('lt', at, cells.length));
     inner.if(isHere, () => inner.emit(threadResult(pick(inner, at, cells))));
-    inner.set(logged, inner.op('add', before, cells.length));
+    return { kind: 'set', variable: logged, value: inner.op('add', before, cells.length) };
   });
   const stoppedAt = runBetweenStops(b, logging, stops, start);
   const saved = slots.reduce(
@@ -106,7 +112,7 @@ export function buildMachine(code: Body, options: MachineOptions): Machine {
   );
   b.emit(threadResult(saved));
   return {
-    body: b.body,
+    body: verified('buildMachine', code, b.body),
     barriers: new Set(stops.flatMap(({ kind }, k) => (kind === 'barrier' ? k + 1 : []))),
     stateRows: slots.reduce((rows, slot) => Math.max(rows, slot.row + 1), 1),
     logRows: longestLog(live),
@@ -120,12 +126,12 @@ export function buildMachine(code: Body, options: MachineOptions): Machine {
 /** Moves to the prologue what depends only on the launch and the work-item's position, so that it needs no row. */
 function hoistInvariants(body: Body, prologue: Builder, outer: readonly Value[]): Body {
   const invariant = new Set(outer);
-  return replaceInstructions(body, (instruction, b) => {
+  return rewrite(body, (instruction) => {
     const isPure = instruction.kind === 'op' || instruction.kind === 'parameter';
-    if (!isPure || !operandsOf(instruction).every((v) => v.kind === 'constant' || invariant.has(v)))
-      return b.emit(instruction);
+    if (!isPure || !operandsOf(instruction).every((v) => v.kind === 'constant' || invariant.has(v))) return undefined;
     invariant.add(instruction.result);
     prologue.emit(instruction);
+    return [];
   });
 }
 
@@ -134,25 +140,20 @@ function carryTemps(body: Body): Body {
   const stretches = new Map<Value, number>();
   const carriers = new Map<Value, Variable>();
   let stretch = 0;
-  const visit = (list: Body): Body =>
-    list.flatMap((original) => {
-      const divides = hasStop(original);
-      if (divides) stretch++;
-      const b = new Builder();
-      const instruction = mapOperands(original, (value) => {
-        if ((stretches.get(value) ?? stretch) === stretch) return value;
-        if (!carriers.has(value)) carriers.set(value, { type: value.type });
-        return b.get(carriers.get(value)!);
-      });
-      for (const result of resultsOf(instruction)) stretches.set(result, stretch);
-      b.emit(mapChildren(instruction, visit));
-      if (divides) stretch++;
-      return b.body;
+  const reading = rewriteTopDown(body, (original, b) => {
+    const divides = hasStop(original);
+    if (divides) stretch++;
+    const instruction = mapOperands(original, (value) => {
+      if ((stretches.get(value) ?? stretch) === stretch) return value;
+      if (!carriers.has(value)) carriers.set(value, { type: value.type });
+      return b.get(carriers.get(value)!);
     });
-  return replaceInstructions(visit(body), (instruction, b) => {
-    b.emit(instruction);
-    for (const result of resultsOf(instruction)) if (carriers.has(result)) b.set(carriers.get(result)!, result);
+    for (const result of resultsOf(instruction)) stretches.set(result, stretch);
+    const rewritten = b.descend(instruction);
+    if (divides) stretch++;
+    return rewritten;
   });
+  return saveInVariables(reading, carriers);
 }
 
 interface Slot {

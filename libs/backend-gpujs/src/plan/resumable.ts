@@ -1,16 +1,16 @@
 // Plans any kernel as passes over a batch of whole tiles. A pass only reads memory: work-items log their stores and
 // atomics for the host to apply, and are suspended where they need to see the outcome.
-import { buffersOf, Builder, constant, contains, walk } from '@tessamp/ir';
+import { buffersOf, Builder, constant, contains, rewrite, walk } from '@tessamp/ir';
 import type { Access, Body, Buffer, Instruction, Kernel, LocalBuffer, Value, Variable } from '@tessamp/ir';
-import { cloneBody, writtenBuffers } from '@tessamp/ir/internal';
+import { cloneBody, elementAt, writtenBuffers } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
-import { marker, readParameter, suspension } from '../lower/primitives.js';
+import { marker, suspension } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { coordinates } from './direct.js';
 import { countIterations } from './loops.js';
 import { buildMachine, type Machine } from './machine.js';
-import { flatAccess, type Prepared, replaceInstructions, type Site } from './prepare.js';
+import type { Prepared, Site } from './prepare.js';
 import { Variants } from './variants.js';
 
 /**
@@ -94,9 +94,9 @@ interface Routing {
 function route(kernel: Kernel, tile: readonly number[], body: Body, { sites, replies, unapplied }: Routing): Body {
   const top = new Builder();
   let next = kernel.parameters.length;
-  const domain = tile.map(() => readParameter(top, next++, 'i32'));
-  const tiles = tile.map(() => readParameter(top, next++, 'u32'));
-  const [lastTile, firstTile] = [readParameter(top, next++, 'u32'), readParameter(top, next, 'u32')];
+  const domain = tile.map(() => top.parameter(next++, 'i32'));
+  const tiles = tile.map(() => top.parameter(next++, 'u32'));
+  const [lastTile, firstTile] = [top.parameter(next++, 'u32'), top.parameter(next, 'u32')];
   const tileSize = tile.reduce((size, length) => size * length);
   const lane = top.builtin('global', 0);
   const slot = top.op('div', lane, tileSize);
@@ -128,33 +128,31 @@ function route(kernel: Kernel, tile: readonly number[], body: Body, { sites, rep
   // The machine clears these by itself, but the range analysis must see it to drop needless tests.
   const forgetWrites = (b: Builder): void => unapplied.forEach(({ any }) => b.set(any, constant('bool', 0)));
 
-  const routed = replaceInstructions(body, (instruction, b) => {
+  const routed = rewrite(body, (instruction, b) => {
     if (instruction.kind === 'builtin') return builtins[instruction.name][instruction.dimension];
-    if (!('access' in instruction)) {
-      b.emit(instruction);
-      return instruction.kind === 'barrier' ? forgetWrites(b) : undefined;
-    }
+    if (instruction.kind === 'barrier') return [instruction, ...b.collect(() => forgetWrites(b))];
+    if (!('access' in instruction)) return undefined;
     const { access } = instruction;
     const address = addressOf(b, access);
-    if (!unapplied.has(access.buffer)) return b.load(flatAccess(access, address));
+    if (!unapplied.has(access.buffer)) return b.load(elementAt(access.buffer, access.element, address));
     const { any, lowest, highest } = unapplied.get(access.buffer)!;
     const place = placeOf(b, access, address);
     const [hasAny, low, high] = [b.get(any), b.get(lowest), b.get(highest)];
     if (instruction.kind === 'load') {
       const isAmong = b.op('and', b.op('le', low, place), b.op('le', place, high));
       b.if(b.op('and', hasAny, isAmong), () => b.emit(suspension()));
-      return b.load(flatAccess(access, address));
+      return b.load(elementAt(access.buffer, access.element, address));
     }
     const operands = instruction.kind === 'store' ? [instruction.value] : instruction.args;
-    b.emit(marker('print', sites.push({ kind: 'write', instruction }) - 1, [address, ...operands]));
+    b.emit(marker('record', sites.push({ kind: 'write', instruction }) - 1, [address, ...operands]));
     if (instruction.kind === 'atomic' && instruction.result) {
       b.emit(suspension());
       forgetWrites(b);
-      return b.load(flatAccess({ ...access, buffer: replies }, lane));
+      return b.load(elementAt(replies, access.element, lane));
     }
     b.set(lowest, b.op('select', b.op('and', hasAny, b.op('lt', low, place)), low, place));
     b.set(highest, b.op('select', b.op('and', hasAny, b.op('lt', place, high)), high, place));
-    b.set(any, constant('bool', 1));
+    return { kind: 'set', variable: any, value: constant('bool', 1) };
   });
   return [...top.body, ...routed];
 }

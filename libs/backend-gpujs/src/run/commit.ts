@@ -1,12 +1,11 @@
 // Puts the values that a direct launch computed for its domain into their buffer.
 import { type Access, Builder, constant, type GlobalBuffer, type Kernel, type Value } from '@tessamp/ir';
+import { elementAt } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Dialect } from '../dialect.js';
-import { NOWHERE, readParameter } from '../lower/primitives.js';
 import { Memory, type Plane } from '../memory.js';
 import { type DirectPlan, type Output, planDirect } from '../plan/direct.js';
-import { flatAccess } from '../plan/prepare.js';
 import { computeOutputs } from './direct.js';
 import { type Job, product } from './job.js';
 
@@ -88,10 +87,9 @@ function mergeOnDevice(source: Memory, target: Memory, element: ElementType, box
 function mergeKernel(element: ElementType, rank: number): Kernel {
   const b = new Builder();
   const parameters: Kernel['parameters'][number][] = [];
-  const parameter = (): Value => readParameter(b, parameters.push({ name: '', type: 'i32' }) - 1, 'i32');
+  const parameter = (): Value => b.parameter(parameters.push({ name: '', type: 'i32' }) - 1, 'i32');
   const buffers: GlobalBuffer[] = [0, 1].map((binding) => ({ space: 'global', binding }));
-  const at = (binding: number, address: Value): Access =>
-    flatAccess({ buffer: buffers[binding]!, element, name: '', position: NOWHERE }, address);
+  const at = (binding: number, address: Value): Access => elementAt(buffers[binding]!, element, address);
   const own = b.builtin('global', 0);
   const [size, offset] = [parameter(), parameter()];
   let [isInside, rest, address]: [Value, Value, Value] = [

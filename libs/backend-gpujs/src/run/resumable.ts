@@ -1,6 +1,6 @@
 // Runs any launch, a batch of tiles at a time. Between passes the host applies the work-items' logs, and lets a tile
 // past a barrier once all of it has arrived.
-import type { Buffer, LocalBuffer } from '@tessamp/ir';
+import { type Buffer, deliverReport, type LocalBuffer } from '@tessamp/ir';
 import { rangeOf } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
@@ -12,7 +12,6 @@ import { Memory, type Plane } from '../memory.js';
 import { fuelFor } from '../plan/loops.js';
 import { FAILED, FINISHED, type Machine } from '../plan/machine.js';
 import type { ResumablePlan, ResumableVariant } from '../plan/resumable.js';
-
 import { argumentsOf, type Job, product, type Sizes, type Steps } from './job.js';
 import { decode, Log } from './log.js';
 
@@ -190,7 +189,7 @@ class Batch {
     const [site, encodings] = [plan.sites[number]!, code.encodings.get(number)!];
     const values: number[] = [];
     decode(encodings, this.#pass(1 + 2 * encodings.length), lane + this.#width, this.#width, values);
-    return () => site.kind === 'failure' && site.error(values);
+    return () => site.kind === 'failure' && deliverReport(site.report, values);
   }
 
   /** Chooses the lanes of the next pass, and says whether there are any. */

@@ -1,8 +1,8 @@
 // Emits a body for one gang. Branches that the whole gang takes together are real branches; the others run both
 // arms under masks, skipping an arm that no lane takes.
-import { contains } from '@tessamp/ir';
+import { contains, effectOf, isFloat } from '@tessamp/ir';
 import type { Body, Call, If, Instruction, Label, ReadBuiltin, Region } from '@tessamp/ir';
-import { analyseLanes, type Lanes, variablesSetIn } from '@tessamp/ir/internal';
+import { analyseLanes, type Lanes, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
 import type { Code, Local, Node, Scope } from '../wasm/code.js';
 import { emitAtomic } from './atomics.js';
@@ -38,9 +38,6 @@ interface Frame {
 /** An arm of at most this many pure instructions is cheaper to run than to test for. */
 const UNGUARDED_ARM = 10;
 
-/** What may come before a store that was held back. Another store settles that itself. */
-const PASSES_STORES: ReadonlySet<string> = /*#__PURE__*/ new Set(['op', 'parameter', 'builtin', 'get', 'set', 'store']);
-
 export function emitBody(context: GangContext, body: Body, hooks: BodyHooks): void {
   new BodyEmitter(context, body, hooks).list(body, undefined);
 }
@@ -73,7 +70,8 @@ class BodyEmitter {
     const code = this.#code;
     const frame = this.#frames.at(-1);
     for (const instruction of body) {
-      if (!PASSES_STORES.has(instruction.kind)) this.#fields.flush();
+      // A store that was held back may wait past code without effects. Another store settles it by itself.
+      if (effectOf(instruction) !== 'none' && instruction.kind !== 'store') this.#fields.flush();
       this.#instruction(instruction, mask);
       if (!frame?.lostLanes) continue;
       frame.lostLanes = false;
@@ -94,7 +92,7 @@ class BodyEmitter {
         return gang.define(instruction.result, gang.operation(instruction));
       case 'parameter': {
         const { result, index } = instruction;
-        const exact = this.#code.invariant(`${result.type[0] === 'f' ? 'f64' : 'i32'}.load`, ARGUMENTS + 8 * index, 0);
+        const exact = this.#code.invariant(`${isFloat(result.type) ? 'f64' : 'i32'}.load`, ARGUMENTS + 8 * index, 0);
         const value = result.type === 'f32' ? scalarOp(this.#code, 'convert', 'f64', 'f32', [exact]) : exact;
         return gang.define(result, gang.all(uniform(result.type, value)));
       }
@@ -129,6 +127,8 @@ class BodyEmitter {
         return this.#hooks.phase?.(instruction) ? undefined : this.#region(instruction, mask);
       case 'break':
         return this.#break(instruction.label, mask);
+      default:
+        return unexpected(instruction.kind satisfies 'intrinsic');
     }
   }
 

@@ -1,11 +1,11 @@
 // The IR's operations on one value. A `bool` is an `i32` that is 0 or 1.
-import { isFloat, type OpName, type ScalarType } from '@tessamp/ir';
+import { type FloatOp, type IntegerOp, isFloat, type OpName, type ScalarType } from '@tessamp/ir';
 import { TO_LOW_BITS } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import type { WasmType } from '../wasm/opcodes.js';
 
 export function wasmType(type: ScalarType): WasmType {
-  return isFloat(type) ? type : 'i32';
+  return type === 'bool' || type === 'u32' ? 'i32' : (type satisfies 'i32' | 'f32' | 'f64');
 }
 
 export function signOf(type: ScalarType): 's' | 'u' {
@@ -31,8 +31,17 @@ export function scalarOp(code: Code, op: OpName, type: ScalarType, result: Scala
     case 'fromBits':
       return code.op('f64.reinterpret_i64', join(a, b));
     default:
-      return isFloat(type) ? code.op(`${type}.${op}`, ...args) : integerOp(code, op, type, args);
+      op satisfies IntegerOp | FloatOp;
+      return isFloat(type)
+        ? code.op(floatOpcode(type, op as FloatOp), ...args)
+        : integerOp(code, op as IntegerOp, type, args);
   }
+}
+
+/** WebAssembly has each of these under the IR's name and with its meaning, for scalars and vectors. */
+export function floatOpcode(shape: string, op: FloatOp): string {
+  type Arithmetic = 'add' | 'sub' | 'mul' | 'div' | 'neg' | 'abs' | 'min' | 'max' | 'sqrt';
+  return `${shape}.${op satisfies Arithmetic | 'floor' | 'ceil' | 'trunc' | 'nearest' | 'eq' | 'ne' | 'lt' | 'le'}`;
 }
 
 function widen(code: Code, value: Node, sign: 's' | 'u'): Node {
@@ -43,7 +52,7 @@ function highWord(code: Code, value: Node): Node {
   return code.op('i32.wrap_i64', code.op('i64.shr_u', value, code.constant('i64', 32)));
 }
 
-function integerOp(code: Code, op: OpName, type: ScalarType, args: readonly Node[]): Node {
+function integerOp(code: Code, op: IntegerOp, type: ScalarType, args: readonly Node[]): Node {
   const [a, b] = args as [Node, Node];
   const sign = signOf(type);
   switch (op) {
@@ -66,7 +75,10 @@ function integerOp(code: Code, op: OpName, type: ScalarType, args: readonly Node
     case 'le':
       return code.op(`i32.${op}_${sign}`, a, b);
     default:
-      return code.op(`i32.${op}`, ...args);
+      return code.op(
+        `i32.${op satisfies 'add' | 'sub' | 'mul' | 'and' | 'or' | 'xor' | 'shl' | 'clz' | 'eq' | 'ne'}`,
+        ...args,
+      );
   }
 }
 

@@ -1,8 +1,8 @@
 // The IR's operations on four lanes. A `bool` lane is all ones or all zeros, and four `f64` lanes take two vectors.
-import { isFloat, type OpName, type ScalarType } from '@tessamp/ir';
+import { type FloatOp, type IntegerOp, isFloat, type OpName, type ScalarType } from '@tessamp/ir';
 import { TO_LOW_BITS } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
-import { scalarOp, signOf, wasmType } from './scalar-ops.js';
+import { floatOpcode, scalarOp, signOf, wasmType } from './scalar-ops.js';
 
 export type Vector = readonly Node[];
 
@@ -14,8 +14,10 @@ export interface Operand {
 
 export const LANES: readonly number[] = [0, 1, 2, 3];
 
+const SHAPES = { bool: 'i32x4', i32: 'i32x4', u32: 'i32x4', f32: 'f32x4', f64: 'f64x2' } as const;
+
 export function shapeOf(type: ScalarType): 'i32x4' | 'f32x4' | 'f64x2' {
-  return type === 'f64' ? 'f64x2' : type === 'f32' ? 'f32x4' : 'i32x4';
+  return SHAPES[type];
 }
 
 /** Picks four of the eight words of two vectors. */
@@ -112,8 +114,9 @@ export function vectorOp(
     case 'fromBits':
       return [shuffle(code, b[0]!, a[0]!, 0, 4, 1, 5), shuffle(code, b[0]!, a[0]!, 2, 6, 3, 7)];
   }
-  if (!isFloat(type)) return [integerOp(code, op, type, args)];
-  const halves = a.map((_, k) => floatOp(code, op, type, args, k));
+  op satisfies IntegerOp | FloatOp;
+  if (!isFloat(type)) return [integerOp(code, op as IntegerOp, type, args)];
+  const halves = a.map((_, k) => floatOp(code, op as FloatOp, type, args, k));
   return result === 'bool' && type === 'f64' ? [lowWords(code, halves)] : halves;
 }
 
@@ -121,7 +124,7 @@ function lowWords(code: Code, [a, b]: Vector): Node {
   return shuffle(code, a!, b!, 0, 2, 4, 6);
 }
 
-function floatOp(code: Code, op: OpName, type: ScalarType, args: readonly Operand[], half: number): Node {
+function floatOp(code: Code, op: FloatOp, type: ScalarType, args: readonly Operand[], half: number): Node {
   const shape = shapeOf(type);
   const nodes = args.map(({ vector }) => vector[half]!);
   const bound = args[1]?.scalar && constantOf(args[1].scalar);
@@ -130,10 +133,10 @@ function floatOp(code: Code, op: OpName, type: ScalarType, args: readonly Operan
     const picked = code.op(`${shape}.p${op}`, ...nodes);
     return op === 'max' && bound === 0 ? code.op(`${shape}.add`, picked, nodes[1]!) : picked;
   }
-  return code.op(`${shape}.${op}`, ...nodes);
+  return code.op(floatOpcode(shape, op), ...nodes);
 }
 
-function integerOp(code: Code, op: OpName, type: ScalarType, args: readonly Operand[]): Node {
+function integerOp(code: Code, op: IntegerOp, type: ScalarType, args: readonly Operand[]): Node {
   const nodes = args.map(({ vector }) => vector[0]!);
   const [a, b] = nodes as [Node, Node];
   const [sign, scalar] = [signOf(type), args[1]?.scalar];
@@ -169,7 +172,7 @@ function integerOp(code: Code, op: OpName, type: ScalarType, args: readonly Oper
     case 'clz':
       return byLane(code, op, type, nodes);
     default:
-      return code.op(`i32x4.${op}`, ...nodes);
+      return code.op(`i32x4.${op satisfies 'add' | 'sub' | 'neg' | 'eq' | 'ne'}`, ...nodes);
   }
 }
 

@@ -4,7 +4,7 @@ import type { GangShape } from '../codegen/gang.js';
 
 export interface Interior {
   readonly box: Box;
-  /** One bit for each site, or none. */
+  /** One bit for each subject, or none. */
   readonly facts: Uint8Array;
 }
 
@@ -20,7 +20,7 @@ export function withSide(box: Box, side: 'from' | 'to', d: number, value: number
   return { ...box, [side]: box[side].with(d, value) };
 }
 
-/** Keeps the strongest of what is known at each site. */
+/** Keeps the strongest of what is known at each subject. */
 export function strongest(facts: Uint8Array): Uint8Array {
   return facts.map((bits) => (bits === FACT.unreached ? 0 : bits & -bits));
 }

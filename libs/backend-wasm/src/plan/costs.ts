@@ -1,7 +1,7 @@
 // Estimates what a body costs as scalar code and on vectors along one dimension, in simple instructions.
 import { childrenOf, isFloat, isInteger, operandsOf, resultsOf } from '@tessamp/ir';
 import type { Access, Body, Instruction, Operation, Value } from '@tessamp/ir';
-import { analyseLanes, countInstructions, type Lanes } from '@tessamp/ir/internal';
+import { analyseLanes, countInstructions, type Lanes, OPS } from '@tessamp/ir/internal';
 
 /** How the lanes' elements lie. */
 export type Pattern = 'uniform' | 'consecutive' | 'strided' | 'scattered';
@@ -40,7 +40,7 @@ function scalarCost(instruction: Instruction): number {
     case 'op': {
       const { op, args, result } = instruction;
       if (op === 'convert') return isFloat(args[0]!.type) && isInteger(result.type) ? 8 : +isFloat(result.type);
-      if (op === 'div' || op === 'rem' || op === 'sqrt') return 10;
+      if (OPS[op].slow) return 10;
       return op === 'select' || op === 'min' || op === 'max' ? 2 : 1;
     }
     case 'load':

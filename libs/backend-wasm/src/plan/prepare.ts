@@ -1,12 +1,23 @@
 // The passes that a kernel gets once, whatever it is launched over.
-import { type Body, contains, inlineCalls, type IrFunction, rewrite, simplify } from '@tessamp/ir';
+import { contains, inlineCalls, legalize, simplify } from '@tessamp/ir';
+import type { Body, Features, IrFunction, Kernel } from '@tessamp/ir';
 import {
   countInstructions,
   inlineCallsInFunction,
+  mapCallees,
+  oncePerFunction,
   outlineArms,
   simplifyFunction,
   unrollLoops,
 } from '@tessamp/ir/internal';
+
+const FEATURES: Required<Features> = {
+  binary64: true,
+  calls: true,
+  boundsChecks: true,
+  fastArrays: true,
+  labels: true,
+};
 
 /** Only what is inlined into the kernel runs on vectors. */
 const INLINED_IN_KERNEL = 600;
@@ -14,8 +25,6 @@ const KERNEL_BUDGET = 5000;
 const INLINED_IN_FUNCTION = 400;
 /** A loop stops a function from being inlined. */
 const UNROLLING = { maxTrips: 4, maxSize: 100, unwrapped: /*#__PURE__*/ new Set<never>() };
-
-const prepared = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
 function mayInline(callee: IrFunction, limit: number): boolean {
   return (
@@ -28,25 +37,18 @@ function isRare(arm: Body): boolean {
   return countInstructions(arm) > 8 && arm.some(({ kind }) => kind === 'loop' || kind === 'call');
 }
 
-export function prepareBody(body: Body): Body {
+export function prepareBody(kernel: Kernel): Body {
   let budget = KERNEL_BUDGET;
   const fits = (callee: IrFunction): boolean =>
     mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
-  return simplify(inlineCalls(withPreparedCallees(body), fits));
+  return simplify(inlineCalls(mapCallees(legalize(kernel, FEATURES).body, prepareFunction), fits));
 }
 
-function withPreparedCallees(body: Body): Body {
-  return rewrite(body, (call) => (call.kind === 'call' ? { ...call, callee: prepareFunction(call.callee) } : call));
-}
-
-function prepareFunction(fn: IrFunction): IrFunction {
-  let result = prepared.get(fn);
-  if (!result) {
-    const isSmall = (callee: IrFunction): boolean => mayInline(callee, INLINED_IN_FUNCTION);
-    const inlined = simplifyFunction(inlineCallsInFunction({ ...fn, body: withPreparedCallees(fn.body) }, isSmall));
-    const body = unrollLoops(inlined.body, UNROLLING);
-    result = outlineArms(body === inlined.body ? inlined : simplifyFunction({ ...inlined, body }), isRare);
-    prepared.set(fn, result);
-  }
-  return result;
-}
+const prepareFunction = /*#__PURE__*/ oncePerFunction((fn): IrFunction => {
+  const isSmall = (callee: IrFunction): boolean => mayInline(callee, INLINED_IN_FUNCTION);
+  const inlined = simplifyFunction(
+    inlineCallsInFunction({ ...fn, body: mapCallees(fn.body, prepareFunction) }, isSmall),
+  );
+  const body = unrollLoops(inlined.body, UNROLLING);
+  return outlineArms(body === inlined.body ? inlined : simplifyFunction({ ...inlined, body }), isRare);
+});

@@ -1,6 +1,6 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
-import { simplify, walk } from '@tessamp/ir';
+import { effectOf, simplify, walk } from '@tessamp/ir';
 import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label } from '@tessamp/ir';
 import { assumeFacts, findFacts, interleaveLoops, splitAtBarriers, unrollLoops } from '@tessamp/ir/internal';
 import type { FactFinder } from '@tessamp/ir/internal';
@@ -38,11 +38,11 @@ export class Program {
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
-    this.body = prepareBody(kernel.body);
+    this.body = prepareBody(kernel);
     this.atomicUses = findAtomicUses(this.body);
     let logRecordBytes = 0;
     walk(this.body, (line) => {
-      if (line.kind !== 'report' || line.severity === 'abort' || line.severity === 'fault') return;
+      if (line.kind !== 'report' || effectOf(line) === 'exits') return;
       logRecordBytes = Math.max(logRecordBytes, 8 + 8 * line.args.length);
     });
     this.logRecordBytes = logRecordBytes;
@@ -60,7 +60,7 @@ export class Program {
     const full = this.#specialisations.length >= MAX_SPECIALISATIONS;
     if (best && (full || count(best.facts) === count(facts))) return best;
     if (full) facts = new Uint8Array();
-    const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.sites : [], facts);
+    const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.subjects : [], facts);
     const { shortLoops, unwrappedLoops: unwrapped } = assumed;
     const unrolled =
       unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;

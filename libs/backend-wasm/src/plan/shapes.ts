@@ -1,6 +1,6 @@
 // Chooses how many work-items a body runs at once: whether on vectors at all, along which dimension, how many
 // vectors, and how many rows.
-import { buffersOf, contains, operandsOf, resultsOf, walk } from '@tessamp/ir';
+import { buffersOf, contains, effectOf, operandsOf, resultsOf, walk } from '@tessamp/ir';
 import type { Body, Instruction, Region, Value, Variable } from '@tessamp/ir';
 import { analyseLanes, countInstructions, type Lanes, variablesSetIn } from '@tessamp/ir/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
@@ -102,8 +102,7 @@ export function withRemainders(shape: GangShape): GangShape[] {
 }
 
 function obstacleIn(body: Body): string | undefined {
-  if (contains(body, (line) => line.kind === 'report' && (line.severity === 'print' || line.severity === 'error')))
-    return 'it prints';
+  if (contains(body, (line) => effectOf(line) === 'reports')) return 'it prints';
   // One lane could wait for a lock that another holds.
   const readsAtomically = (instruction: Instruction): boolean => instruction.kind === 'atomic' && !!instruction.result;
   return contains(body, (loop) => isLoop(loop) && contains(loop.body, readsAtomically))

@@ -1,6 +1,7 @@
 // Moves bytes to, from and within the device. WebGPU copies only whole words, between different buffers, so a
 // kernel of our own does the rest.
-import { type Access, Builder, constant, type GlobalBuffer, type Kernel, temp } from '@tessamp/ir';
+import { type Access, Builder, type GlobalBuffer, type Kernel } from '@tessamp/ir';
+import { elementAt } from '@tessamp/ir/internal';
 import { type Memory, roundUp } from './memory.js';
 import type { Job } from './pipeline.js';
 import type { Queue } from './queue.js';
@@ -13,11 +14,8 @@ export function byteCopyKernel(): Kernel {
   const b = new Builder();
   const buffers = [0, 1].map((binding): GlobalBuffer => ({ space: 'global', binding }));
   const [source, destination] = buffers.map((buffer, index): Access => {
-    const offset = temp('i32');
-    b.emit({ kind: 'parameter', result: offset, index });
-    const [indices, lengths, strides] = [[b.builtin('global', 0)], [b.builtin('domain', 0)], [constant('i32', 1)]];
-    const position = { source: { text: '' }, start: 0, end: 0 };
-    return { buffer, element: 'u8', offset, indices, lengths, strides, checked: false, name: 'bytes', position };
+    const offset = b.parameter(index, 'i32');
+    return elementAt(buffer, 'u8', b.builtin('global', 0), { offset });
   });
   b.emit({ kind: 'store', access: destination!, value: b.load(source!) });
   const parameters = ['from', 'to'].map((name) => ({ name, type: 'i32' }) as const);

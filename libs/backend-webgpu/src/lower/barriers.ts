@@ -1,14 +1,13 @@
 // Makes barriers acceptable to WGSL, and no stronger than they need to be. WGSL takes everything read from writable
 // memory to differ between work-items, even just after a barrier, and rejects a barrier that such a value controls.
 // There the tile takes the first work-item's word for the condition, through `workgroupUniformLoad`.
-import { childrenOf, contains, operandsOf, resultsOf, temp } from '@tessamp/ir';
-import type { Body, Buffer, If, Instruction, IrFunction, Label, Value, Variable } from '@tessamp/ir';
-import { mapChildren, writtenBuffers } from '@tessamp/ir/internal';
+import { childrenOf, contains, operandsOf, resultsOf, rewrite } from '@tessamp/ir';
+import type { Body, Buffer, If, Instruction, Label, Value, Variable } from '@tessamp/ir';
+import { neverEnds, verified, writtenBuffers } from '@tessamp/ir/internal';
 import { REPORT_BUFFER } from './failures.js';
 
-const ballot: Value = { kind: 'temp', type: 'bool' };
-/** Gives its argument, in a way that WGSL knows to be uniform. The printer supplies it. */
-export const VOTE: IrFunction = { id: 'wgsl.vote', parameters: [ballot], body: [], results: [ballot] };
+/** `legalize` leaves a block as a loop that never repeats. */
+const repeats = (instruction: Instruction): boolean => instruction.kind === 'loop' && !neverEnds(instruction.body);
 
 /** The branches that decide whether a barrier is reached. */
 function barrierBranches(body: Body): Set<If> {
@@ -21,9 +20,8 @@ function barrierBranches(body: Body): Set<If> {
     for (const instruction of list.toReversed()) {
       if (!synchronizes(instruction, ahead)) continue;
       if (instruction.kind === 'if') branches.add(instruction);
-      const region = instruction.kind === 'loop' || instruction.kind === 'block';
-      const inside = region ? new Set([...open, instruction.label]) : open;
-      for (const child of childrenOf(instruction)) visit(child, inside, instruction.kind === 'loop' ? inside : ahead);
+      const inside = instruction.kind === 'loop' ? new Set([...open, instruction.label]) : open;
+      for (const child of childrenOf(instruction)) visit(child, inside, repeats(instruction) ? inside : ahead);
       ahead = open;
     }
   }
@@ -66,20 +64,13 @@ function suspects(body: Body, settled: ReadonlySet<If>, isReadOnly: (buffer: Buf
 export function voteOnConditions(body: Body, isReadOnly: (buffer: Buffer) => boolean): Body {
   const branches = barrierBranches(body);
   if (branches.size === 0) return body;
-  const doubted = suspects(body, branches, isReadOnly);
-  const visit = (list: Body): Body =>
-    list.flatMap((original): Body => {
-      const instruction = mapChildren(original, visit);
-      if (instruction.kind !== 'if' || !branches.has(original as If) || !doubted.has(instruction.condition)) {
-        return [instruction];
-      }
-      const condition = temp('bool');
-      return [
-        { kind: 'call', callee: VOTE, args: [instruction.condition], results: [condition] },
-        { ...instruction, condition },
-      ];
-    });
-  return visit(body);
+  const varying = suspects(body, branches, isReadOnly);
+  const voted = rewrite(body, (branch, b, original) =>
+    branch.kind === 'if' && branches.has(original as If) && varying.has(branch.condition)
+      ? { ...branch, condition: b.intrinsic('vote', 'bool', [branch.condition], { effect: 'synchronizes' }) }
+      : undefined,
+  );
+  return verified('voteOnConditions', body, voted);
 }
 
 /** A barrier on global memory costs far more, so it is kept only between two uses of a buffer that is written. */
@@ -98,16 +89,12 @@ export function weakenBarriers(body: Body): Body {
       if (buffer?.space === 'global' && written.has(buffer)) {
         spans.set(buffer, { first: spans.get(buffer)?.first ?? place, last: place });
       }
-      for (const child of childrenOf(instruction)) number(child, looping || instruction.kind === 'loop');
+      for (const child of childrenOf(instruction)) number(child, looping || repeats(instruction));
     }
   }
   number(body, false);
   const separates = (at: number): boolean => [...spans.values()].some(({ first, last }) => first <= at && at <= last);
-  const visit = (list: Body): Body =>
-    list.map((instruction) =>
-      instruction.kind === 'barrier' && !separates(places.get(instruction)!)
-        ? { ...instruction, memory: 'tile' }
-        : mapChildren(instruction, visit),
-    );
-  return visit(body);
+  return rewrite(body, (line) =>
+    line.kind === 'barrier' && !separates(places.get(line)!) ? { ...line, memory: 'tile' } : undefined,
+  );
 }

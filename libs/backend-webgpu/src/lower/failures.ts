@@ -1,7 +1,7 @@
 // Turns bounds checks and reports into plain instructions that write to a report buffer. A shader cannot stop a
 // work-item that others will meet at a barrier, so a failed one runs on: it writes no global memory, leaves long
 // loops, and files its record at the end.
-import { Builder, constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
+import { constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
 import type {
   Access,
   Atomic,
@@ -14,7 +14,7 @@ import type {
   Value,
   Variable,
 } from '@tessamp/ir';
-import { definitionsOf, mapChildren } from '@tessamp/ir/internal';
+import { definitionsOf, elementAt, Rewriter } from '@tessamp/ir/internal';
 import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */
@@ -27,34 +27,34 @@ export const REPORT_BUFFER: GlobalBuffer = { space: 'global', binding: -1 };
 const word = (value: number): Value => constant('u32', value);
 
 /**
- * `doubts` are what may fail and the loops to guard, and parameter `baseParameter` is the word at which
+ * `unproved` holds the accesses and reports that may fail, and the loops that may run for long. Parameter `baseParameter` is the word at which
  * this launch's reports start. The layout is undefined if the kernel has nothing to report.
  */
 export function lowerFailures(
   body: Body,
-  doubts: ReadonlySet<Instruction>,
+  unproved: ReadonlySet<Instruction>,
   baseParameter: number,
 ): { body: Body; layout: ReportLayout | undefined } {
-  const b = new Builder();
+  const b: Rewriter = new Rewriter(lower, 'top-down');
   const definitions = definitionsOf(body);
-  const ends = (instruction: Instruction): boolean => instruction.kind !== 'loop' && doubts.has(instruction);
+  const ends = (instruction: Instruction): boolean => instruction.kind !== 'loop' && unproved.has(instruction);
   const canFail = contains(body, ends);
   if (!canFail && !contains(body, prints)) return { body, layout: undefined };
 
   // Where work-items hear from each other, one that failed can leave a healthy one in a loop that never ends.
   const polls =
     contains(body, (other) => other.kind === 'barrier' || (other.kind === 'atomic' && !!other.result)) &&
-    contains(body, (other) => other.kind === 'loop' && doubts.has(other));
+    contains(body, (other) => other.kind === 'loop' && unproved.has(other));
   const sites: Site[] = [];
   /** 0 while the work-item is healthy, and then the number of the site at which it failed. */
   const state: Variable = { type: 'u32' };
   const saved: Variable[] = [];
-  const base = temp('i32');
+  const base = b.parameter(baseParameter, 'i32');
   let mayHaveFailed = false;
   const recorded = (instruction: Instruction): readonly Value[] =>
     instruction.kind === 'report'
       ? instruction.args
-      : 'access' in instruction && doubts.has(instruction)
+      : 'access' in instruction && unproved.has(instruction)
         ? [...instruction.access.indices, ...instruction.access.lengths]
         : [];
   // The host knows constants and parameters without being told.
@@ -66,17 +66,9 @@ export function lowerFailures(
   });
 
   function at(index: Value | number): Access {
-    return {
-      buffer: REPORT_BUFFER,
-      element: 'u32',
+    return elementAt(REPORT_BUFFER, 'u32', typeof index === 'number' ? constant('i32', index) : index, {
       offset: base,
-      indices: [typeof index === 'number' ? constant('i32', index) : index],
-      lengths: [constant('i32', 0)],
-      strides: [constant('i32', 1)],
-      checked: false,
-      name: 'reports',
-      position: { source: { text: '' }, start: 0, end: 0 },
-    };
+    });
   }
 
   function atomic(op: Atomic['op'], index: number, ...args: Value[]): Value {
@@ -137,7 +129,7 @@ export function lowerFailures(
   // WebGPU itself keeps a stray address inside its own array or binding. That is enough for tile and private
   // memory, but a binding may hold more than the view.
   function lowerAccess(instruction: MemoryInstruction): void {
-    const inRange = doubts.has(instruction) ? b.inRange(instruction.access) : undefined;
+    const inRange = unproved.has(instruction) ? b.inRange(instruction.access) : undefined;
     if (inRange) fail(instruction, b.op('not', inRange));
     const allowed = instruction.kind === 'load' ? inRange : mayHaveFailed ? healthy() : undefined;
     if (!allowed || instruction.access.buffer.space !== 'global') return b.emit(instruction);
@@ -158,12 +150,13 @@ export function lowerFailures(
   }
 
   function lowerLoop(loop: Region): void {
-    const polled = canFail && polls && doubts.has(loop);
-    mayHaveFailed ||= polled || contains(loop.body, (inner) => ends(inner) || (canFail && polls && doubts.has(inner)));
+    const polled = canFail && polls && unproved.has(loop);
+    mayHaveFailed ||=
+      polled || contains(loop.body, (inner) => ends(inner) || (canFail && polls && unproved.has(inner)));
     const count: Variable = { type: 'u32' };
     if (polled) b.set(count, word(0));
     const inner = b.collect(() => {
-      lower(loop.body);
+      b.append(loop.body);
       if (polled) {
         const next = b.op('add', b.get(count), 1);
         b.set(count, next);
@@ -173,25 +166,23 @@ export function lowerFailures(
             b.break(loop.label);
           }),
         );
-      } else if (mayHaveFailed && doubts.has(loop)) {
+      } else if (mayHaveFailed && unproved.has(loop)) {
         b.if(b.op('not', healthy()), () => b.break(loop.label));
       }
     });
     b.emit({ ...loop, body: inner });
   }
 
-  function lower(list: Body): void {
-    for (const instruction of list) {
-      if (instruction.kind === 'report') lowerReport(instruction);
-      else if (instruction.kind === 'loop') lowerLoop(instruction);
-      else if ('access' in instruction) lowerAccess(instruction);
-      else b.emit(mapChildren(instruction, (child) => b.collect(() => lower(child))));
-    }
+  function lower(instruction: Instruction): Body | undefined {
+    if (instruction.kind === 'report') lowerReport(instruction);
+    else if (instruction.kind === 'loop') lowerLoop(instruction);
+    else if ('access' in instruction) lowerAccess(instruction);
+    else return undefined;
+    return [];
   }
 
-  b.emit({ kind: 'parameter', result: base, index: baseParameter });
   b.set(state, word(0));
-  lower(body);
+  b.append(body);
   if (canFail) {
     const site = b.get(state);
     const failed = b.op('and', b.op('ne', site, 0), b.op('ne', site, STOPPED));

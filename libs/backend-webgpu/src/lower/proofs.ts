@@ -62,7 +62,7 @@ export class Prover {
   }
 
   /** The subjects that may fail or run for long: in one launch, or else in any. */
-  doubts(numbers?: Numbers): Set<Instruction> {
+  unproved(numbers?: Numbers): Set<Instruction> {
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
     // The analysis takes a work-item to end at an abort or a fault, and here it runs on.
     const aborts = this.subjects.some((subject) => subject.kind === 'report' && ranges.operands.has(subject));

@@ -1,6 +1,8 @@
 // The IR's pure operations as WGSL expressions. WGSL lets a driver assume that there are no NaNs, infinities or
 // signed zeros, and reassociate, so whatever must be exact is done on the bits or hidden from the optimiser.
-import { constant, evaluator, isInteger, type Operation, type OpName, type Value } from '@tessamp/ir';
+import { constant, evaluator } from '@tessamp/ir';
+import type { FloatOp, IntegerOp, LogicOp, Operation, OpName, Value } from '@tessamp/ir';
+import { unexpected } from '@tessamp/ir/internal';
 import { literal, opaque, reinterpret } from './values.js';
 
 export interface OperationContext {
@@ -13,7 +15,7 @@ export interface OperationContext {
 }
 
 // prettier-ignore
-const SYMBOLS: Partial<Record<OpName, string>> = {
+const SYMBOLS = {
   add: '+', sub: '-', mul: '*', div: '/', rem: '%', and: '&', or: '|', xor: '^', shl: '<<', shr: '>>',
   eq: '==', ne: '!=', lt: '<', le: '<=',
 };
@@ -43,11 +45,14 @@ export function printOperation(operation: Operation, context: OperationContext):
       if (result.type !== 'f32') return reinterpret(a, type, result.type);
       return type === 'u32' ? `round_u32(${a})` : `f32(${a})`;
   }
-  if (type === 'bool') return op === 'not' ? `!${a}` : `${a} ${op === 'xor' ? '!=' : SYMBOLS[op]} ${b}`;
-  return isInteger(type) ? printInteger(operation, a, b) : printFloat(operation, a, b, context);
+  op satisfies IntegerOp | FloatOp;
+  if (type === 'bool')
+    return op === 'not' ? `!${a}` : `${a} ${op === 'xor' ? '!=' : SYMBOLS[op as Exclude<LogicOp, 'not'>]} ${b}`;
+  if (type === 'i32' || type === 'u32') return printInteger(op as IntegerOp, args, a, b);
+  return type === 'f32' ? printFloat(operation, a, b, context) : unexpected(type satisfies 'f64');
 }
 
-function printInteger({ op, args }: Operation, a: string, b: string): string {
+function printInteger(op: IntegerOp, args: readonly Value[], a: string, b: string): string {
   const [{ type }, second] = args as [Value, Value | undefined];
   const known = second?.kind === 'constant' ? second.value : undefined;
   const zero = literal(constant(type, 0));
@@ -80,7 +85,7 @@ function printInteger({ op, args }: Operation, a: string, b: string): string {
 }
 
 function printFloat(operation: Operation, a: string, b: string, context: OperationContext): string {
-  const { op, args } = operation;
+  const [op, args] = [operation.op as FloatOp, operation.args];
   const bits = `bitcast<u32>(${a})`;
   switch (op) {
     case 'neg':

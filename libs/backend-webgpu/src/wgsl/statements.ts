@@ -1,4 +1,4 @@
-// Prints the body of the kernel, or of a function, as WGSL statements. It has been through `removeLabels`.
+// Prints the body of the kernel, or of a function, as WGSL statements. It has been legalized, so it has no labels.
 import { childrenOf, contains, operandsOf, variablesOf } from '@tessamp/ir';
 import type {
   Access,
@@ -12,10 +12,17 @@ import type {
   Value,
   Variable,
 } from '@tessamp/ir';
-import { breaksTo, definitionsOf, isConstant, namer, neverEnds, variablesSetIn } from '@tessamp/ir/internal';
+import {
+  breaksTo,
+  definitionsOf,
+  isConstant,
+  namer,
+  neverEnds,
+  unexpected,
+  variablesSetIn,
+} from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
-import { VOTE } from '../lower/barriers.js';
 import { type OperationContext, printOperation } from './operations.js';
 import { printAtomic, printLoad, printStore, type Storage } from './storage.js';
 import { literal, reinterpret, typeName } from './values.js';
@@ -76,8 +83,7 @@ export class StatementPrinter {
     /** What is known of variables, from the `set`s since the last branch or loop. */
     const fresh = new Map<Variable, Value>();
     for (const instruction of body) {
-      if (instruction.kind === 'loop') this.#loop(instruction, fresh);
-      else this.#instruction(instruction);
+      this.#instruction(instruction, fresh);
       if (instruction.kind === 'set') fresh.set(instruction.variable, instruction.value);
       else if (childrenOf(instruction).length > 0) fresh.clear();
     }
@@ -95,8 +101,23 @@ export class StatementPrinter {
     this.#depth--;
   }
 
-  #instruction(instruction: Instruction): void {
+  #instruction(instruction: Instruction, fresh: ReadonlyMap<Variable, Value>): void {
     switch (instruction.kind) {
+      case 'parameter':
+      case 'builtin':
+      case 'fence':
+        // The first two are named in the prologue. WGSL has no fence, so fenced memory is accessed atomically.
+        return;
+      case 'report':
+        // `lowerFailures` leaves only those that are proved never to run.
+        return;
+      case 'intrinsic':
+        return this.#add(
+          `let ${this.value(instruction.result!)} = ${instruction.name}(${this.value(instruction.args[0]!)}, lane);`,
+        );
+      case 'block':
+      case 'loop':
+        return this.#loop(instruction, fresh);
       case 'op':
         return this.#add(`let ${this.value(instruction.result)} = ${printOperation(instruction, this.#context)};`);
       case 'get':
@@ -121,6 +142,8 @@ export class StatementPrinter {
       }
       case 'break':
         return this.#add('break;');
+      default:
+        return unexpected(instruction satisfies never);
     }
   }
 
@@ -165,7 +188,7 @@ export class StatementPrinter {
 
   #call({ callee, args, results }: Call): void {
     const list = args.map((arg) => this.value(arg)).join(', ');
-    const call = callee === VOTE ? `vote(${list}, lane)` : `${this.#surroundings.functionName(callee)}(${list})`;
+    const call = `${this.#surroundings.functionName(callee)}(${list})`;
     const [first = '', ...others] = results.map((result) => this.value(result));
     if (others.length === 0) return this.#add(`let ${first} = ${call};`);
     this.#add(`let ${first}s = ${call};`, ...[first, ...others].map((name, k) => `let ${name} = ${first}s.r${k};`));

@@ -1,9 +1,10 @@
 // How WGSL spells the IR's types and constants. An `f64` is its two words, the low one first.
 import { type Constant, isInteger, type ScalarType } from '@tessamp/ir';
+import { unexpected } from '@tessamp/ir/internal';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 
 export function typeName(type: ScalarType): string {
-  return type === 'f64' ? 'vec2u' : type;
+  return type === 'f64' ? 'vec2u' : (type satisfies 'bool' | 'i32' | 'u32' | 'f32');
 }
 
 export function hex(bits: number): string {
@@ -27,6 +28,7 @@ export function literal({ type, value }: Constant): string {
   if (type === 'u32') return `${value}u`;
   if (type === 'i32') return value < 0 ? `i32(${value})` : `${value}i`;
   if (type === 'f64') return `vec2u(${hex(f64LowBits(value))}, ${hex(f64HighBits(value))})`;
+  if (type !== 'f32') return unexpected(type satisfies never);
   // NaN and the infinities are errors in constant expressions, and compilers may lose -0 and subnormals.
   const ordinary = Object.is(value, 0) || (Math.abs(value) >= 2 ** -126 && Number.isFinite(value));
   if (!ordinary) return opaque(hex(f32ToBits(value)));

@@ -1,6 +1,7 @@
 // Bounds on how often a loop runs and on how far its variables can move meanwhile, for the range analysis.
+import { childrenOf, operandsOf } from '../kinds.js';
 import type { Body, Instruction, Label, Region, Value, Variable } from '../types.js';
-import { childrenOf, definitionsOf, operandsOf } from '../walk.js';
+import { definitionsOf } from '../walk.js';
 import { corners, intersect, isWithin, magnitude, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
 
 /** What a pass over the loop's body found. */

@@ -1,6 +1,7 @@
 // What a piece of code may change, and how it may end.
+import { childrenOf, effectOf } from '../kinds.js';
 import type { Body, Buffer, Instruction, Label, Variable } from '../types.js';
-import { childrenOf, contains, walk } from '../walk.js';
+import { contains, walk } from '../walk.js';
 
 const assigned = /*#__PURE__*/ new WeakMap<Instruction, ReadonlySet<Variable>>();
 
@@ -21,7 +22,7 @@ export function variablesSetIn(instruction: Instruction): ReadonlySet<Variable> 
 export function writtenBuffers(body: Body): Set<Buffer> {
   const written = new Set<Buffer>();
   walk(body, (instruction) => {
-    if (instruction.kind === 'store' || instruction.kind === 'atomic') written.add(instruction.access.buffer);
+    if ('access' in instruction && effectOf(instruction) === 'writes') written.add(instruction.access.buffer);
   });
   return written;
 }
@@ -30,15 +31,14 @@ export function breaksTo(body: Body, label: Label): boolean {
   return contains(body, (instruction) => instruction.kind === 'break' && instruction.label === label);
 }
 
-/** Whether a body breaks to a region outside itself. */
-export function breaksOut(body: Body): boolean {
-  const own = new Set<Label>();
-  let found = false;
+/** The regions outside a body that it breaks to. */
+export function escapingLabels(body: Body): Label[] {
+  const [own, escaping] = [new Set<Label>(), new Set<Label>()];
   walk(body, (instruction) => {
-    if (instruction.kind === 'break') found ||= !own.has(instruction.label);
-    else if ('label' in instruction) own.add(instruction.label);
+    if ('label' in instruction && !own.has(instruction.label))
+      (instruction.kind === 'break' ? escaping : own).add(instruction.label);
   });
-  return found;
+  return [...escaping];
 }
 
 /** Whether control never reaches the end of the list. */

@@ -1,9 +1,21 @@
 // Which values each integer and boolean may take: an abstract interpretation over intervals, which learns from
 // branch conditions and from loop counts.
-import { isFloat, isInteger } from '../ops.js';
-import type { Body, Instruction, Label, Load, Operation, ReadBuiltin, ReadParameter } from '../types.js';
-import type { Region, Temp, Value, Variable } from '../types.js';
-import { definitionsOf, operandsOf, resultsOf, walk } from '../walk.js';
+import { effectOf, type Leaf, operandsOf, resultsOf } from '../kinds.js';
+import { isFloat, isInteger } from '../scalars.js';
+import type {
+  Body,
+  Instruction,
+  Label,
+  Load,
+  Operation,
+  ReadBuiltin,
+  ReadParameter,
+  Region,
+  Temp,
+  Value,
+  Variable,
+} from '../types.js';
+import { definitionsOf, walk } from '../walk.js';
 import { Counters, type LoopFacts } from './counters.js';
 import { variablesSetIn } from './effects.js';
 import { intersect, isWithin, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
@@ -177,10 +189,9 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
       case 'break':
         exits.set(instruction.label, merge(exits.get(instruction.label), state));
         return undefined;
-      case 'report':
-        return instruction.severity === 'abort' || instruction.severity === 'fault' ? undefined : state;
       default:
-        return state;
+        instruction satisfies Leaf;
+        return effectOf(instruction) === 'exits' ? undefined : state;
     }
   }
 

@@ -1,7 +1,7 @@
 // Interval arithmetic for the IR's integer and boolean operations.
 import type { ElementType } from '@tessamp/lang';
-import { isFloat, type OpName } from '../ops.js';
-import type { ScalarType } from '../types.js';
+import { evaluator, type OpName } from '../ops.js';
+import { isFloat, scalarColumn, type ScalarType } from '../scalars.js';
 
 /** Both ends are included. A `bool` is 0 or 1. */
 export interface Range {
@@ -13,16 +13,12 @@ const ANY: Range = { min: -Infinity, max: Infinity };
 
 /** Every value of each type. Floats are not tracked. */
 export const TYPE_RANGES: Readonly<Record<ScalarType | ElementType, Range>> = {
-  bool: { min: 0, max: 1 },
+  ...scalarColumn(({ min, max }) => ({ min, max })),
   i8: { min: -128, max: 127 },
   u8: { min: 0, max: 255 },
   u8c: { min: 0, max: 255 },
   i16: { min: -32768, max: 32767 },
   u16: { min: 0, max: 65535 },
-  i32: { min: -0x80000000, max: 0x7fffffff },
-  u32: { min: 0, max: 0xffffffff },
-  f32: ANY,
-  f64: ANY,
 };
 
 /** The smallest range that holds these numbers. */
@@ -63,7 +59,7 @@ export function operationRange(op: OpName, from: ScalarType, to: ScalarType, arg
 function logicRange(op: OpName, a: Range, b: Range, c: Range): Range {
   if (op === 'select') return a.min === 1 ? b : a.max === 0 ? c : unite(b, c);
   if (op === 'not') return rangeOf(1 - a.min, 1 - a.max);
-  return corners(a, b, (x, y) => (op === 'and' ? x & y : op === 'or' ? x | y : x ^ y));
+  return corners(a, b, (x, y) => evaluator(op, 'bool', 'bool')(x, y, 0));
 }
 
 function integerRange(op: OpName, a: Range, b: Range): Range {

@@ -1,7 +1,7 @@
 // How values and control flow differ between neighbouring work-items that run in lock step, one to a lane.
-import { isInteger } from '../ops.js';
+import { operandsOf, resultsOf } from '../kinds.js';
+import { isInteger } from '../scalars.js';
 import type { Body, Instruction, Label, Operation, Value, Variable } from '../types.js';
-import { operandsOf, resultsOf } from '../walk.js';
 import { analyseLiveness } from './liveness.js';
 
 export interface Lanes {

@@ -1,9 +1,10 @@
 // What holds for every work-item in a box of one launch: which accesses are in range, which comparisons have one
 // answer, which clamps do nothing, and which loops are short. It runs at launch time, so it makes one pass over the
 // body where `analyseIntegerRanges` looks for a fixed point.
-import { isFloat, isInteger } from '../ops.js';
+import { operandsOf, resultsOf } from '../kinds.js';
+import { isFloat, isInteger } from '../scalars.js';
 import type { Body, If, Instruction, Operation, ReadBuiltin, Region, Value, Variable } from '../types.js';
-import { contains, countInstructions, definitionsOf, operandsOf, resultsOf, walk } from '../walk.js';
+import { contains, countInstructions, definitionsOf, walk } from '../walk.js';
 import { variablesSetIn } from './effects.js';
 import { isWithin, magnitude, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
 import { analyseLiveness } from './liveness.js';
@@ -19,7 +20,7 @@ export interface LaunchValues {
   readonly parameters: readonly number[];
 }
 
-/** The bits of what is known at one site. Each kind of instruction gives them its own meaning. */
+/** The bits of what is known at one subject. Each kind of instruction gives them its own meaning. */
 export const FACT = {
   inRange: 1,
   /** A short loop whose test compares numbers that are far from wrapping. */
@@ -37,7 +38,7 @@ export const FACT = {
 } as const;
 
 export interface BoxFacts {
-  /** One for each site. */
+  /** One for each subject. */
   readonly facts: Uint8Array;
   /** About how many instructions one work-item runs. */
   readonly work: number;
@@ -47,7 +48,7 @@ export interface BoxFacts {
 
 export interface FactFinder {
   /** The instructions that facts are about. */
-  readonly sites: readonly Instruction[];
+  readonly subjects: readonly Instruction[];
   /** The parameters that facts depend on. */
   readonly parameters: readonly number[];
   evaluate(launch: LaunchValues, box: Box): BoxFacts;
@@ -68,8 +69,8 @@ interface Counter {
 
 export function findFacts(body: Body, tile: readonly number[] | undefined): FactFinder {
   const definitions = definitionsOf(body);
-  const { sites, needed } = selectSites(body, definitions);
-  const siteNumbers = new Map(sites.map((site, k) => [site, k]));
+  const { subjects, needed } = selectSubjects(body, definitions);
+  const subjectNumbers = new Map(subjects.map((subject, k) => [subject, k]));
   const counters = findCounters(body, definitions, needed);
   const parameters: number[] = [];
   walk(body, (read) => read.kind === 'parameter' && needed.has(read.result) && parameters.push(read.index));
@@ -166,7 +167,7 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
 
   /** Says whether control can go on. */
   function step(instruction: Instruction): boolean {
-    const site = siteNumbers.get(instruction);
+    const subject = subjectNumbers.get(instruction);
     work += instruction.kind === 'call' ? Math.min(countInstructions(instruction.callee.body), MAX_CALL_WORK) : 1;
     if ('result' in instruction && instruction.result && needed.has(instruction.result)) {
       ranges.set(instruction.result, resultRange(instruction) ?? TYPE_RANGES[instruction.result.type]);
@@ -178,12 +179,12 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
       const entries = sides.map((side) => ('kind' in side ? undefined : (ranges.get(side) ?? TYPE_RANGES.i32)));
       const trips = loop(instruction);
       const isUnwrapped = sides.every((side, k) => magnitude(entries[k] ?? range(side as Value)) < FAR_FROM_WRAPPING);
-      if (site !== undefined)
-        facts[site] = trips > SHORT_LOOP ? 0 : FACT.shortLoop | (isUnwrapped ? FACT.unwrappedLoop : 0);
+      if (subject !== undefined)
+        facts[subject] = trips > SHORT_LOOP ? 0 : FACT.shortLoop | (isUnwrapped ? FACT.unwrappedLoop : 0);
     } else if (instruction.kind === 'set' && needed.has(instruction.variable)) {
       const value = range(instruction.value);
       ranges.set(instruction.variable, unite(ranges.get(instruction.variable) ?? value, value));
-    } else if (site !== undefined) facts[site] = factOf(instruction, range);
+    } else if (subject !== undefined) facts[subject] = factOf(instruction, range);
     return instruction.kind !== 'break';
   }
 
@@ -197,11 +198,11 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
   }
 
   return {
-    sites,
+    subjects,
     parameters,
     evaluate(values, items) {
       [launch, box, work, bounded] = [values, items, 0, true];
-      facts = new Uint8Array(sites.length).fill(FACT.unreached);
+      facts = new Uint8Array(subjects.length).fill(FACT.unreached);
       ranges.clear();
       list(body);
       return { facts, work, bounded };
@@ -209,12 +210,12 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
   };
 }
 
-/** The sites, and the values and variables that their facts depend on. */
-function selectSites(
+/** The subjects, and the values and variables that their facts depend on. */
+function selectSubjects(
   body: Body,
   definitions: ReadonlyMap<Value, Instruction>,
-): { sites: Instruction[]; needed: Set<Value | Variable> } {
-  const sites: Instruction[] = [];
+): { subjects: Instruction[]; needed: Set<Value | Variable> } {
+  const subjects: Instruction[] = [];
   const needed = new Set<Value | Variable>();
   const assigned = new Map<Variable, Value[]>();
   /** Values that are the same for a whole launch. A fact about one would make a captured number recompile. */
@@ -225,8 +226,8 @@ function selectSites(
     // Interleaved channels are worth a variant of their own.
     for (const stride of 'access' in instruction ? instruction.access.strides.slice(-2, -1) : []) {
       const read = definitions.get(stride);
-      if (read?.kind !== 'parameter' || sites.includes(read)) continue;
-      sites.push(read);
+      if (read?.kind !== 'parameter' || subjects.includes(read)) continue;
+      subjects.push(read);
       need(stride);
     }
     const pure = kind === 'parameter' || kind === 'op' || (kind === 'builtin' && instruction.name === 'domain');
@@ -235,12 +236,12 @@ function selectSites(
     } else if (kind === 'op' && isInteger(instruction.args[0]!.type)) {
       const { op, result } = instruction;
       if (result.type !== 'bool' && !['min', 'max', 'abs', 'div', 'rem', 'and'].includes(op)) return;
-      sites.push(instruction);
+      subjects.push(instruction);
       need(result);
     } else if ('access' in instruction && instruction.access.checked) {
-      sites.push(instruction);
+      subjects.push(instruction);
       [...instruction.access.indices, ...instruction.access.lengths].forEach(need);
-    } else if (kind === 'loop') sites.push(instruction);
+    } else if (kind === 'loop') subjects.push(instruction);
     else if (kind === 'if') need(instruction.condition);
     else if (kind === 'set')
       assigned.set(instruction.variable, [...(assigned.get(instruction.variable) ?? []), instruction.value]);
@@ -251,7 +252,7 @@ function selectSites(
     else if (source?.kind === 'get') need(source.variable);
     else assigned.get(item)?.forEach(need);
   }
-  return { sites, needed };
+  return { subjects, needed };
 }
 
 function findCounters(
@@ -314,15 +315,15 @@ function tripCount(op: Operation['op'], ...operands: Range[]): number {
   return scales && cannotWrap && counter.min > 0 ? Math.log2(Math.max(counter.max, 1)) + 1 : Infinity;
 }
 
-function factOf(site: Instruction, range: (value: Value) => Range): number {
-  if ('access' in site) {
-    const { indices, lengths } = site.access;
+function factOf(subject: Instruction, range: (value: Value) => Range): number {
+  if ('access' in subject) {
+    const { indices, lengths } = subject.access;
     const inRange = (index: Value, d: number): boolean =>
       range(index).min >= 0 && range(index).max < range(lengths[d]!).min;
     return indices.every(inRange) ? FACT.inRange : 0;
   }
-  if (site.kind === 'parameter') return FACT.isStride(range(site.result).min);
-  const { op, args, result } = site as Operation;
+  if (subject.kind === 'parameter') return FACT.isStride(range(subject.result).min);
+  const { op, args, result } = subject as Operation;
   if (result.type === 'bool') return range(result).min ? FACT.isTrue : range(result).max ? 0 : FACT.isFalse;
   const [a, b = a] = args.map(range) as [Range, Range?];
   if (op === 'min' || op === 'max') {

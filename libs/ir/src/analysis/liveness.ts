@@ -1,10 +1,11 @@
 // Which variables may still be read at each branch, region and barrier.
+import { effectOf, type Leaf } from '../kinds.js';
 import type { Body, Instruction, Label, Variable } from '../types.js';
 
 type Live = ReadonlySet<Variable>;
 
 export interface Liveness {
-  /** For an `if`, a region, a barrier or a fence. */
+  /** For an `if`, a region, or an instruction that synchronizes. */
   readonly after: ReadonlyMap<Instruction, Live>;
   /** For an `if` or a region. */
   readonly before: ReadonlyMap<Instruction, Live>;
@@ -30,10 +31,6 @@ export function analyseLiveness(body: Body): Liveness {
         case 'break':
           live = new Set(atExit.get(instruction.label));
           break;
-        case 'barrier':
-        case 'fence':
-          after.set(instruction, new Set(live));
-          break;
         case 'if':
           after.set(instruction, live);
           live = new Set([...visit(instruction.then, live), ...visit(instruction.else, live)]);
@@ -47,7 +44,10 @@ export function analyseLiveness(body: Body): Liveness {
           live = visit(instruction.body, atEnd);
           if (instruction.kind === 'loop' && live.size > atEnd.size) changed = true;
           before.set(instruction, new Set(live));
+          break;
         }
+        default:
+          if (effectOf(instruction satisfies Leaf) === 'synchronizes') after.set(instruction, new Set(live));
       }
     }
     return live;

@@ -1,7 +1,8 @@
 // Which values differ, and which instructions are not reached together, within a group of work-items: a tile, or
 // the lanes of a vector. A value is uniform if it is the same for those of the group that reach it together.
+import { operandsOf, resultsOf } from '../kinds.js';
 import type { Body, Buffer, If, Instruction, Label, ReadBuiltin, Region, Value, Variable } from '../types.js';
-import { operandsOf, resultsOf, walk } from '../walk.js';
+import { walk } from '../walk.js';
 import { variablesSetIn } from './effects.js';
 import { analyseLiveness } from './liveness.js';
 

@@ -1,27 +1,21 @@
 // Exact identities on one operation. Floats get only those that hold for NaN and -0 too.
 import { constant, isConstant } from '../builder.js';
-import { evaluator, isInteger, type OpName } from '../ops.js';
-import type { Operation, ScalarType, Value } from '../types.js';
+import { evaluator, type LogicOp, type OpName, OPS } from '../ops.js';
+import { type IntegerType, isFloat, isInteger, type ScalarType } from '../scalars.js';
+import type { Operation, Value } from '../types.js';
 
-export interface Rewriter {
+export interface Folder {
   definition(value: Value): Operation | undefined;
   /** Makes an operation, itself simplified. */
   make(op: OpName, type: ScalarType, ...args: Value[]): Value;
 }
 
-const COMMUTATIVE: ReadonlySet<OpName> = new Set(['add', 'mul', 'min', 'max', 'and', 'or', 'xor', 'eq', 'ne']);
-
-export function sameValue(a: Value, b: Value): boolean {
+function sameValue(a: Value, b: Value): boolean {
   return a === b || (b.kind === 'constant' && a.type === b.type && isConstant(a, b.value));
 }
 
 /** A simpler value for `op(args)`, if there is one. Constants end up on the right of commutative operations. */
-export function simplifyOperation(
-  op: OpName,
-  type: ScalarType,
-  args: readonly Value[],
-  r: Rewriter,
-): Value | undefined {
+export function simplifyOperation(op: OpName, type: ScalarType, args: readonly Value[], r: Folder): Value | undefined {
   const [a, b, c] = args as [Value, Value, Value];
   if (args.every((arg) => arg.kind === 'constant')) {
     const [x, y, z] = args.map((arg) => arg.value) as [number, number, number];
@@ -29,14 +23,15 @@ export function simplifyOperation(
     // A constant cannot carry a NaN's payload.
     return Number.isNaN(value) && (op === 'bitcast' || op === 'fromBits') ? undefined : constant(type, value);
   }
-  if (a.kind === 'constant' && COMMUTATIVE.has(op)) return r.make(op, type, b, a);
+  if (a.kind === 'constant' && OPS[op].commutes) return r.make(op, type, b, a);
   if (op === 'select') return simplifySelect(a, b, c, r);
   if (args.length === 1) return simplifyUnary(op, type, a, r);
-  if (a.type === 'bool') return simplifyLogic(op, a, b, r);
-  return isInteger(a.type) ? simplifyInteger(op, a, b, r) : simplifyFloat(op, a, b, r);
+  if (a.type === 'bool') return simplifyLogic(op as LogicOp, a, b, r);
+  // The identities for integers count on 32 bits.
+  return isFloat(a.type) ? simplifyFloat(op, a, b, r) : simplifyInteger(op, a.type satisfies 'i32' | 'u32', a, b, r);
 }
 
-function simplifySelect(condition: Value, a: Value, b: Value, r: Rewriter): Value | undefined {
+function simplifySelect(condition: Value, a: Value, b: Value, r: Folder): Value | undefined {
   if (condition.kind === 'constant') return condition.value ? a : b;
   if (sameValue(a, b)) return a;
   const negated = r.definition(condition);
@@ -49,7 +44,7 @@ function simplifySelect(condition: Value, a: Value, b: Value, r: Rewriter): Valu
   return undefined;
 }
 
-function simplifyUnary(op: OpName, type: ScalarType, a: Value, r: Rewriter): Value | undefined {
+function simplifyUnary(op: OpName, type: ScalarType, a: Value, r: Folder): Value | undefined {
   const inner = r.definition(a);
   const source = inner?.args[0];
   if (!inner || !source) return undefined;
@@ -69,14 +64,14 @@ function simplifyUnary(op: OpName, type: ScalarType, a: Value, r: Rewriter): Val
   return undefined;
 }
 
-function simplifyLogic(op: OpName, a: Value, b: Value, r: Rewriter): Value | undefined {
+function simplifyLogic(op: LogicOp, a: Value, b: Value, r: Folder): Value | undefined {
   if (a === b) return op === 'xor' ? constant('bool', 0) : a;
   if (b.kind !== 'constant') return undefined;
   if (op === 'xor') return b.value ? r.make('not', 'bool', a) : a;
-  return (op === 'and') === !!b.value ? a : b;
+  return ((op satisfies 'and' | 'or' | 'not') === 'and') === !!b.value ? a : b;
 }
 
-function simplifyFloat(op: OpName, a: Value, b: Value, r: Rewriter): Value | undefined {
+function simplifyFloat(op: OpName, a: Value, b: Value, r: Folder): Value | undefined {
   if (b.kind !== 'constant') return undefined;
   if ((op === 'mul' || op === 'div') && b.value === 1) return a;
   if ((op === 'sub' && isConstant(b, 0)) || (op === 'add' && isConstant(b, -0))) return a;
@@ -87,8 +82,7 @@ function simplifyFloat(op: OpName, a: Value, b: Value, r: Rewriter): Value | und
   return undefined;
 }
 
-function simplifyInteger(op: OpName, a: Value, b: Value, r: Rewriter): Value | undefined {
-  const { type } = a;
+function simplifyInteger(op: OpName, type: IntegerType, a: Value, b: Value, r: Folder): Value | undefined {
   if (a === b) {
     if (op === 'sub' || op === 'xor') return constant(type, 0);
     if (op === 'and' || op === 'or' || op === 'min' || op === 'max') return a;
@@ -106,7 +100,7 @@ function simplifyInteger(op: OpName, a: Value, b: Value, r: Rewriter): Value | u
     if (op === 'rem') return r.make('and', type, a, constant(type, k - 1));
   }
   const inner = r.definition(a);
-  if (inner?.op === op && type === inner.result.type && COMMUTATIVE.has(op) && inner.args[1]!.kind === 'constant') {
+  if (inner?.op === op && type === inner.result.type && OPS[op].commutes && inner.args[1]!.kind === 'constant') {
     return r.make(op, type, inner.args[0]!, r.make(op, type, inner.args[1]!, b));
   }
   // A boolean that went through a number, as `a && b` on mixed operands does.

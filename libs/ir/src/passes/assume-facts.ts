@@ -1,8 +1,9 @@
 // Specialises a body for the work-items that a range analysis has proved some facts about.
 import { FACT } from '../analysis/launch-facts.js';
 import { Builder, constant } from '../builder.js';
-import type { Body, Instruction, Label, Operation, Value } from '../types.js';
-import { mapChildren, mapOperands } from '../walk.js';
+import { rewrite } from '../rewrite.js';
+import type { Body, Instruction, Label, Operation, Region, Value } from '../types.js';
+import { verified } from '../verify.js';
 import { simplify } from './simplify.js';
 
 export interface Specialised {
@@ -13,32 +14,23 @@ export interface Specialised {
   readonly unwrappedLoops: ReadonlySet<Label>;
 }
 
-/** `facts` has at most one bit set for each of `sites`. */
-export function assumeFacts(body: Body, sites: readonly Instruction[], facts: Uint8Array): Specialised {
-  const known = new Map(sites.map((site, k) => [site, facts[k]!]));
-  const replaced = new Map<Value, Value>();
+/** `facts` has at most one bit set for each of `subjects`. */
+export function assumeFacts(body: Body, subjects: readonly Instruction[], facts: Uint8Array): Specialised {
+  const known = new Map(subjects.map((subject, k) => [subject, facts[k]!]));
   const [shortLoops, unwrappedLoops] = [new Set<Label>(), new Set<Label>()];
-  const builder = new Builder();
-
-  const visit = (list: Body): Body =>
-    builder.collect(() => {
-      for (const original of list) {
-        const fact = known.get(original);
-        const instruction = mapOperands(original, (value) => replaced.get(value) ?? value);
-        if (fact && instruction.kind === 'op') replaced.set(instruction.result, outcome(instruction, fact, builder));
-        else if (fact && instruction.kind === 'parameter')
-          replaced.set(instruction.result, constant('i32', 1 + Math.log2(fact)));
-        else if (fact && 'access' in instruction) {
-          builder.emit({ ...instruction, access: { ...instruction.access, checked: false } });
-        } else {
-          if (fact && instruction.kind === 'loop') shortLoops.add(instruction.label);
-          if (fact === FACT.unwrappedLoop && instruction.kind === 'loop') unwrappedLoops.add(instruction.label);
-          builder.emit(mapChildren(instruction, visit));
-        }
-      }
-    });
-  const assumed = visit(body);
-  return { body: replaced.size > 0 ? simplify(assumed) : assumed, shortLoops, unwrappedLoops };
+  const assumed = rewrite(body, (instruction, b, original) => {
+    const fact = known.get(original);
+    if (!fact) return undefined;
+    if (instruction.kind === 'op') return outcome(instruction, fact, b);
+    if (instruction.kind === 'parameter') return constant('i32', 1 + Math.log2(fact));
+    if ('access' in instruction) return { ...instruction, access: { ...instruction.access, checked: false } };
+    shortLoops.add((instruction as Region).label);
+    if (fact === FACT.unwrappedLoop) unwrappedLoops.add((instruction as Region).label);
+    return undefined;
+  });
+  verified('assumeFacts', body, assumed);
+  const folds = subjects.some(({ kind }, k) => facts[k] && (kind === 'op' || kind === 'parameter'));
+  return { body: folds ? simplify(assumed) : assumed, shortLoops, unwrappedLoops };
 }
 
 function outcome({ op, args, result }: Operation, fact: number, builder: Builder): Value {

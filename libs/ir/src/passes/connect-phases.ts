@@ -2,9 +2,13 @@
 // computed again, and the rest waits in tile memory, one element for each work-item.
 import { variablesSetIn } from '../analysis/effects.js';
 import { analyseLiveness } from '../analysis/liveness.js';
-import { Builder, constant, temp } from '../builder.js';
+import { constant, elementAt, label, temp } from '../builder.js';
+import { mapOperands, operandsOf, resultsOf } from '../kinds.js';
+import { OPS } from '../ops.js';
+import { redirectBreaks, Rewriter, type Rule, saveInVariables } from '../rewrite.js';
+import { SCALARS, valueType } from '../scalars.js';
 import type { Access, Body, Instruction, Label, LocalBuffer, Region, Temp, Value, Variable } from '../types.js';
-import { mapChildren, mapOperands, operandsOf, resultsOf, rewrite, variablesOf, walk } from '../walk.js';
+import { variablesOf, walk } from '../walk.js';
 import { tidyControlFlow } from './control-flow.js';
 import { removeDeadCode } from './dead-code.js';
 import { numberValues } from './number-values.js';
@@ -24,12 +28,16 @@ export function connectPhases(body: Body, phases: Phases, tile: readonly number[
 function carryTemps(body: Body, isPhase: (instruction: Instruction) => instruction is Region): Body {
   const origins = new Map<Value, { readonly instruction: Instruction; readonly cost: number }>();
   const carriers = new Map<Value, Variable>();
-  const builder = new Builder();
+  const builder: Rewriter = new Rewriter(
+    (line) =>
+      isPhase(line) ? visitPhase(line) : builder.descend(mapOperands(line, (value) => fetch(value, undefined))),
+    'top-down',
+  );
 
   function costOf(instruction: Instruction): number {
     if (instruction.kind === 'builtin') return 0;
     if (instruction.kind !== 'op') return Infinity;
-    const own = instruction.op === 'div' || instruction.op === 'rem' || instruction.op === 'sqrt' ? 8 : 1;
+    const own = OPS[instruction.op].slow ? 8 : 1;
     return instruction.args.reduce((sum, arg) => sum + (origins.get(arg)?.cost ?? 0), own);
   }
 
@@ -55,33 +63,14 @@ function carryTemps(body: Body, isPhase: (instruction: Instruction) => instructi
     const head = builder.collect(() =>
       walk(phase.body, (instruction) => operandsOf(instruction).forEach((operand) => fetch(operand, fetched))),
     );
-    const own = rewrite(phase.body, (instruction) => mapOperands(instruction, (value) => fetched.get(value) ?? value));
+    const own = new Rewriter(() => undefined, 'bottom-up', fetched).list(phase.body);
     for (const instruction of phase.body) {
       for (const result of resultsOf(instruction)) origins.set(result, { instruction, cost: costOf(instruction) });
     }
     return { ...phase, body: [...head, ...own] };
   }
 
-  const visit = (list: Body): Body =>
-    builder.collect(() => {
-      for (const instruction of list) {
-        if (isPhase(instruction)) builder.emit(visitPhase(instruction));
-        else
-          builder.emit(
-            mapChildren(
-              mapOperands(instruction, (value) => fetch(value, undefined)),
-              visit,
-            ),
-          );
-      }
-    });
-
-  return rewrite(visit(body), (instruction) => [
-    instruction,
-    ...resultsOf(instruction)
-      .filter((value) => carriers.has(value))
-      .map((value): Instruction => ({ kind: 'set', variable: carriers.get(value)!, value })),
-  ]);
+  return saveInVariables(builder.list(body), carriers);
 }
 
 function spillVariables(
@@ -91,20 +80,18 @@ function spillVariables(
 ): Body {
   const { before, after } = analyseLiveness(body);
   const buffers = new Map<Variable, LocalBuffer>();
-  const builder = new Builder();
+  const builder: Rewriter = new Rewriter(spill, 'top-down');
   const integer = (value: number): Value => constant('i32', value);
   const perItem = new Set<Variable>();
   walk(body, (instruction) => isPhase(instruction) && variablesSetIn(instruction).forEach((set) => perItem.add(set)));
 
   function slot(variable: Variable, indices: readonly Value[]): Access {
-    const element = variable.type === 'bool' ? 'i32' : variable.type;
+    const element = SCALARS[variable.type].element;
     const length = tile.reduce((size, side) => size * side);
     const buffer = buffers.get(variable) ?? { space: 'tile', name: 'carried', element, length };
     buffers.set(variable, buffer);
     const strides = tile.map((_, d) => integer(tile.slice(d + 1).reduce((size, side) => size * side, 1)));
-    const position = { source: { text: '' }, start: 0, end: 0 };
-    const layout = { offset: integer(0), indices, lengths: tile.map(integer), strides };
-    return { buffer, element, ...layout, checked: false, name: buffer.name, position };
+    return elementAt(buffer, element, indices[0]!, { indices, lengths: tile.map(integer), strides });
   }
 
   const reload = (variable: Variable, indices: readonly Value[]): Value =>
@@ -117,45 +104,30 @@ function spillVariables(
         if (before.get(phase)!.has(variable)) builder.set(variable, reload(variable, indices));
       }
       // The inner block keeps a break to the phase's end from skipping the stores.
-      const inner: Label = { kind: 'label' };
-      const retarget = (instruction: Instruction): Instruction =>
-        instruction.kind === 'break' && instruction.label === phase.label
-          ? { kind: 'break', label: inner }
-          : instruction;
-      builder.emit({ kind: 'block', label: inner, body: rewrite(phase.body, retarget) });
+      const inner = label();
+      builder.emit({ kind: 'block', label: inner, body: redirectBreaks(phase.body, [phase.label], inner) });
       for (const variable of variablesSetIn(phase)) {
         if (!after.get(phase)!.has(variable)) continue;
         const access = slot(variable, indices);
-        builder.emit({ kind: 'store', access, value: builder.convert(builder.get(variable), access.element as 'i32') });
+        builder.emit({
+          kind: 'store',
+          access,
+          value: builder.convert(builder.get(variable), valueType(access.element)),
+        });
       }
     });
   }
 
-  const replaced = new Map<Value, Value>();
-  const visit = (list: Body): Body =>
-    builder.collect(() => {
-      for (const original of list) {
-        if (isPhase(original)) {
-          // Not `simplify`, which would take a private array for this phase's own.
-          const phase = removeDeadCode(numberValues({ body: tidyControlFlow(visitPhase(original)), results: [] }).body);
-          if (phase.length > 0) builder.emit({ ...original, body: phase });
-        } else if (original.kind === 'get' && perItem.has(original.variable)) {
-          // The tile's own code reads only what all work-items agree on, so the first one speaks for all.
-          replaced.set(
-            original.result,
-            reload(
-              original.variable,
-              tile.map(() => integer(0)),
-            ),
-          );
-        } else
-          builder.emit(
-            mapChildren(
-              mapOperands(original, (value) => replaced.get(value) ?? value),
-              visit,
-            ),
-          );
-      }
-    });
-  return visit(body);
+  function spill(instruction: Instruction, _: Rewriter, original: Instruction): ReturnType<Rule> {
+    if (isPhase(original)) {
+      // Not `simplify`, which would take a private array for this phase's own.
+      const phase = removeDeadCode(numberValues({ body: tidyControlFlow(visitPhase(original)), results: [] }).body);
+      return phase.length > 0 ? { ...original, body: phase } : [];
+    }
+    // The tile's own code reads only uniform values, so the first work-item's copy will do.
+    const isSpilled = instruction.kind === 'get' && perItem.has(instruction.variable);
+    return isSpilled ? reload(instruction.variable, Array<Value>(tile.length).fill(integer(0))) : undefined;
+  }
+
+  return builder.list(body);
 }

@@ -1,17 +1,24 @@
 // Turns breaks into plain nesting where it can, and cheap branches into selects.
 import { breaksTo, neverEnds } from '../analysis/effects.js';
 import { Builder } from '../builder.js';
-import { isInteger } from '../ops.js';
+import { effectOf } from '../kinds.js';
+import { OPS } from '../ops.js';
+import { redirectBreaks, rewrite } from '../rewrite.js';
+import { isInteger } from '../scalars.js';
 import type { Body, If, Instruction, Label, Value, Variable } from '../types.js';
-import { mapOperands, rewrite } from '../walk.js';
+import { verified } from '../verify.js';
 
 /** Operations that may run for nothing before a branch is the cheaper way. */
 const SPECULATION_BUDGET = 12;
 /** Each early exit would nest the rest one deeper, and later passes recurse: a long `switch` must not fill the stack. */
 const MAX_DEPTH = 32;
 
+export function tidyControlFlow(body: Body): Body {
+  return verified('tidyControlFlow', body, tidy(body, [], 0));
+}
+
 /** `exits` are the blocks that control leaves anyway when it reaches the end of the list. */
-export function tidyControlFlow(list: Body, exits: readonly Label[] = [], depth: number = 0): Instruction[] {
+function tidy(list: Body, exits: readonly Label[], depth: number): Instruction[] {
   const out: Instruction[] = [];
   for (const [k, instruction] of list.entries()) {
     const tail = k === list.length - 1 ? exits : [];
@@ -28,17 +35,11 @@ export function tidyControlFlow(list: Body, exits: readonly Label[] = [], depth:
       out.push(...tidyIf(instruction, tail, depth + 1));
     } else if (instruction.kind === 'block' || (instruction.kind === 'loop' && neverEnds(instruction.body))) {
       const { label } = instruction;
-      const body = tidyControlFlow(instruction.body, [...tail, label], depth);
+      const body = tidy(instruction.body, [...tail, label], depth);
       if (breaksTo(body, label)) out.push({ kind: 'block', label, body });
       else for (const inner of body) out.push(inner);
     } else if (instruction.kind === 'loop') {
-      const { label } = instruction;
-      const leave = (inner: Instruction): Instruction =>
-        inner.kind === 'break' && tail.includes(inner.label) ? { kind: 'break', label } : inner;
-      out.push({
-        ...instruction,
-        body: tidyControlFlow(tail.length ? rewrite(instruction.body, leave) : instruction.body, [], depth),
-      });
+      out.push({ ...instruction, body: tidy(redirectBreaks(instruction.body, tail, instruction.label), [], depth) });
     } else {
       out.push(instruction);
     }
@@ -51,8 +52,8 @@ function tidyIf({ condition, ...arms }: If, exits: readonly Label[], depth: numb
   const branch: If = {
     kind: 'if',
     condition,
-    then: tidyControlFlow(arms.then, exits, depth),
-    else: tidyControlFlow(arms.else, exits, depth),
+    then: tidy(arms.then, exits, depth),
+    else: tidy(arms.else, exits, depth),
   };
   return cost(branch.then) + cost(branch.else) <= SPECULATION_BUDGET ? speculate(branch) : [branch];
 }
@@ -62,9 +63,9 @@ function cost(arm: Body): number {
   for (const instruction of arm) {
     if (instruction.kind === 'op') {
       const { op, result } = instruction;
-      total += op === 'div' || op === 'rem' || op === 'sqrt' ? (isInteger(result.type) ? Infinity : 5) : 1;
+      total += OPS[op].slow ? (isInteger(result.type) ? Infinity : 5) : 1;
     } else if (instruction.kind === 'set') total += 0.5;
-    else if (!['get', 'parameter', 'builtin'].includes(instruction.kind)) return Infinity;
+    else if (effectOf(instruction) !== 'none') return Infinity;
   }
   return total;
 }
@@ -74,14 +75,12 @@ function speculate(branch: If): Body {
   const b = new Builder();
   const [then, otherwise] = [branch.then, branch.else].map((arm) => {
     const assigned = new Map<Variable, Value>();
-    const replaced = new Map<Value, Value>();
-    for (const original of arm) {
-      const instruction = mapOperands(original, (value) => replaced.get(value) ?? value);
-      if (instruction.kind === 'set') assigned.set(instruction.variable, instruction.value);
-      else if (instruction.kind === 'get' && assigned.has(instruction.variable)) {
-        replaced.set(instruction.result, assigned.get(instruction.variable)!);
-      } else b.emit(instruction);
-    }
+    const unassigning = rewrite(arm, (line) => {
+      if (line.kind !== 'set') return line.kind === 'get' ? assigned.get(line.variable) : undefined;
+      assigned.set(line.variable, line.value);
+      return [];
+    });
+    b.body.push(...unassigning);
     return assigned;
   }) as [Map<Variable, Value>, Map<Variable, Value>];
   for (const variable of new Set([...then.keys(), ...otherwise.keys()])) {

@@ -1,10 +1,14 @@
 // Removes what no effect depends on. Loops stay, since they may never end, and so do accesses that may fail.
+import { childrenOf, effectOf, operandsOf, resultsOf } from '../kinds.js';
+import { rewriteTopDown } from '../rewrite.js';
 import type { Body, Instruction, Value, Variable } from '../types.js';
-import { childrenOf, mapChildren, operandsOf, resultsOf } from '../walk.js';
+import { verified } from '../verify.js';
 
 function hasEffect(instruction: Instruction): boolean {
-  if (instruction.kind === 'load') return instruction.access.checked;
-  return ['store', 'atomic', 'barrier', 'fence', 'report', 'break', 'loop'].includes(instruction.kind);
+  const effect = effectOf(instruction);
+  return effect === 'reads'
+    ? 'access' in instruction && instruction.access.checked
+    : effect !== 'none' && effect !== 'nests';
 }
 
 /** `results` are read after the body. */
@@ -42,13 +46,10 @@ export function removeDeadCode(body: Body, results: readonly Value[] = []): Body
     work.push(...(parents.get(instruction) ?? []));
   }
 
-  const sweep = (list: Body): Body =>
-    list
-      .filter((instruction) => needed.has(instruction))
-      .map((instruction) =>
-        instruction.kind === 'atomic' && instruction.result && !needed.has(instruction.result)
-          ? { ...instruction, result: undefined }
-          : mapChildren(instruction, sweep),
-      );
-  return sweep(body);
+  const swept = rewriteTopDown(body, (instruction) => {
+    if (!needed.has(instruction)) return [];
+    const isUnread = instruction.kind === 'atomic' && instruction.result && !needed.has(instruction.result);
+    return isUnread ? { ...instruction, result: undefined } : undefined;
+  });
+  return verified('removeDeadCode', { body, results }, { body: swept, results }).body;
 }

@@ -1,9 +1,11 @@
 // Shader compilers nest whatever follows an early exit inside its `else`, and Mesa's software driver silently ignores
 // conditions past a depth of 80. So a long run of exits, as from a large `switch`, becomes a tree of short runs.
-import { breaksOut } from '../analysis/effects.js';
+import { escapingLabels } from '../analysis/effects.js';
 import { label } from '../builder.js';
+import { mapChildren, operandsOf, resultsOf } from '../kinds.js';
+import { cloneBody } from '../rewrite.js';
 import type { Body, Instruction, Value, Variable } from '../types.js';
-import { cloneBody, mapChildren, operandsOf, resultsOf, walk } from '../walk.js';
+import { walk } from '../walk.js';
 
 const MAX_RUN = 12;
 
@@ -11,7 +13,9 @@ const MAX_RUN = 12;
 export function groupExits(body: Body): Body {
   let list: Body = body.map((instruction) => mapChildren(instruction, groupExits));
   for (;;) {
-    const exits = list.flatMap((instruction, k) => (instruction.kind !== 'break' && breaksOut([instruction]) ? k : []));
+    const exits = list.flatMap((instruction, k) =>
+      instruction.kind !== 'break' && escapingLabels([instruction]).length > 0 ? k : [],
+    );
     if (exits.length <= MAX_RUN) return list;
     const ends = exits.filter((_, n) => n % MAX_RUN === MAX_RUN - 1).map((k) => k + 1);
     const lastUse = new Map<Value, number>();

@@ -1,48 +1,27 @@
 // Replaces calls by copies of their callees.
-import type { Body, Buffer, Instruction, IrFunction, Value, Variable } from '../types.js';
-import { cloneBody, mapChildren, mapOperands, rewrite } from '../walk.js';
+import { cloneBody, type Code, Rewriter, type Rule } from '../rewrite.js';
+import type { Body, Buffer, IrFunction, Value, Variable } from '../types.js';
+import { verified } from '../verify.js';
 
 /** Calls inside an inlined callee are inlined in turn. Callees that stay are left as they are. */
 export function inlineCalls(body: Body, shouldInline: (callee: IrFunction) => boolean = () => true): Body {
-  return inlineWithResults(body, [], shouldInline).body;
+  return inlineCallsInFunction({ body, results: [] }, shouldInline).body;
 }
 
-export function inlineCallsInFunction(fn: IrFunction, shouldInline: (callee: IrFunction) => boolean): IrFunction {
-  return { ...fn, ...inlineWithResults(fn.body, fn.results, shouldInline) };
-}
-
-function inlineWithResults(
-  body: Body,
-  results: readonly Value[],
-  shouldInline: (callee: IrFunction) => boolean,
-): { body: Body; results: Value[] } {
-  const replaced = new Map<Value, Value>();
-  const current = (value: Value): Value => replaced.get(value) ?? value;
-  const visit = (list: Body): Instruction[] =>
-    list.flatMap((original) => {
-      const instruction = mapOperands(original, current);
-      if (instruction.kind !== 'call' || !shouldInline(instruction.callee)) return mapChildren(instruction, visit);
-      const { callee, args } = instruction;
-      const values = new Map<Value, Value>(callee.parameters.map((parameter, k) => [parameter, args[k]!]));
-      const copy = visit(withOwnArrays(cloneBody(callee.body, values, copier<Variable>())));
-      callee.results.forEach((result, k) =>
-        replaced.set(instruction.results[k]!, current(values.get(result) ?? result)),
-      );
-      return copy;
-    });
-  return { body: visit(body), results: results.map(current) };
-}
-
-function copier<T extends object>(): (original: T) => T {
-  const copies = new Map<T, T>();
-  return (original) => copies.get(original) ?? copies.set(original, { ...original }).get(original)!;
-}
-
-function withOwnArrays(body: Body): Body {
-  const copy = copier<Buffer>();
-  return rewrite(body, (instruction) =>
-    'access' in instruction && instruction.access.buffer.space === 'private'
-      ? { ...instruction, access: { ...instruction.access, buffer: copy(instruction.access.buffer) } }
-      : instruction,
-  );
+export function inlineCallsInFunction<F extends Code>(fn: F, shouldInline: (callee: IrFunction) => boolean): F {
+  const inline: Rule = (call, b) => {
+    if (call.kind !== 'call' || !shouldInline(call.callee)) return undefined;
+    const { callee, args, results } = call;
+    const values = new Map<Value, Value>(callee.parameters.map((parameter, k) => [parameter, args[k]!]));
+    // Each copy gets its own variables and private arrays.
+    const copies = new Map<object, object>();
+    const own = <T extends Variable | Buffer>(original: T): T => {
+      if ('space' in original && original.space !== 'private') return original;
+      return (copies.get(original) ?? copies.set(original, { ...original }).get(original)) as T;
+    };
+    b.append(cloneBody(callee.body, values, own));
+    callee.results.forEach((result, k) => b.replace(results[k]!, values.get(result) ?? result));
+    return [];
+  };
+  return verified('inlineCalls', fn, new Rewriter(inline).function(fn));
 }

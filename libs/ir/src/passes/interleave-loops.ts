@@ -4,8 +4,10 @@
 import { variablesSetIn } from '../analysis/effects.js';
 import { analyseLanes } from '../analysis/lanes.js';
 import { analyseUniformity } from '../analysis/uniformity.js';
-import type { Body, Instruction, MemoryInstruction, Region, Value } from '../types.js';
-import { contains, definitionsOf, mapChildren, walk } from '../walk.js';
+import { rewriteTopDown } from '../rewrite.js';
+import type { Body, MemoryInstruction, Region, Value } from '../types.js';
+import { verified } from '../verify.js';
+import { contains, definitionsOf, walk } from '../walk.js';
 
 /** Elements. A narrower tile, or a shorter leap, uses whole cache lines anyway. */
 const LEAP = 64;
@@ -47,11 +49,10 @@ export function interleaveLoops(body: Body, tile: readonly number[]): Body {
     return found;
   }
 
-  const visit = (list: Body): Body =>
-    list.map((loop): Instruction => {
-      const leaping = loop.kind === 'loop' && !uniformity.divergenceAt(loop.body[0] ?? loop) && leapingAccess(loop);
-      if (!leaping) return mapChildren(loop, visit);
-      return { ...loop, body: [{ kind: 'barrier', memory: 'all', position: leaping.access.position }, ...loop.body] };
-    });
-  return visit(body);
+  const interleaved = rewriteTopDown(body, (loop) => {
+    const leaping = loop.kind === 'loop' && !uniformity.divergenceAt(loop.body[0] ?? loop) && leapingAccess(loop);
+    if (!leaping) return undefined;
+    return { ...loop, body: [{ kind: 'barrier', memory: 'all', position: leaping.access.position }, ...loop.body] };
+  });
+  return verified('interleaveLoops', body, interleaved);
 }

@@ -1,14 +1,14 @@
 // One forward walk that folds constants, shares equal values, forwards variables and resolves known branches.
 import { neverEnds, variablesSetIn, writtenBuffers } from '../analysis/effects.js';
 import { constant, temp } from '../builder.js';
+import { addressOperands, type Leaf } from '../kinds.js';
 import type { OpName } from '../ops.js';
-import { namer } from '../print.js';
-import type { Access, Body, If, Instruction, IrFunction, Operation, ScalarType, Temp, Value } from '../types.js';
-import { addressOperands, mapOperands } from '../walk.js';
-import { type Rewriter, simplifyOperation } from './algebra.js';
-
-/** A body, and the values in scope at its end that something after it reads. */
-export type Code = Pick<IrFunction, 'body' | 'results'>;
+import { type Code, Rewriter, type Rule } from '../rewrite.js';
+import type { ScalarType } from '../scalars.js';
+import type { Access, Body, Break, Instruction, Operation, Temp, Value, Variable } from '../types.js';
+import { verified } from '../verify.js';
+import { namer } from '../walk.js';
+import { type Folder, simplifyOperation } from './algebra.js';
 
 /** A map whose changes inside a list are undone at that list's end. */
 class ScopedMap<K, V> {
@@ -24,133 +24,105 @@ class ScopedMap<K, V> {
     this.#entries.set(key, value);
   }
 
-  scoped(run: () => void): void {
+  scoped<T>(run: () => T): T {
     const mark = this.#undo.length;
-    run();
+    const result = run();
     while (this.#undo.length > mark) this.#entries.set(...this.#undo.pop()!);
+    return result;
   }
 }
 
-export function numberValues({ body, results }: Code): Code {
-  /** By temp, its replacement; by variable, its present value; by expression key, the value that computed it. */
-  const known = new ScopedMap<object | string, Value>();
+export function numberValues(code: Code): Code {
+  /** By variable, its present value, and by an expression's key, the value that computed it. */
+  const known = new ScopedMap<Variable | string, Value>();
   const definitions = new Map<Value, Operation>();
-  const written = writtenBuffers(body);
+  const written = writtenBuffers(code.body);
   const name = namer('%');
   const keyOf = (values: readonly Value[]): string =>
     values.map((v) => (v.kind === 'temp' ? name(v) : Object.is(v.value, -0) ? '-0' : v.value + v.type)).join();
-  const current = (value: Value): Value => {
-    const replacement = known.get(value);
-    return replacement ? current(replacement) : value;
-  };
-  let out: Instruction[] = [];
+  const b: Rewriter = new Rewriter(visit, 'top-down');
+  const folder: Folder = { make, definition: (value) => definitions.get(value) };
 
   function share(key: string, instruction: Instruction & { result: Temp }): Value {
     const earlier = known.get(key);
-    if (earlier) return current(earlier);
-    out.push(instruction);
+    if (earlier) return b.current(earlier);
+    b.emit(instruction);
     known.set(key, instruction.result);
     return instruction.result;
   }
 
   function make(op: OpName, type: ScalarType, ...args: Value[]): Value {
-    const simpler = simplifyOperation(op, type, args, rewriter);
+    const simpler = simplifyOperation(op, type, args, folder);
     if (simpler) return simpler;
     const operation: Operation = { kind: 'op', result: temp(type), op, args };
     definitions.set(operation.result, operation);
     return share(`${op} ${type} ${keyOf(args)}`, operation);
-  }
-  const rewriter: Rewriter = { make, definition: (value) => definitions.get(value) };
-
-  function replace(result: Temp, value: Value): void {
-    if (value !== result) known.set(result, value);
-  }
-
-  function nested(list: Body, condition?: Value, truth: number = 0): Instruction[] {
-    const outer = out;
-    const inner: Instruction[] = (out = []);
-    known.scoped(() => {
-      if (condition) known.set(condition, constant('bool', truth));
-      visit(list);
-    });
-    out = outer;
-    return inner;
   }
 
   function forget(instruction: Instruction): void {
     for (const variable of variablesSetIn(instruction)) known.set(variable, undefined);
   }
 
-  function visitIf(original: If): void {
-    const condition = current(original.condition);
-    if (condition.kind === 'constant') return visit(condition.value ? original.then : original.else);
+  function visitIf(condition: Value, ...arms: [Body, Body]): void {
+    if (condition.kind === 'constant') return b.append(arms[1 - condition.value]!);
     const definition = definitions.get(condition);
-    if (definition?.op === 'not') {
-      return visitIf({ kind: 'if', condition: definition.args[0]!, then: original.else, else: original.then });
-    }
-    const [then, otherwise] = [nested(original.then, condition, 1), nested(original.else, condition, 0)];
-    out.push({ kind: 'if', condition, then, else: otherwise });
+    if (definition?.op === 'not') return visitIf(b.current(definition.args[0]!), arms[1], arms[0]);
+    const [then, otherwise] = arms.map((arm, k) => {
+      b.replace(condition, constant('bool', 1 - k));
+      return known.scoped(() => b.list(arm));
+    }) as [Instruction[], Instruction[]];
+    b.replace(condition, condition);
+    b.emit({ kind: 'if', condition, then, else: otherwise });
     for (const arm of [then, otherwise]) if (!neverEnds(arm)) forget({ kind: 'if', condition, then: arm, else: [] });
   }
 
-  function visit(list: Body): void {
-    for (const original of list) {
-      if (neverEnds(out)) return;
-      let instruction = original.kind === 'if' ? original : mapOperands(original, current);
-      if ('access' in instruction && instruction.access.checked && plainlyInRange(instruction.access)) {
-        instruction = { ...instruction, access: { ...instruction.access, checked: false } };
+  function visit(instruction: Instruction): ReturnType<Rule> {
+    if (neverEnds(b.body)) return [];
+    if ('access' in instruction && instruction.access.checked && plainlyInRange(instruction.access)) {
+      instruction = { ...instruction, access: { ...instruction.access, checked: false } };
+    }
+    switch (instruction.kind) {
+      case 'op':
+        return make(instruction.op, instruction.result.type, ...instruction.args);
+      case 'parameter':
+        return share(`parameter ${instruction.index}`, instruction);
+      case 'builtin':
+        return share(instruction.name + instruction.dimension, instruction);
+      case 'get': {
+        const value = known.get(instruction.variable);
+        known.set(instruction.variable, value ?? instruction.result);
+        return value && b.current(value);
       }
-      switch (instruction.kind) {
-        case 'op':
-          replace(instruction.result, make(instruction.op, instruction.result.type, ...instruction.args));
-          break;
-        case 'parameter':
-          replace(instruction.result, share(`parameter ${instruction.index}`, instruction));
-          break;
-        case 'builtin':
-          replace(instruction.result, share(instruction.name + instruction.dimension, instruction));
-          break;
-        case 'get': {
-          const value = known.get(instruction.variable);
-          if (value) replace(instruction.result, current(value));
-          else out.push(instruction);
-          known.set(instruction.variable, value ?? instruction.result);
-          break;
+      case 'set':
+        if (known.get(instruction.variable) === instruction.value) return [];
+        known.set(instruction.variable, instruction.value);
+        return instruction;
+      case 'load': {
+        const { access, result } = instruction;
+        const [index] = access.indices;
+        const fixed = !access.checked && access.indices.length === 1 && access.offset.kind === 'constant';
+        if (written.has(access.buffer)) return instruction;
+        if (fixed && access.buffer.space === 'constant' && index?.kind === 'constant') {
+          return constant(result.type, access.buffer.data[access.offset.value + index.value] ?? 0);
         }
-        case 'set':
-          if (known.get(instruction.variable) !== instruction.value) out.push(instruction);
-          known.set(instruction.variable, instruction.value);
-          break;
-        case 'load': {
-          const { access, result } = instruction;
-          const [index] = access.indices;
-          const fixed = !access.checked && access.indices.length === 1 && access.offset.kind === 'constant';
-          if (written.has(access.buffer)) out.push(instruction);
-          else if (fixed && access.buffer.space === 'constant' && index?.kind === 'constant') {
-            replace(result, constant(result.type, access.buffer.data[access.offset.value + index.value] ?? 0));
-          } else {
-            const key = `${name(access.buffer)} ${access.element} ${keyOf(addressOperands(access))}`;
-            replace(result, share(key, instruction));
-          }
-          break;
-        }
-        case 'if':
-          visitIf(instruction);
-          break;
-        case 'loop':
-        case 'block':
-          if (instruction.kind === 'loop') forget(original);
-          out.push({ ...instruction, body: nested(instruction.body) });
-          forget(original);
-          break;
-        default:
-          out.push(instruction);
+        return share(`${name(access.buffer)} ${access.element} ${keyOf(addressOperands(access))}`, instruction);
       }
+      case 'if':
+        visitIf(instruction.condition, instruction.then, instruction.else);
+        return [];
+      case 'loop':
+      case 'block': {
+        if (instruction.kind === 'loop') forget(instruction);
+        const region = known.scoped(() => b.descend(instruction));
+        forget(instruction);
+        return region;
+      }
+      default:
+        return instruction satisfies Leaf | Break;
     }
   }
 
-  visit(body);
-  return { body: out, results: results.map(current) };
+  return verified('numberValues', code, b.function(code));
 }
 
 function plainlyInRange({ indices, lengths }: Access): boolean {

@@ -1,9 +1,12 @@
 // Moves a branch's arm into a function of its own, so that the code around it can be inlined without it.
-import { breaksOut, variablesSetIn } from '../analysis/effects.js';
+import { variablesSetIn } from '../analysis/effects.js';
 import { analyseLiveness } from '../analysis/liveness.js';
 import { Builder, label, temp } from '../builder.js';
+import { mapChildren } from '../kinds.js';
+import { cloneBody, Rewriter, type Rule } from '../rewrite.js';
 import type { Body, Instruction, IrFunction, Temp, Value, Variable } from '../types.js';
-import { buffersOf, cloneBody, mapChildren, operandsOf, resultsOf, variablesOf, walk } from '../walk.js';
+import { verified } from '../verify.js';
+import { buffersOf, freeNamesOf, variablesOf, walk } from '../walk.js';
 
 /** Inner arms are offered to `shouldOutline` first. An arm that breaks out, or shares a local array, stays. */
 export function outlineArms(fn: IrFunction, shouldOutline: (arm: Body) => boolean): IrFunction {
@@ -17,24 +20,21 @@ export function outlineArms(fn: IrFunction, shouldOutline: (arm: Body) => boolea
   const { before, after } = analyseLiveness(fn.body);
 
   function outline(arm: Body, branch: Instruction): Body {
-    if (!shouldOutline(arm) || breaksOut(arm)) return arm;
-    const [defined, inputs] = [new Set<Value>(), new Set<Value>()];
-    walk(arm, (instruction) => {
-      for (const value of operandsOf(instruction)) if (value.kind === 'temp' && !defined.has(value)) inputs.add(value);
-      for (const result of resultsOf(instruction)) defined.add(result);
-    });
+    if (!shouldOutline(arm)) return arm;
+    const inputs = freeNamesOf(arm);
+    if (!inputs.every((name) => name.kind !== 'label')) return arm;
     const arrays = buffersOf(arm).filter(({ space }) => space === 'private');
     if (!arrays.every((array) => isOwn(arm, (use) => 'access' in use && use.access.buffer === array))) return arm;
     const written = [...variablesSetIn({ kind: 'block', label: label(), body: arm })].filter((set) =>
       after.get(branch)!.has(set),
     );
     const read = variablesOf(arm).filter((variable) => before.get(branch)!.has(variable));
-    return callTo(arm, [...inputs], read, written, fn.id);
+    return callTo(arm, inputs, read, written, fn.id);
   }
 
-  const visit = (list: Body): Body =>
-    list.map((line) => mapChildren(line, (child) => (line.kind === 'if' ? outline(visit(child), line) : visit(child))));
-  return { ...fn, body: visit(fn.body) };
+  const outlineBoth: Rule = (line, _, original) =>
+    line.kind === 'if' ? mapChildren(line, (arm) => outline(arm, original)) : undefined;
+  return verified('outlineArms', fn, new Rewriter(outlineBoth).function(fn));
 }
 
 function callTo(

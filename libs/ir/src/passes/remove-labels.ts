@@ -1,8 +1,10 @@
 // Rewrites control flow for languages that have no labels, where `break` leaves only the innermost loop.
 import { breaksTo, neverEnds } from '../analysis/effects.js';
-import { Builder, constant, label as newLabel } from '../builder.js';
+import { constant, label as newLabel } from '../builder.js';
+import { childrenOf, mapChildren } from '../kinds.js';
+import { rewrite, rewriteTopDown } from '../rewrite.js';
 import type { Body, Instruction, Label, Variable } from '../types.js';
-import { childrenOf, mapChildren, rewrite } from '../walk.js';
+import { verified } from '../verify.js';
 import { groupExits } from './group-exits.js';
 
 /** Each early exit that becomes an `else` nests what follows it, and shader compilers limit nesting. */
@@ -21,7 +23,7 @@ export function removeLabels(body: Body): Instruction[] {
     const once: Body = inner.at(-1)?.kind === 'break' ? inner : [...inner, { kind: 'break', label }];
     return dissolve(inner, label, 0) ?? { kind: 'loop', label, body: once };
   });
-  return breakOneLevel(groupExits(loopsOnly));
+  return verified('removeLabels', body, breakOneLevel(groupExits(loopsOnly)));
 }
 
 const depths = /*#__PURE__*/ new WeakMap<Body, number>();
@@ -69,41 +71,27 @@ function dissolve(list: Body, label: Label, depth: number): Body | undefined {
 
 /** A break of several levels sets its target's flag, which is tested after each loop on the way out. */
 function breakOneLevel(body: Body): Instruction[] {
-  const builder = new Builder();
   const flags = new Map<Label, Variable>();
-
-  /** `escapes` receives the outer labels that this list breaks to. */
-  function lower(list: Body, innermost: Label | undefined, escapes: Set<Label>): void {
-    for (const instruction of list) {
-      if (instruction.kind === 'if') {
-        builder.if(
-          instruction.condition,
-          () => lower(instruction.then, innermost, escapes),
-          () => lower(instruction.else, innermost, escapes),
-        );
-      } else if (instruction.kind === 'loop') {
-        const passing = new Set<Label>();
-        const inner = builder.collect(() => lower(instruction.body, instruction.label, passing));
-        const ownFlag = flags.get(instruction.label);
-        if (ownFlag) builder.set(ownFlag, constant('bool', 0));
-        builder.emit({ ...instruction, body: inner });
-        for (const target of passing) {
-          builder.if(builder.get(flags.get(target)!), () => builder.break(innermost!));
-          if (target !== innermost) escapes.add(target);
-        }
-      } else if (instruction.kind === 'break' && instruction.label !== innermost) {
-        if (!flags.has(instruction.label)) flags.set(instruction.label, { type: 'bool' });
-        escapes.add(instruction.label);
-        builder.set(flags.get(instruction.label)!, constant('bool', 1));
-        builder.break(innermost!);
-      } else {
-        builder.emit(instruction);
-      }
-      // A dissolved block may have left its last `break` in the middle of this list.
-      if (instruction.kind === 'break') return;
+  /** The open loops, each with the outer labels that its body breaks to. */
+  const loops: { label: Label; escapes: Set<Label> }[] = [];
+  return rewriteTopDown(body, (instruction, b) => {
+    const innermost = loops.at(-1)!;
+    if (instruction.kind === 'break' && instruction.label !== innermost.label) {
+      if (!flags.has(instruction.label)) flags.set(instruction.label, { type: 'bool' });
+      innermost.escapes.add(instruction.label);
+      b.set(flags.get(instruction.label)!, constant('bool', 1));
+      return { kind: 'break', label: innermost.label };
     }
-  }
-
-  lower(body, undefined, new Set());
-  return builder.body;
+    if (instruction.kind !== 'loop') return undefined;
+    loops.push({ label: instruction.label, escapes: new Set() });
+    const loop = b.descend(instruction);
+    const ownFlag = flags.get(instruction.label);
+    if (ownFlag) b.set(ownFlag, constant('bool', 0));
+    b.emit(loop);
+    for (const target of loops.pop()!.escapes) {
+      b.if(b.get(flags.get(target)!), () => b.break(innermost.label));
+      if (target !== innermost.label) innermost.escapes.add(target);
+    }
+    return [];
+  });
 }

@@ -1,17 +1,18 @@
 // The clean-up that every optimising back end starts with, and repeats after its own passes. It changes no result.
+import { type Code, mapCallees } from '../rewrite.js';
 import type { Body, IrFunction } from '../types.js';
-import { contains, countInstructions, rewrite } from '../walk.js';
+import { countInstructions } from '../walk.js';
+import { promoteArrays } from './arrays.js';
 import { tidyControlFlow } from './control-flow.js';
 import { removeDeadCode } from './dead-code.js';
-import { type Code, numberValues } from './number-values.js';
-import { promoteArrays } from './promote-arrays.js';
+import { numberValues } from './number-values.js';
 
 /** Each round exposes work for the next, as a nested `&&` does. Real kernels settle in two or three. */
 const MAX_ROUNDS = 6;
 
 const simplified = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
-/** Callees are simplified too, once each. */
+/** Folds constants, shares equal values, flattens branches and drops dead code. Callees are simplified too, once each. */
 export function simplify(body: Body): Body {
   return simplifyCode({ body, results: [] }).body;
 }
@@ -26,9 +27,7 @@ export function simplifyFunction(fn: IrFunction): IrFunction {
 }
 
 function simplifyCode({ body, results }: Code): Code {
-  if (contains(body, (instruction) => instruction.kind === 'call')) {
-    body = rewrite(body, (call) => (call.kind === 'call' ? { ...call, callee: simplifyFunction(call.callee) } : call));
-  }
+  body = mapCallees(body, simplifyFunction);
   for (let round = 0, size = countInstructions(body); round < MAX_ROUNDS; round++) {
     ({ body, results } = numberValues({ body: promoteArrays(tidyControlFlow(body)), results }));
     body = removeDeadCode(body, results);

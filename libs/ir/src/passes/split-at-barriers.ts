@@ -1,19 +1,12 @@
 // Lets one thread run a whole tile. The body becomes code that runs once for the tile, around phases that run once
 // for each work-item. A barrier is then only the gap between two phases.
-import { breaksTo, variablesSetIn } from '../analysis/effects.js';
+import { breaksTo, escapingLabels, variablesSetIn } from '../analysis/effects.js';
 import { Builder, constant, label } from '../builder.js';
+import { childrenOf, effectOf, isSourceOfDivergence, mapChildren, operandsOf, resultsOf } from '../kinds.js';
+import { redirectBreaks, rewrite, type Rule } from '../rewrite.js';
 import type { Body, If, Instruction, Label, Region, Value, Variable } from '../types.js';
-import {
-  childrenOf,
-  contains,
-  definitionsOf,
-  mapChildren,
-  mapOperands,
-  operandsOf,
-  resultsOf,
-  rewrite,
-  walk,
-} from '../walk.js';
+import { verified } from '../verify.js';
+import { contains, definitionsOf, walk } from '../walk.js';
 import { connectPhases } from './connect-phases.js';
 
 /** Limits a phase to the work-items whose local index is at least `from`, or less than `to`, in one dimension. */
@@ -33,6 +26,9 @@ export interface TileProgram {
 }
 
 const isBarrier = (instruction: Instruction): boolean => instruction.kind === 'barrier';
+/** Whether each work-item must run it for itself, even on uniform operands. */
+const acts = (instruction: Instruction): boolean =>
+  !['none', 'reads', 'nests', 'jumps'].includes(effectOf(instruction));
 const hasBarrier = (instruction: Instruction): boolean => contains([instruction], isBarrier);
 
 export function splitAtBarriers(original: Body, tile: readonly number[]): TileProgram {
@@ -74,10 +70,7 @@ export function splitAtBarriers(original: Body, tile: readonly number[]): TilePr
     if (instructions.length === 0) return;
     const phase = label();
     const flags = new Map<Label, Variable>(escapingLabels(instructions).map((target) => [target, { type: 'bool' }]));
-    const inner = rewrite(instructions, (instruction) => {
-      const variable = instruction.kind === 'break' && flags.get(instruction.label);
-      return variable ? [setFlag(variable, 1), { kind: 'break', label: phase }] : instruction;
-    });
+    const inner = redirectBreaks(instructions, [...flags.keys()], phase, (target) => [setFlag(flags.get(target)!, 1)]);
     phases.set(phase, bounds);
     builder.emit({
       kind: 'block',
@@ -89,12 +82,9 @@ export function splitAtBarriers(original: Body, tile: readonly number[]): TilePr
 
   /** Reads the tile's variables before the phase, at the point where the instruction stood. */
   function withTileReads(instruction: Instruction): Instruction {
-    const reads = new Map<Value, Value>();
-    return rewrite([instruction], (inner) => {
-      if (inner.kind !== 'get' || !shared.has(inner.variable)) return inner;
-      reads.set(inner.result, builder.get(inner.variable));
-      return [];
-    }).map((outer) => rewrite([outer], (inner) => mapOperands(inner, (value) => reads.get(value) ?? value))[0]!)[0]!;
+    const read: Rule = (inner) =>
+      inner.kind === 'get' && shared.has(inner.variable) ? builder.get(inner.variable) : undefined;
+    return rewrite([instruction], read)[0]!;
   }
 
   function split(list: Body): Body {
@@ -127,30 +117,18 @@ export function splitAtBarriers(original: Body, tile: readonly number[]): TilePr
     });
   }
 
-  return { body: connectPhases(split(body), phases, tile), phases };
+  return { body: verified('splitAtBarriers', original, connectPhases(split(body), phases, tile)), phases };
 }
 
 function setFlag(variable: Variable, value: number): Instruction {
   return { kind: 'set', variable, value: constant('bool', value) };
 }
 
-function escapingLabels(list: Body): Label[] {
-  const [own, escaping] = [new Set<Label>(), new Set<Label>()];
-  walk(list, (instruction) => {
-    if (!('label' in instruction)) return;
-    if (instruction.kind !== 'break') own.add(instruction.label);
-    else if (!own.has(instruction.label)) escaping.add(instruction.label);
-  });
-  return [...escaping];
-}
-
 /** Whether moving the tile's instruction ahead of the work-items' pending ones could change what happens. */
 function mustFollow(instruction: Instruction, pending: Body): boolean {
   if (escapingLabels([instruction]).length > 0) return true;
   const disturbs = (other: Instruction, load: Instruction): boolean =>
-    other.kind === 'store'
-      ? load.kind === 'load' && other.access.buffer === load.access.buffer
-      : other.kind === 'atomic' || other.kind === 'fence' || other.kind === 'report';
+    other.kind === 'store' ? load.kind === 'load' && other.access.buffer === load.access.buffer : acts(other);
   return contains(
     [instruction],
     (inner) => (inner.kind === 'load' || inner.kind === 'loop') && contains(pending, (other) => disturbs(other, inner)),
@@ -174,11 +152,11 @@ function confineLateBreaks(block: Region): Body {
     const emitTail = (): void => {
       if (!breaksTo(tail, block.label)) return tail.forEach((instruction) => builder.emit(instruction));
       const exit = label();
-      const leave = (inner: Instruction): Instruction | Body =>
-        inner.kind === 'break' && inner.label === block.label
-          ? [setFlag(left, 1), { kind: 'break', label: exit }]
-          : inner;
-      builder.emit({ kind: 'block', label: exit, body: rewrite(tail, leave) });
+      builder.emit({
+        kind: 'block',
+        label: exit,
+        body: redirectBreaks(tail, [block.label], exit, () => [setFlag(left, 1)]),
+      });
       used = true;
     };
     if (used) builder.if(builder.op('not', builder.get(left)), emitTail);
@@ -197,13 +175,11 @@ function findTileCode(body: Body): { hoisted: Set<Instruction>; shared: Set<Valu
   const candidates = outline(body);
   const perItem = new Set<Value | Variable>();
   const hoisted = new Set(candidates);
-  const needsItem = (instruction: Instruction): boolean => {
-    if (instruction.kind === 'builtin') return instruction.name === 'global' || instruction.name === 'local';
-    if (instruction.kind === 'load' && instruction.access.buffer.space === 'private') return true;
-    if ('variable' in instruction && perItem.has(instruction.variable)) return true;
-    const acts = ['store', 'atomic', 'fence', 'report'].includes(instruction.kind);
-    return acts || operandsOf(instruction).some((value) => perItem.has(value));
-  };
+  const needsItem = (instruction: Instruction): boolean =>
+    isSourceOfDivergence(instruction) ||
+    acts(instruction) ||
+    ('variable' in instruction && perItem.has(instruction.variable)) ||
+    operandsOf(instruction).some((value) => perItem.has(value));
   for (let size = -1; size !== hoisted.size;) {
     size = hoisted.size;
     for (const instruction of hoisted) {

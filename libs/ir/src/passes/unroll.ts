@@ -2,9 +2,12 @@
 // constant offsets, and local arrays constant indices.
 import { breaksTo } from '../analysis/effects.js';
 import { FAR_FROM_WRAPPING } from '../analysis/launch-facts.js';
-import { isInteger } from '../ops.js';
+import { mapChildren } from '../kinds.js';
+import { cloneBody } from '../rewrite.js';
+import { isInteger } from '../scalars.js';
 import type { Body, Instruction, Label, Region, Value, Variable } from '../types.js';
-import { cloneBody, contains, countInstructions, definitionsOf, mapChildren } from '../walk.js';
+import { verified } from '../verify.js';
+import { contains, countInstructions, definitionsOf } from '../walk.js';
 
 export interface UnrollOptions {
   readonly maxTrips: number;
@@ -70,7 +73,7 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
       };
     });
   const unrolled = visit(body);
-  return changed ? unrolled : body;
+  return changed ? verified('unrollLoops', body, unrolled) : body;
 }
 
 function setter(variable: Variable): (instruction: Instruction) => boolean {

@@ -1,6 +1,7 @@
 // Flattens a function and all that it calls into code for a register machine. No function is recursive, so each has
 // registers of its own, above those of its callees.
-import { Builder, constant, functionsOf } from '@tessamp/ir';
+import { Builder, constant } from '../builder.js';
+import { unexpected } from '../kinds.js';
 import type {
   Body,
   Constant,
@@ -13,7 +14,8 @@ import type {
   Temp,
   Value,
   Variable,
-} from '@tessamp/ir';
+} from '../types.js';
+import { functionsOf } from '../walk.js';
 
 /** A `jump` goes to its second operand unless its first is true. Accesses have one operand for their address. */
 export type Action = 'move' | 'jump' | Operation | Load | Store;
@@ -110,7 +112,13 @@ function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>
           lives.repeat(start.at, here());
         }
         end.at = here();
+        return;
       }
+      default:
+        // A function is pure, and has no kernel around it.
+        return unexpected(
+          instruction.kind satisfies 'parameter' | 'builtin' | 'atomic' | 'barrier' | 'fence' | 'intrinsic' | 'report',
+        );
     }
   }
 

@@ -8,7 +8,6 @@ export interface Parts {
   readonly significand: Wide;
 }
 
-export const SIGN: number = -0x80000000;
 /** The high words of infinity and of the one NaN that arithmetic gives. */
 export const INFINITE = 0x7ff00000;
 export const NAN = 0x7ff80000;

@@ -1,20 +1,12 @@
 // Runs a large binary64 function as bytecode. A GPU driver inlines every call, and a software addition is some 80
 // instructions, so a math function of a thousand operations would take minutes to compile. An interpreter holds one
 // copy of each operation, and its dispatch costs less than the operation does.
-import { Builder, constant, temp, walk } from '@tessamp/ir';
-import type {
-  Access,
-  Buffer,
-  Constant,
-  ConstantBuffer,
-  IrFunction,
-  LocalBuffer,
-  ScalarType,
-  Value,
-  Variable,
-} from '@tessamp/ir';
-import { namer } from '@tessamp/ir/internal';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
+import { Builder, constant, elementAt, temp } from '../builder.js';
+import { oncePerFunction } from '../rewrite.js';
+import type { ScalarType } from '../scalars.js';
+import type { Access, Constant, ConstantBuffer, IrFunction, LocalBuffer, Value, Variable } from '../types.js';
+import { namer, walk } from '../walk.js';
 import { type Action, assemble, type Operand } from './bytecode.js';
 
 /** Binary64 operations, counting those of callees, that a function may have and still be compiled as it is. */
@@ -23,36 +15,22 @@ const MAX_INLINED_OPERATIONS = 24;
 const STEP_WORDS = 5;
 const HALT = -1;
 
-const sizes = /*#__PURE__*/ new WeakMap<IrFunction, number>();
-
-function sizeOf(fn: IrFunction): number {
-  let size = sizes.get(fn) ?? 0;
-  if (sizes.has(fn)) return size;
+const sizeOf = /*#__PURE__*/ oncePerFunction((fn): number => {
+  let size = 0;
   walk(fn.body, (instruction) => {
     if (instruction.kind === 'call') size += sizeOf(instruction.callee);
     const heavy = instruction.kind === 'op' && ['add', 'sub', 'mul', 'div', 'sqrt'].includes(instruction.op);
     if (heavy && instruction.result.type === 'f64') size++;
   });
-  sizes.set(fn, size);
   return size;
-}
+});
 
 export function isLarge(fn: IrFunction): boolean {
   return sizeOf(fn) > MAX_INLINED_OPERATIONS;
 }
 
-function elementOf(buffer: Exclude<Buffer, { space: 'global' }>, index: Value): Access {
-  return {
-    buffer,
-    element: buffer.element,
-    offset: constant('i32', 0),
-    indices: [index],
-    lengths: [constant('i32', buffer.space === 'constant' ? buffer.data.length : buffer.length)],
-    strides: [constant('i32', 1)],
-    checked: false,
-    name: buffer.name,
-    position: { source: { text: '' }, start: 0, end: 0 },
-  };
+function elementOf(buffer: LocalBuffer | ConstantBuffer, index: Value): Access {
+  return elementAt(buffer, buffer.element, index);
 }
 
 /** A register holds 64 bits, and every narrower type lies in its low word. */

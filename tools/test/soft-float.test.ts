@@ -1,18 +1,25 @@
 // The integer routines, run as JavaScript against the engine's own arithmetic. The WebGPU back end's tests run the
 // compiled form on a device.
+import { readFileSync } from 'node:fs';
 import { evaluator } from '@tessamp/ir';
 import { f32FromBits, f32ToBits, f64FromBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { add, divide, multiply, squareRoot } from '../src/passes/soft-float/arithmetic.js';
-import * as soft from '../src/passes/soft-float/conversions.js';
-import { awkwardDouble, awkwardPair, EDGES } from './support/doubles.js';
+import { add, divide, multiply, squareRoot } from '../soft-float/arithmetic.js';
+import * as soft from '../soft-float/conversions.js';
+import { awkwardDouble, awkwardPair, EDGES } from '../../libs/ir/test/support/doubles.js';
+import { DIRECTION, ORDER } from '../../libs/ir/src/soft-float/codes.js';
+import { GENERATED, generatedText } from '../soft-float/routines.js';
 
 const words = (x: number): [number, number] => [f64HighBits(x) | 0, f64LowBits(x) | 0];
 const number = ({ high, low }: { high: number; low: number }) => f64FromBits(high, low);
 const runs = { numRuns: 20_000 };
 
 describe('software binary64', () => {
+  it('is what the IR package holds; if not, run `npm run soft-float`', () => {
+    expect(readFileSync(GENERATED, 'utf8')).toBe(generatedText());
+  });
+
   it.each([
     ['adds', add, (a: number, b: number) => a + b],
     ['multiplies', multiply, (a: number, b: number) => a * b],
@@ -25,7 +32,7 @@ describe('software binary64', () => {
   });
 
   it('compares', () => {
-    const { less, equal, greater, unordered } = soft.ORDER;
+    const { less, equal, greater, unordered } = ORDER;
     const agrees = ([a, b]: readonly [number, number]) =>
       soft.compare(...words(a), ...words(b)) === (a < b ? less : a > b ? greater : a === b ? equal : unordered);
     fc.assert(fc.property(awkwardPair, agrees), runs);
@@ -37,8 +44,8 @@ describe('software binary64', () => {
     fc.assert(fc.property(awkwardDouble, around), runs);
   });
 
-  it.each(Object.entries(soft.DIRECTION))('rounds to a whole number: %s', (name, direction) => {
-    const exact = evaluator(name as keyof typeof soft.DIRECTION, 'f64', 'f64');
+  it.each(Object.entries(DIRECTION))('rounds to a whole number: %s', (name, direction) => {
+    const exact = evaluator(name as keyof typeof DIRECTION, 'f64', 'f64');
     const agrees = (x: number) => Object.is(number(soft.toWhole(...words(x), direction)), exact(x, 0, 0));
     fc.assert(fc.property(awkwardDouble, agrees), runs);
   });

@@ -1,18 +1,8 @@
 // Correctly rounded binary64 addition, multiplication, division and square root, in the kernel language.
 import { f32 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import {
-  exponentField,
-  INFINITE,
-  isNan,
-  magnitude,
-  NAN,
-  pack,
-  round,
-  SIGN,
-  unpack,
-  unpackNormalised,
-} from './format.js';
+import { SIGN } from '../../libs/ir/src/soft-float/codes.js';
+import { exponentField, INFINITE, isNan, magnitude, NAN, pack, round, unpack, unpackNormalised } from './format.js';
 import {
   isBelow,
   isZero,

@@ -1,14 +1,10 @@
 // Binary64 comparisons, conversions and rounding to whole numbers, in the kernel language. A binary32 number comes
 // and goes as its bits, since a GPU may flush subnormal floats.
 import { libraryFunction } from '@tessamp/lang/internal';
+import { DIRECTION, ORDER, SIGN } from '../../libs/ir/src/soft-float/codes.js';
 import type { Binary } from './arithmetic.js';
-import { exponentField, isNan, magnitude, SIGN, unpack } from './format.js';
+import { exponentField, isNan, magnitude, unpack } from './format.js';
 import { isBelow, isZero, minus, pick, plus, shiftLeft, shiftRight, shiftRightSticky, type Wide } from './wide.js';
-
-/** What `compare` gives. */
-export const ORDER = { less: 0, equal: 1, greater: 2, unordered: 3 } as const;
-/** How `toWhole` rounds. */
-export const DIRECTION = { trunc: 0, floor: 1, ceil: 2, nearest: 3 } as const;
 
 export const compare: Binary<number> = /*#__PURE__*/ libraryFunction(
   'soft.compare',

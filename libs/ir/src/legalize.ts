@@ -1,0 +1,53 @@
+// Rewrites a kernel for a target that lacks some of what the IR has. A target states its features, and this file
+// alone knows which passes make up for each, and in which order.
+import { expandArrays, expandArraysInFunction } from './passes/arrays.js';
+import { expandBoundsChecks } from './passes/bounds-checks.js';
+import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
+import { removeLabels } from './passes/remove-labels.js';
+import { simplify } from './passes/simplify.js';
+import { mapCallees, oncePerFunction } from './rewrite.js';
+import { softenDoubles } from './soft-float/soften.js';
+import type { Body, IrFunction, Kernel } from './types.js';
+
+/** What a target has. A feature that is left out is lacking, so a back end keeps working when the IR gains one. */
+export interface Features {
+  /**
+   * Arithmetic on `f64`. Without it, that is done in integers, and an `f64` only holds bits: it is loaded, stored, passed
+   * and selected, and `highBits`, `lowBits` and `fromBits` are its only operations.
+   */
+  readonly binary64?: boolean;
+  /** Without it, every call is inlined. A function is asked about each callee, once the callee's own calls are inlined. */
+  readonly calls?: boolean | ((callee: IrFunction) => boolean);
+  /** Checked accesses. Without it, each becomes a branch to a `fault` report, and then an unchecked access. */
+  readonly boundsChecks?: boolean;
+  /** Private and constant arrays that cost about what variables do. Without it, small ones become variables and selects. */
+  readonly fastArrays?: boolean;
+  /** Without it, there is no `block`, and every `break` leaves its innermost `loop`. */
+  readonly labels?: boolean;
+}
+
+/** Gives a kernel that computes the same, and uses only these features. So do the functions that it calls. */
+export function legalize<K extends Pick<Kernel, 'body'>>(kernel: K, features: Features): K {
+  const { binary64, calls, boundsChecks, fastArrays, labels } = features;
+  let { body } = kernel;
+  if (!binary64) body = softenDoubles(body);
+  if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
+  if (!binary64 || calls !== true) body = simplify(body);
+  if (!boundsChecks) body = expandBoundsChecks(body);
+  if (!fastArrays) body = expandArrays(body);
+  if (!labels) body = withoutLabels(body);
+  return body === kernel.body ? kernel : { ...kernel, body };
+}
+
+const selfContained = /*#__PURE__*/ oncePerFunction((fn) =>
+  expandArraysInFunction(inlineCallsInFunction(fn, () => true)),
+);
+
+function withoutLabels(body: Body): Body {
+  return mapCallees(removeLabels(body), functionWithoutLabels);
+}
+
+const functionWithoutLabels = /*#__PURE__*/ oncePerFunction((fn): IrFunction => ({
+  ...fn,
+  body: withoutLabels(fn.body),
+}));

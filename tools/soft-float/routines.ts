@@ -1,0 +1,18 @@
+// The text of libs/ir/src/soft-float/generated.ts. The routines are written in the kernel language and compiled ahead
+// of time, so that `legalize` needs no front end.
+import { print } from '@tessamp/ir';
+import { compileLibraryFunction } from '../../libs/compiler/src/library.js';
+import { add, divide, multiply, squareRoot } from './arithmetic.js';
+import { compare, fromInteger, fromSingle, toInteger, toSingle, toWhole } from './conversions.js';
+
+const ROUTINES = { add, multiply, divide, squareRoot, compare, fromInteger, toInteger, fromSingle, toSingle, toWhole };
+
+export const GENERATED: URL = new URL('../../libs/ir/src/soft-float/generated.ts', import.meta.url);
+
+export function generatedText(): string {
+  const constants = Object.entries(ROUTINES).map(([name, routine]) => {
+    const text = print(compileLibraryFunction(routine), { positions: false });
+    return `export const ${name}: string = ${JSON.stringify(text.replace(/\s+/g, ' ').trim())};\n`;
+  });
+  return `// Made by \`npm run soft-float\` from tools/soft-float. Each routine is in the IR's text form.\n${constants.join('')}`;
+}
