@@ -1,8 +1,8 @@
 import { Builder, childrenOf, constant, evaluator, validate } from '@tessamp/ir';
 import type { Body, Label, Value, Variable } from '@tessamp/ir';
-import { removeLabels } from '@tessamp/ir/internal';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { removeLabels } from '../src/passes/remove-labels.js';
 
 type Statement =
   | { mark: number }
