@@ -1,6 +1,6 @@
 // Says in plain words how a launch would run, and shows the code of its interior.
 import { type Access, type Body, type Instruction, locate, walk } from '@tessamp/ir';
-import { analyseLanes, type LaunchValues } from '@tessamp/ir/internal';
+import { analyseDivergence, type LaunchValues } from '@tessamp/ir/internal';
 import type { GangShape } from './codegen/gang.js';
 import type { Schedule } from './codegen/module.js';
 import { sizeOf } from './plan/boxes.js';
@@ -61,7 +61,7 @@ function describeGang(
   lengths: readonly number[],
 ): string[] {
   if (width === 1) return [`Not vectorised: ${chooseShape(body, lengths).reason ?? 'its interior is too narrow'}.`];
-  const lanes = analyseLanes(body, along);
+  const lanes = analyseDivergence(body, { along });
   const remarks = [`Vectorised along dimension ${along}: ${rows} row(s) of ${width * vectors} work-items at a time.`];
   walk(body, (instruction) => {
     if (instruction.kind === 'atomic') remarks.push(`${nameOf(instruction.access)} is atomic: one lane after another.`);

@@ -1,7 +1,7 @@
 // The front end from end to end: a parsed function and one launch's captures in, a kernel and its guards out.
 import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
 import type { Body, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
-import { analyseUniformity } from '@tessamp/ir/internal';
+import { analyseDivergence } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { compileError } from './errors.js';
 import { checkLocalBytes } from './frontend/builtins/memory.js';
@@ -67,7 +67,7 @@ export function specialise(
 /** Refuses a barrier that only part of a tile may reach, and makes a barrier of each fence that all of it does. */
 function resolveBarriers({ body, branches }: Lowered): Body {
   if (!contains(body, ({ kind }) => kind === 'barrier' || kind === 'fence')) return body;
-  const uniformity = analyseUniformity(body);
+  const uniformity = analyseDivergence(body);
   return rewrite(body, (instruction) => {
     if (instruction.kind !== 'barrier' && instruction.kind !== 'fence') return instruction;
     const cause = uniformity.divergenceAt(instruction);

@@ -1,11 +1,12 @@
 // The analyses, passes and helpers that tessamp's own packages share. They may change in any release.
+export * from './analysis/divergence.js';
 export * from './analysis/effects.js';
 export * from './analysis/integer-ranges.js';
 export * from './analysis/intervals.js';
-export * from './analysis/lanes.js';
 export * from './analysis/launch-facts.js';
 export * from './analysis/liveness.js';
-export * from './analysis/uniformity.js';
+export * from './analysis/loops.js';
+export * from './analysis/range-rules.js';
 export { elementAt, isConstant, label } from './builder.js';
 export { addressOperands, mapChildren, mapOperands, unexpected } from './kinds.js';
 export { OPS, TO_LOW_BITS } from './ops.js';
@@ -24,4 +25,4 @@ export { cloneBody, mapCallees, oncePerFunction, Rewriter, rewriteTopDown, saveI
 export { NARROW, SCALARS } from './scalars.js';
 export { NOWHERE } from './source.js';
 export { verified, verifyEveryPass } from './verify.js';
-export { countInstructions, definitionsOf, namer } from './walk.js';
+export { assignmentsOf, countInstructions, definitionsOf, namer } from './walk.js';

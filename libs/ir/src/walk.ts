@@ -30,6 +30,17 @@ export function definitionsOf(body: Body): Map<Value, Instruction> {
   return definitions;
 }
 
+/** The values that each variable is set to. */
+export function assignmentsOf(body: Body): Map<Variable, Value[]> {
+  const assigned = new Map<Variable, Value[]>();
+  walk(
+    body,
+    (set) =>
+      set.kind === 'set' && (assigned.get(set.variable)?.push(set.value) ?? assigned.set(set.variable, [set.value])),
+  );
+  return assigned;
+}
+
 /** The variables that a body uses, in the order of their first use. */
 export function variablesOf(body: Body): Variable[] {
   const found = new Set<Variable>();

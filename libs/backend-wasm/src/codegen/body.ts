@@ -2,7 +2,7 @@
 // arms under masks, skipping an arm that no lane takes.
 import { contains, effectOf, isFloat } from '@tessamp/ir';
 import type { Body, Call, If, Instruction, Label, ReadBuiltin, Region } from '@tessamp/ir';
-import { analyseLanes, type Lanes, unexpected, variablesSetIn } from '@tessamp/ir/internal';
+import { analyseDivergence, type Divergence, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
 import type { Code, Local, Node, Scope } from '../wasm/code.js';
 import { emitAtomic } from './atomics.js';
@@ -47,7 +47,7 @@ class BodyEmitter {
   readonly #gang: Gang;
   readonly #code: Code;
   readonly #hooks: BodyHooks;
-  readonly #lanes: Lanes | undefined;
+  readonly #lanes: Divergence | undefined;
   readonly #variables: Variables;
   readonly #fields: FieldStores;
   readonly #frames: Frame[] = [];
@@ -58,11 +58,11 @@ class BodyEmitter {
     this.#code = code;
     this.#hooks = hooks;
     this.#fields = new FieldStores(this.#gang);
-    this.#lanes = shape.lanes > 1 ? analyseLanes(body, shape.along) : undefined;
+    this.#lanes = shape.lanes > 1 ? analyseDivergence(body, { along: shape.along }) : undefined;
     this.#variables = new Variables(
       this.#gang,
       this.#lanes,
-      shape.rows > 1 ? analyseLanes(body, shape.across) : undefined,
+      shape.rows > 1 ? analyseDivergence(body, { along: shape.across }) : undefined,
     );
   }
 
@@ -101,7 +101,7 @@ class BodyEmitter {
       case 'get':
         return gang.define(instruction.result, this.#variables.get(instruction.variable));
       case 'set': {
-        const spared = this.#lanes?.spares(instruction) ? mask : undefined;
+        const spared = this.#lanes?.isMasked(instruction) ? mask : undefined;
         return this.#variables.set(instruction.variable, gang.partsOf(instruction.value), spared);
       }
       case 'load':

@@ -173,7 +173,7 @@ export class Gang {
     return { kind: 'vector', vector: vectorOp(code, op, types[0]!, result, operands), regular };
   }
 
-  /** It must find a ramp wherever `analyseLanes` finds a step. */
+  /** It must find a ramp wherever `analyseDivergence` finds a step. */
   #affine(op: OpName, [a, b]: readonly Ramp[]): Ramp | undefined {
     const made = (base: Linear, step: Linear): Ramp => ({ kind: 'ramp', base: shortened(this.code, base), step });
     const product = (x: Ramp, by: Linear): Ramp => made(times(this.code, x.base, by), times(this.code, x.step, by));

@@ -1,6 +1,6 @@
 // Keeps a gang's variables in locals: one scalar for a value that is uniform or a ramp, and vectors otherwise.
 import { isInteger, type Variable } from '@tessamp/ir';
-import type { Lanes } from '@tessamp/ir/internal';
+import type { Divergence } from '@tessamp/ir/internal';
 import type { Local } from '../wasm/code.js';
 import type { Mask } from './context.js';
 import { type Gang, type Part, type Parts, uniform } from './gang.js';
@@ -19,11 +19,11 @@ export class Variables {
   /** The parts last read, while they are sure to be current. */
   known: Map<Variable, Parts> = new Map();
   readonly #gang: Gang;
-  readonly #lanes: Lanes | undefined;
-  readonly #rows: Lanes | undefined;
+  readonly #lanes: Divergence | undefined;
+  readonly #rows: Divergence | undefined;
   readonly #storage = new Map<Variable, Storage>();
 
-  constructor(gang: Gang, lanes: Lanes | undefined, rows: Lanes | undefined) {
+  constructor(gang: Gang, lanes: Divergence | undefined, rows: Divergence | undefined) {
     this.#gang = gang;
     this.#lanes = lanes;
     this.#rows = rows;

@@ -1,13 +1,13 @@
 // Estimates what a body costs as scalar code and on vectors along one dimension, in simple instructions.
 import { childrenOf, isFloat, isInteger, operandsOf, resultsOf } from '@tessamp/ir';
 import type { Access, Body, Instruction, Operation, Value } from '@tessamp/ir';
-import { analyseLanes, countInstructions, type Lanes, OPS } from '@tessamp/ir/internal';
+import { analyseDivergence, countInstructions, type Divergence, OPS } from '@tessamp/ir/internal';
 
 /** How the lanes' elements lie. */
 export type Pattern = 'uniform' | 'consecutive' | 'strided' | 'scattered';
 
 export interface Estimate {
-  readonly lanes: Lanes;
+  readonly lanes: Divergence;
   /** Both are for four work-items. */
   readonly scalar: number;
   readonly vector: number;
@@ -26,7 +26,7 @@ const RARE_ARM = 0.1;
 
 const ACCESS_COST: Readonly<Record<Pattern, number>> = { uniform: 1.5, consecutive: 1.5, strided: 7, scattered: 10 };
 
-export function patternOf({ buffer, offset, indices, strides }: Access, lanes: Lanes): Pattern {
+export function patternOf({ buffer, offset, indices, strides }: Access, lanes: Divergence): Pattern {
   const steps = [offset, ...indices].map(lanes.stepOf);
   if (steps.some(Number.isNaN) || strides.some((stride) => lanes.stepOf(stride) !== 0)) return 'scattered';
   const [last] = steps.splice(-1);
@@ -55,7 +55,7 @@ function scalarCost(instruction: Instruction): number {
   }
 }
 
-function operationFactor({ op, args, result }: Operation, lanes: Lanes): number {
+function operationFactor({ op, args, result }: Operation, lanes: Divergence): number {
   const byUniform = args.length > 1 && lanes.stepOf(args[1]!) === 0;
   if (op === 'clz' || (op === 'shr' && !byUniform)) return 18;
   if (op === 'shl' && !byUniform) return 12;
@@ -64,7 +64,7 @@ function operationFactor({ op, args, result }: Operation, lanes: Lanes): number 
   return result.type === 'f64' || args[0]!.type === 'f64' ? 2 : 1;
 }
 
-function vectorCost(instruction: Instruction, lanes: Lanes): number {
+function vectorCost(instruction: Instruction, lanes: Divergence): number {
   const scalar = scalarCost(instruction);
   if (instruction.kind === 'atomic') return 4 * (scalar + 1);
   if ('access' in instruction) {
@@ -74,12 +74,12 @@ function vectorCost(instruction: Instruction, lanes: Lanes): number {
   if ([...operandsOf(instruction), ...resultsOf(instruction)].every((value) => lanes.stepOf(value) === 0))
     return scalar;
   if (instruction.kind === 'op') return scalar * operationFactor(instruction, lanes);
-  if (instruction.kind === 'set') return +lanes.spares(instruction) * 3;
+  if (instruction.kind === 'set') return +lanes.isMasked(instruction) * 3;
   return instruction.kind === 'call' ? 4 * (scalar + 4) : 4 * scalar;
 }
 
 export function estimate(body: Body, along: number): Estimate {
-  const lanes = analyseLanes(body, along);
+  const lanes = analyseDivergence(body, { along });
   const counters = new Set<Value>();
   let [scalar, vector] = [4 * LOOP_OVERHEAD, LOOP_OVERHEAD];
   const visit = (list: Body, scalarWeight: number, vectorWeight: number): void => {

@@ -2,7 +2,7 @@
 // vectors, and how many rows.
 import { buffersOf, contains, effectOf, operandsOf, resultsOf, walk } from '@tessamp/ir';
 import type { Body, Instruction, Region, Value, Variable } from '@tessamp/ir';
-import { analyseLanes, countInstructions, type Lanes, variablesSetIn } from '@tessamp/ir/internal';
+import { analyseDivergence, countInstructions, type Divergence, variablesSetIn } from '@tessamp/ir/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
 import { estimate, type Pattern, patternOf } from './costs.js';
 
@@ -82,7 +82,7 @@ export function chooseShape(
 
 /** The widths that are worth timing against a shape, where loops or gathers make the time depend on the data. */
 export function widthsToTry(body: Body, { lanes: width, vectors, along, rows }: GangShape): number[] {
-  const lanes = options.get(body)?.[along] && analyseLanes(body, along);
+  const lanes = options.get(body)?.[along] && analyseDivergence(body, { along });
   if (!lanes || rows > 1) return [];
   const isUncertain = (line: Instruction): boolean =>
     isLoop(line)
@@ -124,7 +124,7 @@ function optionAlong(body: Body, along: number, rank: number): Option {
   const across = along === rank - 1 ? along - 1 : rank - 1;
   const option = { along, across, cost: vector / scalar, vectors: Math.min(powerBelow(wanted), room), rows: 1 };
 
-  const rows = across >= 0 && analyseLanes(body, across);
+  const rows = across >= 0 && analyseDivergence(body, { along: across });
   if (!rows || rows.diverges) return option;
   const has = (list: Body, inLanes: Pattern, inRows: Pattern): boolean =>
     contains(
@@ -140,7 +140,7 @@ function optionAlong(body: Body, along: number, rank: number): Option {
 }
 
 /** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
-function vectorsFor(loop: Region, lanes: Lanes): number {
+function vectorsFor(loop: Region, lanes: Divergence): number {
   const [held, own] = [new Set<Value | Variable>(variablesSetIn(loop)), new Set<Value>()];
   let gathers = false;
   walk(loop.body, (instruction) => {

@@ -1,9 +1,9 @@
 // Makes barriers acceptable to WGSL, and no stronger than they need to be. WGSL takes everything read from writable
 // memory to differ between work-items, even just after a barrier, and rejects a barrier that such a value controls.
-// There the tile takes the first work-item's word for the condition, through `workgroupUniformLoad`.
-import { childrenOf, contains, operandsOf, resultsOf, rewrite } from '@tessamp/ir';
-import type { Body, Buffer, If, Instruction, Label, Value, Variable } from '@tessamp/ir';
-import { neverEnds, verified, writtenBuffers } from '@tessamp/ir/internal';
+// There the whole tile uses the first work-item's value of the condition, through `workgroupUniformLoad`.
+import { childrenOf, contains, rewrite } from '@tessamp/ir';
+import type { Body, Buffer, If, Instruction, Label } from '@tessamp/ir';
+import { analyseDivergence, neverEnds, verified, writtenBuffers } from '@tessamp/ir/internal';
 import { REPORT_BUFFER } from './failures.js';
 
 /** `legalize` leaves a block as a loop that never repeats. */
@@ -29,44 +29,16 @@ function barrierBranches(body: Body): Set<If> {
   return branches;
 }
 
-/** Everything that WGSL may take to differ between work-items, once the conditions of `settled` do not. */
-function suspects(body: Body, settled: ReadonlySet<If>, isReadOnly: (buffer: Buffer) => boolean): Set<object> {
-  const found = new Set<Value | Variable | Label>();
-  const differs = (instruction: Instruction): boolean =>
-    instruction.kind === 'atomic' ||
-    (instruction.kind === 'builtin' && (instruction.name === 'global' || instruction.name === 'local')) ||
-    (instruction.kind === 'load' && !isReadOnly(instruction.access.buffer)) ||
-    (instruction.kind === 'call' && contains(instruction.callee.body, ({ kind }) => kind === 'load')) ||
-    (instruction.kind === 'get' && found.has(instruction.variable)) ||
-    operandsOf(instruction).some((value) => found.has(value));
-
-  function visit(list: Body, divergent: boolean): void {
-    for (const instruction of list) {
-      if (divergent || differs(instruction)) {
-        for (const result of resultsOf(instruction)) found.add(result);
-        if (instruction.kind === 'set') found.add(instruction.variable);
-      }
-      if (instruction.kind === 'break' && divergent) found.add(instruction.label);
-      const splits =
-        instruction.kind === 'if'
-          ? !settled.has(instruction) && found.has(instruction.condition)
-          : 'label' in instruction && found.has(instruction.label);
-      for (const child of childrenOf(instruction)) visit(child, divergent || splits);
-    }
-  }
-  for (let size = -1; size !== found.size;) {
-    size = found.size;
-    visit(body, false);
-  }
-  return found;
-}
-
 export function voteOnConditions(body: Body, isReadOnly: (buffer: Buffer) => boolean): Body {
   const branches = barrierBranches(body);
   if (branches.size === 0) return body;
-  const varying = suspects(body, branches, isReadOnly);
+  const varies = (line: Instruction): boolean =>
+    line.kind === 'load'
+      ? !isReadOnly(line.access.buffer)
+      : line.kind === 'call' && contains(line.callee.body, ({ kind }) => kind === 'load');
+  const { stepOf } = analyseDivergence(body, { shader: { varies, uniform: branches } });
   const voted = rewrite(body, (branch, b, original) =>
-    branch.kind === 'if' && branches.has(original as If) && varying.has(branch.condition)
+    branch.kind === 'if' && branches.has(original as If) && stepOf(branch.condition) !== 0
       ? { ...branch, condition: b.intrinsic('vote', 'bool', [branch.condition], { effect: 'synchronizes' }) }
       : undefined,
   );

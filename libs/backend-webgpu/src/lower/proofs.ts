@@ -1,19 +1,22 @@
 // Proves, from the numbers of one launch, which accesses stay in range and which loops end soon. What is proved
 // needs no code on the device, so most kernels run with no checks at all.
-import { isFloat, operandsOf, rewrite, walk } from '@tessamp/ir';
-import type { Body, Instruction, Value, Variable } from '@tessamp/ir';
+import { type Body, effectOf, type Instruction, rewrite, type Value, type Variable, walk } from '@tessamp/ir';
 import {
   analyseIntegerRanges,
+  assignmentsOf,
+  builtinRange,
   definitionsOf,
+  integerSlice,
   intersect,
   isWithin,
   operationRange,
   rangeOf,
+  recurrence,
+  strideOf,
   TYPE_RANGES,
 } from '@tessamp/ir/internal';
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { Launch } from '@tessamp/runtime';
-import { prints } from '../reports.js';
 
 /** A failed work-item may run this many more iterations of a loop. */
 const SHORT_LOOP = 2 ** 16;
@@ -30,35 +33,25 @@ export class Prover {
   /** The checked accesses, the reports that end a work-item, and the loops. */
   readonly subjects: Instruction[] = [];
   /** The parameters that an index, a length or a branch depends on. No proof uses the others. */
-  readonly relevant: number[] = [];
+  readonly relevant: readonly number[];
   readonly #body: Body;
   readonly #tile: readonly number[] | undefined;
   readonly #definitions: Map<Value, Instruction>;
-  readonly #assigned = new Map<Variable, Value[]>();
+  readonly #assigned: Map<Variable, Value[]>;
 
   constructor(body: Body, tile: readonly number[] | undefined) {
     this.#body = body;
     this.#tile = tile;
     this.#definitions = definitionsOf(body);
-    const needed = new Set<Value>();
-    walk(body, (instruction) => {
-      if (instruction.kind === 'loop' || (instruction.kind === 'report' && !prints(instruction)))
-        this.subjects.push(instruction);
-      if (instruction.kind === 'if') needed.add(instruction.condition);
-      if (instruction.kind === 'set') {
-        this.#assigned.set(instruction.variable, [...this.#valuesOf(instruction.variable), instruction.value]);
-      }
-      if ('access' in instruction && instruction.access.checked) {
-        this.subjects.push(instruction);
-        for (const value of [...instruction.access.indices, ...instruction.access.lengths]) needed.add(value);
-      }
+    this.#assigned = assignmentsOf(body);
+    const roots: Value[] = [];
+    walk(body, (line) => {
+      const isChecked = 'access' in line && line.access.checked;
+      if (isChecked || line.kind === 'loop' || effectOf(line) === 'exits') this.subjects.push(line);
+      if (isChecked) roots.push(...line.access.indices, ...line.access.lengths);
+      if (line.kind === 'if') roots.push(line.condition);
     });
-    for (const value of needed) {
-      const definition = isFloat(value.type) ? undefined : this.#definitions.get(value);
-      if (definition?.kind === 'parameter') this.relevant.push(definition.index);
-      if (definition?.kind === 'op') definition.args.forEach((arg) => needed.add(arg));
-      if (definition?.kind === 'get') this.#valuesOf(definition.variable).forEach((source) => needed.add(source));
-    }
+    this.relevant = integerSlice(body, this.#definitions, roots).parameters;
   }
 
   /** The subjects that may fail or run for long: in one launch, or else in any. */
@@ -81,21 +74,14 @@ export class Prover {
     return new Set(this.subjects.filter((subject) => !proved(subject)));
   }
 
-  #valuesOf(variable: Variable): readonly Value[] {
-    return this.#assigned.get(variable) ?? [];
-  }
-
   #inputs(numbers: Numbers | undefined): InputRange {
     return (input) => {
       if (input.kind === 'load') return undefined;
       if (input.kind === 'parameter') {
         return numbers && this.relevant.includes(input.index) ? rangeOf(numbers.parameters[input.index]!) : undefined;
       }
-      const { name, dimension } = input;
-      const [length = Infinity, tile = 1] = [numbers?.domain[dimension], this.#tile?.[dimension]];
-      if (name === 'local') return rangeOf(0, tile - 1);
-      if (length > TYPE_RANGES.i32.max) return undefined;
-      return name === 'domain' ? rangeOf(length) : rangeOf(0, (name === 'tile' ? length / tile : length) - 1);
+      const isKnown = input.name === 'local' || (numbers && numbers.domain[input.dimension]! <= TYPE_RANGES.i32.max);
+      return isKnown ? builtinRange(input, numbers?.domain ?? [], this.#tile) : undefined;
     };
   }
 
@@ -116,14 +102,9 @@ export class Prover {
 
   /** Divides every value of a variable that is only ever set to constants or stepped by them. */
   #divisor(variable: Variable): number {
-    const steps = this.#valuesOf(variable).map((value) => {
-      if (value.kind === 'constant') return value.value;
-      const definition = this.#definitions.get(value)!;
-      if (definition.kind !== 'op' || definition.op !== 'add') return 1;
-      const [old, step] = operandsOf(definition) as [Value, Value];
-      const read = this.#definitions.get(old);
-      return read?.kind === 'get' && read.variable === variable && step.kind === 'constant' ? step.value : 1;
-    });
+    const steps = (this.#assigned.get(variable) ?? []).map((value) =>
+      value.kind === 'constant' ? value.value : (strideOf(recurrence(variable, value, this.#definitions)) ?? 1),
+    );
     return steps.reduce(gcd, 0);
   }
 }

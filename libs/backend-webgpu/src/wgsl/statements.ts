@@ -13,13 +13,14 @@ import type {
   Variable,
 } from '@tessamp/ir';
 import {
+  analyseLoop,
   breaksTo,
   definitionsOf,
   isConstant,
   namer,
   neverEnds,
+  strideOf,
   unexpected,
-  variablesSetIn,
 } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
@@ -162,19 +163,13 @@ export class StatementPrinter {
 
   /** Tint adds a 64-bit counter to every loop that it cannot prove to end. It can for `for (…; k < n; k++)`. */
   #countedLoop(loop: Region, fresh: ReadonlyMap<Variable, Value>): boolean {
-    const body = loop.body.filter(({ kind }) => kind !== 'parameter' && kind !== 'builtin');
-    const [read, test, exit] = body;
-    if (read?.kind !== 'get' || test?.kind !== 'op' || test.op !== 'lt' || exit?.kind !== 'if') return false;
-    const { variable, result: counter } = read;
-    const [left, bound] = test.args as [Value, Value];
-    const leaves = exit.condition === test.result && exit.else.length === 1 && exit.else[0]!.kind === 'break';
-    if (!leaves || left !== counter || bound === counter || !['i32', 'u32'].includes(variable.type)) return false;
-    const rest = [...exit.then, ...body.slice(3)];
-    const steps = rest.filter((other) =>
-      other.kind === 'set' ? other.variable === variable : variablesSetIn(other).has(variable),
-    );
-    const next = steps.length === 1 && steps[0]!.kind === 'set' ? this.#context.definition(steps[0]!.value) : undefined;
-    if (next?.op !== 'add' || next.args[0] !== counter || !isConstant(next.args[1]!, 1)) return false;
+    const { spine, exit, inductions } = analyseLoop(loop, this.#definitions);
+    const [read, test, branch, ...rest] = spine.filter(({ kind }) => kind !== 'parameter' && kind !== 'builtin');
+    if (!exit || read?.kind !== 'get' || test !== exit.test || test.op !== 'lt' || branch !== exit.branch) return false;
+    const [{ variable }, [counter, bound]] = [read, test.args as [Value, Value]];
+    const induction = inductions.get(variable);
+    if (branch.else.length > 1 || induction?.current !== counter || bound === counter || strideOf(induction) !== 1)
+      return false;
     const name = this.value(counter);
     const start = fresh.has(variable) ? this.value(fresh.get(variable)!) : this.#variable(variable);
     const tested = contains(rest, (other) => operandsOf(other).includes(test.result));

@@ -1,8 +1,9 @@
-// Bounds on how often a loop runs and on how far its variables can move meanwhile, for the range analysis.
+// For `analyseIntegerRanges`: how far a loop's variables can move in one iteration, and so in all of them.
 import { childrenOf, operandsOf } from '../kinds.js';
 import type { Body, Instruction, Label, Region, Value, Variable } from '../types.js';
 import { definitionsOf } from '../walk.js';
 import { corners, intersect, isWithin, magnitude, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+import { analyseLoop, type Loop } from './loops.js';
 
 /** What a pass over the loop's body found. */
 export interface LoopFacts {
@@ -29,7 +30,7 @@ function repeated({ min, max }: Range, count: number): Range {
 }
 
 export class Counters {
-  readonly #loop: Region;
+  readonly #loop: Loop;
   readonly #facts: LoopFacts;
   /** Inside the loop. */
   readonly #definitions: ReadonlyMap<Value, Instruction>;
@@ -40,7 +41,7 @@ export class Counters {
   /** `definitions` are the whole body's. */
   constructor(loop: Region, facts: LoopFacts, definitions: ReadonlyMap<Value, Instruction>) {
     this.#everywhere = definitions;
-    this.#loop = loop;
+    this.#loop = analyseLoop(loop, definitions);
     this.#facts = facts;
     this.#definitions = definitionsOf(loop.body);
     this.#collect(loop.body, 1);
@@ -49,7 +50,7 @@ export class Counters {
   /** How many iterations may start, going by a variable that every one of them moves the same way. */
   trips(atHead: (variable: Variable) => Range, starts: ReadonlyMap<Variable, Value>): number {
     let trips = Infinity;
-    for (const instruction of this.#loop.body) {
+    for (const instruction of this.#loop.spine) {
       if (instruction.kind !== 'set' || this.#assignments.get(instruction.variable)?.length !== 1) continue;
       const { variable } = instruction;
       const { step, fresh, mayWrap } = this.#movement(instruction, 0, (other) => other === variable, MAX_DEPTH);
@@ -69,12 +70,13 @@ export class Counters {
   reach(variable: Variable, atEntry: (variable: Variable) => Range, trips: number): Range {
     const bound = (follows: (other: Variable) => boolean): Range => {
       const family = new Set([variable]);
-      const isKin = (other: Variable): boolean => other.type === variable.type && follows(other) && !!family.add(other);
+      const isRelated = (other: Variable): boolean =>
+        other.type === variable.type && follows(other) && !!family.add(other);
       let [start, drift] = [atEntry(variable), rangeOf(0)];
       for (const member of family) {
         start = unite(start, atEntry(member));
         for (const { instruction, count } of this.#assignments.get(member) ?? []) {
-          const { step, fresh } = this.#movement(instruction, 0, isKin, MAX_DEPTH);
+          const { step, fresh } = this.#movement(instruction, 0, isRelated, MAX_DEPTH);
           if (fresh) start = unite(start, fresh);
           if (step) drift = sum(drift, repeated(step, count * trips));
         }
@@ -90,13 +92,10 @@ export class Counters {
 
   /** Intervals alone miss that a loop from `i - 1` to `i + 1` is short. */
   #distanceToLimit(increment: Instruction, variable: Variable, start: Value | undefined): number {
-    const { body, label } = this.#loop;
-    const isExit = (last?: Instruction): boolean => last?.kind === 'break' && last.label === label;
-    const exit = body.slice(0, body.indexOf(increment)).find((one) => one.kind === 'if' && isExit(one.else.at(-1)));
-    const test = exit?.kind === 'if' ? this.#definitions.get(exit.condition) : undefined;
-    if (!start || test?.kind !== 'op' || (test.op !== 'lt' && test.op !== 'le')) return Infinity;
-    const counter = this.#definitions.get(test.args[0]!);
-    if (counter?.kind !== 'get' || counter.variable !== variable) return Infinity;
+    const { spine, exit, variableOf } = this.#loop;
+    if (!start || !exit || spine.indexOf(exit.branch) > spine.indexOf(increment)) return Infinity;
+    const { test } = exit;
+    if ((test.op !== 'lt' && test.op !== 'le') || variableOf(test.args[0]!) !== variable) return Infinity;
     const [from, to] = [this.#offsets(start), this.#offsets(test.args[1]!)];
     return Math.min(...[...to].map(([base, { max }]) => max - (from.get(base)?.min ?? -Infinity)));
   }
@@ -126,19 +125,19 @@ export class Counters {
   }
 
   /** Of the operand `k` of `user`. */
-  #movement(user: Instruction, k: number, isKin: (variable: Variable) => boolean, depth: number): Movement {
+  #movement(user: Instruction, k: number, isRelated: (variable: Variable) => boolean, depth: number): Movement {
     const definition = this.#definitions.get(operandsOf(user)[k]!);
     const unrelated = { fresh: this.#facts.operands.get(user)![k]! };
-    if (definition?.kind === 'get' && isKin(definition.variable)) return { step: rangeOf(0) };
+    if (definition?.kind === 'get' && isRelated(definition.variable)) return { step: rangeOf(0) };
     if (definition?.kind !== 'op' || depth === 0) return unrelated;
     const { op } = definition;
-    const of = (operand: number): Movement => this.#movement(definition, operand, isKin, depth - 1);
+    const of = (operand: number): Movement => this.#movement(definition, operand, isRelated, depth - 1);
     if (op === 'select' || op === 'min' || op === 'max') {
       const [a, b] = op === 'select' ? [of(1), of(2)] : [of(0), of(1)];
       if (!a.step && !b.step) return unrelated;
       return { step: either(a.step, b.step), fresh: either(a.fresh, b.fresh), mayWrap: a.mayWrap || b.mayWrap };
     }
-    // Of two terms, the running total is the one less is known of.
+    // Of two terms, the one with the wider range is tried first as the running total.
     const ranges = this.#facts.operands.get(definition)!;
     const isSecondWider = op === 'add' && magnitude(ranges[1]!) > magnitude(ranges[0]!);
     for (const side of op === 'add' ? [+isSecondWider, +!isSecondWider] : op === 'sub' ? [0] : []) {

@@ -1,5 +1,5 @@
-// Which values each integer and boolean may take: an abstract interpretation over intervals, which learns from
-// branch conditions and from loop counts.
+// The range analysis's precise solver: which values each integer and boolean may take. It is an abstract interpretation
+// over intervals, to a fixed point, which learns from branch conditions and from loop counts.
 import { effectOf, type Leaf, operandsOf, resultsOf } from '../kinds.js';
 import { isFloat, isInteger } from '../scalars.js';
 import type {
@@ -19,6 +19,7 @@ import { definitionsOf, walk } from '../walk.js';
 import { Counters, type LoopFacts } from './counters.js';
 import { variablesSetIn } from './effects.js';
 import { intersect, isWithin, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+import { orderingBounds } from './range-rules.js';
 
 /** What the caller knows of a value that comes from outside. It is asked only about integers in reachable code. */
 export type InputRange = (instruction: ReadParameter | ReadBuiltin | Load) => Range | undefined;
@@ -92,8 +93,8 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     return sameInBothTypes ? assume(state, definition.args[0]!, narrowed, depth - 1) : state;
   }
 
-  function assumeCondition(state: State, { op, args }: Operation, truth: number, depth: number): State | undefined {
-    const [a, b] = args as [Value, Value];
+  function assumeCondition(state: State, test: Operation, truth: number, depth: number): State | undefined {
+    const [{ op }, [a, b]] = [test, test.args as [Value, Value]];
     const outcome = rangeOf(truth);
     if (op === 'not') return assume(state, a, rangeOf(1 - truth), depth);
     if (op === (truth ? 'and' : 'or')) return assume(assume(state, a, outcome, depth), b, outcome, depth);
@@ -103,11 +104,8 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     }
     if (!isInteger(a.type)) return state;
     if (op === 'lt' || op === 'le') {
-      const [low, high] = truth ? [a, b] : [b, a];
-      const gap = op === (truth ? 'lt' : 'le') ? 1 : 0;
-      const below = { min: -Infinity, max: valueIn(state, high).max - gap };
-      const above = { min: valueIn(state, low).min + gap, max: Infinity };
-      return assume(assume(state, low, below, depth), high, above, depth);
+      const [below, above] = orderingBounds(test, truth === 1, (value) => valueIn(state, value));
+      return assume(assume(state, ...below!, depth), ...above!, depth);
     }
     const [x, y] = [valueIn(state, a), valueIn(state, b)];
     if (op === (truth ? 'eq' : 'ne')) return assume(assume(state, a, y, depth), b, x, depth);
@@ -205,16 +203,16 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
       exits.delete(loop.label);
       return visit(loop.body, fork(head));
     };
-    const hurried = steps > STEP_BUDGET;
+    const isOverBudget = steps > STEP_BUDGET;
     for (const variable of changing) {
-      head.ranges.set(variable, hurried ? TYPE_RANGES[variable.type] : variableIn(entry, variable));
+      head.ranges.set(variable, isOverBudget ? TYPE_RANGES[variable.type] : variableIn(entry, variable));
       head.copies.delete(variable);
     }
     // Exits to outer regions are collected afresh in the last iteration, which is the most precise.
     const outerExits = [...exits];
     let end = iterate();
     trips.set(loop.label, Infinity);
-    if (hurried) return exits.get(loop.label);
+    if (isOverBudget) return exits.get(loop.label);
     while (end && changing.filter((variable) => widen(head, variable, variableIn(end!, variable))).length > 0) {
       end = iterate();
     }

@@ -1,19 +1,15 @@
-// What holds for every work-item in a box of one launch: which accesses are in range, which comparisons have one
-// answer, which clamps do nothing, and which loops are short. It runs at launch time, so it makes one pass over the
-// body where `analyseIntegerRanges` looks for a fixed point.
+// The range analysis's quick solver. It finds what holds for every work-item in a box of one launch: which accesses are
+// in range, which comparisons have one answer, which clamps do nothing, and which loops are short. The search for a
+// launch's interior runs it many times, so it makes one pass where `analyseIntegerRanges` looks for a fixed point.
 import { operandsOf, resultsOf } from '../kinds.js';
-import { isFloat, isInteger } from '../scalars.js';
-import type { Body, If, Instruction, Operation, ReadBuiltin, Region, Value, Variable } from '../types.js';
-import { contains, countInstructions, definitionsOf, walk } from '../walk.js';
+import { isInteger } from '../scalars.js';
+import type { Body, If, Instruction, Operation, Region, Value, Variable } from '../types.js';
+import { countInstructions, definitionsOf, walk } from '../walk.js';
 import { variablesSetIn } from './effects.js';
-import { isWithin, magnitude, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+import { intersect, isWithin, magnitude, operationRange, type Range, TYPE_RANGES, unite } from './intervals.js';
 import { analyseLiveness } from './liveness.js';
-
-/** Work-items, or tiles in a tiled launch, from `from` up to but not including `to`. */
-export interface Box {
-  readonly from: readonly number[];
-  readonly to: readonly number[];
-}
+import { analyseLoop, type Induction, strideOf, tripCount } from './loops.js';
+import { type Box, builtinRange, integerSlice, orderingBounds } from './range-rules.js';
 
 export interface LaunchValues {
   readonly domain: readonly number[];
@@ -60,20 +56,32 @@ const GUESSED_TRIPS = 32;
 /** A long function is mostly paths that are seldom taken. */
 const MAX_CALL_WORK = 200;
 
-/** A variable that a loop carries, with the way it seems to move. A pass that proves that wrong clears it. */
+/** A variable that a loop carries, with a guess at its direction. The guess is dropped if an iteration contradicts it. */
 interface Counter {
   readonly variable: Variable;
-  readonly update: Operation | undefined;
+  readonly update: Induction | undefined;
   direction: 'up' | 'down' | 'to zero' | undefined;
 }
 
 export function findFacts(body: Body, tile: readonly number[] | undefined): FactFinder {
   const definitions = definitionsOf(body);
-  const { subjects, needed } = selectSubjects(body, definitions);
+  const { subjects, roots } = selectSubjects(body, definitions);
+  const { needed, parameters } = integerSlice(body, definitions, roots);
   const subjectNumbers = new Map(subjects.map((subject, k) => [subject, k]));
-  const counters = findCounters(body, definitions, needed);
-  const parameters: number[] = [];
-  walk(body, (read) => read.kind === 'parameter' && needed.has(read.result) && parameters.push(read.index));
+  const { before: live } = analyseLiveness(body);
+  const loops = new Map<Region, { carried: Counter[]; sides: (Value | Variable)[] }>();
+  walk(body, (region) => {
+    if (region.kind !== 'loop') return;
+    const { exit, inductions, variableOf } = analyseLoop(region, definitions);
+    const carried = [...variablesSetIn(region)]
+      .filter((variable) => needed.has(variable) && live.get(region)!.has(variable))
+      .map((variable) => ({
+        variable,
+        update: inductions.get(variable),
+        direction: directionOf(inductions.get(variable)),
+      }));
+    loops.set(region, { carried, sides: exit?.test.args.map((side) => variableOf(side) ?? side) ?? [] });
+  });
 
   /** A variable holds the hull of everything set so far, so that branches need no copies of the state. */
   const ranges = new Map<Value | Variable, Range>();
@@ -85,11 +93,10 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
   const range = (value: Value): Range =>
     value.kind === 'constant' ? exactly(value.value) : (ranges.get(value) ?? TYPE_RANGES[value.type]);
 
-  function narrow(value: Value, min: number, max: number): void {
+  function narrow(value: Value, bounds: Range): void {
     if (value.kind === 'constant') return;
-    const known = range(value);
-    narrowed.push([value, known]);
-    ranges.set(value, { min: Math.max(min, known.min), max: Math.min(max, known.max) });
+    narrowed.push([value, range(value)]);
+    ranges.set(value, intersect(bounds, range(value)));
   }
 
   /** Narrows the operands of a condition to what its answer allows, until the end of the list. */
@@ -100,9 +107,7 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     if (op === 'not' || op === (truth ? 'and' : 'or')) {
       for (const arg of args) assume(arg, truth !== (op === 'not'), depth + 1);
     } else if ((op === 'lt' || op === 'le') && isInteger(args[0]!.type)) {
-      const [small, large, gap] = [args[+!truth]!, args[+truth]!, (op === 'lt') === truth ? 1 : 0];
-      narrow(small, -Infinity, range(large).max - gap);
-      narrow(large, range(small).min + gap, Infinity);
+      for (const [operand, bounds] of orderingBounds(test, truth, range)) narrow(operand, bounds);
     }
   }
 
@@ -114,9 +119,9 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     return afterThen || afterElse;
   }
 
-  /** Gives an upper bound on the passes. */
+  /** Gives an upper bound on the iterations. */
   function loop(region: Region): number {
-    const carried = counters.get(region)!;
+    const { carried } = loops.get(region)!;
     const before = work;
     for (;;) {
       const guesses = carried.map(({ variable, direction }): Range => {
@@ -128,7 +133,7 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
       carried.forEach(({ variable }, k) => ranges.set(variable, guesses[k]!));
       let trips = 1;
       const count = ({ update }: Counter): number =>
-        update ? tripCount(update.op, ...update.args.map(range)) : Infinity;
+        update ? tripCount(update.op, range(update.current), range(update.step)) : Infinity;
       work = 0;
       list(region.body, undefined, () => (trips = Math.min(...carried.map(count))));
       const wrong = carried.filter(({ variable }, k) => !isWithin(ranges.get(variable)!, guesses[k]!));
@@ -140,14 +145,6 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     }
   }
 
-  function builtin({ name, dimension: d }: ReadBuiltin): Range {
-    const length = tile?.[d] ?? 1;
-    if (name === 'domain') return exactly(launch.domain[d]!);
-    if (name === 'local') return rangeOf(0, length - 1);
-    const scale = name === 'global' ? length : 1;
-    return rangeOf(box.from[d]! * scale, box.to[d]! * scale - 1);
-  }
-
   function resultRange(instruction: Instruction): Range | undefined {
     switch (instruction.kind) {
       case 'op': {
@@ -155,7 +152,7 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
         return operationRange(op, args[0]!.type, result.type, args.map(range));
       }
       case 'builtin':
-        return builtin(instruction);
+        return builtinRange(instruction, launch.domain, tile, box);
       case 'parameter':
         return exactly(launch.parameters[instruction.index]!);
       case 'get':
@@ -175,7 +172,7 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     if (instruction.kind === 'if') return branch(instruction);
     if (instruction.kind === 'block') list(instruction.body);
     else if (instruction.kind === 'loop') {
-      const sides = comparedBy(instruction, definitions);
+      const { sides } = loops.get(instruction)!;
       const entries = sides.map((side) => ('kind' in side ? undefined : (ranges.get(side) ?? TYPE_RANGES.i32)));
       const trips = loop(instruction);
       const isUnwrapped = sides.every((side, k) => magnitude(entries[k] ?? range(side as Value)) < FAR_FROM_WRAPPING);
@@ -210,17 +207,15 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
   };
 }
 
-/** The subjects, and the values and variables that their facts depend on. */
+/** The subjects, and the values that their facts are about or that decide whether they run. */
 function selectSubjects(
   body: Body,
   definitions: ReadonlyMap<Value, Instruction>,
-): { subjects: Instruction[]; needed: Set<Value | Variable> } {
+): { subjects: Instruction[]; roots: Value[] } {
   const subjects: Instruction[] = [];
-  const needed = new Set<Value | Variable>();
-  const assigned = new Map<Variable, Value[]>();
+  const roots: Value[] = [];
   /** Values that are the same for a whole launch. A fact about one would make a captured number recompile. */
-  const steady = new Set<Value>();
-  const need = (value: Value | Variable): unknown => isFloat(value.type) || needed.add(value);
+  const invariant = new Set<Value>();
   walk(body, (instruction) => {
     const { kind } = instruction;
     // Interleaved channels are worth a variant of their own.
@@ -228,91 +223,30 @@ function selectSubjects(
       const read = definitions.get(stride);
       if (read?.kind !== 'parameter' || subjects.includes(read)) continue;
       subjects.push(read);
-      need(stride);
+      roots.push(stride);
     }
     const pure = kind === 'parameter' || kind === 'op' || (kind === 'builtin' && instruction.name === 'domain');
-    if (pure && operandsOf(instruction).every((value) => value.kind === 'constant' || steady.has(value))) {
-      steady.add(resultsOf(instruction)[0]!);
+    if (pure && operandsOf(instruction).every((value) => value.kind === 'constant' || invariant.has(value))) {
+      invariant.add(resultsOf(instruction)[0]!);
     } else if (kind === 'op' && isInteger(instruction.args[0]!.type)) {
       const { op, result } = instruction;
       if (result.type !== 'bool' && !['min', 'max', 'abs', 'div', 'rem', 'and'].includes(op)) return;
       subjects.push(instruction);
-      need(result);
+      roots.push(result);
     } else if ('access' in instruction && instruction.access.checked) {
       subjects.push(instruction);
-      [...instruction.access.indices, ...instruction.access.lengths].forEach(need);
+      roots.push(...instruction.access.indices, ...instruction.access.lengths);
     } else if (kind === 'loop') subjects.push(instruction);
-    else if (kind === 'if') need(instruction.condition);
-    else if (kind === 'set')
-      assigned.set(instruction.variable, [...(assigned.get(instruction.variable) ?? []), instruction.value]);
+    else if (kind === 'if') roots.push(instruction.condition);
   });
-  for (const item of needed) {
-    const source = 'kind' in item ? definitions.get(item) : undefined;
-    if (source?.kind === 'op') source.args.forEach(need);
-    else if (source?.kind === 'get') need(source.variable);
-    else assigned.get(item)?.forEach(need);
-  }
-  return { subjects, needed };
+  return { subjects, roots };
 }
 
-function findCounters(
-  body: Body,
-  definitions: ReadonlyMap<Value, Instruction>,
-  needed: ReadonlySet<Value | Variable>,
-): Map<Region, Counter[]> {
-  /** The operation that updates a variable from its own value on every pass, if one does. */
-  function updateOf(loop: Region, variable: Variable): Operation | undefined {
-    const sets = (instruction: Instruction): boolean => instruction.kind === 'set' && instruction.variable === variable;
-    const [set, ...others] = loop.body.filter((instruction) => contains([instruction], sets));
-    const update = set?.kind === 'set' && others.length === 0 ? definitions.get(set.value) : undefined;
-    if (update?.kind !== 'op' || update.args.length !== 2 || !isInteger(variable.type)) return undefined;
-    const read = definitions.get(update.args[0]!);
-    return read?.kind === 'get' && read.variable === variable && loop.body.includes(read) ? update : undefined;
-  }
-
-  const { before } = analyseLiveness(body);
-  const counters = new Map<Region, Counter[]>();
-  walk(body, (loop) => {
-    if (loop.kind !== 'loop') return;
-    const carried = [...variablesSetIn(loop)].filter(
-      (variable) => needed.has(variable) && before.get(loop)!.has(variable),
-    );
-    const counter = (variable: Variable): Counter => {
-      const update = updateOf(loop, variable);
-      return { variable, update, direction: update && directionOf(update) };
-    };
-    counters.set(loop, carried.map(counter));
-  });
-  return counters;
-}
-
-/** The operands of a loop's first test, with a variable in the place of what reads it there. */
-function comparedBy(loop: Region, definitions: ReadonlyMap<Value, Instruction>): (Value | Variable)[] {
-  const guard = loop.body.find((instruction) => instruction.kind === 'if');
-  const test = guard && definitions.get(guard.condition);
-  return (test?.kind === 'op' ? test.args : []).map((side) => {
-    const read = definitions.get(side);
-    return read?.kind === 'get' && loop.body.includes(read) ? read.variable : side;
-  });
-}
-
-function directionOf({ op, args: [, step] }: Operation): Counter['direction'] {
+function directionOf(induction: Induction | undefined): Counter['direction'] {
+  if (!induction) return undefined;
+  const { op } = induction;
   if (op === 'shr' || op === 'div') return 'to zero';
-  return op === 'sub' || (op === 'add' && step?.kind === 'constant' && (step.value | 0) < 0) ? 'down' : 'up';
-}
-
-/** An upper bound on a loop's passes, from the values that its counter can have in one that reaches its end. */
-function tripCount(op: Operation['op'], ...operands: Range[]): number {
-  const [counter, step] = operands as [Range, Range];
-  if (op === 'add' || op === 'sub') {
-    const [span, smallest] = [Math.max(counter.max - counter.min, 0), Math.max(step.min, -step.max)];
-    const cannotWrapBack = span + Math.max(step.max, -step.min) < 2 ** 31;
-    return smallest > 0 && cannotWrapBack ? Math.floor(span / smallest) + 1 : Infinity;
-  }
-  const shifts = (op === 'shl' || op === 'shr') && step.min > 0 && step.max < 32;
-  const scales = shifts || ((op === 'mul' || op === 'div') && step.min > 1);
-  const cannotWrap = op === 'shr' || op === 'div' || counter.max * (shifts ? 2 ** step.max : step.max) < 2 ** 31;
-  return scales && cannotWrap && counter.min > 0 ? Math.log2(Math.max(counter.max, 1)) + 1 : Infinity;
+  return op === 'sub' || ((strideOf(induction) ?? 0) | 0) < 0 ? 'down' : 'up';
 }
 
 function factOf(subject: Instruction, range: (value: Value) => Range): number {

@@ -8,7 +8,7 @@ import { simplify } from './simplify.js';
 
 export interface Specialised {
   readonly body: Body;
-  /** Loops that are sure to make few passes. */
+  /** Loops that are sure to make few iterations. */
   readonly shortLoops: ReadonlySet<Label>;
   /** Those of them whose counters and bounds do not wrap. */
   readonly unwrappedLoops: ReadonlySet<Label>;

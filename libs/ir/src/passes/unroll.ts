@@ -1,10 +1,8 @@
 // Replaces a loop that runs a small, fixed number of times by that many copies of its body. Stencils then have
 // constant offsets, and local arrays constant indices.
-import { breaksTo } from '../analysis/effects.js';
 import { FAR_FROM_WRAPPING } from '../analysis/launch-facts.js';
-import { mapChildren } from '../kinds.js';
-import { cloneBody } from '../rewrite.js';
-import { isInteger } from '../scalars.js';
+import { analyseLoop, strideOf } from '../analysis/loops.js';
+import { cloneBody, rewrite } from '../rewrite.js';
 import type { Body, Instruction, Label, Region, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
 import { contains, countInstructions, definitionsOf } from '../walk.js';
@@ -30,49 +28,36 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
     return sum?.kind === 'op' && offset.kind === 'constant' ? [sum.args[0], offset.value] : [value, 0];
   }
 
-  /** For a loop that starts by testing a counter, and ends each pass by adding a constant to it. */
-  function shapeOf(loop: Region, before: Body): { trips: number; guard: Instruction } | undefined {
-    const guard = loop.body.find((instruction) => !['get', 'op'].includes(instruction.kind));
-    const exit =
-      guard?.kind === 'if' && guard.then.length === 0 && guard.else.length === 1 && breaksTo(guard.else, loop.label);
-    const test = exit && guard.else[0]!.kind === 'break' ? definitions.get(guard.condition) : undefined;
-    if (test?.kind !== 'op' || (test.op !== 'lt' && test.op !== 'le') || test.args[0]!.type !== 'i32') return undefined;
-    for (const side of [0, 1]) {
-      const read = definitions.get(test.args[side]!);
-      if (read?.kind !== 'get' || !isInteger(read.variable.type) || !loop.body.includes(read)) continue;
-      const [first, next] = [before.findLast(setter(read.variable)), loop.body.filter(setter(read.variable))];
-      if (first?.kind !== 'set' || next.length !== 1 || next[0]!.kind !== 'set') continue;
-      const [[start, from], [end, to], [counter, step]] = [
-        split(first.value),
-        split(test.args[1 - side]!),
-        split(next[0]!.value),
-      ];
-      const towards = side === 0 ? step > 0 : step < 0;
+  /** For a loop that starts by testing a counter, and adds a constant to it in each iteration. */
+  function countTrips(loop: Region, earlier: Body): { trips: number; guard: number } | undefined {
+    const { exit, inductions, variableOf } = analyseLoop(loop, definitions);
+    const guard = loop.body.findIndex(({ kind }) => kind !== 'get' && kind !== 'op');
+    if (!exit || exit.branch !== loop.body[guard] || exit.branch.then.length > 0 || exit.branch.else.length > 1)
+      return undefined;
+    const { op, args } = exit.test;
+    for (const side of (op === 'lt' || op === 'le') && args[0]!.type === 'i32' ? [0, 1] : []) {
+      const induction = inductions.get(variableOf(args[side]!)!);
+      const [first, step] = [induction && earlier.findLast(setter(induction.variable)), strideOf(induction)];
+      if (first?.kind !== 'set' || !step || step > 0 !== (side === 0)) continue;
+      const [[start, from], [end, to]] = [split(first.value), split(args[1 - side]!)];
       const isNear = Math.abs(to - from) + Math.abs(step) < FAR_FROM_WRAPPING;
       const fixed = start ? isNear && unwrapped.has(loop.label) : Math.abs(to) + Math.abs(step) < 2 ** 31 - 1;
-      if (counter !== read.result || start !== end || !towards || !fixed) continue;
+      if (induction!.current !== args[side] || start !== end || !fixed) continue;
       const distance = (to - from) / step;
-      return { trips: Math.max(test.op === 'lt' ? Math.ceil(distance) : Math.floor(distance) + 1, 0), guard: guard! };
+      return { trips: Math.max(op === 'lt' ? Math.ceil(distance) : Math.floor(distance) + 1, 0), guard };
     }
     return undefined;
   }
 
-  const visit = (list: Body): Body =>
-    list.map((original, k) => {
-      const loop = mapChildren(original, visit);
-      if (loop.kind !== 'loop' || original.kind !== 'loop') return loop;
-      const shape = shapeOf(original, list.slice(0, k));
-      if (!shape || shape.trips > maxTrips || shape.trips * countInstructions(loop.body) > maxSize) return loop;
-      if (loop.body.at(-1)!.kind === 'break' || contains(loop.body, ({ kind }) => kind === 'loop')) return loop;
-      changed = true;
-      const pass = loop.body.toSpliced(original.body.indexOf(shape.guard), 1);
-      return {
-        kind: 'block',
-        label: loop.label,
-        body: Array.from({ length: shape.trips }, () => cloneBody(pass)).flat(),
-      };
-    });
-  const unrolled = visit(body);
+  const unrolled = rewrite(body, (loop, b, original) => {
+    if (loop.kind !== 'loop') return undefined;
+    const { trips = Infinity, guard = 0 } = countTrips(original as Region, b.body) ?? {};
+    if (trips > maxTrips || trips * countInstructions(loop.body) > maxSize) return undefined;
+    if (loop.body.at(-1)!.kind === 'break' || contains(loop.body, ({ kind }) => kind === 'loop')) return undefined;
+    changed = true;
+    const copies = Array.from({ length: trips }, () => cloneBody(loop.body.toSpliced(guard, 1)));
+    return { kind: 'block', label: loop.label, body: copies.flat() };
+  });
   return changed ? verified('unrollLoops', body, unrolled) : body;
 }
 
