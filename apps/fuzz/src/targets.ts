@@ -61,18 +61,23 @@ function cancelledAfter(milliseconds: number): Launcher {
   };
 }
 
-/** It also validates the IR. Wrapping and division by zero are under test here, so it lets them pass. */
-export function referenceTarget(patience?: number): Target {
+/**
+ * It also validates the IR. Leaving binary32's range is under test here, so it does not warn of that. If it `emulates`
+ * binary64, it gets the code that the compiler makes for a GPU.
+ */
+export function referenceTarget(patience?: number, emulates: boolean = false): Target {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
+  Object.assign(backend.capabilities, { emulatesDoublePrecision: emulates });
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
     validate(kernel);
     return compile({
       ...kernel,
-      body: rewrite(kernel.body, (line) => (line.kind === 'op' ? { ...line, audit: undefined } : line)),
+      body: rewrite(kernel.body, (line) => ('audit' in line ? { ...line, audit: undefined } : line)),
     });
   };
-  return on('reference', new Accelerator(backend), patience ? cancelledAfter(patience) : parallelForEach);
+  const launch = patience ? cancelledAfter(patience) : parallelForEach;
+  return on(emulates ? 'reference:gpu' : 'reference', new Accelerator(backend), launch);
 }
 
 function after(minifier: Minifier): Target {
@@ -93,6 +98,7 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
     close() {},
   }),
   reference: () => referenceTarget(),
+  'reference:gpu': () => ({ ...referenceTarget(undefined, true), profiles: ['single', 'gpu'] }),
   esbuild: () => after('esbuild'),
   terser: () => after('terser'),
   'wasm:1': () => on('wasm:1', wasmAccelerator({ threads: 1 })),

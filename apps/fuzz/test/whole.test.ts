@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { executeAsJavaScript } from '../src/execute.js';
 import { minified } from '../src/minifiers.js';
+import { TARGETS } from '../src/targets.js';
 import { packs, WholeNumbers } from '../src/whole/campaign.js';
 import { findDiscards } from '../src/whole/discards.js';
 import { Oracle } from '../src/whole/oracle.js';
@@ -159,4 +160,8 @@ describe('a campaign', () => {
     expect(report).toMatchObject({ from: first, count: 4 });
     expect(report.text.match(/program\d+:/g)).toEqual(['program1:', 'program3:']);
   });
+});
+
+test("whole numbers have JavaScript's value, in the code for CPUs and in that for GPUs", async () => {
+  expect(await reportsOf(['reference', 'reference:gpu', 'wasm:1'].map((name) => TARGETS[name]()))).toEqual([]);
 });

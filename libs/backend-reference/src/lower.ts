@@ -207,7 +207,8 @@ class Lowering {
     }
   }
 
-  private call({ callee, args, results }: Call): void {
+  private call(instruction: Call): void {
+    const { callee, args, results } = instruction;
     let routine = this.routines.get(callee);
     if (!routine) {
       this.routines.set(callee, (routine = { returnAddress: this.allocate(), calls: [] }));
@@ -218,6 +219,9 @@ class Lowering {
     args.forEach((arg, k) => this.emit(MOVE, this.slot(callee.parameters[k]!), this.use(arg)));
     calls.push(this.emit(CALL, returnAddress));
     results.forEach((result, k) => this.emit(MOVE, this.slot(result), returnAddress + 1 + k));
+    if (!instruction.audit || !this.inKernel) return;
+    const audit = this.program.audits.push({ instruction, args: args.map((arg) => this.use(arg)) }) - 1;
+    this.emit(AUDIT, this.slot(results[0]!), audit);
   }
 
   private access(instruction: MemoryInstruction): void {

@@ -1,5 +1,5 @@
 // Runs one work-item's steps. Which work-item runs, and when, is the business of execution.ts.
-import { deliverReport, MAX_PRINTED_LINES, type Operation, type Report } from '@tessamp/ir';
+import { deliverReport, evaluator, MAX_PRINTED_LINES, type Report } from '@tessamp/ir';
 import type { KernelError } from '@tessamp/lang';
 import { writeDebug } from '@tessamp/lang/internal';
 import type { Checker } from './checker.js';
@@ -9,6 +9,8 @@ import type * as codes from './program.js';
 import type { Bound, Program } from './program.js';
 
 type Shortcut = typeof codes.SHORTCUTS;
+
+const MIN_NORMAL = 2 ** -126;
 
 export class Machine {
   /** The running work-item, and its next step. */
@@ -121,29 +123,20 @@ export class Machine {
     return arrived;
   }
 
-  private audit(index: number, result: number): void {
-    if (this.silenced[index]) return;
+  /** Warns where binary32 gives up a value that JavaScript's binary64 would have kept. */
+  private audit(index: number, register: number): void {
+    const result = this.registers[register]!;
+    const size = Math.abs(result);
+    if ((size >= MIN_NORMAL && size < Infinity) || Number.isNaN(size) || this.silenced[index]) return;
     const { instruction, args } = this.program.audits[index]!;
-    const { op, audit } = instruction;
-    const a = this.operand(instruction, args, 0);
-    const b = args.length > 1 ? this.operand(instruction, args, 1) : 0;
-    if (op === 'div' || op === 'rem') {
-      if (b === 0) throw this.messages.divisionByZero(this.item, instruction, a);
-      return;
-    }
-    // A product past 2^53 is rounded, but not to anything that fits 32 bits.
-    const exact = op === 'add' ? a + b : op === 'sub' ? a - b : op === 'mul' ? a * b : op === 'neg' ? -a : Math.abs(a);
-    const wrapped = this.registers[result]!;
-    if (exact === wrapped || this.checker.suspicion) return;
+    const operands = args.map((arg) => this.registers[arg]!);
+    if (!operands.every(Number.isFinite) || this.checker.suspicion) return;
+    const [a, b] = operands as [number, number];
+    const isExact = instruction.kind === 'call' ? a === 0 : evaluator(instruction.op, 'f64', 'f64')(a, b, 0) === result;
+    if (isExact) return;
     this.silenced[index] = 1;
-    if (!this.warned.add(audit!.position)) return;
-    writeDebug(this.messages.wrapAround(this.item, instruction, a, b, wrapped), 'warning');
-  }
-
-  /** An operand's value as it was before it took the operation's type. */
-  private operand({ audit }: Operation, args: readonly number[], k: number): number {
-    const value = this.registers[args[k]!]!;
-    return audit!.signedness[k] === 'u32' ? value >>> 0 : value | 0;
+    if (!this.warned.add(instruction.audit!)) return;
+    writeDebug(this.messages.outOfBinary32(this.item, instruction, operands, result), 'warning');
   }
 
   private report({ instruction, args }: Bound<Report>): void {

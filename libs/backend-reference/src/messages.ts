@@ -1,5 +1,12 @@
 // The wording of what the checker finds.
-import { describePosition, locate, type MemoryInstruction, type Operation, type Position } from '@tessamp/ir';
+import {
+  type Call,
+  describePosition,
+  locate,
+  type MemoryInstruction,
+  type Operation,
+  type Position,
+} from '@tessamp/ir';
 import { AmpError, KernelError, type KernelErrorCode } from '@tessamp/lang';
 import { formatIndex, type Geometry } from './geometry.js';
 
@@ -11,7 +18,7 @@ export interface Event {
 }
 
 const VERBS = { load: 'reads', store: 'writes', atomic: 'atomically accesses' } as const;
-const SIGNS: Readonly<Record<string, string>> = { add: '+', sub: '-', mul: '*' };
+const SIGNS: Readonly<Record<string, string>> = { add: '+', sub: '-', mul: '*', div: '/' };
 
 const OWN_ELEMENT =
   'Give each work-item an element of its own, use an atomic function, or split the work into two launches.';
@@ -52,22 +59,15 @@ export class Messages {
     ]);
   }
 
-  divisionByZero(item: number, { op, audit }: Operation, dividend: number): KernelError {
-    return this.error('division-by-zero', audit!.position, [
-      `An integer division by zero: work-item ${this.geometry.describe(item)} computes ` +
-        `${dividend} ${op === 'div' ? '/' : '%'} 0.`,
-      describePosition(audit!.position),
-      'Other accelerators give 0 here. Test the divisor first, or cast an operand with `f32` to divide as reals.',
-    ]);
-  }
-
-  wrapAround(item: number, { op, audit, result }: Operation, a: number, b: number, wrapped: number): string {
-    const sum = op === 'neg' ? `-(${a})` : op === 'abs' ? `Math.abs(${a})` : `${a} ${SIGNS[op]} ${b}`;
+  outOfBinary32(item: number, instruction: Operation | Call, operands: readonly number[], result: number): string {
+    const shown = operands.map((operand) => +operand.toPrecision(7));
+    const sum =
+      instruction.kind === 'op' ? shown.join(` ${SIGNS[instruction.op]} `) : `a function of ${shown.join(' and ')}`;
     return [
-      `Integer overflow: in work-item ${this.geometry.describe(item)} ${sum} does not fit ${result.type}, ` +
-        `and wraps around to ${wrapped}.`,
-      describePosition(audit!.position),
-      'If that is meant, show it with `| 0`, `>>> 0`, `Math.imul` or a cast. If not, cast an operand with `f64`.',
+      `Binary32 ${Math.abs(result) === Infinity ? 'overflow' : 'underflow'}: in work-item ${this.geometry.describe(item)} ` +
+        `${sum} gives ${+result.toPrecision(7)}. Binary32 holds magnitudes from 1.2e-38 to 3.4e38.`,
+      describePosition(instruction.audit!),
+      "If that matters, launch with `{ reals: 'f64' }`, or cast an operand with `f64`.",
       this.footer(),
     ].join('\n');
   }

@@ -1,6 +1,7 @@
 // The form in which a kernel runs here: a flat list of steps over numbered registers.
 import { evaluator } from '@tessamp/ir';
-import type { Buffer, Kernel, MemoryInstruction, Operation, ReadBuiltin, Report, Synchronization } from '@tessamp/ir';
+import type { Buffer, Call, Kernel, MemoryInstruction, Operation } from '@tessamp/ir';
+import type { ReadBuiltin, Report, Synchronization } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 
 export type Evaluate = ReturnType<typeof evaluator>;
@@ -98,7 +99,7 @@ export interface Program {
   readonly preserved: Set<number>;
   readonly sites: Site[];
   readonly buffers: BufferUse[];
-  readonly audits: Bound<Operation>[];
+  readonly audits: Bound<Operation | Call>[];
   readonly reports: Bound<Report>[];
   readonly synchronizations: Synchronization[];
 }

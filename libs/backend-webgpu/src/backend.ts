@@ -42,6 +42,7 @@ export class WebgpuBackend implements Backend<Memory, Program> {
       ...identity,
       isDebug: false,
       supportsDoublePrecision: true,
+      emulatesDoublePrecision: true,
       canBlock: false,
       maxTileSize: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
       maxTileMemoryBytes: limits.maxComputeWorkgroupStorageSize,

@@ -1,13 +1,14 @@
 // Finds the compiled form of a kernel function, by its source text and the types of what it captures.
 import type { Kernel } from '@tessamp/ir';
-import { NARROW } from '@tessamp/ir/internal';
 import { AmpError, CompileError } from '@tessamp/lang';
 import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
-import { type Specialisation, specialise } from './compile.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
 import { replay } from './frontend/recorder.js';
 import type { MathLibrary } from './math.js';
+import { formatNote } from './notes.js';
+import { Specialisations } from './specialisations.js';
+import { type Shape, trace, type Trace } from './trace.js';
 
 /** A kernel and the values that one launch gives it. */
 export interface Invocation {
@@ -17,6 +18,18 @@ export interface Invocation {
   readonly parameters: readonly number[];
   /** One for each of `kernel.views`: the captured array or view, or a typed array that is a read-only table. */
   readonly views: readonly object[];
+  /** Which numbers were widened or are checked, and why, in plain words. */
+  remarks(): string[];
+}
+
+/** What the number rules may know of a launch. */
+export interface LaunchContext {
+  /** The domain's lengths, which bound the indices. By default they may be any. */
+  readonly domain?: readonly number[] | undefined;
+  /** The least width of fractions. The default is `'f32'`. */
+  readonly reals?: 'f32' | 'f64' | undefined;
+  /** Whether a launch with these captured views computes binary64 in software. By default it does not. */
+  emulatesDoubles?(views: readonly object[]): boolean;
 }
 
 /** How a `KernelCache` compiles, and whom it tells of evictions. */
@@ -34,12 +47,15 @@ interface Entry {
   readonly variants: Variant[];
 }
 
-interface Variant extends Specialisation {
+/** A text with certain types of captures. */
+interface Variant {
   readonly entry: Entry;
+  readonly trace: Trace;
+  readonly specialisations: Specialisations;
   lastUse: number;
 }
 
-const MAX_KERNELS = 512;
+const MAX_TRACES = 512;
 /** A launch tries a text's variants in turn, so their number bounds its cost. */
 const MAX_VARIANTS = 64;
 
@@ -48,6 +64,7 @@ export class KernelCache {
   readonly #options: KernelCacheOptions;
   readonly #entries = new Map<string, Entry>();
   readonly #variants = new Set<Variant>();
+  readonly #onEvict = (kernel: Kernel): void => this.#options.onEvict?.(kernel);
   #clock = 0;
 
   constructor(options: KernelCacheOptions = {}) {
@@ -55,26 +72,23 @@ export class KernelCache {
   }
 
   /** Reads the function's captures, and compiles it unless it is cached. Throws `CompileError`. */
-  resolve(fn: AnyFunction, rank: number, tile?: readonly number[]): Invocation {
+  resolve(fn: AnyFunction, rank: number, tile?: readonly number[], launch: LaunchContext = {}): Invocation {
     const brand = brandOf(fn);
     const outer = brand?.kind === 'helper' ? brand.captures : fn;
     const text = brand?.kind === 'helper' ? sourceOf(brand) : fn.toString();
     const entry = this.#entries.get(text) ?? { text, parsed: parseKernel(fn, text), variants: [] };
     const captures = entry.parsed.list && (outer as () => unknown)();
-    for (const variant of entry.variants) {
-      const values = hasShape(variant.kernel, rank, tile) ? replay(variant.steps, captures) : undefined;
-      if (values) return this.#invoke(variant, values);
+    try {
+      for (const variant of entry.variants) {
+        const values = hasShape(variant.trace, rank, tile) ? replay(variant.trace.steps, captures) : undefined;
+        if (values) return this.#invoke(variant, values, launch);
+      }
+      return this.#add(entry, captures, { rank, tile }, launch, false);
+    } catch (error) {
+      if (!(error instanceof CompileError)) throw error;
+      // The fault may be in code that this launch's captured values keep from running.
+      return this.#add(entry, captures, { rank, tile }, launch, true);
     }
-    const { values, ...compiled } = withinStack(() =>
-      specialise(entry.parsed, captures, { rank, tile }, this.#options.math),
-    );
-    const variant = { ...compiled, entry, lastUse: 0 };
-    if (entry.variants.length >= MAX_VARIANTS) this.#evictOldest(entry.variants);
-    if (this.#variants.size >= MAX_KERNELS) this.#evictOldest([...this.#variants]);
-    entry.variants.unshift(variant);
-    this.#variants.add(variant);
-    this.#entries.set(text, entry);
-    return this.#invoke(variant, values);
   }
 
   /** Evicts every kernel. */
@@ -82,12 +96,33 @@ export class KernelCache {
     for (const variant of this.#variants) this.#evict(variant);
   }
 
-  #invoke(variant: Variant, values: readonly unknown[]): Invocation {
+  #add(entry: Entry, captures: unknown, shape: Shape, launch: LaunchContext, dropsDeadCode: boolean): Invocation {
+    const [made, values] = withinStack(() => trace(entry.parsed, captures, shape, dropsDeadCode));
+    const specialisations = new Specialisations(made, this.#options.math, this.#onEvict);
+    const variant = { entry, trace: made, specialisations, lastUse: 0 };
+    const invocation = withinStack(() => this.#invoke(variant, values, launch));
+    if (entry.variants.length >= MAX_VARIANTS) this.#evictOldest(entry.variants);
+    if (this.#variants.size >= MAX_TRACES) this.#evictOldest([...this.#variants]);
+    entry.variants.unshift(variant);
+    this.#variants.add(variant);
+    this.#entries.set(entry.text, entry);
+    return invocation;
+  }
+
+  #invoke(variant: Variant, values: readonly unknown[], launch: LaunchContext): Invocation {
     variant.lastUse = ++this.#clock;
+    const viewIn = (slot: number): object => values[slot] as object;
+    const { kernel, parameters, views, notes } = variant.specialisations.find({
+      values,
+      domain: launch.domain,
+      reals: launch.reals ?? 'f32',
+      emulatesDoubles: () => !!launch.emulatesDoubles?.(Array.from(variant.trace.storages.keys(), viewIn)),
+    });
     return {
-      kernel: variant.kernel,
-      parameters: variant.parameters.map(({ slot, type }) => NARROW[type](+(values[slot] as number))),
-      views: variant.views.map((slot) => values[slot] as object),
+      kernel,
+      parameters: parameters.map((parameter) => parameter.read(values)),
+      views: views.map(viewIn),
+      remarks: () => [...new Set(notes.map(formatNote))],
     };
   }
 
@@ -100,14 +135,12 @@ export class KernelCache {
     variants.splice(variants.indexOf(variant), 1);
     if (variants.length === 0) this.#entries.delete(text);
     this.#variants.delete(variant);
-    this.#options.onEvict?.(variant.kernel);
+    variant.specialisations.clear();
   }
 }
 
-function hasShape(kernel: Kernel, rank: number, tile: readonly number[] | undefined): boolean {
-  return (
-    kernel.rank === rank && (tile && kernel.tile ? kernel.tile.every((n, d) => n === tile[d]) : tile === kernel.tile)
-  );
+function hasShape(shape: Shape, rank: number, tile: readonly number[] | undefined): boolean {
+  return shape.rank === rank && (tile && shape.tile ? shape.tile.every((n, d) => n === tile[d]) : tile === shape.tile);
 }
 
 function parseKernel(fn: AnyFunction, text: string): ParsedFunction {

@@ -1,71 +1,91 @@
-// The front end from end to end: a parsed function and one launch's captures in, a kernel and its guards out.
-import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
+// The second half of compiling a kernel: from its flow graph and the facts of a launch to typed IR.
+import { Builder, buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
 import type { Body, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
 import { analyseDivergence } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { compileError } from './errors.js';
 import { checkLocalBytes } from './frontend/builtins/memory.js';
-import { kernelArgument } from './frontend/builtins/tiles.js';
-import { invoke } from './frontend/calls.js';
-import { closureOf } from './frontend/captures.js';
-import { Context } from './frontend/context.js';
-import { createContext } from './frontend/create-context.js';
-import type { Node } from './frontend/graph.js';
-import type { ParsedFunction } from './frontend/parse.js';
-import { CaptureRecorder, type Slot, type Step } from './frontend/recorder.js';
-import type { View } from './frontend/terms.js';
+import type { OperatorNode, Statement } from './frontend/graph.js';
+import type { Slot } from './frontend/recorder.js';
 import { routineOf } from './library.js';
-import type { BoundParameter, BoundView } from './lowering/bindings.js';
-import { type Lowered, Lowering } from './lowering/lowering.js';
+import { Bindings, type BoundParameter, type BoundView } from './lowering/bindings.js';
+import { type Lowered, Lowering, type MathFunctions } from './lowering/lowering.js';
 import type { MathLibrary } from './math.js';
+import { describeNumbers, type Note, whyDoubles } from './notes.js';
+import type { Facts } from './numbers/facts.js';
+import { inferNumbers, type Numbers } from './numbers/numbers.js';
+import { speculate } from './numbers/speculation.js';
+import type { Trace } from './trace.js';
 
-/** A kernel compiled for certain captured types. */
-export interface Specialisation {
+export interface Compiled {
   readonly kernel: Kernel;
-  readonly steps: readonly Step[];
   readonly parameters: readonly BoundParameter[];
   /** The slot of each of the kernel's views. */
   readonly views: readonly Slot[];
+  readonly notes: readonly Note[];
 }
 
-/** `captures` is what the function's capture list gave, if it has one. */
-export function specialise(
-  parsed: ParsedFunction,
-  captures: unknown,
-  { rank, tile }: Pick<Kernel, 'rank' | 'tile'>,
-  math: MathLibrary | undefined,
-): Specialisation & { readonly values: readonly unknown[] } {
-  const recorder = new CaptureRecorder(captures);
-  const cx: Context = createContext(parsed, recorder, { isLibrary: false, library: routineOf });
-  const closure = closureOf(cx, parsed, parsed.list ? 0 : undefined);
-  cx.visit(closure.scope, closure.node);
-  if (closure.node.params.filter(({ type }) => type !== 'AssignmentPattern').length > 1) {
-    cx.fail('A kernel takes one argument, its index.', 'Destructure it, as in `([row, column]) => …`.');
-  }
-  invoke(cx, closure, [kernelArgument(cx, rank, tile)]);
-
-  const lowered = new Lowering(cx, [], math).run([]);
-  const body = resolveBarriers(lowered);
+export function compile(trace: Trace, facts: Facts, library: MathLibrary | undefined): Compiled {
+  const { list, rank, tile } = trace;
+  const math: MathFunctions = (type, name) => {
+    const fn = library?.[type][name];
+    return fn && routineOf(fn).callee;
+  };
+  const numbers = inferNumbers({ list, results: [], tile, isLibrary: false }, facts);
+  const bindings = new Bindings(trace.storages);
+  const lowering = new Lowering(numbers, bindings, math);
+  const lowered = lowering.run([]);
+  let body = resolveBarriers([...bindings.prologue, ...lowered.body], lowered.branches);
   const localBytes = buffersOf(body).reduce(
     (sum, b) => sum + (b.space === 'private' ? b.length * elementSize(b.element) : 0),
     0,
   );
-  checkLocalBytes(localBytes, (...text) => cx.fail(...text));
-  const { parameters, views, buffers } = lowered.bindings;
+  checkLocalBytes(localBytes, (...text) => {
+    throw compileError(trace.position, ...text);
+  });
+  const views = describeViews(body, bindings.views, filledViews(trace, numbers));
+
+  const wide = new Set([...lowering.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
+  const speculation = speculate(numbers, wide, commitTest(numbers, trace));
+  if (speculation) {
+    const fast = new Lowering(numbers, bindings, math, speculation).run([]);
+    const b = new Builder();
+    b.emit({ kind: 'if', condition: b.op('not', fast.results[0]!), then: lowered.body, else: [], rare: true });
+    body = [...bindings.prologue, ...fast.body, ...b.body];
+  }
+  const { parameters, buffers } = bindings;
   const kernel: Kernel = {
     rank,
-    tile: tile && [...tile],
+    tile,
     parameters: parameters.map(({ name, type }) => ({ name, type })),
     buffers,
-    views: describeViews(body, views, filledViews(cx, rank)),
-    doubles: lowered.doubles,
+    views,
+    doubles: whyDoubles(numbers, lowered.doubles),
     body,
   };
-  return { kernel, steps: recorder.steps, values: recorder.values, parameters, views: views.map(({ slot }) => slot) };
+  const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, speculation?.numbers.guards);
+  return { kernel, parameters, views: bindings.views.map(({ slot }) => slot), notes };
+}
+
+/** Tells the effects that a work-item could not repeat: output, atomics, and stores to memory that the kernel reads. */
+function commitTest({ graph }: Numbers, { storages }: Trace): (statement: Statement) => boolean {
+  const storageOf = (node: OperatorNode): number | undefined =>
+    'place' in node && node.place.root.buffer.space === 'global'
+      ? storages.get(node.place.root.buffer.slot)
+      : undefined;
+  const read = new Set(
+    graph.nodes.map((node) => (node.op === 'load' || node.op === 'atomic' ? storageOf(node) : undefined)),
+  );
+  read.delete(undefined);
+  return (statement) => {
+    if (statement.kind !== 'node') return false;
+    if (statement.op === 'report') return statement.severity !== 'fault';
+    return statement.op === 'atomic' || (statement.op === 'store' && read.has(storageOf(statement)));
+  };
 }
 
 /** Refuses a barrier that only part of a tile may reach, and makes a barrier of each fence that all of it does. */
-function resolveBarriers({ body, branches }: Lowered): Body {
+function resolveBarriers(body: Body, branches: Lowered['branches']): Body {
   if (!contains(body, ({ kind }) => kind === 'barrier' || kind === 'fence')) return body;
   const uniformity = analyseDivergence(body);
   return rewrite(body, (instruction) => {
@@ -84,18 +104,13 @@ function resolveBarriers({ body, branches }: Lowered): Body {
   });
 }
 
-/** The captured views, whole and not derived, that every work-item stores to at its own index. */
-function filledViews(cx: Context, rank: number): Slot[] {
-  return cx.list.flatMap((store) => {
-    if (store.kind !== 'node' || store.op !== 'store' || store.place.root.buffer.space !== 'global') return [];
-    const { slot } = store.place.root.buffer;
-    const { offset, lengths, element } = cx.captured.get(slot) as View;
-    const isOwn = (node: Node, d: number): boolean =>
-      node.op === 'builtin' && node.name === 'global' && node.dimension === d;
-    const isWhole = store.args[0] === offset && lengths.every((length, d) => store.args[1 + rank + d] === length);
-    const matches = store.place.rank === rank && lengths.length === rank && store.place.element === element;
-    return matches && isWhole && store.args.slice(1, 1 + rank).every(isOwn) ? [slot] : [];
-  });
+/** The captured views that every work-item stores to at its own index. */
+function filledViews({ filling }: Trace, { graph }: Numbers): Slot[] {
+  return graph.list.flatMap((store) =>
+    store.kind === 'node' && store.op === 'store' && filling.has(store) && store.place.root.buffer.space === 'global'
+      ? [store.place.root.buffer.slot]
+      : [],
+  );
 }
 
 function describeViews(body: Body, views: readonly BoundView[], filled: readonly Slot[]): KernelView[] {

@@ -9,8 +9,11 @@ import { createContext } from './frontend/create-context.js';
 import { parseFunction } from './frontend/parse.js';
 import { CaptureRecorder } from './frontend/recorder.js';
 import { describe, isScalar, number, type Term } from './frontend/terms.js';
+import { Bindings } from './lowering/bindings.js';
 import { Lowering } from './lowering/lowering.js';
 import type { LibraryRoutine } from './math.js';
+import { Facts } from './numbers/facts.js';
+import { inferNumbers } from './numbers/numbers.js';
 
 const routines = /*#__PURE__*/ new WeakMap<AnyFunction, LibraryRoutine>();
 
@@ -43,8 +46,10 @@ function compileRoutine(fn: AnyFunction): LibraryRoutine {
   const nodes = terms.map((term) => {
     if (!isScalar(term))
       cx.fail(`${brand.id} returns ${describe(term)}.`, 'Return a number, a boolean or a flat object of those.');
-    return term.kind === 'boolean' ? cx.emit({ op: 'cast', type: 'bool', meant: false }, term.node) : term.node;
+    return term.kind === 'boolean' ? cx.emit({ op: 'cast', type: 'bool' }, term.node) : term.node;
   });
-  const { body, results } = new Lowering(cx, nodes, undefined).run(parameters);
+  const facts = new Facts({ values: [], domain: undefined, reals: 'f32', emulatesDoubles: () => false });
+  const numbers = inferNumbers({ list: cx.list, results: nodes, tile: undefined, isLibrary: true }, facts);
+  const { body, results } = new Lowering(numbers, new Bindings(new Map()), () => undefined).run(parameters);
   return { callee: { id: brand.id, parameters, body, results, rare: brand.rare ?? false }, fields };
 }

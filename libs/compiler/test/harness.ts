@@ -1,19 +1,17 @@
 // Runs a kernel as compiled, again after the clean-up passes, and as plain JavaScript.
 import { referenceAccelerator } from '@tessamp/backend-reference';
-import { inlineCalls, rewrite, simplify, validate } from '@tessamp/ir';
+import { inlineCalls, simplify, validate } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import { Accelerator, arrayView, CompileError, extent, parallelForEach } from 'tessamp';
 import { expect } from 'vitest';
 
-// The checker would refuse a division by zero, whose result is under test.
-const withoutAudits = (body) => rewrite(body, (instruction) => ({ ...instruction, audit: undefined }));
-
-function accelerator(transform) {
+function accelerator(transform, emulatesDoublePrecision = false) {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
+  Object.assign(backend.capabilities, { emulatesDoublePrecision });
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
     validate(kernel);
-    const transformed = { ...kernel, body: transform(withoutAudits(kernel.body)) };
+    const transformed = { ...kernel, body: transform(kernel.body) };
     validate(transformed);
     return compile(transformed);
   };
@@ -21,18 +19,22 @@ function accelerator(transform) {
 }
 
 export const asCompiled = accelerator((body) => body);
+/** It gets the code that a GPU would, which avoids binary64. */
+export const emulating = accelerator((body) => body, true);
 export const simplified = accelerator((body) => simplify(inlineCalls(body)));
 
 /** What `make(out)`'s kernel leaves in `out`, which both pipelines must agree on. */
 export function run(type, length, make, domain = extent(length)) {
-  const [first, second] = [asCompiled, simplified].map((on) => {
-    using out = arrayView(extent(length), type);
-    for (let k = 0; k < length; k++) out.set(k, 0);
-    parallelForEach(on, domain, make(out));
-    return [...out.toArray()];
-  });
+  const [first, second] = [asCompiled, simplified].map((on) => runOn(on, type, length, make, domain));
   expect(second).toEqual(first);
   return first;
+}
+
+export function runOn(on, type, length, make, domain = extent(length)) {
+  using out = arrayView(extent(length), type);
+  for (let k = 0; k < length; k++) out.set(k, 0);
+  parallelForEach(on, domain, make(out));
+  return [...out.toArray()];
 }
 
 export function runAsJavaScript(type, length, make) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { arrayView, f32, f64, i32, u32 } from 'tessamp';
 import { describe, expect, test } from 'vitest';
-import { agrees, run, runAsJavaScript, verbatim } from './harness.js';
+import { agrees, emulating, run, runAsJavaScript, runOn, verbatim } from './harness.js';
 
 const SIGNED = [0, 1, -1, 2, -2, 3, -7, 7, 16777217, 2 ** 31 - 1, -(2 ** 31)];
 const UNSIGNED = [0, 1, 2, 3, 7, 16777217, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 2, 2 ** 32 - 1];
@@ -12,7 +12,8 @@ function overPairs(body, xs, ys, type) {
   const [a, b] = [arrayView(xs.slice()), arrayView(ys.slice())];
   const text = `() => [[a, b, out], ([i]) => { const x = a.get(Math.floor(i / ${ys.length})), y = b.get(i % ${ys.length}); out.set(i, ${body}); }]`;
   const make = (out) => verbatim(text, { a, b, out });
-  return [run(type, xs.length * ys.length, make), runAsJavaScript(type, xs.length * ys.length, make)];
+  const length = xs.length * ys.length;
+  return [run(type, length, make), runAsJavaScript(type, length, make), runOn(emulating, type, length, make)];
 }
 
 describe.each([
@@ -22,16 +23,43 @@ describe.each([
   ['u32', 'u32'],
 ])('%s with %s', (left, right) => {
   const check = (body, type) => {
-    const [got, wanted] = overPairs(body, INTEGERS[left], INTEGERS[right], type);
-    expect(got.map((x) => x + 0)).toEqual(wanted.map((x) => x + 0));
+    const [got, wanted, onGpu] = overPairs(body, INTEGERS[left], INTEGERS[right], type).map((all) =>
+      all.map((x) => x + 0),
+    );
+    expect(got).toEqual(wanted);
+    expect(onGpu).toEqual(wanted);
   };
-  test.each(['x < y', 'x <= y', 'x > y', 'x === y', 'x !== y'])('%s compares values', (body) =>
-    check(`${body} ? 1 : 0`, 'i32'),
-  );
+  test.each([
+    'x < y',
+    'x <= y',
+    'x > y',
+    'x === y',
+    'x !== y',
+    'x + y < y - x',
+    'x * 3 === y',
+    'x / 7 >= y',
+    'x / y < 0.5',
+    'x / 3 > 2.4',
+    'Math.sqrt(x) <= 4096.0001',
+    'Math.log2(x) === 31',
+    'x < Math.fround(y)',
+    'Math.fround(x) === y',
+  ])('%s compares values', (body) => check(`${body} ? 1 : 0`, 'i32'));
   test.each([
     'Math.min(x, y)',
     'Math.max(x, y)',
-    'y ? x % y : 0',
+    'x % y',
+    'x + y',
+    'x - y',
+    'x * y',
+    '-x',
+    'Math.abs(x - y)',
+    'Math.max(x + y, x - y)',
+    '(x * y) % 1000',
+    'Math.floor(x / y)',
+    'Math.round(Math.sqrt(x))',
+    'x / (y * 0)',
+    '(x & 7) ** (y & 15)',
     'x & y',
     'x >> y',
     'x >>> y',
@@ -51,8 +79,16 @@ describe.each([
     'x % y',
     'Math.floor(x / 4)',
     'Math.floor(x / -3)',
+    'Math.floor(-(x / 3))',
+    '(x % y) + 1',
+    'Math.sqrt(x)',
+    'Math.ceil(Math.sqrt(x))',
+    'Math.log2(x)',
   ])('%s is right modulo 2^32', (body) => check(body, 'i32'));
-  test('a quotient rounds as a clamped array does', () => check('y ? (x % 1000) / (y % 5 || 4) : 0', 'u8c'));
+  test.each(['(x % 1000) / (y % 5)', 'x / y', 'x - y', 'Math.hypot(x & 255, y & 255)'])(
+    '%s is stored as a clamped array stores it',
+    (body) => check(body, 'u8c'),
+  );
 });
 
 test('integers compare exactly with real constants', () => {
@@ -132,11 +168,13 @@ describe('types follow values', () => {
       'let s = 0; for (let k = z; k < 2; k++) s += f32(0.25); return s',
       0.5,
     ],
-    ['binary32 rounds at each step', 'f64', 'return f32(z + 16777216) + 1 + 1', 16777216],
+    ['all that leads to an f64 is binary64', 'f64', 'return f32(z + 16777216) + 1 + 1', 16777218],
+    ['but a cast rounds', 'f64', 'return f32(f32(z + 16777216) + 1) + 1', 16777217],
+    ['binary32 rounds at each step', 'f32', 'return f32(z + 16777216) + 1 + 1', 16777216],
     ['constants are evaluated as JavaScript', 'f64', 'return 0.1 + 0.2 + z', 0.1 + 0.2],
     ['a cast converts the exact value', 'u32', 'return u32(2 ** 32 + 5) + z', 5],
-    ['integers wrap', 'f64', 'return z + 2147483647 + 1', -2147483648],
-    ['a join of both signednesses is unsigned', 'f64', 'let x = z - 1; if (z) x = u32(z); return x', 4294967295],
+    ['whole numbers pass 32 bits', 'f64', 'return z + 2147483647 + 1', 2147483648],
+    ['a join of both signednesses keeps its value', 'f64', 'let x = z - 1; if (z) x = u32(z); return x', -1],
     ['a conditional argument is converted arm by arm', 'i32', 'return i32(z ? f32(z) : z + 16777217)', 16777217],
     [
       'a product that is used as a real does not wrap',
@@ -144,15 +182,15 @@ describe('types follow values', () => {
       'const d = z + 300000, e = z + 400000; return Math.sqrt(d * d + e * e)',
       500000,
     ],
-    ['a product that is used as an integer does', 'i32', 'const d = z + 65537; return (d * d) % 1000', 131073 % 1000],
+    ['nor does one under a remainder', 'i32', 'const d = z + 65537; return (d * d) % 1000', 65537 ** 2 % 1000],
     [
-      'a variable that a loop multiplies is a real',
+      'a variable that a loop multiplies is rounded past 2^53',
       'f64',
       'let p = 1; for (let k = z + 1; k <= 20; k++) p *= k; return p',
       2432902008176640000,
     ],
     [
-      'but not if it is used as an integer',
+      'but its low bits are the true ones',
       'f64',
       'let p = 1; for (let k = z; k < 33; k++) p *= 3; return p | 0',
       Number(BigInt.asIntN(32, 3n ** 33n)),
@@ -170,7 +208,8 @@ describe('types follow values', () => {
       'return ((z + 123456789) * 1664525 + 1013904223) % 2 ** 32',
       Math.fround((123456789 * 1664525 + 1013904223) % 2 ** 32),
     ],
-    ['any other real is f32', 'f64', 'return +((z + 1) / 3 === (z + 1) / 3.00000001)', 1],
+    ['any other fraction is f32', 'i32', 'return +((z + 1) / 3 === (z + 1) / 3.00000001)', 1],
+    ['unless the kernel has f64 data', 'f64', 'return +((z + 1) / 3 === (z + 1) / 3.00000001)', 0],
     ['a real takes the width of its store', 'f64', 'return (z + 1) / 3', 1 / 3],
     ['a power of a negative base', 'f32', 'const n = z + 3; return (z - 2) ** n', -8],
     ['minus zero survives a join', 'f32', 'return z ? 0 : -0', -0],

@@ -37,8 +37,7 @@ describe('outside the language', () => {
     ['out.set(i, i, 1);', /takes 1 coordinate/],
     ['out.set(1.5, 1);', /fractional/],
     ['t.barrier.wait();', /tiled launch/],
-    ['let x; if (i) x = 1; out.set(i, x);', /a number or undefined, depending on the path/],
-    ['const f = (x) => { if (x) return 1; }; out.set(i, f(i));', /depending on the path/],
+    ['let x; out.set(i, x);', /Expected a number, got undefined/],
     ['const [row, column] = t;', /2 components from an index of rank 1/],
     ['new Map();', /cannot use `Map`/],
     ['out.synchronize();', /no member `synchronize`/],
@@ -137,7 +136,9 @@ describe('faults at run time', () => {
     ['out.set(i, out.section([i + 4], [2]).extent[0]);', /section of extent \(2\) at \(7\)/],
     ['out.viewAs(extent(65536 + i, 65536)).set(0, 0, 1);', /cannot be viewed as/],
     ['out.viewAs(extent(2, 4)).project(i).set(0, 1);', /Index \([23], 0\) is out of range/],
-    ['let x; if (i) x = 1; if (i < 2) out.set(i, x);', /undefined where it is used/],
+    ['let x; if (i) x = 1; out.set(i, x);', /undefined where it is used/],
+    ['const f = (x) => { if (x) return 1; }; out.set(i, f(i));', /undefined where it is used/],
+    ['out.set(i, [][i].size);', /Index [0-3] is out of range/],
   ])('%s', (body, message) => {
     const launch = () => parallelForEach(asCompiled, extent(4), kernel(body));
     expect(launch).toThrow(KernelError);

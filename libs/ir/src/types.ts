@@ -86,12 +86,8 @@ export interface Operation {
   readonly result: Temp;
   readonly op: OpName;
   readonly args: readonly Value[];
-  /**
-   * Set on the user's integer `div` and `rem`, and on integer `add`, `sub`, `mul`, `neg` and `abs` that the source
-   * does not show to be meant to wrap. `signedness` gives the types that the operands had before they met.
-   * Only a checking back end looks at it.
-   */
-  readonly audit?: { readonly position: Position; readonly signedness: readonly ScalarType[] };
+  /** Where the user wrote this `f32` arithmetic. Only a checking back end looks at it, for overflow and underflow. */
+  readonly audit?: Position | undefined;
 }
 
 /** Gives one of `Kernel.parameters`. */
@@ -170,6 +166,8 @@ export interface Call {
   readonly results: readonly Temp[];
   readonly callee: IrFunction;
   readonly args: readonly Value[];
+  /** As an operation's, for a function whose result is 0 or infinite only by underflow or overflow, or from such an argument. */
+  readonly audit?: Position | undefined;
 }
 
 /**
@@ -217,6 +215,8 @@ export interface If {
   readonly condition: Value;
   readonly then: Body;
   readonly else: Body;
+  /** Few work-items take `then`, so it need not be fast. */
+  readonly rare?: boolean;
 }
 
 /** A `loop` repeats its body until a `break` leaves it. A `block` runs its body once. */

@@ -16,7 +16,7 @@ export type ErrorCode =
   | KernelErrorCode;
 
 /** What a running kernel did wrong. */
-export type KernelErrorCode = 'out-of-range' | 'race' | 'uninitialized-read' | 'division-by-zero' | 'errorf' | 'abort';
+export type KernelErrorCode = 'out-of-range' | 'race' | 'uninitialized-read' | 'errorf' | 'abort';
 
 /** A place in a kernel's source. Lines and columns count from 1. */
 export interface SourceLocation {

@@ -91,7 +91,7 @@ export function intrinsic<F extends AnyFunction>(id: string, host: F): F {
 /**
  * Defines a pure function in the kernel language, such as `fast.sin` or `precise.exp`. Kernels cast its
  * arguments to `parameters` and call one shared copy. It returns a number, a boolean or a flat object of
- * those. An id that starts with `precise.` needs an accelerator with double precision.
+ * those.
  */
 export function libraryFunction<F extends AnyFunction>(
   id: string,

@@ -36,7 +36,7 @@ export const round: Unary = /*#__PURE__*/ libraryFunction('fast.round', ['f32'],
   (x: number) => {
     // From 2^23 up every number is whole, so adding 2^23 rounds.
     const size = Math.abs(f32(x));
-    const whole = f32((f32ToBits(f32(size + 8388608)) | 0) - 0x4b000000);
+    const whole = f32((f32ToBits(f32(size + 8388608)) - 0x4b000000) | 0);
     return flipSign(size < 8388608 ? whole : size, f32ToBits(x));
   },
 ]);
@@ -103,7 +103,7 @@ const shiftedRemainder = /*#__PURE__*/ kernelFunction(() => [
   (rest: number, shift: number, divisor: number) => {
     const quotient = nearestInteger(f32(f32(f32(rest) / f32(divisor)) * f32FromBits((shift + 127) << 23)));
     const signed = ((rest << shift) - Math.imul(quotient, divisor)) | 0;
-    return signed + ((signed >> 31) & divisor);
+    return (signed + ((signed >> 31) & divisor)) | 0;
   },
 ]);
 
@@ -114,8 +114,8 @@ const remainder = /*#__PURE__*/ kernelFunction(() => [
     const top = decompose(Math.abs(x), 0x3f000000);
     const bottom = decompose(Math.abs(y), 0x3f000000);
     // These fractions have the biased exponent 126, so taking 125 from it leaves the hidden bit.
-    const divisor = (f32ToBits(bottom.fraction) | 0) - (125 << 23);
-    const dividend = (f32ToBits(top.fraction) | 0) - (125 << 23);
+    const divisor = (f32ToBits(bottom.fraction) - (125 << 23)) | 0;
+    const dividend = (f32ToBits(top.fraction) - (125 << 23)) | 0;
     const gap = Math.max(top.exponent - bottom.exponent, 0);
     let rest = shiftedRemainder(dividend, Math.min(gap, BITS_PER_STEP), divisor);
     // Behind a branch, the loop can be moved out of line, and the rest vectorised.

@@ -68,7 +68,7 @@ const reduceHuge = /*#__PURE__*/ kernelFunction(() => [
     const quarters = ((high + 0x20000000) | 0) >> 30;
     const part = (high << 2) >> 2;
     const top = upperHalf(f32(part));
-    const bottom = mad(f32(low), 1 / 4294967296, f32(part - i32(top)));
+    const bottom = mad(f32(low), 1 / 4294967296, f32((part - i32(top)) | 0));
     const rest = mad(top, HALF_PI_1, mad(bottom, HALF_PI, f32(top * HALF_PI_1_REST)));
     return { quarters, rest: f32(rest * (1 / 1073741824)), sign: bits };
   },

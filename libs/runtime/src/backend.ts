@@ -14,6 +14,8 @@ export interface Capabilities {
   readonly isDebug: boolean;
   /** Whether `f64` and `preciseMath` work. */
   readonly supportsDoublePrecision: boolean;
+  /** Whether they work in software, so that the compiler should avoid them where it can. By default they do not. */
+  readonly emulatesDoublePrecision?: boolean;
   /**
    * Whether the host can wait for the device without returning to the event loop. A back end that cannot has a
    * queue of its own: it takes any call at any time, and carries them out in order.

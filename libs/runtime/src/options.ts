@@ -11,6 +11,8 @@ export interface LaunchOptions {
    * code `'cancelled'`. Unlike a signal's timer, it works while the thread is blocked. By default there is no limit.
    */
   readonly timeout?: number | undefined;
+  /** With `'f64'`, every fraction that the kernel computes is binary64. The default is `'f32'`. */
+  readonly reals?: 'f32' | 'f64' | undefined;
 }
 
 interface Rule {
@@ -23,6 +25,7 @@ const RULES: { readonly [Name in keyof LaunchOptions]-?: Rule } = {
     expected: 'an AbortSignal',
     accepts: (value) => typeof (value as AbortSignal | null)?.addEventListener === 'function',
   },
+  reals: { expected: "'f32' or 'f64'", accepts: (value) => value === 'f32' || value === 'f64' },
   timeout: {
     expected: 'a positive number of milliseconds',
     accepts: (value) => typeof value === 'number' && value > 0,

@@ -84,7 +84,8 @@ export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const { backend } = engine;
   const program = engine.programFor(invocation.kernel);
   const values = { domain: lengths, parameters: invocation.parameters };
-  const { remarks, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
+  const { remarks: own, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
+  const remarks = [...own, ...invocation.remarks()];
   const accelerator = backend.capabilities.description;
   const ir = print(invocation.kernel, { positions: false });
   const parts = [[accelerator, ...remarks].join('\n- '), `IR:\n${ir}`, ...(code ? [`Generated code:\n${code}`] : [])];

@@ -29,10 +29,19 @@ export function makeRequest(
   const options = parseOptions(given);
   const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : siteFor(view);
   const checked = checkDomain(domain);
-  const invocation = resolveKernel(kernel, checked);
+  const siteOf = (layouts: Request['layouts']): Site =>
+    explicit ?? homeOf(layouts) ?? siteFor(findDefault().defaultView);
+  const invocation = resolveKernel(kernel, checked, {
+    domain: checked.lengths,
+    reals: options.reals,
+    emulatesDoubles(views) {
+      const capabilities = siteOf(views.map(layoutOf)).engine?.backend.capabilities;
+      return !!capabilities && (capabilities.emulatesDoublePrecision ?? !capabilities.supportsDoublePrecision);
+    },
+  });
   const layouts = invocation.views.map(layoutOf);
   checkAliasing(invocation, layouts);
-  const site = explicit ?? homeOf(layouts) ?? siteFor(findDefault().defaultView);
+  const site = siteOf(layouts);
   const { engine } = site;
   if (!engine) {
     throw new AmpError(

@@ -96,6 +96,21 @@ export function tabulates(
   };
 }
 
+/** Stores `formula(k, ...captures)` at each of a few indices `k`, as `i32`. */
+export function computes<Captures extends unknown[]>(
+  captures: [...Captures],
+  formula: (k: number, ...captures: Captures) => number,
+): Check {
+  return async ({ on }) => {
+    const out = ints(4);
+    parallelForEach(on, out.extent, () => [[out, formula, captures], ([k]) => out.set(k, formula(k, ...captures))]);
+    await contains(
+      out,
+      Int32Array.from({ length: 4 }, (_, k) => formula(k, ...captures)),
+    );
+  };
+}
+
 export function withDoubles(run: Check): Case {
   return { needs: { doubles: true }, run };
 }

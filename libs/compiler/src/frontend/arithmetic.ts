@@ -55,16 +55,19 @@ function applying(evaluate: HostFunction, args: readonly ConstantNode[]): (value
 }
 
 export function arithmetic(cx: Context, op: ArithmeticOp | ComparisonOp, ...args: Node[]): Node {
-  return allConstant(args) ? fold(cx, op, HOST[op], args) : cx.emit({ op }, ...args);
+  if (allConstant(args)) return fold(cx, op, HOST[op], args);
+  // Minifiers turn `-(a / b)` into `-a / b`, and the number rules must see a quotient in both.
+  const [dividend, divisor] = op === 'neg' && args[0]!.op === 'div' && !cx.environment.isLibrary ? args[0]!.args : [];
+  return dividend ? arithmetic(cx, 'div', arithmetic(cx, 'neg', dividend), divisor!) : cx.emit({ op }, ...args);
 }
 
-export function cast(cx: Context, node: Node, type: NumberType, meant: boolean = false): Node {
-  return cx.emit({ op: 'cast', type, meant }, node);
+export function cast(cx: Context, node: Node, type: NumberType): Node {
+  return cx.emit({ op: 'cast', type }, node);
 }
 
 /** An IR operation whose operands are cast to `operand` first. */
 export function primitive(cx: Context, name: OpName, operand: NumberType, type: NumberType, ...args: Node[]): Node {
-  return cx.emit({ op: 'primitive', name, operand, type }, ...args.map((arg) => cast(cx, arg, operand, true)));
+  return cx.emit({ op: 'primitive', name, operand, type }, ...args.map((arg) => cast(cx, arg, operand)));
 }
 
 const BITWISE = {

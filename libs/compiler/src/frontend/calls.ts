@@ -6,7 +6,6 @@ import { hoistedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
 import { getMember } from './members.js';
 import { entryFor, isNameWrapper, isUnknown } from './names.js';
-import { lastOf } from './parse.js';
 import { bind, declare } from './patterns.js';
 import { evaluateMember, skipIfNullish, spelling } from './properties.js';
 import { elementsOf } from './sequences.js';
@@ -20,18 +19,6 @@ export function evaluateList(cx: Context, scope: Scope, nodes: readonly (js.AnyN
     if (node?.type === 'SpreadElement') return elementsOf(cx, cx.evaluate(scope, node.argument));
     return node ? cx.evaluate(scope, node) : UNDEFINED;
   });
-}
-
-/** Minifiers turn `if (c) f(a); else f(b)` into `f(c ? a : b)`, which must not change how `a` or `b` is converted. */
-function markConditional(node: js.AnyNode, term: Term | undefined): void {
-  const expression = lastOf(node);
-  if (expression.type !== 'ConditionalExpression' || term?.kind !== 'number') return;
-  const phi = term.node;
-  if (phi.op !== 'phi' || phi.position.start < expression.start || phi.position.end > expression.end) return;
-  phi.armByArm = true;
-  for (const arm of [expression.consequent, expression.alternate]) {
-    for (const node of phi.args) markConditional(arm, { kind: 'number', node });
-  }
 }
 
 /** The function, its `this` and its arguments. Transpilers turn `this.#f(x)` and `a.f?.(x)` into `….call(this, x)`. */
@@ -78,7 +65,6 @@ export function evaluateCall(
   if (node.type === 'CallExpression' && node.optional && cx.reachable) skipIfNullish(cx, callee, chain!);
   if (!cx.reachable) return UNDEFINED;
   const args = evaluateList(cx, scope, given);
-  if (args.length === given.length) given.forEach((argument, k) => markConditional(argument, args[k]));
   cx.visit(scope, node);
   const isFunction = ({ kind }: Term): boolean => kind === 'closure' || kind === 'builtin';
   return forEachUsable(cx, callee, isFunction, (fn) => {

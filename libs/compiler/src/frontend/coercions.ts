@@ -4,7 +4,7 @@ import { arithmetic, ensure, every, logic, truthy } from './arithmetic.js';
 import type { Context } from './context.js';
 import { constantNode, type Node } from './graph.js';
 import { sameSignature } from './shapes.js';
-import { boolean, describe, isNullish, isScalar, number, type Scalar, type Term } from './terms.js';
+import { boolean, describe, isNullish, isScalar, number, type Scalar, type Term, UNREACHED } from './terms.js';
 
 /** Applies `use` to a term, or to each option of a choice under its own branch. */
 export function forEachOption(cx: Context, term: Term, use: (option: Term) => Term): Term {
@@ -42,14 +42,8 @@ export function forEachUsable(
 }
 
 export function toNumber(cx: Context, term: Term): Node {
-  // Behind a further condition the bad path may be impossible, as in a minified `a && (x = f(), b) && use(x)`.
-  if (term.kind === 'choice' && term.reach === cx.reach && !term.options.every(isScalar)) {
-    cx.fail(
-      `Expected a number, got ${describe(term)}, depending on the path taken.`,
-      'Give it a number on every path.',
-    );
-  }
   const converted = forEachUsable(cx, term, isScalar, (option) => {
+    if (option === UNREACHED) return number(0);
     if (!isScalar(option)) {
       const remedies: Partial<Record<Term['kind'], string>> = {
         coordinates: 'Take a component, as in `i[0]`, or use its methods, as in `i.add(1)`.',
@@ -60,9 +54,7 @@ export function toNumber(cx: Context, term: Term): Node {
       cx.fail(`Expected a number, got ${describe(option)}.`, remedies[option.kind] ?? 'Pass a number.');
     }
     const { kind, node } = option;
-    return number(
-      kind === 'number' || node.op === 'constant' ? node : cx.emit({ op: 'cast', type: 'i32', meant: false }, node),
-    );
+    return number(kind === 'number' || node.op === 'constant' ? node : cx.emit({ op: 'cast', type: 'i32' }, node));
   });
   return (converted as Scalar).node;
 }
@@ -73,7 +65,7 @@ function test(cx: Context, term: Term, holds: (option: Term) => Node | boolean):
 
 export function toCondition(cx: Context, term: Term): Node {
   return test(cx, term, (option) => {
-    if (isScalar(option)) return option.kind === 'boolean' ? option.node : truthy(cx, option.node);
+    if (isScalar(option)) return cx.decided(option.kind === 'boolean' ? option.node : truthy(cx, option.node));
     return option.kind === 'string' ? option.text !== '' : !isNullish(option);
   });
 }
@@ -86,6 +78,7 @@ export function testNullish(cx: Context, term: Term): Node {
 export function equality(cx: Context, left: Term, right: Term, loose: boolean): Node {
   return test(cx, left, (a) =>
     test(cx, right, (b) => {
+      if (a === UNREACHED || b === UNREACHED) return false;
       if (isScalar(a) && isScalar(b)) {
         return (loose || a.kind === b.kind) && arithmetic(cx, 'eq', toNumber(cx, a), toNumber(cx, b));
       }

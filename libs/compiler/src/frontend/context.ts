@@ -4,6 +4,7 @@ import type { AnyNode, Function as FunctionNode } from 'acorn';
 import { MAX_STEPS } from '../limits.js';
 import type { LibraryRoutine } from '../math.js';
 import { Flow, type Target } from './flow.js';
+import { constantNode, type Node } from './graph.js';
 import type { ParsedFunction } from './parse.js';
 import type { CaptureRecorder, Slot } from './recorder.js';
 import type { Cell, Closure, Scope, Term } from './terms.js';
@@ -11,6 +12,8 @@ import type { Cell, Closure, Scope, Term } from './terms.js';
 export interface Environment {
   /** A library function's captures never change, so its numbers and tables are compiled in. */
   readonly isLibrary: boolean;
+  /** Compiles only the arm that this launch takes, wherever captured values decide a branch. */
+  readonly dropsDeadCode?: boolean;
   readonly library: (fn: AnyFunction) => LibraryRoutine;
 }
 
@@ -43,6 +46,12 @@ export class Context extends Flow {
     this.environment = environment;
     this.evaluate = entries.evaluate.bind(undefined, this);
     this.capture = entries.capture.bind(undefined, this);
+  }
+
+  override decided(condition: Node): Node {
+    if (condition.op !== 'constant' || condition.slot === undefined || !this.environment.dropsDeadCode)
+      return condition;
+    return constantNode(+this.recorder.guard(condition.slot, 'truth', Boolean));
   }
 
   /** Makes a piece of syntax the position of what follows. */

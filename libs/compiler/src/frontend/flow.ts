@@ -38,7 +38,7 @@ const MAX_LOOP_ATTEMPTS = 64;
 
 const readCurrent = (cell: Cell): Term => cell.term;
 
-export class Flow {
+export abstract class Flow {
   readonly state: State = new State();
   /** The list being written. */
   list: List = [];
@@ -58,6 +58,9 @@ export class Flow {
     this.at = at;
   }
 
+  /** The condition, or a literal if the compiler goes by its value in this launch. */
+  abstract decided(condition: Node): Node;
+
   fail(problem: string, remedy: string): never {
     throw compileError(this.at, problem, remedy);
   }
@@ -69,30 +72,34 @@ export class Flow {
   }
 
   /** Compiles both arms, or the only possible one, and joins their results. */
-  branch(condition: Node, then: () => Term | void, otherwise: () => Term | void = () => {}): Term {
+  branch(given: Node, then: () => Term | void, otherwise: () => Term | void = () => {}): Term {
+    const condition = this.decided(given);
     if (isStatic(condition)) return (condition.value ? then() : otherwise()) ?? UNDEFINED;
     const position = this.at;
     const mark = this.state.mark();
     const paths: Path[] = [];
-    const resume = this.#fork();
     const [thenList, elseList] = [then, otherwise].map((arm) =>
       this.#nested(mark, () => {
-        this.reach = Symbol();
         const result = arm() ?? UNDEFINED;
         if (this.reachable) paths.push(this.#leave(mark, result));
       }),
     ) as [List, List];
     this.at = position;
     this.list.push({ kind: 'if', condition, then: thenList, else: elseList, position });
-    resume();
     return this.#join(paths);
+  }
+
+  /** Whether a condition is known to be false here. Whatever evaluating it does is thrown away. */
+  isRefuted(condition: () => Node): boolean {
+    let test: Node | undefined;
+    this.#nested(this.state.mark(), () => void (test = this.decided(condition())));
+    return isStatic(test!) && !test.value;
   }
 
   /** Compiles code that may jump to its own end, with a result. */
   block(body: (end: Target) => Term | void): Term {
     const end: Target = { label: label(), mark: this.state.mark(), paths: [] };
     const position = this.at;
-    const resume = this.#fork();
     this.#targets.push(end);
     const list = this.#nested(end.mark, () => {
       const result = body(end) ?? UNDEFINED;
@@ -103,7 +110,6 @@ export class Flow {
     if (end.paths.some((path) => path.list !== list)) this.list.push({ kind: 'block', label: end.label, body: list });
     else for (const statement of list) this.list.push(statement);
     this.at = position;
-    resume();
     return this.#join(end.paths);
   }
 
@@ -130,7 +136,6 @@ export class Flow {
     const [position, born, mark] = [this.at, state.tick(), state.mark()];
     const examples = new Map<Cell, Arrival[]>(assigned.map((cell) => [cell, []]));
     const outerPaths = this.#targets.map((target) => target.paths.length);
-    const resume = this.#fork();
     for (let attempt = 0; attempt < MAX_LOOP_ATTEMPTS; attempt++) {
       const exit: Target = { label: label(), mark, paths: [] };
       const outer = this.list.length;
@@ -156,7 +161,6 @@ export class Flow {
       // Writes early in the body did not know of aliases that were made later in it.
       if (settled && state.links.slice(links).every((birth) => birth > headsBorn)) {
         this.list.push({ kind: 'loop', label: exit.label, body: list });
-        resume();
         this.#join(exit.paths);
         // Code after an endless loop is harmless, and its callers still expect a result.
         this.reachable = true;
@@ -185,13 +189,6 @@ export class Flow {
       examples.set(cell, [...(examples.get(cell) ?? []), { term, read }]);
     }
     return settled;
-  }
-
-  /** Gives the function that restores `reach` after a construct, unless some path has jumped out of it. */
-  #fork(): () => void {
-    const countJumps = (): number => this.#targets.reduce((sum, { paths }) => sum + paths.length, 0);
-    const [reach, jumps] = [this.reach, countJumps()];
-    return () => (this.reach = countJumps() === jumps ? reach : Symbol());
   }
 
   #nextId(): number {
@@ -249,7 +246,7 @@ export class Flow {
 
   #phi(isBoolean: boolean, isLoop: boolean): PhiNode {
     const placed = { kind: 'node', id: this.#nextId(), position: this.at } as const;
-    return { ...placed, op: 'phi', args: [], edges: [], isBoolean, isLoop, armByArm: false };
+    return { ...placed, op: 'phi', args: [], edges: [], isBoolean, isLoop };
   }
 
   /** A term of this shape, with a phi wherever the paths differ. */
@@ -266,9 +263,7 @@ export class Flow {
         return object;
       });
     });
-    return options.length === 1
-      ? options[0]!
-      : { kind: 'choice', selector: this.#phi(false, isLoop), options, reach: this.reach };
+    return options.length === 1 ? options[0]! : { kind: 'choice', selector: this.#phi(false, isLoop), options };
   }
 
   /** Gives the phis of `merged` their values along one path. */
@@ -293,7 +288,6 @@ export class Flow {
     if (shape.length === 1) return;
     const { selector } = merged as Choice;
     if (whole.kind !== 'choice') return feed(selector, constantNode(chosen[0]!));
-    (merged as Choice).reach = undefined;
     const outer = this.list;
     this.list = path.edge.nodes;
     feed(selector, this.emit({ op: 'pick' }, whole.selector, ...chosen.map(constantNode)));

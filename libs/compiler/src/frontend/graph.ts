@@ -50,8 +50,8 @@ export type Operator =
   | { readonly op: 'builtin'; readonly name: ir.ReadBuiltin['name']; readonly dimension: number }
   /** A transcendental function of `Math`, at the width that its operands and uses give it. */
   | { readonly op: 'math'; readonly name: string }
-  /** Converts the exact value. `meant` if the source spells it, which shows that wrapping is intended. */
-  | { readonly op: 'cast'; readonly type: ir.ScalarType; readonly meant: boolean }
+  /** Converts as a typed array does. */
+  | { readonly op: 'cast'; readonly type: ir.ScalarType }
   /** Rounds and clamps as a `Uint8ClampedArray` does. */
   | { readonly op: 'clamp' }
   /** The operand as an `i32` index: a fault unless it is a whole number. */
@@ -85,11 +85,10 @@ export interface PhiNode extends Placed {
   readonly edges: Edge[];
   readonly isBoolean: boolean;
   readonly isLoop: boolean;
-  /** The value of a conditional argument, whose arms are converted one by one. */
-  armByArm: boolean;
 }
 
-export type Node = ConstantNode | OperatorNode | PhiNode;
+export type ComputedNode = OperatorNode | PhiNode;
+export type Node = ConstantNode | ComputedNode;
 
 /** The point where a path hands its values to phis. */
 export interface Edge {
@@ -122,6 +121,29 @@ export function constantNode(value: number): ConstantNode {
 /** Whether a node is a constant that no launch can change. */
 export function isStatic(node: Node): node is ConstantNode & { readonly slot: undefined } {
   return node.op === 'constant' && node.slot === undefined;
+}
+
+export function isRounding(node: Node): boolean {
+  return node.op === 'floor' || node.op === 'ceil' || node.op === 'trunc' || node.op === 'round';
+}
+
+export function isComparison({ op }: Node): boolean {
+  return op === 'lt' || op === 'le' || op === 'eq' || op === 'ne';
+}
+
+/** The operators whose low bits depend only on their operands' low bits. */
+export function isSumOrProduct({ op }: Node): boolean {
+  return op === 'add' || op === 'sub' || op === 'mul' || op === 'neg';
+}
+
+/** Its value is that of one of its arms. */
+export function isJoin({ op }: Node): boolean {
+  return op === 'phi' || op === 'pick';
+}
+
+/** Its value is that of one of its operands, but for the sign, so it never rounds. */
+export function isSelection(node: Node): boolean {
+  return isJoin(node) || node.op === 'min' || node.op === 'max' || node.op === 'abs' || node.op === 'neg';
 }
 
 export function sameNode(a: Node, b: Node): boolean {

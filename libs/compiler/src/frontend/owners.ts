@@ -45,5 +45,5 @@ function candidates(cx: Context, whole: Term, key: Term, name: string): Term | u
     whole.kind === 'choice'
       ? arithmetic(cx, 'add', arithmetic(cx, 'mul', whole.selector, constantNode(length)), index)
       : index;
-  return { kind: 'choice', selector, options, reach: undefined };
+  return { kind: 'choice', selector, options };
 }

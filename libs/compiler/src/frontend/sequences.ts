@@ -7,7 +7,7 @@ import { chooseAmong, toNumber, withinBounds } from './coercions.js';
 import type { Context } from './context.js';
 import { constantNode, isStatic, type Node } from './graph.js';
 import { alternativesOf } from './shapes.js';
-import { describe, isScalar, number, type Scalar, type Term, UNDEFINED } from './terms.js';
+import { describe, isScalar, number, type Scalar, type Term, UNDEFINED, UNREACHED } from './terms.js';
 
 /** The length of a tuple, a captured array, an index or an extent. */
 export function fixedLength(cx: Context, term: Term): number | undefined {
@@ -44,6 +44,7 @@ export function countElements(cx: Context, term: Term): number {
 }
 
 export function elementsOf(cx: Context, term: Term, from: number = 0, to: number = Infinity): Term[] {
+  if (term === UNREACHED) return to < Infinity ? Array<Term>(to - from).fill(term) : [];
   const length = Math.min(countElements(cx, term), to) - from;
   return Array.from({ length }, (_, k) => subscript(cx, term, constantNode(from + k), 'array'));
 }
@@ -63,6 +64,7 @@ export function checkedIndex(cx: Context, node: Node, length: number, name: stri
 }
 
 export function subscript(cx: Context, object: Term, index: Node, name: string): Term {
+  if (object === UNREACHED) return object;
   if (object.kind === 'builtin' && object.index) return subscript(cx, object.index, index, name);
   if (object.kind === 'view' && object.isTypedArray) return load(cx, object, [wholeNumber(cx, index, name)], name);
   if (object.kind === 'view') cx.fail('A view cannot be subscripted.', `Write \`${name}.get(…)\`.`);
@@ -74,7 +76,7 @@ export function subscript(cx: Context, object: Term, index: Node, name: string):
   if (index.op === 'constant' && !elements.every(isScalar))
     return element(cx, object, knownNumber(cx, index, 'The index'));
   const checked = checkedIndex(cx, index, elements.length, name);
-  if (elements.length === 0) return UNDEFINED;
+  if (elements.length === 0) return UNREACHED;
   if (elements.every((term): term is Scalar => term.kind === 'number')) {
     return number(cx.emit({ op: 'pick' }, checked, ...elements.map(({ node }) => node)));
   }

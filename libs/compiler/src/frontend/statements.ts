@@ -145,6 +145,8 @@ function executeLoop(
     if (init?.type === 'VariableDeclaration') execute(cx, first, init, jumps);
     else if (init) perform(cx, first, init);
     const scope = renewed(cx, first);
+    const entryTest = node.type !== 'DoWhileStatement' && cx.environment.dropsDeadCode ? node.test : undefined;
+    if (entryTest && cx.isRefuted(() => condition(cx, scope, entryTest))) return perform(cx, scope, entryTest);
     cx.visit(scope, node);
     cx.loop(assignedCells(scope, [node.test, update, node.body]), (exit) => {
       const test = (): void => void (node.test && cx.reachable && cx.jumpUnless(condition(cx, scope, node.test), exit));

@@ -98,8 +98,6 @@ export interface Choice {
   readonly kind: 'choice';
   readonly selector: Node;
   readonly options: readonly Term[];
-  /** `Flow.reach` where the paths met. Absent if one brought a choice, whose options its conditions may rule out. */
-  reach: symbol | undefined;
 }
 
 /** An error, but only if it is read. */
@@ -172,6 +170,15 @@ export class Scope {
 }
 
 export const UNDEFINED: Term = { kind: 'undefined' };
+
+/** What follows a certain fault, such as an element of an empty list. Whatever is done with it gives it again. */
+export const UNREACHED: Term = {
+  kind: 'builtin',
+  born: 0,
+  name: 'an element of an empty array',
+  member: () => UNREACHED,
+  call: () => UNREACHED,
+};
 
 export function number(value: Node | number): Scalar {
   return { kind: 'number', node: typeof value === 'number' ? constantNode(value) : value };

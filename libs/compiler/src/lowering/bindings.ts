@@ -1,13 +1,21 @@
 // A kernel's interface: the parameters, views and buffers that its lowered code really uses.
 import { type GlobalBuffer, type ReadParameter, type ScalarType, temp, type Temp } from '@tessamp/ir';
-import type { ViewLayout } from '@tessamp/lang/internal';
-import type { CapturedBuffer, Root } from '../frontend/graph.js';
-import type { CaptureRecorder, Slot } from '../frontend/recorder.js';
+import { NARROW } from '@tessamp/ir/internal';
+import type { CapturedBuffer, ConstantNode, Root } from '../frontend/graph.js';
+import type { Slot } from '../frontend/recorder.js';
+
+/** A function that the host applies to constants. Equal names mean equal functions, and the identity has none. */
+export interface HostValue {
+  readonly name: string;
+  evaluate(...args: number[]): number | boolean;
+}
 
 export interface BoundParameter {
   readonly name: string;
   readonly type: ScalarType;
-  readonly slot: Slot;
+  /** Equal for two parameters that have the same value in every launch. */
+  readonly key: string;
+  read(values: readonly unknown[]): number;
 }
 
 export interface BoundView extends CapturedBuffer {
@@ -15,45 +23,56 @@ export interface BoundView extends CapturedBuffer {
   readonly buffer: GlobalBuffer;
 }
 
+/** For the slot of each captured view, a number that the views of one storage have in common. */
+export type Storages = ReadonlyMap<Slot, number>;
+
 export class Bindings {
   readonly parameters: BoundParameter[] = [];
   /** Reads each parameter once, at the top of the kernel. */
   readonly prologue: ReadParameter[] = [];
   readonly views: BoundView[] = [];
   readonly buffers: GlobalBuffer[] = [];
-  readonly #recorder: CaptureRecorder;
+  readonly #storages: Storages;
   readonly #temps = new Map<string, Temp>();
 
-  constructor(recorder: CaptureRecorder) {
-    this.#recorder = recorder;
+  constructor(storages: Storages) {
+    this.#storages = storages;
   }
 
-  parameter(slot: Slot, type: ScalarType, name: string): Temp {
-    let result = this.#temps.get(slot + type);
+  parameter(type: ScalarType, value: HostValue, args: readonly ConstantNode[]): Temp {
+    const key = `${type} ${value.name}(${args.map((arg) => (arg.slot === undefined ? arg.value : `@${arg.slot}`)).join()})`;
+    let result = this.#temps.get(key);
     if (!result) {
-      this.#temps.set(slot + type, (result = temp(type)));
-      this.prologue.push({ kind: 'parameter', result, index: this.parameters.push({ name, type, slot }) - 1 });
+      this.#temps.set(key, (result = temp(type)));
+      const names = args.map((arg) => arg.name ?? arg.value).join(', ');
+      const parameter = {
+        name: value.name ? `${value.name}(${names})` : names,
+        type,
+        key,
+        read: reader(type, value, args),
+      };
+      this.prologue.push({ kind: 'parameter', result, index: this.parameters.push(parameter) - 1 });
     }
     return result;
   }
 
-  /** The index of a captured view. Which views share storage is guarded, so different buffers never alias. */
+  /** The index of a captured view. Views of one storage share a buffer, so different buffers never alias. */
   view({ name }: Root, captured: CapturedBuffer): number {
     const known = this.views.findIndex(({ slot }) => slot === captured.slot);
     if (known >= 0) return known;
-    const earlier = this.views.map(({ layout }) => layout);
-    const alias = this.#recorder.pin<number>(
-      this.#recorder.derive(`alias ${captured.layout}`, findAlias(captured.layout, earlier)),
-    );
-    if (alias < 0) this.buffers.push({ space: 'global', binding: this.buffers.length });
-    return this.views.push({ ...captured, name, buffer: this.views[alias]?.buffer ?? this.buffers.at(-1)! }) - 1;
+    const alias = this.views.find(({ slot }) => this.#storages.get(slot) === this.#storages.get(captured.slot));
+    if (!alias) this.buffers.push({ space: 'global', binding: this.buffers.length });
+    return this.views.push({ ...captured, name, buffer: alias?.buffer ?? this.buffers.at(-1)! }) - 1;
   }
 }
 
-function findAlias(layout: Slot, earlier: readonly Slot[]): (values: unknown[]) => number {
-  return (values) => {
-    const { storage } = values[layout] as ViewLayout;
-    for (let k = 0; k < earlier.length; k++) if ((values[earlier[k]!] as ViewLayout).storage === storage) return k;
-    return -1;
-  };
+function reader(
+  type: ScalarType,
+  { name, evaluate }: HostValue,
+  args: readonly ConstantNode[],
+): BoundParameter['read'] {
+  const [narrow, only] = [NARROW[type], args[0]!.slot!];
+  if (!name) return (values) => narrow(+(values[only] as number));
+  return (values) =>
+    narrow(+evaluate(...args.map(({ slot, value }) => (slot === undefined ? value : +(values[slot] as number)))));
 }

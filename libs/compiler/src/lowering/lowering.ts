@@ -1,220 +1,222 @@
-// From the typed flow graph to IR, on demand: effects ask for their operands, which ask for theirs. A node is lowered
-// once for each type it is asked for, at its own place in the graph, and what nothing asks for is never lowered.
+// From the flow graph to IR: the effects and the control flow, and for each number the module that lowers its kind.
 import type * as ir from '@tessamp/ir';
-import { Builder, constant, isFloat, isInteger, operandsOf, resultsOf, temp, valueType } from '@tessamp/ir';
-import type { Position } from '@tessamp/ir';
-import type { AnyFunction } from '@tessamp/lang/internal';
+import { contains, isFloat, operandsOf, type Position, resultsOf, temp, valueType } from '@tessamp/ir';
+import { label, oncePerFunction } from '@tessamp/ir/internal';
 import { compileError } from '../errors.js';
-import type { Context } from '../frontend/context.js';
-import { forEachStatement } from '../frontend/graph.js';
-import type { List, Node, OperatorNode, PhiNode, Place, Statement } from '../frontend/graph.js';
-import type { CaptureRecorder } from '../frontend/recorder.js';
-import type { MathLibrary } from '../math.js';
-import { hasEffect, inferNumbers, type Numbers } from '../numbers/infer.js';
-import { type ComputedNode, isNaturalConstant } from '../numbers/typing.js';
-import { Bindings } from './bindings.js';
-import { divide, divideToNearest, type Integer } from './integers.js';
-import { clampToByte, lowerOperation } from './operations.js';
+import {
+  type ComparisonOp,
+  type ComputedNode,
+  constantNode,
+  forEachStatement,
+  isJoin,
+  type List,
+  type Node,
+} from '../frontend/graph.js';
+import type { OperatorNode, Place, Statement } from '../frontend/graph.js';
+import { declaredType } from '../numbers/kinds.js';
+import { hasEffect } from '../numbers/live.js';
+import type { Numbers, Use } from '../numbers/numbers.js';
+import type { Speculation } from '../numbers/speculation.js';
+import type { Bindings } from './bindings.js';
+import { compare } from './comparisons.js';
+import { lowerIndex, toInteger } from './conversions.js';
+import { append, Emitter, type FloatType, type IntegerMode } from './emitter.js';
+import { floatOperation } from './floats.js';
+import { GuardFlags } from './guards.js';
 import { repairScopes } from './scopes.js';
+import { smallWhole } from './wholes.js';
+import { exactFloat, wholeToFloat } from './wide-wholes.js';
 
-/** What a number can be converted to. A `u8c` is a clamped `i32`. */
-type Conversion = ir.ScalarType | 'u8c';
+/** The compiled function behind one of `Math`'s, at one width. */
+export type MathFunctions = (type: FloatType, name: string) => ir.IrFunction | undefined;
+
+/** Those that can leave binary32's range. */
+const GROWING_FUNCTIONS = ['exp', 'expm1', 'pow', 'sinh', 'cosh', 'hypot'];
 
 export interface Lowered {
   readonly body: ir.Body;
   readonly results: readonly ir.Value[];
-  readonly bindings: Bindings;
-  readonly doubles: ir.Kernel['doubles'];
   /** Where each `if` of the body stands in the source. */
   readonly branches: ReadonlyMap<ir.Instruction, Position>;
+  /** The nodes that were lowered with binary64 values. */
+  readonly doubles: ReadonlySet<ComputedNode>;
 }
 
-export class Lowering {
-  readonly b: Builder = new Builder();
-  readonly numbers: Numbers;
-  readonly recorder: CaptureRecorder;
-  readonly isLibrary: boolean;
-  readonly #cx: Context;
-  readonly #math: MathLibrary | undefined;
-  readonly #bindings: Bindings;
-  /** The instructions at each statement. An edge's `set`s come after all of its reads. */
+export class Lowering extends Emitter {
+  readonly #math: MathFunctions;
+  readonly #speculation: Speculation | undefined;
+  readonly #flags = new GuardFlags(this);
   readonly #code = new Map<Statement, ir.Instruction[]>();
-  readonly #sets = new Map<Statement, ir.Instruction[]>();
-  /** A queue in the place of recursion, since chains of operands can be longer than the stack is deep. */
-  readonly #tasks: { readonly at: Statement; readonly node: ComputedNode | undefined; readonly run: () => void }[] = [];
-  readonly #promised = new Map<Node, Partial<Record<Conversion, ir.Temp>>>();
-  readonly #fulfilled = new Map<ir.Value, ir.Value>();
-  readonly #variables = new Map<Node, Partial<Record<Conversion, ir.Variable>>>();
+  readonly #conditions = new Map<Statement, ir.Value>();
   readonly #calls = new Map<Node, readonly ir.Temp[]>();
-  readonly #results: readonly Node[];
+  readonly #branches = new Map<ir.Instruction, Position>();
+  /** A kernel may be lowered twice into one body, so each lowering has labels of its own. */
+  readonly #labels = new Map<ir.Label, ir.Label>();
+  readonly #restart = label();
 
-  constructor(cx: Context, results: readonly Node[], math: MathLibrary | undefined) {
-    this.#cx = cx;
+  /** With `speculation`, it lowers the fast path, whose one result says whether the work-item got to the end. */
+  constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, speculation?: Speculation) {
+    super(speculation?.numbers ?? numbers, bindings);
     this.#math = math;
-    this.#results = results;
-    this.recorder = cx.recorder;
-    this.isLibrary = cx.environment.isLibrary;
-    this.numbers = inferNumbers(cx.list, results, cx.recorder);
-    this.#bindings = new Bindings(cx.recorder);
+    this.#speculation = speculation;
   }
 
-  /** `inputs` are a library function's parameters. */
+  /** `inputs` are a library function's parameters. The body leaves the reads of a kernel's parameters to the caller. */
   run(inputs: readonly ir.Temp[]): Lowered {
-    const conditions = new Map<Statement, ir.Value>();
-    forEachStatement(this.#cx.list, (at) => {
+    const { b } = this;
+    const { graph } = this.numbers;
+    forEachStatement(graph.list, (at) => {
       if (at.kind === 'if')
-        this.#tasks.push({ at, node: undefined, run: () => conditions.set(at, this.as(at.condition, 'bool')) });
-      else if (at.kind === 'node' && hasEffect(at)) this.#form(at, this.numbers.typeOf(at));
+        this.tasks.push({ at, node: undefined, run: () => this.#conditions.set(at, this.own(at.condition)) });
+      else if (at.kind === 'node' && hasEffect(at)) this.own(at);
     });
-    const results = this.#results.map((node) => this.natural(node));
-    const epilogue = this.b.body;
-    let double: ComputedNode | undefined;
-    for (const { at, node, run } of this.#tasks) {
-      const code = this.b.collect(run);
+    for (const [node, limit] of this.numbers.guards) this.#guard(node as ComputedNode, limit);
+    const results = graph.results.map((node) => this.#natural({ node }));
+    const epilogue = b.body;
+    const doubles = new Set<ComputedNode>();
+    for (const { at, node, run } of this.tasks) {
+      this.current = at;
+      const code = b.collect(run);
       append(this.#code, at, code);
-      if (node && node.id < (double?.id ?? Infinity) && code.some(needsDoubles)) double = node;
+      if (node && code.some(needsDoubles)) doubles.add(node);
     }
-
-    const branches = new Map<ir.Instruction, Position>();
-    const flatten = (list: List): ir.Instruction[] =>
-      list.flatMap((at): ir.Instruction[] => {
-        const code = [...(this.#code.get(at) ?? []), ...(this.#sets.get(at) ?? [])];
-        if (at.kind === 'node') return code;
-        if (at.kind === 'edge') return [...flatten(at.nodes), ...code];
-        if (at.kind === 'break') return [at];
-        if (at.kind !== 'if') return [{ ...at, body: flatten(at.body) }];
-        const branch: ir.If = {
-          kind: 'if',
-          condition: conditions.get(at)!,
-          then: flatten(at.then),
-          else: flatten(at.else),
-        };
-        branches.set(branch, at.position);
-        return [...code, branch];
-      });
-    const resolve = (value: ir.Value): ir.Value => {
-      while (this.#fulfilled.has(value)) value = this.#fulfilled.get(value)!;
-      return value;
-    };
-    const whole = [...this.#bindings.prologue, ...flatten(this.#cx.list), ...epilogue];
-    const repaired = repairScopes(whole, inputs, results, resolve, (original, copy) => {
-      if (branches.has(original)) branches.set(copy, branches.get(original)!);
+    const whole = b.collect(() => {
+      if (!this.#speculation) return this.#flatten(graph.list);
+      this.#flags.clear();
+      b.emit({ kind: 'block', label: this.#restart, body: b.collect(() => this.#flatten(graph.list)) });
+      results.push(this.#flags.allPassed());
     });
-    const doubles = double && { reason: this.#whyDouble(double), position: double.position };
-    return { ...repaired, bindings: this.#bindings, branches, doubles };
+    const given = [...inputs, ...this.bindings.prologue.map(({ result }) => result)];
+    const repaired = repairScopes(
+      [...whole, ...epilogue],
+      given,
+      results,
+      (value) => this.resolve(value),
+      (original, copy) => {
+        if (this.#branches.has(original)) this.#branches.set(copy, this.#branches.get(original)!);
+      },
+    );
+    return { ...repaired, branches: this.#branches, doubles };
   }
 
-  natural(node: Node): ir.Value {
-    return this.as(node, this.numbers.typeOf(node));
+  override own(node: Node): ir.Value {
+    if (node.op === 'constant') return this.constant('bool', node);
+    const declared = declaredType(node);
+    if (node.op === 'phi' && declared) return this.joined(node, 'own', declared, (arm) => this.own(arm.node));
+    if (declared) return this.form(node, 'own', declared, () => this.#lowerDeclared(node as OperatorNode, declared));
+    return this.#fraction(node, this.numbers.widthOf(node));
   }
 
-  /** A node's value as a cast or a store would convert it. */
-  as(node: Node, to: Conversion): ir.Value {
-    const { b, numbers } = this;
-    if (node.op === 'constant') {
-      const type = to === 'u8c' ? 'f32' : to;
-      const value =
-        node.slot === undefined
-          ? constant(type, node.value)
-          : this.#bindings.parameter(node.slot, type, node.name ?? '');
-      return to === 'u8c' ? clampToByte(this, value) : value;
-    }
-    const own = numbers.typeOf(node);
-    if (node.op === 'phi' && node.armByArm) return this.#form(node, to);
-    if (to !== 'u8c' && isFloat(to) && numbers.holdsProduct(node)) return this.#form(node, to);
-    if (numbers.types.isQuotient(node) && (to === 'u8c' || isInteger(to))) {
-      const [operands, audit] = [this.integers(node), this.audit(node)];
-      return to === 'u8c'
-        ? clampToByte(this, divideToNearest(b, ...operands, audit))
-        : b.convert(divide(b, 'trunc', ...operands, audit), to);
-    }
-    return to === 'u8c' ? clampToByte(this, this.#form(node, own)) : b.convert(this.#form(node, own), to);
+  override float(use: Use, type: FloatType): ir.Value {
+    const { node } = use;
+    if (node.op === 'constant') return this.constant(type, node);
+    return this.numbers.isWhole(node) ? wholeToFloat(this, use, type) : this.b.convert(this.own(node), type);
   }
 
-  /** The two integer operands of a node. */
-  integers({ args }: Node): [Integer, Integer] {
-    const isNatural = (node: Node): boolean =>
-      node.op === 'builtin' || isNaturalConstant(node) || (node.op === 'load' && /^u(8|16)/.test(node.place.element));
-    return args.map((arg) => ({ value: this.natural(arg), isNatural: isNatural(arg) })) as [Integer, Integer];
+  override exact(use: Use): ir.Value {
+    const { node } = use;
+    return node.op !== 'constant' && this.numbers.hasExactForm(node)
+      ? this.#fraction(node, 'f64')
+      : this.float(use, 'f64');
   }
 
-  audit({ position, args }: ComputedNode): ir.Operation['audit'] {
-    return this.isLibrary ? undefined : { position, signedness: args.map((arg) => this.numbers.typeOf(arg)) };
+  override integer(use: Use, mode: IntegerMode): ir.Value {
+    return toInteger(this, use, mode);
   }
 
-  callMath({ position }: OperatorNode, name: string, args: readonly ir.Value[]): ir.Value {
-    const fn: AnyFunction | undefined = this.#math?.[args[0]!.type as 'f32' | 'f64'][name];
-    if (!fn)
+  override compare(op: ComparisonOp, a: Use, b: Use): ir.Value {
+    return compare(this, op, a, b);
+  }
+
+  override callMath({ position }: ComputedNode, name: string, args: readonly ir.Value[]): ir.Value {
+    const callee = this.#math(args[0]!.type as FloatType, name);
+    if (!callee) {
       throw compileError(
         position,
         `This needs \`${name}\` from a math library.`,
         'Give the compiler one, as the runtime does.',
       );
-    return this.b.call(this.#cx.environment.library(fn).callee, args)[0]!;
-  }
-
-  /** The node, computed in a given type. */
-  #form(node: ComputedNode, type: Conversion): ir.Value {
-    if (node.op === 'phi') return this.b.get(this.#variable(node, type));
-    const forms = this.#promised.get(node) ?? {};
-    this.#promised.set(node, forms);
-    if (!forms[type]) {
-      const promise = (forms[type] = temp(type as ir.ScalarType));
-      const run = (): void => {
-        const value = this.#lower(node, promise.type);
-        if (value) this.#fulfilled.set(promise, value);
-      };
-      this.#tasks.push({ at: node, node, run });
     }
-    return forms[type];
+    const result = temp(args[0]!.type);
+    const isAudited = result.type === 'f32' && GROWING_FUNCTIONS.includes(name);
+    this.b.emit({ kind: 'call', results: [result], callee, args, ...(isAudited && { audit: position }) });
+    return result;
   }
 
-  #variable(phi: PhiNode, type: Conversion): ir.Variable {
-    const forms = this.#variables.get(phi) ?? {};
-    this.#variables.set(phi, forms);
-    if (!forms[type]) {
-      const variable = (forms[type] = { type: type === 'u8c' ? 'i32' : type });
-      phi.edges.forEach((at, k) => {
-        const run = (): void => append(this.#sets, at, [{ kind: 'set', variable, value: this.as(phi.args[k]!, type) }]);
-        this.#tasks.push({ at, node: phi, run });
-      });
-    }
-    return forms[type];
+  #fraction(node: ComputedNode, type: FloatType): ir.Value {
+    const operand = (use: Use): ir.Value => (type === 'f64' ? this.exact(use) : this.float(use, type));
+    if (isJoin(node)) return this.joined(node, type, type, operand);
+    return this.form(node, type, type, () => floatOperation(this, node, this.numbers.usesOf(node).map(operand)));
   }
 
-  #lower(node: OperatorNode, type: ir.ScalarType): ir.Value | void {
-    const { b } = this;
+  /** A value in the narrowest type that holds it. */
+  #natural(use: Use): ir.Value {
+    const { numbers } = this;
+    const { node } = use;
+    if (node.op !== 'constant' && (declaredType(node) || !numbers.isWhole(node))) return this.own(node);
+    if (!numbers.isWhole(node))
+      return this.float(use, node.op === 'constant' && numbers.facts.isBeyondBinary32(node) ? 'f64' : 'f32');
+    return numbers.isSmall(use) && !numbers.keepsSign(node) ? smallWhole(this, use).value : exactFloat(this, use);
+  }
+
+  #converted(use: Use, type: ir.ScalarType): ir.Value {
+    if (type === 'bool') return this.own(use.node);
+    if (use.node.op === 'constant') return this.constant(type, use.node);
+    return isFloat(type) ? this.float(use, type) : this.b.convert(this.integer(use, 'wrap'), type);
+  }
+
+  #lowerDeclared(node: OperatorNode, type: ir.ScalarType): ir.Value | void {
+    const { b, numbers } = this;
     const { position } = node;
+    const uses = numbers.usesOf(node);
+    const [first, second] = uses as [Use, Use];
     switch (node.op) {
+      case 'input':
+        return node.temp;
+      case 'builtin':
+        return b.builtin(node.name, node.dimension);
+      case 'cast':
+        return this.#converted(first, type);
+      case 'clamp':
+        return this.integer(first, 'clamp');
+      case 'truthy': {
+        const isWide =
+          numbers.isWhole(first.node) && !numbers.isSmall(first) && this.avoidsDoubles && numbers.isPair(first);
+        return isWide ? this.compare('ne', first, { node: constantNode(0) }) : b.convert(this.#natural(first), 'bool');
+      }
+      case 'index':
+        return lowerIndex(this, node, node.of);
+      case 'primitive':
+        return b.operation(
+          node.name,
+          type,
+          uses.map((use) => this.#converted(use, node.operand)),
+        );
       case 'load':
-        return b.load(this.#access(node, node.place));
+        return b.load(this.#access(node, node.place, uses));
       case 'store':
         return b.emit({
           kind: 'store',
-          access: this.#access(node, node.place),
-          value: this.as(node.args.at(-1)!, type),
+          access: this.#access(node, node.place, uses),
+          value: this.#converted(uses.at(-1)!, type),
         });
       case 'atomic': {
-        const args = node.args.slice(1 + 3 * node.place.rank).map((arg) => this.as(arg, type));
+        const args = uses.slice(1 + 3 * node.place.rank).map((use) => this.#converted(use, type));
         const result = temp(valueType(node.place.element));
-        b.emit({ kind: 'atomic', op: node.name, result, access: this.#access(node, node.place), args });
+        b.emit({ kind: 'atomic', op: node.name, result, access: this.#access(node, node.place, uses), args });
         return result;
       }
       case 'barrier':
       case 'fence':
         return b.emit({ kind: node.op, memory: node.memory, position });
-      case 'report':
-        return b.emit({
-          kind: 'report',
-          severity: node.severity,
-          format: node.format,
-          args: node.args.map((arg) => this.natural(arg)),
-          position,
-        });
+      case 'report': {
+        const { severity, format } = node;
+        return b.emit({ kind: 'report', severity, format, args: uses.map((use) => this.#natural(use)), position });
+      }
       case 'result':
-        return this.#call(node.args[0] as OperatorNode & { op: 'call' })[node.index];
+        return this.#call(first.node as OperatorNode & { op: 'call' })[node.index];
       default:
-        return lowerOperation(this, node, type);
+        return this.compare(node.op as ComparisonOp, first, second);
     }
   }
 
@@ -223,45 +225,72 @@ export class Lowering {
       const { callee } = node;
       const results = callee.results.map(({ type }) => temp(type));
       this.#calls.set(node, results);
-      const run = (): void =>
-        this.b.emit({ kind: 'call', results, callee, args: node.args.map((arg) => this.natural(arg)) });
-      this.#tasks.push({ at: node, node, run });
+      const args = (): ir.Value[] =>
+        this.numbers.usesOf(node).map((use, k) => this.#converted(use, callee.parameters[k]!.type));
+      this.tasks.push({ at: node, node, run: () => this.b.emit({ kind: 'call', results, callee, args: args() }) });
     }
     return this.#calls.get(node)!;
   }
 
-  #access({ args, position }: OperatorNode, { root, element, rank, name }: Place): ir.Access {
-    const [offset, ...rest] = args.slice(0, 1 + 3 * rank).map((arg) => this.as(arg, 'i32'));
+  #access({ position }: OperatorNode, { root, element, rank, name }: Place, uses: readonly Use[]): ir.Access {
+    const [offset, ...rest] = uses.slice(0, 1 + 3 * rank).map((use) => this.#converted(use, 'i32'));
     const part = (k: number): ir.Value[] => rest.slice(k * rank, (k + 1) * rank);
+    const checked = !this.numbers.isLibrary;
     const access = {
       element,
       offset: offset!,
       indices: part(0),
       lengths: part(1),
       strides: part(2),
-      checked: !this.isLibrary,
+      checked,
       name,
       position,
     };
     if (root.buffer.space !== 'global') return { ...access, buffer: root.buffer };
-    const view = this.#bindings.view(root, root.buffer);
-    return { ...access, buffer: this.#bindings.views[view]!.buffer, view };
+    const view = this.bindings.view(root, root.buffer);
+    return { ...access, buffer: this.bindings.views[view]!.buffer, view };
   }
 
-  #whyDouble(node: ComputedNode): string {
-    if (node.op === 'call') return `it calls ${node.callee.id.replace('precise.', 'preciseMath.')}`;
-    if ('place' in node) return `\`${node.place.name}\` holds f64 elements`;
-    return this.numbers.isWidened(node)
-      ? 'a real that meets no float is made an integer or meets an f64, so it is computed as f64 unless `f32(…)` gives it a width'
-      : 'it computes with f64';
+  #guard(node: ComputedNode, limit: number): void {
+    const { numbers } = this;
+    const flags = this.#flags;
+    const uses = numbers.usesOf(node);
+    const at = (statement: Statement, run: () => void): void => void this.tasks.push({ at: statement, node, run });
+    if (node.op === 'phi')
+      numbers.graph.edgesOf(node).forEach((edge, k) => at(edge, () => flags.whole(uses[k]!, limit)));
+    else if (node.op === 'load') at(node, () => flags.integer(this.own(node), limit));
+    else if (limit > 0) at(node, () => flags.float(this.own(uses[0]!.node), limit));
+    else at(node, () => flags.require(this.compare('ne', { node: uses[1]!.node }, { node: constantNode(0) })));
   }
-}
 
-function append<K>(lists: Map<K, ir.Instruction[]>, key: K, code: ir.Instruction[]): void {
-  lists.set(key, lists.get(key)?.concat(code) ?? code);
+  #flatten(list: List): void {
+    const { b } = this;
+    const speculation = this.#speculation;
+    const test = (): void => b.if(b.op('not', this.#flags.allPassed()), () => b.break(this.#restart));
+    const nested = (inner: List): ir.Instruction[] => b.collect(() => this.#flatten(inner));
+    for (const at of list) {
+      if (speculation?.before.has(at)) test();
+      if (at.kind === 'edge') this.#flatten(at.nodes);
+      for (const instruction of [...(this.#code.get(at) ?? []), ...(this.sets.get(at) ?? [])]) b.emit(instruction);
+      if (at.kind === 'break') b.break(this.#labels.get(at.label)!);
+      else if ('body' in at) {
+        this.#labels.set(at.label, label());
+        b.emit({ kind: at.kind, label: this.#labels.get(at.label)!, body: nested(at.body) });
+      } else if (at.kind === 'if') {
+        const own = this.#conditions.get(at)!;
+        const condition = speculation?.exits.has(at) ? b.op('and', own, this.#flags.allPassed()) : own;
+        const branch: ir.If = { kind: 'if', condition, then: nested(at.then), else: nested(at.else) };
+        this.#branches.set(branch, at.position);
+        b.emit(branch);
+      }
+      if (speculation?.after.has(at)) test();
+    }
+  }
 }
 
 function needsDoubles(instruction: ir.Instruction): boolean {
-  if (instruction.kind === 'call' && instruction.callee.id.startsWith('precise.')) return true;
+  if (instruction.kind === 'call' && functionNeedsDoubles(instruction.callee)) return true;
   return [...operandsOf(instruction), ...resultsOf(instruction)].some(({ type }) => type === 'f64');
 }
+
+const functionNeedsDoubles = /*#__PURE__*/ oncePerFunction(({ body }): boolean => contains(body, needsDoubles));

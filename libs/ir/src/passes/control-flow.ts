@@ -48,13 +48,8 @@ function tidy(list: Body, exits: readonly Label[], depth: number): Instruction[]
   return out;
 }
 
-function tidyIf({ condition, ...arms }: If, exits: readonly Label[], depth: number): Body {
-  const branch: If = {
-    kind: 'if',
-    condition,
-    then: tidy(arms.then, exits, depth),
-    else: tidy(arms.else, exits, depth),
-  };
+function tidyIf(given: If, exits: readonly Label[], depth: number): Body {
+  const branch: If = { ...given, then: tidy(given.then, exits, depth), else: tidy(given.else, exits, depth) };
   return cost(branch.then) + cost(branch.else) <= SPECULATION_BUDGET ? speculate(branch) : [branch];
 }
 

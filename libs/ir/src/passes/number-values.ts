@@ -5,7 +5,7 @@ import { addressOperands, type Leaf } from '../kinds.js';
 import type { OpName } from '../ops.js';
 import { type Code, Rewriter, type Rule } from '../rewrite.js';
 import type { ScalarType } from '../scalars.js';
-import type { Access, Body, Break, Instruction, Operation, Temp, Value, Variable } from '../types.js';
+import type { Access, Break, If, Instruction, Operation, Temp, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
 import { namer } from '../walk.js';
 import { type Folder, simplifyOperation } from './algebra.js';
@@ -63,16 +63,20 @@ export function numberValues(code: Code): Code {
     for (const variable of variablesSetIn(instruction)) known.set(variable, undefined);
   }
 
-  function visitIf(condition: Value, ...arms: [Body, Body]): void {
+  function visitIf(branch: If): void {
+    const { condition } = branch;
+    const arms = [branch.then, branch.else];
     if (condition.kind === 'constant') return b.append(arms[1 - condition.value]!);
     const definition = definitions.get(condition);
-    if (definition?.op === 'not') return visitIf(b.current(definition.args[0]!), arms[1], arms[0]);
+    if (definition?.op === 'not' && !branch.rare) {
+      return visitIf({ kind: 'if', condition: b.current(definition.args[0]!), then: branch.else, else: branch.then });
+    }
     const [then, otherwise] = arms.map((arm, k) => {
       b.replace(condition, constant('bool', 1 - k));
       return known.scoped(() => b.list(arm));
     }) as [Instruction[], Instruction[]];
     b.replace(condition, condition);
-    b.emit({ kind: 'if', condition, then, else: otherwise });
+    b.emit({ ...branch, then, else: otherwise });
     for (const arm of [then, otherwise]) if (!neverEnds(arm)) forget({ kind: 'if', condition, then: arm, else: [] });
   }
 
@@ -108,7 +112,7 @@ export function numberValues(code: Code): Code {
         return share(`${name(access.buffer)} ${access.element} ${keyOf(addressOperands(access))}`, instruction);
       }
       case 'if':
-        visitIf(instruction.condition, instruction.then, instruction.else);
+        visitIf(instruction);
         return [];
       case 'loop':
       case 'block': {

@@ -99,6 +99,7 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     memory: t.expect('all', 'global', 'tile'),
     position: position(),
   });
+  const audit = (): Pick<ir.Call, 'audit'> => (t.skip('audit') ? { audit: position() } : {});
   const variableName = (): string => t.match(/^\$/, 'a variable');
 
   /** For each kind, the least and the most results that it has, and how to read its fields. */
@@ -107,8 +108,7 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     readonly [K in ir.Instruction['kind']]: [number, number, (results: ir.Temp[], word: string) => Omit<ir.Instruction & { kind: K }, 'kind'>];
   } = {
     op: [1, 1, ([result], op) => ({
-      result: result!, op: op as OpName, args: t.several(value),
-      ...(t.skip('audit') && { audit: { signedness: t.list('[]', type), position: position() } }),
+      result: result!, op: op as OpName, args: t.several(value), ...audit(),
     })],
     parameter: [1, 1, ([result]) => ({ result: result!, index: t.count() })],
     builtin: [1, 1, ([result]) => ({ result: result!, name: t.expect('global', 'local', 'tile', 'domain'), dimension: t.count() })],
@@ -125,7 +125,7 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     })],
     barrier: [0, 0, synchronization],
     fence: [0, 0, synchronization],
-    call: [0, Infinity, (results) => ({ results, callee: t.known(functions, 'a function'), args: values('()') })],
+    call: [0, Infinity, (results) => ({ results, callee: t.known(functions, 'a function'), args: values('()'), ...audit() })],
     intrinsic: [0, 1, ([result]) => ({
       result, effect: t.expect('reads', 'synchronizes', 'reports', 'exits'), name: t.string(), immediate: t.number(), args: values('()'),
     })],
@@ -133,7 +133,7 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
       severity: t.expect('print', 'error', 'abort', 'fault'), format: t.string(), args: values('()'),
       ...(t.next[0] === '"' && { remedy: t.string() }), position: position(),
     })],
-    if: [0, 0, () => ({ condition: value(), then: body(), else: t.skip('else') ? body() : [] })],
+    if: [0, 0, () => ({ condition: value(), ...(t.skip('rarely') && { rare: true }), then: body(), else: t.skip('else') ? body() : [] })],
     loop: [0, 0, region],
     block: [0, 0, region],
     break: [0, 0, () => ({ label: t.known(labels, 'a label') })],

@@ -56,11 +56,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
     const nested = (body: Body): string => `{\n${lines(body, `${indent}  `)}${indent}}`;
     switch (i.kind) {
       case 'op':
-        return words(
-          i.op,
-          list(i.args),
-          i.audit && words(`audit [${i.audit.signedness.join(', ')}]`, at(i.audit.position)),
-        );
+        return words(i.op, list(i.args), i.audit && words('audit', at(i.audit)));
       case 'parameter':
         return `parameter ${i.index}`;
       case 'builtin':
@@ -79,7 +75,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
       case 'fence':
         return words(i.kind, i.memory, at(i.position));
       case 'call':
-        return `call ${functions.get(i.callee)}(${list(i.args)})`;
+        return words(`call ${functions.get(i.callee)}(${list(i.args)})`, i.audit && words('audit', at(i.audit)));
       case 'intrinsic':
         return `intrinsic ${i.effect} ${quote(i.name)} ${number(i.immediate)}(${list(i.args)})`;
       case 'report':
@@ -89,7 +85,12 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
           at(i.position),
         );
       case 'if':
-        return words(`if ${value(i.condition)} ${nested(i.then)}`, i.else.length > 0 && `else ${nested(i.else)}`);
+        return words(
+          `if ${value(i.condition)}`,
+          i.rare && 'rarely',
+          nested(i.then),
+          i.else.length > 0 && `else ${nested(i.else)}`,
+        );
       case 'loop':
       case 'block':
         return `${i.kind} ${label(i.label)} ${nested(i.body)}`;

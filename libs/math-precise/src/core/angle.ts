@@ -149,9 +149,9 @@ export const sineTriple: (x: number, shift: number) => Triple = /*#__PURE__*/ li
     [f64, stepsOf, factorialSeries, multiplyAdd, triple, tripleProduct, PI_TRIPLE],
     (x: number, shift: number) => {
       const fraction = stepsOf(x);
-      const steps = fraction.steps + shift;
+      const steps = (fraction.steps + shift) | 0;
       const quadrant = (steps + 128) >> 8;
-      const halfTurns = multiplyAdd(fraction, triple(1 / 512), triple(f64(steps - (quadrant << 8)) * (1 / 512)));
+      const halfTurns = multiplyAdd(fraction, triple(1 / 512), triple(f64((steps - (quadrant << 8)) | 0) * (1 / 512)));
       const r = tripleProduct(halfTurns, PI_TRIPLE);
       const sign = triple(1 - (quadrant & 2));
       const series = factorialSeries(tripleProduct(r, tripleProduct(r, triple(-1))), 1 - (quadrant & 1), 2);

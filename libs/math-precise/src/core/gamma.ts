@@ -112,7 +112,7 @@ const lgammaNearNegativeZero: UnaryCore = /*#__PURE__*/ rareFunction(
     (x: number, format: number) => {
       const cell = Math.floor(-16 * x);
       let row = 0;
-      while (LGAMMA_ZEROS[4 * row]! < cell) row++;
+      while (LGAMMA_ZEROS[4 * row]! < cell) row = (row + 1) & 0xff;
       const zero = { hi: LGAMMA_ZEROS[4 * row + 1]!, lo: LGAMMA_ZEROS[4 * row + 2]! };
       const offset = x + nearestWhole((cell + 0.5) * (1 / 16));
       const distance = add(twoSum(offset, -zero.hi), { hi: -zero.lo, lo: -LGAMMA_ZEROS[4 * row + 3]! });

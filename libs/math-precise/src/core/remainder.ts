@@ -75,7 +75,7 @@ export const remquo: Division = /*#__PURE__*/ libraryFunction('precise.nearestRe
     const quotient = roundsUp ? (down.quotient + 1) & 7 : down.quotient;
     return {
       remainder: hasSignBit(x) ? -remainder : remainder,
-      quotient: hasSignBit(x) === hasSignBit(y) ? quotient : 0 - quotient,
+      quotient: hasSignBit(x) === hasSignBit(y) ? quotient : -quotient | 0,
     };
   },
 ]);

@@ -8,13 +8,11 @@ import {
   f64HighBits,
   f64LowBits,
   i32,
-  KernelError,
   kernelFunction,
   mulHi,
   u32,
   umulHi,
 } from 'tessamp';
-import { fails } from '../../suite/expect.js';
 import type { Check, Requirement } from '../../suite/requirement.js';
 import { counting, edges, given, INT_MIN, type Operands, specials, table } from '../data.js';
 import { type Formula, type Formulas, maps, tabulates, withDoubles } from '../kernels.js';
@@ -158,21 +156,14 @@ export const operatorRequirements: readonly Requirement[] = [
   },
   {
     id: 'OP-03',
-    statement:
-      'An integer divided by zero gives 0, unless a checking accelerator reports it. A guarded division is safe.',
+    statement: 'A division by zero gives NaN or an infinity, which a store converts as a typed array does.',
     cases: {
-      'by-zero': async (context) => {
-        const run = maps(
-          given('i32', [7, -7, 0, INT_MIN], [0, 0, 0, 0]),
-          'i32',
-          (a, b) => ((a / b) | 0) + (a % b) + 5,
-          {
-            means: () => 5,
-          },
-        );
-        const checking = context.capabilities.isDebug;
-        await (checking ? fails(() => run(context), KernelError, /zero/) : run(context));
-      },
+      'by-zero': tabulates(given('i32', [7, -7, 0, INT_MIN], [0, 0, 0, 0]), 'i32', (a, b, put) => {
+        put(0, ((a / b) | 0) + 5);
+        put(1, (a % b) + 5);
+        put(2, Math.floor(a / b) + 5);
+      }),
+      'by-zero-clamped': maps(given('i16', [7, -7, 0], [0, 0, 0]), 'u8c', (a, b) => a / b),
       guarded: maps(edges('i32'), 'i32', (a, b) => (b === 0 ? -1 : a % b)),
     },
   },

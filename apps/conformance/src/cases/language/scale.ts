@@ -189,7 +189,7 @@ export const scaleRequirements: readonly Requirement[] = [
           ]);
           await contains(
             out,
-            table(500, (k) => (((base + k) | 0) > 0 ? (base + k) % 1000 : -1)),
+            table(500, (k) => (base + k > 0 ? (base + k) % 1000 : -1)),
           );
         }
       },

@@ -30,7 +30,7 @@ export const restrictionRequirements: readonly Requirement[] = [
   {
     id: 'RES-02',
     statement: 'Kernel scalars are booleans, 32-bit integers, `f32` and `f64`. Wider integers are refused.',
-    deviation: 'The 8- and 16-bit types exist for storage, and a literal too large for 32 bits is a real.',
+    deviation: 'The 8- and 16-bit types exist for storage, and whole numbers are exact past 32 bits.',
     cases: {
       'large-literal': maps(given('f32', [1, -0.5]), 'f32', (a) => a * 8589934592),
       bigint: refuses(['(i) => out.set(i, 1n)', '(i) => { const wide = new BigInt64Array(2); }']),

@@ -102,7 +102,7 @@ function callMath(cx: Context, name: string, host: HostFunction, args: readonly 
     case 'clz32':
       return bitwise(cx, name, ...nodes);
     case 'fround':
-      return cast(cx, nodes[0]!, 'f32', true);
+      return cast(cx, nodes[0]!, 'f32');
     case 'hypot':
       return (count > 1 ? nodes : [...nodes, constantNode(0)]).reduce((a, b) => cx.emit({ op: 'math', name }, a, b));
   }
@@ -116,12 +116,8 @@ function testNumber(cx: Context, test: (typeof NUMBER_TESTS)[number], argument: 
     if (option.kind !== 'number') return boolean(false);
     const x = option.node;
     if (test === 'isNaN') return boolean(arithmetic(cx, 'ne', x, x));
-    const bounded = arithmetic(
-      cx,
-      'lt',
-      arithmetic(cx, 'abs', x),
-      constantNode(test === 'isSafeInteger' ? 2 ** 53 : Infinity),
-    );
+    const limit = test === 'isSafeInteger' ? 2 ** 53 : Infinity;
+    const bounded = arithmetic(cx, 'lt', arithmetic(cx, 'abs', x), constantNode(limit));
     return boolean(
       test === 'isFinite' ? bounded : logic(cx, 'and', bounded, arithmetic(cx, 'eq', arithmetic(cx, 'trunc', x), x)),
     );

@@ -35,7 +35,7 @@ function callIntrinsic(cx: Context, id: string, args: readonly Term[]): Term {
     case 'u32':
     case 'f32':
     case 'f64':
-      return number(cast(cx, numbersOf(cx, id, args, 1)[0]!, id, true));
+      return number(cast(cx, numbersOf(cx, id, args, 1)[0]!, id));
     case 'index':
     case 'extent':
       return coordinates(id, componentsOf(cx, args, id));

@@ -1,0 +1,146 @@
+// Emits IR on demand: effects ask for their operands, which ask for theirs. A node is lowered once for each form that
+// it is asked for, at its own place in the graph, and what nothing asks for is never lowered.
+import type * as ir from '@tessamp/ir';
+import { Builder, constant, temp } from '@tessamp/ir';
+import type { ComparisonOp, ComputedNode, ConstantNode, Node, RoundingOp, Statement } from '../frontend/graph.js';
+import type { Numbers, Use } from '../numbers/numbers.js';
+import type { Bindings, HostValue } from './bindings.js';
+
+export type FloatType = 'f32' | 'f64';
+
+/** How a number becomes 32 bits: as a bit operator or a `Uint8ClampedArray` converts it, or after a `Math` function. */
+export type IntegerMode = 'wrap' | 'clamp' | RoundingOp;
+
+interface Task {
+  readonly at: Statement;
+  readonly node: ComputedNode | undefined;
+  run(): void;
+}
+
+export abstract class Emitter {
+  readonly b: Builder = new Builder();
+  readonly numbers: Numbers;
+  /** The whole numbers that were computed in more than 32 bits. */
+  readonly wide: Map<ComputedNode, 'f64' | 'pair'> = new Map();
+  protected readonly bindings: Bindings;
+  /** A queue in the place of recursion, since chains of operands can be longer than the stack is deep. */
+  protected readonly tasks: Task[] = [];
+  /** An edge's `set`s, which come after all of its reads. */
+  protected readonly sets: Map<Statement, ir.Instruction[]> = new Map();
+  /** The statement whose task is running. */
+  protected current: Statement | undefined;
+  readonly #promised = new Map<Node, Map<string, { readonly promise: ir.Temp; run(): void }>>();
+  readonly #fulfilled = new Map<ir.Value, ir.Value>();
+  readonly #variables = new Map<Node, Map<string, ir.Variable>>();
+
+  constructor(numbers: Numbers, bindings: Bindings) {
+    this.numbers = numbers;
+    this.bindings = bindings;
+  }
+
+  /** Whether binary64 is so slow that longer integer code is better. */
+  get avoidsDoubles(): boolean {
+    return this.numbers.facts.emulatesDoubles;
+  }
+
+  /** A boolean, a fraction at its own width, or a value whose type is declared, such as a load. */
+  abstract own(node: Node): ir.Value;
+  /** A number as a float. */
+  abstract float(use: Use, type: FloatType): ir.Value;
+  /** A number in binary64, with no quotient and no arm of a join rounded to binary32 first. */
+  abstract exact(use: Use): ir.Value;
+  /** The low 32 bits of a number that is made an integer, as an `i32` or a `u32`. */
+  abstract integer(use: Use, mode: IntegerMode): ir.Value;
+  abstract compare(op: ComparisonOp, a: Use, b: Use): ir.Value;
+  abstract callMath(node: ComputedNode, name: string, args: readonly ir.Value[]): ir.Value;
+
+  /** A constant, converted as a typed array would convert it. */
+  constant(type: ir.ScalarType, node: ConstantNode): ir.Value {
+    return this.hosted(type, { name: '', evaluate: Number }, node);
+  }
+
+  /** A function of constants, which the host evaluates. */
+  hosted(type: ir.ScalarType, value: HostValue, ...args: ConstantNode[]): ir.Value {
+    if (args.some(({ slot }) => slot !== undefined)) return this.bindings.parameter(type, value, args);
+    return constant(type, +value.evaluate(...args.map((arg) => arg.value)));
+  }
+
+  /** One form of a node. `compute` runs later, where the node stands. */
+  form(node: ComputedNode, key: string, type: ir.ScalarType, compute: () => ir.Value | void): ir.Value {
+    const { promise, run } = memo(this.#promised, node, key, () => {
+      let isDone = false;
+      const made = {
+        promise: temp(type),
+        run: (): void => {
+          if (isDone) return;
+          isDone = true;
+          const value = compute();
+          if (value) this.#fulfilled.set(made.promise, this.b.convert(value, type));
+        },
+      };
+      this.tasks.push({ at: node as Statement, node, run: made.run });
+      return made;
+    });
+    // A form that another form of the same node needs must come before that one.
+    if (this.current === node) run();
+    return promise;
+  }
+
+  /** One form of a phi or a `pick`, which is made of that form of each arm. */
+  joined(node: ComputedNode, key: string, type: ir.ScalarType, formOf: (arm: Use) => ir.Value): ir.Value {
+    const arm = (use: Use): ir.Value => this.b.convert(formOf(use), type);
+    if (node.op !== 'phi') return this.form(node, key, type, () => this.#pick(node, type, arm));
+    const variable = memo(this.#variables, node, key, () => {
+      const made = { type };
+      const edges = this.numbers.graph.edgesOf(node);
+      this.numbers.usesOf(node).forEach((use, k) => {
+        const run = (): void => append(this.sets, edges[k]!, [{ kind: 'set', variable: made, value: arm(use) }]);
+        this.tasks.push({ at: edges[k]!, node, run });
+      });
+      return made;
+    });
+    return this.b.get(variable);
+  }
+
+  /** The value that was computed for a promised one. */
+  protected resolve(value: ir.Value): ir.Value {
+    while (this.#fulfilled.has(value)) value = this.#fulfilled.get(value)!;
+    return value;
+  }
+
+  #pick(node: ComputedNode, type: ir.ScalarType, arm: (use: Use) => ir.Value): ir.Value {
+    const { b } = this;
+    const [selector, ...options] = this.numbers.usesOf(node) as [Use, ...Use[]];
+    const index = b.convert(this.integer(selector, 'wrap'), 'i32');
+    const values = options.map(arm);
+    if (values.length <= MAX_SELECTS || type === 'bool' || !values.every((value) => value.kind === 'constant')) {
+      return values.reduce((rest, value, k) => b.op('select', b.op('eq', index, k), value, rest));
+    }
+    const data = values.map(({ value }) => value);
+    return b.load({
+      buffer: { space: 'constant', name: 'table', element: type, data },
+      element: type,
+      offset: constant('i32', 0),
+      indices: [b.convert(b.op('min', b.convert(index, 'u32'), data.length - 1), 'i32')],
+      lengths: [constant('i32', data.length)],
+      strides: [constant('i32', 1)],
+      checked: false,
+      name: 'table',
+      position: node.position,
+    });
+  }
+}
+
+/** Past this many, a table of literals is cheaper than a chain of selects. */
+const MAX_SELECTS = 4;
+
+function memo<T>(table: Map<Node, Map<string, T>>, node: Node, key: string, make: () => T): T {
+  const forms = table.get(node) ?? new Map<string, T>();
+  table.set(node, forms);
+  if (!forms.has(key)) forms.set(key, make());
+  return forms.get(key)!;
+}
+
+export function append<K>(lists: Map<K, ir.Instruction[]>, key: K, code: ir.Instruction[]): void {
+  lists.set(key, lists.get(key)?.concat(code) ?? code);
+}
