@@ -5,6 +5,7 @@ import { collatz, gather, search, spmv } from './irregular.js';
 import { blackScholes, blur, mandelbrot, nbody, saxpy } from './maps.js';
 import { matmul, matmulTiled } from './matrices.js';
 import { histogram, histogramTiled, reduce } from './reductions.js';
+import { mulMod, sumSquares } from './whole-numbers.js';
 
 /** The ten workloads that the peers run too. */
 export const STANDARD_WORKLOADS: readonly Workload[] = [
@@ -33,4 +34,6 @@ export const VARIED_WORKLOADS: readonly Workload[] = [
   collatz,
   transcendental,
   horner,
+  sumSquares,
+  mulMod,
 ];
