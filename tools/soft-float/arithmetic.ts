@@ -1,4 +1,4 @@
-// Correctly rounded binary64 addition, multiplication, division and square root, in the kernel language.
+// Correctly rounded binary64 addition, multiplication, division, remainder and square root, in the kernel language.
 import { f32 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { SIGN } from '../../libs/ir/src/soft-float/codes.js';
@@ -128,6 +128,31 @@ export const divide: Binary = /*#__PURE__*/ libraryFunction('soft.divide', ['i32
     const invalid = isNan({ high: aHigh, low: aLow }) || isNan({ high: bHigh, low: bLow }) || (grows && vanishes);
     const special = grows ? INFINITE | sign : sign;
     return pick(grows || vanishes, { high: invalid ? NAN : special, low: 0 }, finite);
+  },
+]);
+
+/** As `a % b`, which is always exact. */
+export const remainder: Binary = /*#__PURE__*/ libraryFunction('soft.remainder', ['i32', 'i32', 'i32', 'i32'], () => [
+  [isBelow, isNan, isZero, magnitude, minus, NAN, pack, pick, shiftLeft, SIGN, times, unpack, unpackNormalised],
+  (aHigh: number, aLow: number, bHigh: number, bLow: number) => {
+    const [x, y] = [magnitude({ high: aHigh, low: aLow }), magnitude({ high: bHigh, low: bLow })];
+    const a = unpack(x);
+    const b = unpackNormalised(y);
+    const divisor = b.significand;
+    const invalid = a.exponent === 2047 || isNan(y) || isZero(y);
+    // The steps of `divide`, for as many bits as the quotient has.
+    const reciprocal = (0x7fffffff / ((divisor.high >> 5) + 1)) | 0;
+    let { high, low } = a.significand;
+    for (let gap = invalid ? 0 : (a.exponent - b.exponent) | 0; gap > 0; gap = (gap - 12) | 0) {
+      const bits = Math.min(gap, 12);
+      const digit = (Math.imul(high >> 6, reciprocal) >>> (30 - bits)) | 0;
+      const rest = minus(shiftLeft({ high, low }, bits), times(divisor, digit));
+      high = rest.high;
+      low = rest.low;
+    }
+    const left = pick(isBelow({ high, low }, divisor), { high, low }, minus({ high, low }, divisor));
+    const finite = pick(isBelow(x, y), { high: aHigh, low: aLow }, pack(aHigh & SIGN, (b.exponent + 10) | 0, left));
+    return pick(invalid, { high: NAN, low: 0 }, finite);
   },
 ]);
 

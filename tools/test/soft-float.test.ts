@@ -5,7 +5,7 @@ import { evaluator } from '@tessamp/ir';
 import { f32FromBits, f32ToBits, f64FromBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { add, divide, multiply, squareRoot } from '../soft-float/arithmetic.js';
+import { add, divide, multiply, remainder, squareRoot } from '../soft-float/arithmetic.js';
 import * as soft from '../soft-float/conversions.js';
 import { awkwardDouble, awkwardPair, EDGES } from '../../libs/ir/test/support/doubles.js';
 import { DIRECTION, ORDER } from '../../libs/ir/src/soft-float/codes.js';
@@ -24,6 +24,7 @@ describe('software binary64', () => {
     ['adds', add, (a: number, b: number) => a + b],
     ['multiplies', multiply, (a: number, b: number) => a * b],
     ['divides', divide, (a: number, b: number) => a / b],
+    ['takes remainders', remainder, (a: number, b: number) => a % b],
   ])('%s as JavaScript does', (_, routine, exact) => {
     const agrees = ([a, b]: readonly [number, number]) =>
       Object.is(number(routine(...words(a), ...words(b))), exact(a, b));

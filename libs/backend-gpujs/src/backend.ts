@@ -27,11 +27,11 @@ export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Prog
     description,
     isEmulated,
     isDebug: false,
-    supportsDoublePrecision: false,
+    supportsDoublePrecision: true,
     canBlock: true,
     maxTileSize: 1024,
     maxTileMemoryBytes: 64 * 1024,
-    // A 32-bit integer may take two floats.
+    // Four bytes may take two floats.
     maxAllocationBytes: Math.min(2 ** 29, 2 * device.maxCells),
     cacheBytes: 256 * 2 ** 20,
   };

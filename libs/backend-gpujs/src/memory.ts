@@ -3,10 +3,10 @@ import { intersect, isWithin, type Range, rangeOf, TYPE_RANGES } from '@tessamp/
 import { type ElementType, OutOfMemoryError, type TypedArray } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { type Cells, type Device, Texture } from './device.js';
-import { isWide } from './lower/lower.js';
+import { cellCount } from './lower/cells.js';
 import { EXACT_LIMIT } from './lower/wholes.js';
 
-/** The buffer as one element type: a float for each element, or its low and high halves if `range` needs them. */
+/** The buffer as one element type: a float for each element, or its halves if it needs them. */
 export interface Plane {
   readonly element: ElementType;
   readonly range: Range;
@@ -75,8 +75,8 @@ export class Memory {
     const isUsable = old && !(old.cells instanceof Texture && old.cells.device !== device);
     if (isUsable && (!anyValue || isWithin(all, old.range))) return old;
     const view = this.view(element);
-    const range = anyValue || view.BYTES_PER_ELEMENT < 4 || element === 'f32' ? all : rangeClass(element, scan(view));
-    const plane = { element, range, cells: device.upload(decode(view, isWide(element, range))) };
+    const range = anyValue || (element !== 'i32' && element !== 'u32') ? all : rangeClass(element, scan(view));
+    const plane = { element, range, cells: device.upload(decode(view, cellCount(element, range) > 1)) };
     if (old?.cells instanceof Texture) old.cells.release();
     this.#planes.set(element, plane);
     return plane;
@@ -106,7 +106,7 @@ function scan(view: TypedArray): Range {
 
 function decode(view: TypedArray, asHalves: boolean): Float32Array {
   if (view instanceof Float32Array) return view;
-  const values = asHalves ? new Uint16Array(view.buffer, view.byteOffset, 2 * view.length) : view;
+  const values = asHalves ? new Uint16Array(view.buffer, view.byteOffset, view.byteLength / 2) : view;
   const cells = allocate(Float32Array, values.length);
   cells.set(values);
   return cells;
@@ -116,6 +116,6 @@ function encode({ element, range, cells }: Plane, size: number): Uint8Array {
   const floats = cells instanceof Texture ? cells.device.download(cells) : cells;
   if (element === 'f32') return new Uint8Array(floats.buffer, floats.byteOffset, size);
   const bytes = allocate(Uint8Array, Math.max(4, size));
-  new ELEMENT_ARRAYS[isWide(element, range) ? 'u16' : element](bytes.buffer, 0, floats.length).set(floats);
+  new ELEMENT_ARRAYS[cellCount(element, range) > 1 ? 'u16' : element](bytes.buffer, 0, floats.length).set(floats);
   return bytes;
 }

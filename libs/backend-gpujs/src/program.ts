@@ -1,5 +1,5 @@
 // A kernel's two plans, and the choice between them at each launch.
-import { type Buffer, buffersOf, type Kernel } from '@tessamp/ir';
+import { type Buffer, buffersOf, functionsOf, type Kernel } from '@tessamp/ir';
 import { TYPE_RANGES } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Launch } from '@tessamp/runtime';
@@ -29,7 +29,8 @@ export class Program {
     this.#dialect = dialect;
     this.#prepared = prepare(kernel, dialect);
     this.#direct = planDirect(kernel, this.#prepared, dialect);
-    for (const buffer of buffersOf(this.#prepared.body)) {
+    const { body } = this.#prepared;
+    for (const buffer of new Set([body, ...functionsOf(body).map((fn) => fn.body)].flatMap(buffersOf))) {
       if (buffer.space !== 'constant') continue;
       const memory = new Memory(buffer.data.length * elementSize(buffer.element));
       memory.view(buffer.element).set(buffer.data);

@@ -1,5 +1,6 @@
 // A compiled kernel: the few shaders that its launches have needed, and the choice among them for the next.
-import { type Body, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/ir';
+import { type Body, type Copies, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/ir';
+import { gainsFromCopies } from '@tessamp/ir/internal';
 import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';
@@ -14,6 +15,11 @@ const MAX_PROOFS = 1024;
 const LARGE_LAUNCH = 2 ** 18;
 /** How much longer a work-item with a loop is taken to run. */
 const LOOP_WORK = 32;
+/**
+ * Binary64 operations share their routines, which compiles quickly, until a kernel's launches add up to this many short
+ * work-items. On SwiftShader, sharing has by then cost about the time that it saved.
+ */
+const HOT_WORK = 2 ** 16;
 
 interface Variant extends Variation {
   readonly shader: Shader;
@@ -54,6 +60,10 @@ export class Program {
   #neverProved: ReadonlySet<Instruction> | undefined;
   #previous: { numbers: Numbers; choice: Choice } | undefined;
   #proofs = 0;
+  readonly #itemWork: number;
+  #copies: Copies = 'few';
+  /** The work that is left before the kernel gets more copies. */
+  #untilHot: number;
 
   constructor(kernel: Kernel, target: Target) {
     this.#kernel = { ...kernel, body: simplify(kernel.body) };
@@ -61,10 +71,13 @@ export class Program {
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);
     this.#offsets = offsetParameters(this.#kernel.body);
+    this.#itemWork = this.#prover.subjects.some(({ kind }) => kind === 'loop') ? LOOP_WORK : 1;
+    this.#untilHot = gainsFromCopies(this.#kernel.body) ? HOT_WORK : Infinity;
   }
 
   choose(numbers: Numbers): Choice {
     const { domain, parameters } = numbers;
+    if (this.#untilHot < Infinity) this.#count(domain);
     const previous = this.#previous;
     if (previous && sameItems(previous.numbers.parameters, parameters) && sameItems(previous.numbers.domain, domain))
       return previous.choice;
@@ -74,9 +87,8 @@ export class Program {
     if (!choice) {
       const grid = this.#geometry.plan(domain, plain);
       const unproved = this.#proofs++ < MAX_PROOFS ? this.#prover.unproved(numbers) : this.#general();
-      const loops = this.#prover.subjects.some(({ kind }) => kind === 'loop');
-      const work = this.#target.isEmulated ? 0 : product(domain) * (loops ? LOOP_WORK : 1);
-      choice = { ...this.#variant({ folding: grid.folding, unproved }), grid, work };
+      const work = this.#target.isEmulated ? 0 : product(domain) * this.#itemWork;
+      choice = { ...this.#variant({ folding: grid.folding, unproved, copies: this.#copies }), grid, work };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
       this.#choices.set(key, choice);
     }
@@ -88,7 +100,7 @@ export class Program {
   explain(numbers?: Numbers): { remarks: string[]; code: string } {
     const { folding, unproved, shader } = numbers
       ? this.choose(numbers)
-      : this.#generate({ folding: 'folded', unproved: this.#general() });
+      : this.#generate({ folding: 'folded', unproved: this.#general(), copies: this.#copies });
     const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
     const remarks = [
       `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
@@ -100,13 +112,22 @@ export class Program {
     return { remarks: remarks.filter((remark) => typeof remark === 'string'), code: shader.code };
   }
 
+  #count(domain: readonly number[]): void {
+    this.#untilHot -= product(domain) * this.#itemWork;
+    if (this.#untilHot > 0) return;
+    this.#untilHot = Infinity;
+    this.#copies = 'common';
+    this.#previous = undefined;
+    this.#choices.clear();
+  }
+
   #general(): ReadonlySet<Instruction> {
     return (this.#neverProved ??= this.#prover.unproved());
   }
 
-  #variant({ folding, unproved: needed }: Variation): Variant {
+  #variant({ folding, unproved: needed, copies }: Variation): Variant {
     const suits = (variant: Variant): boolean =>
-      variant.folding === folding && [...needed].every((subject) => variant.unproved.has(subject));
+      variant.folding === folding && variant.copies === copies && [...needed].every((subject) => variant.unproved.has(subject));
     const [best] = this.variants.filter(suits).sort((a, b) => countChecks(a.unproved) - countChecks(b.unproved));
     const full = this.variants.length >= MAX_SHADERS;
     const checks = countChecks(needed) > 0;
@@ -115,7 +136,7 @@ export class Program {
     // A loop gets no guard in a shader that cannot fail, so leaving them all unproved lets that one serve for any count.
     const loops = this.#prover.subjects.filter(({ kind }) => kind === 'loop');
     const unproved = new Set([...needed, ...(full ? this.#general() : checks ? [] : loops)]);
-    this.variants.push(this.#generate({ folding, unproved }));
+    this.variants.push(this.#generate({ folding, unproved, copies }));
     return this.variants.at(-1)!;
   }
 

@@ -1,6 +1,6 @@
 // Takes a simplified kernel through the lowering passes, and assembles its WGSL module.
 import { buffersOf, contains, functionsOf, legalize } from '@tessamp/ir';
-import type { Body, Features, Instruction, IrFunction, Kernel } from '@tessamp/ir';
+import type { Body, Copies, Features, Instruction, IrFunction, Kernel } from '@tessamp/ir';
 import { verified } from '@tessamp/ir/internal';
 import type { Folding, Geometry } from './grid.js';
 import { voteOnConditions, weakenBarriers } from './lower/barriers.js';
@@ -41,13 +41,14 @@ export interface Variation {
   readonly folding: Folding;
   /** The accesses to check, and the loops to guard. */
   readonly unproved: ReadonlySet<Instruction>;
+  readonly copies: Copies;
   /** The `i32` parameters that are known to be 0. */
   readonly zeros?: readonly number[];
 }
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
   const { body: checked, layout } = lowerFailures(kernel.body, variation.unproved, kernel.parameters.length);
-  const legal = legalize({ ...kernel, body: verified('lowerFailures', kernel.body, checked) }, FEATURES).body;
+  const legal = legalize({ ...kernel, body: verified('lowerFailures', kernel.body, checked) }, FEATURES, variation.copies).body;
   const bindings = new Bindings(legal, target.limits);
   const body = voteOnConditions(legal, (buffer) => bindings.isReadOnly(buffer));
   const votes = contains(body, ({ kind }) => kind === 'intrinsic');

@@ -15,3 +15,4 @@ export { print, type PrintOptions } from './text/print.js';
 export type * from './types.js';
 export { validate } from './validate.js';
 export { buffersOf, contains, functionsOf, variablesOf, walk } from './walk.js';
+export type { Copies } from './soft-float/sharing.js';

@@ -6,6 +6,7 @@ import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
 import { simplify } from './passes/simplify.js';
 import { mapCallees, oncePerFunction } from './rewrite.js';
+import type { Copies } from './soft-float/sharing.js';
 import { softenDoubles } from './soft-float/soften.js';
 import type { Body, IrFunction, Kernel } from './types.js';
 
@@ -26,11 +27,14 @@ export interface Features {
   readonly labels?: boolean;
 }
 
-/** Gives a kernel that computes the same, and uses only these features. So do the functions that it calls. */
-export function legalize<K extends Pick<Kernel, 'body'>>(kernel: K, features: Features): K {
+/**
+ * Gives a kernel that computes the same, and uses only these features. So do the functions that it calls. Without
+ * `binary64`, `copies` trades the time to compile it against the time to run it.
+ */
+export function legalize<K extends Pick<Kernel, 'body'>>(kernel: K, features: Features, copies: Copies = 'few'): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
   let { body } = kernel;
-  if (!binary64) body = softenDoubles(body);
+  if (!binary64) body = softenDoubles(body, { copies, hasArrays: !!fastArrays });
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);
   if (!boundsChecks) body = expandBoundsChecks(body);

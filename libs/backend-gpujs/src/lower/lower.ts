@@ -1,6 +1,6 @@
-// Turns routed IR into float code: every integer becomes one float or two halves, as its range demands, and what
-// the range analysis has decided is left out.
-import { constant, isInteger, operandsOf } from '@tessamp/ir';
+// Turns routed IR into float code: every integer becomes one float or two halves, as its range demands, an `f64` becomes
+// four, and what the range analysis has decided is left out.
+import { constant, isFloat, isInteger, operandsOf, temp, valueType, walk } from '@tessamp/ir';
 import type {
   Body,
   Buffer,
@@ -14,12 +14,12 @@ import type {
   Load,
   Operation,
   ScalarType,
+  Temp,
   Value,
   Variable,
 } from '@tessamp/ir';
 import {
   analyseIntegerRanges,
-  mapOperands,
   oncePerFunction,
   rangeOf,
   Rewriter,
@@ -31,6 +31,7 @@ import {
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
+import { cellCount } from './cells.js';
 import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
 import { choose, HALF, type Halves } from './halves.js';
 import {
@@ -44,17 +45,17 @@ import {
   partsOf,
 } from './integers.js';
 import type { Word } from './integers.js';
-import { isIntrinsic, primitive, readScalar, threadPosition } from './primitives.js';
+import { halvesOfDouble, isIntrinsic, primitive, readScalar, threadPosition } from './primitives.js';
 import { EXACT_LIMIT, fitsOneFloat, type Whole, whole, Wholes } from './wholes.js';
 
-/** A buffer read as one element type. It is an array argument, with two cells an element if `range` needs them. */
+/** A buffer read as one element type. It is an array argument, with as many cells an element as `cellCount` says. */
 export interface Source {
   readonly buffer: Buffer;
   readonly element: ElementType;
   readonly range: Range;
 }
 
-/** How a marker's argument reaches the host: as a known constant, or in one cell or two. */
+/** How a marker's argument reaches the host: as a known constant, or in cells. */
 export interface Encoding {
   readonly type: ScalarType;
   readonly cells: number;
@@ -79,17 +80,13 @@ export interface FloatCode {
   readonly trips: ReadonlyMap<Label, number>;
 }
 
-export function isWide(element: ElementType, range: Range): boolean {
-  return element !== 'f32' && !fitsOneFloat(range);
-}
-
 /** In `body`, a load has one unchecked index, a builtin is a thread's coordinate, and markers stand for stores and reports. */
 export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
   const sources: Source[] = [];
   const sourceOf = ({ access: { buffer, element } }: Load): Source => {
     const found = sources.find((source) => source.buffer === buffer && source.element === element);
     if (found) return found;
-    const range = element === 'f32' ? TYPE_RANGES.f32 : inputs.elements(buffer, element);
+    const range = isFloat(valueType(element)) ? TYPE_RANGES[element] : inputs.elements(buffer, element);
     return sources[sources.push({ buffer, element, range }) - 1]!;
   };
   const input: InputRange = (instruction) => {
@@ -110,20 +107,27 @@ export function lower(body: Body, inputs: Inputs, dialect: Dialect): FloatCode {
   };
 }
 
-const functionLowerers = /*#__PURE__*/ new WeakMap<Dialect, (fn: IrFunction) => IrFunction>();
+/** A load's source, and its number. */
+type SourceOf = (load: Load) => [Source, number];
 
-/** Functions that are left as calls take and give only `f32`, and touch no memory. */
-function lowerFunction(callee: IrFunction, dialect: Dialect): IrFunction {
-  const lowerOne = (fn: IrFunction): IrFunction => {
-    const lowering = new Lowering(
-      analyseIntegerRanges(fn.body, () => undefined),
-      dialect,
-    );
-    const body = lowering.list(fn.body);
-    return simplifyFunction({ ...fn, body, results: fn.results.map((result) => lowering.plain(result)) });
-  };
-  if (!functionLowerers.has(dialect)) functionLowerers.set(dialect, oncePerFunction(lowerOne));
-  return functionLowerers.get(dialect)!(callee);
+const loweredFunctions = /*#__PURE__*/ oncePerFunction(() => new Map<string, IrFunction>());
+
+/** A function is lowered for any arguments, so launches of all sizes share it. It reads only constant tables. */
+function lowerFunction(fn: IrFunction, dialect: Dialect, sourceOf: SourceOf): IrFunction {
+  const tables: unknown[] = [];
+  walk(fn.body, (line) => line.kind === 'load' && tables.push(sourceOf(line)[0].range, sourceOf(line)[1]));
+  const [known, key] = [loweredFunctions(fn), JSON.stringify([dialect, tables])];
+  if (!known.has(key)) {
+    const ranges = analyseIntegerRanges(fn.body, (load) => sourceOf(load as Load)[0].range);
+    known.set(key, simplifyFunction(new Lowering(ranges, dialect, sourceOf).function(fn)));
+  }
+  return known.get(key)!;
+}
+
+/** The floats of a value that may be anything. */
+function freshParts({ type }: Value): Temp[] {
+  const length = cellCount(type, TYPE_RANGES[type]);
+  return Array.from({ length }, () => temp(length > 1 ? 'f64' : type));
 }
 
 class Lowering {
@@ -137,13 +141,13 @@ class Lowering {
   readonly #wholes: Wholes;
   readonly #ranges: IntegerRanges;
   readonly #dialect: Dialect;
-  readonly #sourceOf: ((load: Load) => [Source, number]) | undefined;
+  readonly #sourceOf: SourceOf;
   readonly #values = new Map<Value, readonly Value[]>();
   /** The operands of float comparisons. */
   readonly #compared = new Map<Value, readonly Value[]>();
   readonly #variables = new Map<Variable, readonly Variable[]>();
 
-  constructor(ranges: IntegerRanges, dialect: Dialect, sourceOf?: (load: Load) => [Source, number]) {
+  constructor(ranges: IntegerRanges, dialect: Dialect, sourceOf: SourceOf) {
     this.#ranges = ranges;
     this.#dialect = dialect;
     this.#sourceOf = sourceOf;
@@ -154,9 +158,36 @@ class Lowering {
     return this.#builder.list(list);
   }
 
-  /** A float or a boolean. */
-  plain(value: Value): Value {
+  function(fn: IrFunction): IrFunction {
+    const parameters = fn.parameters.flatMap((parameter) => {
+      const parts = freshParts(parameter);
+      this.#values.set(parameter, parts);
+      return parts;
+    });
+    const b = this.#builder;
+    b.append(fn.body);
+    const results = fn.results.flatMap((result) => this.#anyValue(result));
+    return { ...fn, parameters, body: b.body, results };
+  }
+
+  /** An `f32` or a boolean. */
+  #plain(value: Value): Value {
     return this.#values.get(value)?.[0] ?? value;
+  }
+
+  /** The floats of anything but an integer. */
+  #parts(value: Value): readonly Value[] {
+    if (value.kind === 'temp' || value.type !== 'f64') return this.#values.get(value) ?? [value];
+    return halvesOfDouble(value.value).map((half) => constant('f64', half));
+  }
+
+  /** A value in the form of `freshParts`. */
+  #anyValue(value: Value): readonly Value[] {
+    if (!isInteger(value.type)) return this.#parts(value);
+    const [w, all] = [this.#wholes, TYPE_RANGES[value.type]];
+    if (value.kind === 'constant') return partsOf(w, w.of(value.value), all);
+    const range = this.#ranges.temps.get(value) ?? all;
+    return partsOf(w, contentOf(w, { signed: value.type === 'i32', range, parts: this.#values.get(value)! }), all);
   }
 
   /** An instruction's integer operand, with its range there. */
@@ -171,7 +202,7 @@ class Lowering {
 
   #condition(instruction: Instruction, k: number): Value {
     const { min, max } = this.#ranges.operands.get(instruction)![k]!;
-    return min === max ? constant('bool', min) : this.plain(operandsOf(instruction)[k]!);
+    return min === max ? constant('bool', min) : this.#plain(operandsOf(instruction)[k]!);
   }
 
   #define(result: Value, value: Value | Whole | Halves): void {
@@ -183,21 +214,22 @@ class Lowering {
     const [b, w] = [this.#builder, this.#wholes];
     switch (instruction.kind) {
       case 'op':
+        if (instruction.result.type === 'f64') return void this.#values.set(instruction.result, this.#double(instruction));
         return this.#define(instruction.result, this.#operation(instruction));
       case 'builtin':
         return this.#define(instruction.result, threadPosition(b, instruction.dimension));
       case 'parameter': {
         const { index, result } = instruction;
         const range = this.#ranges.temps.get(result)!;
-        const parts =
-          isInteger(result.type) && !fitsOneFloat(range) ? (['low', 'high'] as const) : (['whole'] as const);
+        const count = cellCount(result.type, range);
+        const parts = count === 1 ? (['whole'] as const) : count === 2 ? (['low', 'high'] as const) : ([0, 1, 2, 3] as const);
         const values = parts.map((part) => readScalar(b, index, part, result.type === 'f32' ? 'f32' : 'f64'));
         return void this.#values.set(result, result.type === 'bool' ? [b.op('ne', values[0]!, 0)] : values);
       }
       case 'get': {
         const { result, variable } = instruction;
         const parts = this.#partsOfVariable(variable).map((part) => b.get(part));
-        if (!isInteger(variable.type)) return this.#define(result, parts[0]!);
+        if (!isInteger(variable.type)) return void this.#values.set(result, parts);
         const word = { signed: variable.type === 'i32', range: this.#ranges.temps.get(result)!, parts };
         return this.#define(result, contentOf(w, word));
       }
@@ -205,7 +237,7 @@ class Lowering {
         const { variable } = instruction;
         const values = isInteger(variable.type)
           ? partsOf(w, contentOf(w, this.#word(instruction, 0)), this.#ranges.variables.get(variable)!)
-          : [this.plain(instruction.value)];
+          : this.#parts(instruction.value);
         return this.#partsOfVariable(variable).forEach((part, k) => b.set(part, values[k]!));
       }
       case 'load':
@@ -230,15 +262,24 @@ class Lowering {
   }
 
   #partsOfVariable(variable: Variable): readonly Variable[] {
-    if (!isInteger(variable.type)) return [variable];
+    if (variable.type === 'f32' || variable.type === 'bool') return [variable];
     if (!this.#variables.has(variable)) {
-      const length = fitsOneFloat(this.#ranges.variables.get(variable) ?? rangeOf(0)) ? 1 : 2;
+      const length = cellCount(variable.type, this.#ranges.variables.get(variable) ?? rangeOf(0));
       this.#variables.set(
         variable,
         Array.from({ length }, () => ({ type: 'f64' })),
       );
     }
     return this.#variables.get(variable)!;
+  }
+
+  /** In legalized code an `f64` is only selected, or put together from its words. */
+  #double(operation: Operation): Value[] {
+    const [b, w] = [this.#builder, this.#wholes];
+    if (operation.op === 'fromBits')
+      return [1, 0].flatMap((k) => partsOf(w, asHalves(w, this.#word(operation, k)), TYPE_RANGES.u32));
+    const [condition, others] = [this.#condition(operation, 0), this.#parts(operation.args[2]!)];
+    return this.#parts(operation.args[1]!).map((part, k) => b.op('select', condition, part, others[k]!));
   }
 
   #operation(operation: Operation): Value | Whole | Halves {
@@ -253,11 +294,15 @@ class Lowering {
       if (fitsOneFloat(range)) return w.select(condition, asWhole(w, word(1)), asWhole(w, word(2)));
       return choose(w, condition, asHalves(w, word(1)), asHalves(w, word(2)));
     }
+    if (op === 'lowBits' || op === 'highBits') {
+      const parts = this.#parts(args[0]!).slice(op === 'lowBits' ? 0 : 2);
+      return asHalves(w, { signed: false, range: TYPE_RANGES.u32, parts: parts.slice(0, 2) });
+    }
     if (!isInteger(args[0]!.type)) {
-      const x = this.plain(args[0]!);
+      const x = this.#plain(args[0]!);
       if (op === 'convert') return integerFromFloat(w, x);
       if (op !== 'bitcast') {
-        const values = args.map((arg, k) => (arg.type === 'bool' ? this.#condition(operation, k) : this.plain(arg)));
+        const values = args.map((arg, k) => (arg.type === 'bool' ? this.#condition(operation, k) : this.#plain(arg)));
         if (op === 'lt' || op === 'le') this.#compared.set(result, values);
         const value = floatOperation(b, op, values, this.#dialect);
         const compared = op === 'select' && this.#dialect.isGl ? this.#compared.get(args[0]!) : undefined;
@@ -281,9 +326,9 @@ class Lowering {
 
   #load(load: Load): Value[] {
     const w = this.#wholes;
-    const [{ element, range }, id] = this.#sourceOf!(load);
+    const [{ element, range }, id] = this.#sourceOf(load);
     const address = this.#word(load, 1);
-    const size = isWide(element, range) ? 2 : 1;
+    const size = cellCount(element, range);
     const isNear = fitsOneFloat(address.range) && address.range.max < EXACT_LIMIT / size;
     const { low, high } = isNear ? { low: asWhole(w, address), high: undefined } : asHalves(w, address);
     return Array.from({ length: size }, (_, k) => {
@@ -294,9 +339,10 @@ class Lowering {
 
   #call(call: Call): void {
     const builtIn = builtInFor(call.callee.id, this.#dialect);
-    const { args } = mapOperands(call, (value) => this.plain(value)) as Call;
-    if (builtIn) this.#define(call.results[0]!, callBuiltIn(this.#builder, builtIn, args, this.#dialect));
-    else this.#builder.emit({ ...call, args, callee: lowerFunction(call.callee, this.#dialect) });
+    const args = call.args.flatMap((arg) => this.#anyValue(arg));
+    if (builtIn) return this.#define(call.results[0]!, callBuiltIn(this.#builder, builtIn, args, this.#dialect));
+    const parts = [...this.#builder.call(lowerFunction(call.callee, this.#dialect, this.#sourceOf), args)];
+    for (const result of call.results) this.#values.set(result, parts.splice(0, freshParts(result).length));
   }
 
   #marker(marker: Intrinsic): void {
@@ -304,7 +350,8 @@ class Lowering {
     const ranges = this.#ranges.operands.get(marker)!;
     const cells = marker.args.map((arg, k) => {
       if (arg.kind === 'constant') return [];
-      if (!isInteger(arg.type)) return [this.#builder.convert(this.plain(arg), 'f32')];
+      if (arg.type === 'f64') return this.#parts(arg);
+      if (!isInteger(arg.type)) return [this.#builder.convert(this.#plain(arg), 'f32')];
       return partsOf(w, contentOf(w, this.#word(marker, k)), ranges[k] ?? TYPE_RANGES[arg.type]);
     });
     const encodings = marker.args.map((arg, k) =>

@@ -2,6 +2,7 @@
 // where `f64` marks a number that one float holds exactly, and that therefore needs no rounding in any mode.
 import { constant, temp } from '@tessamp/ir';
 import type { Builder, Instruction, Intrinsic, ScalarType, Value } from '@tessamp/ir';
+import { f64HighBits, f64LowBits } from '@tessamp/lang';
 
 /** Functions that each mode provides in its own way. */
 export type Native = 'andBits' | 'highHalf' | 'lowHalf' | 'fromHalves';
@@ -54,16 +55,22 @@ export function threadPosition(builder: Builder, dimension: number = 0): Value {
   return result;
 }
 
-const PARTS = ['whole', 'low', 'high'] as const;
+/** A number, the halves of an integer, and those of an `f64`. */
+const PARTS = ['whole', 'low', 'high', 0, 1, 2, 3] as const;
 
 /** In float code, a parameter is one of the launch's numbers or a 16-bit half of one. */
 export function readScalar(builder: Builder, index: number, part: (typeof PARTS)[number], type: ScalarType): Value {
   return builder.parameter(index * PARTS.length + PARTS.indexOf(part), type);
 }
 
+export function halvesOfDouble(x: number): number[] {
+  return [f64LowBits(x), f64HighBits(x)].flatMap((word) => [word & 0xffff, word >>> 16]);
+}
+
 export function scalarValue(scalar: number, parameters: readonly number[]): number {
   const value = parameters[Math.floor(scalar / PARTS.length)]!;
-  const part = PARTS[scalar % PARTS.length];
+  const part = PARTS[scalar % PARTS.length]!;
+  if (typeof part === 'number') return halvesOfDouble(value)[part]!;
   return part === 'whole' ? value : part === 'low' ? value & 0xffff : value >>> 16;
 }
 

@@ -1,6 +1,6 @@
 // Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
-import { Builder, contains, legalize, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
+import { Builder, contains, inlineCalls, legalize, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
 import type {
   Body,
   Call,
@@ -44,7 +44,7 @@ interface Unit {
 
 // prettier-ignore
 const INFIX = { add: '+', sub: '-', mul: '*', div: '/', eq: '===', ne: '!==', lt: '<', le: '<=', and: '&&', or: '||' };
-/** Float code has no calls to inline, checks or arrays left, and its `f64` is only a mark. */
+/** Float code has no checks or arrays left, and its `f64` is only a mark. */
 const FEATURES: Required<Features> = {
   binary64: true,
   calls: true,
@@ -61,7 +61,9 @@ const UNROLLED_SIZE = 100;
 export function printPass(body: Body, dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
   const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
-  const tuned = dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(simplify(body))) : simplify(body);
+  const simple = simplify(body);
+  const flat = inlineCalls(simple, (callee) => !isPrintable(callee));
+  const tuned = dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(flat)) : flat;
   const code = new Printer(unit).function(legalize({ body: tuned }, FEATURES).body);
   const { arrays, packed } = unit;
   const scalars = [...unit.scalars];
@@ -73,6 +75,15 @@ export function printPass(body: Body, dialect: Dialect): Pass {
   const source = `function (${names.join(', ')}) {\n${code}}`;
   const text = [...[...routines.values()].map((routine) => routine.source), source].join('\n');
   return { source, routines: [...routines.values()], text, arrays, packed, scalars };
+}
+
+/** A gpu.js function takes floats and gives one, and sees none of the kernel's arrays. */
+export function isPrintable({ parameters, body, results }: IrFunction): boolean {
+  return (
+    parameters.length > 0 &&
+    [...parameters, ...results].every(({ type }) => type === 'f32') &&
+    !contains(body, (line) => line.kind === 'load' || isIntrinsic(line, 'read'))
+  );
 }
 
 /** `webasm` works out its lane masks afresh in each iteration, which can take longer than a small body does. */

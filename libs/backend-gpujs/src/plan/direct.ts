@@ -16,8 +16,9 @@ import {
 import type { Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
-import { type FloatCode, type Inputs, isWide, lower } from '../lower/lower.js';
-import { isIntrinsic, marker, readScalar, threadPosition, threadResult } from '../lower/primitives.js';
+import { cellCount } from '../lower/cells.js';
+import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
+import { isIntrinsic, marker, pick, readScalar, threadPosition, threadResult } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { whole, Wholes } from '../lower/wholes.js';
 import { burnFuel, countIterations, guardLoops } from './loops.js';
@@ -215,20 +216,19 @@ export class DirectVariant {
     });
   }
 
-  /** It runs only once no work-item is known to fail, so it has no checks. A wide value takes two threads. */
+  /** It runs only once no work-item is known to fail, so it has no checks. Each cell of a value takes a thread. */
   output(k: number): Pass {
     return this.#pass(k, () => {
       const b = new Builder();
       const w = new Wholes(b, this.#dialect);
-      const isHalved = isWide(this.#outputs[k]!.element, this.ranges[k]!);
-      const [item, half] = w.split(whole(threadPosition(b), rangeOf(0, Infinity)), 2);
+      const width = cellCount(this.#outputs[k]!.element, this.ranges[k]!);
+      const [item, part] = w.split(whole(threadPosition(b), rangeOf(0, Infinity)), width);
       const body = rewrite(withoutFailures(this.code.body), (instruction, inner) => {
         if (!isIntrinsic(instruction, 'record', 'fail')) return undefined;
         if (instruction.immediate !== this.#firstOutput + k) return [];
-        const [low, high] = instruction.args as [Value, Value];
-        return threadResult(isHalved ? inner.op('select', inner.op('eq', half.value, 0), low, high) : low);
+        return threadResult(width > 1 ? pick(inner, part.value, instruction.args) : instruction.args[0]!);
       });
-      return isHalved ? [...b.body, ...withFirstCoordinate(body, item.value)] : body;
+      return width > 1 ? [...b.body, ...withFirstCoordinate(body, item.value)] : body;
     });
   }
 

@@ -1,10 +1,11 @@
 // What both ways of running a kernel start with: the kernel legalized for gpu.js, with its reports as markers.
 import { buffersOf, contains, effectOf, legalize, rewrite, simplify } from '@tessamp/ir';
-import type { Atomic, Body, Features, Kernel, Report, Store } from '@tessamp/ir';
+import type { Atomic, Body, Features, IrFunction, Kernel, Report, Store } from '@tessamp/ir';
 import { countInstructions } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor } from '../lower/floats.js';
 import { marker } from '../lower/primitives.js';
+import { isPrintable } from '../lower/print.js';
 
 /** What a marker means. A write's arguments are the address and then the instruction's own. */
 export type Site =
@@ -19,18 +20,22 @@ export interface Prepared {
 
 /** gpu.js calls a function once for each SIMD lane, so small ones are better inlined. */
 const SMALL_FUNCTION = 16;
+/**
+ * A function of this size that gpu.js cannot call is still kept apart until it is printed. It is then lowered once for
+ * all launches, its variables take no rows in a resumable pass, and its loops use no fuel.
+ */
+const LARGE_FUNCTION = 400;
+
+function staysACall(fn: IrFunction, { loopLimit }: Dialect): boolean {
+  const hidesLoops = loopLimit < Infinity && contains(fn.body, ({ kind }) => kind === 'loop');
+  if (hidesLoops || buffersOf(fn.body).some(({ space }) => space !== 'constant')) return false;
+  return countInstructions(fn.body) > (isPrintable(fn) ? SMALL_FUNCTION : LARGE_FUNCTION);
+}
 
 function featuresOf(dialect: Dialect): Required<Features> {
   return {
     binary64: false,
-    // A gpu.js function takes and gives floats, and sees none of the kernel's arrays.
-    calls: (fn) =>
-      builtInFor(fn.id, dialect) !== undefined ||
-      ([...fn.parameters, ...fn.results].every(({ type }) => type === 'f32') &&
-        fn.parameters.length > 0 &&
-        countInstructions(fn.body) > SMALL_FUNCTION &&
-        buffersOf(fn.body).length === 0 &&
-        (dialect.loopLimit === Infinity || !contains(fn.body, ({ kind }) => kind === 'loop'))),
+    calls: (fn) => builtInFor(fn.id, dialect) !== undefined || staysACall(fn, dialect),
     boundsChecks: false,
     // gpu.js has no local arrays past four elements, and one in memory costs a pass for each read after a write.
     fastArrays: false,
@@ -41,7 +46,7 @@ function featuresOf(dialect: Dialect): Required<Features> {
 
 export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
   const sites: Site[] = [];
-  const legal = legalize({ ...kernel, body: simplify(kernel.body) }, featuresOf(dialect));
+  const legal = legalize({ ...kernel, body: simplify(kernel.body) }, featuresOf(dialect), 'none');
   const body = rewrite(legal.body, (report) => {
     // A work-item's writes reach memory in order, so a fence has nothing to do.
     if (report.kind !== 'report') return report.kind === 'fence' ? [] : undefined;

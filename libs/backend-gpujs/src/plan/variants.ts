@@ -1,5 +1,5 @@
 // Remembers what was generated for the integers of recent launches.
-import type { Kernel } from '@tessamp/ir';
+import { isFloat, type Kernel, valueType } from '@tessamp/ir';
 import { countInstructions, intersect, magnitude, type Range, rangeOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { FloatCode, Inputs } from '../lower/lower.js';
 
@@ -26,7 +26,7 @@ export class Variants<Variant extends { readonly code: FloatCode }> {
    */
   get(given: Inputs): Variant {
     // Nothing is made of a float's value.
-    const parameters = given.parameters.map((range, k) => (this.#types[k]?.type === 'f32' ? rangeOf(0) : range));
+    const parameters = given.parameters.map((range, k) => (isFloat(this.#types[k]?.type ?? 'i32') ? rangeOf(0) : range));
     const exact = { ...given, parameters };
     const previous = this.#previous ?? exact;
     this.#previous = { parameters, threads: given.threads };
@@ -61,7 +61,7 @@ export class Variants<Variant extends { readonly code: FloatCode }> {
   #find(inputs: Inputs): Variant | undefined {
     const variant = this.#byKey.get(keyOf(inputs));
     const fits = variant?.code.sources.every(({ buffer, element, range }) => {
-      const { min, max } = element === 'f32' ? range : inputs.elements(buffer, element);
+      const { min, max } = isFloat(valueType(element)) ? range : inputs.elements(buffer, element);
       return min === range.min && max === range.max;
     });
     return fits ? variant : undefined;

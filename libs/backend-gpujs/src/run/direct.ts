@@ -1,7 +1,8 @@
 // Runs a launch whose work-items write only at their own index.
 import { rangeOf } from '@tessamp/ir/internal';
 import type { Cells } from '../device.js';
-import { type Inputs, isWide } from '../lower/lower.js';
+import { cellCount } from '../lower/cells.js';
+import type { Inputs } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';
 import { EXACT_LIMIT } from '../lower/wholes.js';
 import { type Plane, rangeClass } from '../memory.js';
@@ -37,7 +38,7 @@ export function computeOutputs(plan: DirectPlan, job: Job): Plane[] | undefined 
   if (items > maxCells) return undefined;
   const shape = shapeOf(plan, domain);
   const variant = directVariant(plan, job, (buffer, element) => job.memoryOf(buffer).plane(device, element).range);
-  const widths = plan.outputs.map(({ element }, k) => (isWide(element, variant.ranges[k]!) ? 2 : 1));
+  const widths = plan.outputs.map(({ element }, k) => cellCount(element, variant.ranges[k]!));
   if (widths.some((width) => width * items > maxCells)) return undefined;
 
   const fuel = fuelFor(variant.iterations, items, job.background, job.dialect);

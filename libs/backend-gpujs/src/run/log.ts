@@ -1,7 +1,8 @@
 // Reads what work-items logged in a pass, and carries it out: stores, atomics and debug output.
-import { deliverReport, evaluator, MAX_PRINTED_LINES, reportDropped, valueType } from '@tessamp/ir';
+import { deliverReport, evaluator, isFloat, MAX_PRINTED_LINES, reportDropped, valueType } from '@tessamp/ir';
 import type { Atomic, Buffer, Report, Store } from '@tessamp/ir';
 import type { KernelError, TypedArray } from '@tessamp/lang';
+import { readCells } from '../lower/cells.js';
 import type { Encoding } from '../lower/lower.js';
 import type { Memory } from '../memory.js';
 import type { ResumablePlan } from '../plan/resumable.js';
@@ -17,8 +18,8 @@ export function decode(
   let at = start;
   for (let k = 0; k < encodings.length; k++) {
     const { type, cells: count, constant } = encodings[k]!;
-    const bits = count === 2 ? cells[at]! + cells[at + width]! * 65536 : (constant ?? cells[at]!);
-    values[k] = type === 'f32' ? bits : type === 'u32' ? bits >>> 0 : bits | 0;
+    const bits = constant ?? readCells(cells, at, count, width);
+    values[k] = isFloat(type) ? bits : type === 'u32' ? bits >>> 0 : bits | 0;
     at += count * width;
   }
   return at;

@@ -5,6 +5,7 @@ import { rangeOf } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Cells } from '../device.js';
+import { MAX_CELLS_OF_VALUE } from '../lower/cells.js';
 import type { FloatCode, Inputs, Source } from '../lower/lower.js';
 import type { Pass } from '../lower/print.js';
 import { EXACT_LIMIT } from '../lower/wholes.js';
@@ -188,7 +189,7 @@ class Batch {
     const number = FAILED - cells[lane]!;
     const [site, encodings] = [plan.sites[number]!, code.encodings.get(number)!];
     const values: number[] = [];
-    decode(encodings, this.#pass(1 + 2 * encodings.length), lane + this.#width, this.#width, values);
+    decode(encodings, this.#pass(1 + MAX_CELLS_OF_VALUE * encodings.length), lane + this.#width, this.#width, values);
     return () => site.kind === 'failure' && deliverReport(site.report, values);
   }
 

@@ -1,5 +1,6 @@
-// Flattens a function and all that it calls into code for a register machine. No function is recursive, so each has
+// Flattens functions and all that they call into code for a register machine. No function is recursive, so each has
 // registers of its own, above those of its callees.
+import { LiveIntervals } from '../analysis/live-intervals.js';
 import { Builder, constant } from '../builder.js';
 import { unexpected } from '../kinds.js';
 import type {
@@ -17,20 +18,24 @@ import type {
 } from '../types.js';
 import { functionsOf } from '../walk.js';
 
-/** A `jump` goes to its second operand unless its first is true. Accesses have one operand for their address. */
-export type Action = 'move' | 'jump' | Operation | Load | Store;
+/**
+ * A `jump` goes to its second operand unless its first is true, and a `moveIf` copies its second only if it is. An access
+ * has one operand for its address.
+ */
+export type Action = 'move' | 'moveIf' | 'jump' | Operation | Load | Store;
 
 /** The number of a register, or a constant. */
 export type Operand = number | Constant;
 
 export interface Step {
   readonly action: Action;
-  readonly target: number;
+  readonly target: number | undefined;
+  /** At most two. */
   readonly operands: readonly Operand[];
 }
 
 /** How a function is called: it returns by jumping to the step that `link` holds. */
-export interface Frame {
+interface Frame {
   readonly entry: number;
   readonly link: number;
   readonly parameters: readonly number[];
@@ -49,21 +54,46 @@ type Symbolic = Name | Operand | Mark;
 
 const ALWAYS = /*#__PURE__*/ constant('bool', 0);
 
-export function assemble(root: IrFunction): { steps: Step[]; frame: Frame } {
-  const steps: Step[] = [];
-  const frames = new Map<IrFunction, Frame>();
-  for (const fn of [...functionsOf(root.body), root]) frames.set(fn, assembleFunction(fn, frames, steps));
-  return { steps, frame: frames.get(root)! };
+/** A function takes its arguments from the first registers, and leaves its results there. */
+export interface Program {
+  readonly steps: readonly Step[];
+  /** The step at which each function starts. None starts at `HALT`. */
+  readonly entries: ReadonlyMap<IrFunction, number>;
+  readonly registers: number;
 }
 
-function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>, steps: Step[]): Frame {
+/** A jump to this step ends the run. */
+export const HALT: number = 0;
+
+export function assemble(roots: readonly IrFunction[]): Program {
+  const halt: Step = { action: 'jump', target: undefined, operands: [ALWAYS, constant('i32', HALT)] };
+  const steps: Step[] = [halt];
+  const frames = new Map<IrFunction, Frame>();
+  const reserved = Math.max(...roots.flatMap(({ parameters, results }) => [parameters.length, results.length]));
+  for (const fn of new Set(roots.flatMap((root) => [...functionsOf(root.body), root])))
+    frames.set(fn, assembleFunction(fn, frames, steps, reserved));
+  const entries = new Map<IrFunction, number>();
+  const move = (target: number, source: Operand): void => void steps.push({ action: 'move', target, operands: [source] });
+  for (const root of roots) {
+    const { entry, link, parameters, results } = frames.get(root)!;
+    entries.set(root, steps.length);
+    parameters.forEach((parameter, k) => move(parameter, k));
+    move(link, constant('i32', steps.length + 2));
+    steps.push({ ...halt, operands: [ALWAYS, constant('i32', entry)] });
+    results.forEach((result, k) => move(k, result));
+    steps.push(halt);
+  }
+  return { steps, entries, registers: Math.max(...[...frames.values()].map(({ end }) => end)) };
+}
+
+function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>, steps: Step[], reserved: number): Frame {
   const entry = steps.length;
   const code: { action: Action; target: Symbolic | undefined; operands: Symbolic[] }[] = [];
-  const lives = new Lives();
+  const lives = new LiveIntervals();
   const exits = new Map<Label, Mark>();
   const link: Variable = { type: 'i32' };
   const here = (): number => entry + code.length;
-  let firstFree = 0;
+  let firstFree = reserved;
 
   function emit(action: Action, target: Symbolic | undefined, ...operands: Symbolic[]): void {
     for (const operand of [...operands, target]) if (isName(operand)) lives.mention(operand, here());
@@ -72,8 +102,12 @@ function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>
 
   function flatten(instruction: Instruction): void {
     switch (instruction.kind) {
-      case 'op':
-        return emit(instruction, instruction.result, ...instruction.args);
+      case 'op': {
+        const { op, args, result } = instruction;
+        if (op !== 'select') return emit(instruction, result, ...args);
+        emit('move', result, args[2]!);
+        return emit('moveIf', result, args[0]!, args[1]!);
+      }
       case 'get':
         return emit('move', instruction.result, instruction.variable);
       case 'set':
@@ -150,7 +184,7 @@ function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>
   for (const { action, target, operands } of code) {
     steps.push({
       action,
-      target: target === undefined ? -1 : (resolve(target) as number),
+      target: target === undefined ? undefined : (resolve(target) as number),
       operands: operands.map(resolve),
     });
   }
@@ -160,34 +194,4 @@ function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>
 
 function isName(operand: Symbolic | undefined): operand is Name {
   return typeof operand === 'object' && 'type' in operand && !('value' in operand);
-}
-
-/** The steps over which each name holds a value, and from those, its register. */
-class Lives {
-  readonly #spans = new Map<Name, { first: number; last: number }>();
-
-  mention(name: Name, at: number): void {
-    this.#spans.set(name, { first: this.#spans.get(name)?.first ?? at, last: at });
-  }
-
-  /** A variable that a loop mentions, or a temp that it brings in, must outlast every iteration. */
-  repeat(start: number, end: number): void {
-    for (const [name, span] of this.#spans) {
-      if (span.last < start || ('kind' in name && span.first >= start)) continue;
-      span.first = Math.min(span.first, start);
-      span.last = end;
-    }
-  }
-
-  allocate(firstFree: number): { registers: Map<Name, number>; end: number } {
-    const registers = new Map<Name, number>();
-    const busyUntil: number[] = [];
-    for (const [name, { first, last }] of [...this.#spans].sort(([, a], [, b]) => a.first - b.first)) {
-      const free = busyUntil.findIndex((until) => until < first);
-      const slot = free < 0 ? busyUntil.length : free;
-      busyUntil[slot] = last;
-      registers.set(name, firstFree + slot);
-    }
-    return { registers, end: firstFree + busyUntil.length };
-  }
 }

@@ -1,156 +1,157 @@
-// Runs a large binary64 function as bytecode. A GPU driver inlines every call, and a software addition is some 80
-// instructions, so a math function of a thousand operations would take minutes to compile. An interpreter holds one
-// copy of each operation, and its dispatch costs less than the operation does.
-import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
+// The one function that does a kernel's shared binary64 work, with one copy of each routine. It performs a single
+// operation, or runs a math function as bytecode, so the size of that function has no bearing on the size of the code.
 import { Builder, constant, elementAt, temp } from '../builder.js';
-import { oncePerFunction } from '../rewrite.js';
-import type { ScalarType } from '../scalars.js';
-import type { Access, Constant, ConstantBuffer, IrFunction, LocalBuffer, Value, Variable } from '../types.js';
-import { namer, walk } from '../walk.js';
-import { type Action, assemble, type Operand } from './bytecode.js';
+import { valueType } from '../scalars.js';
+import type { Buffer, Call, Constant, ConstantBuffer, IrFunction, Operation, Value, Variable } from '../types.js';
+import { type Action, assemble, HALT, type Operand, type Program } from './bytecode.js';
+import { Opcodes } from './opcodes.js';
+import { perform, recipeOf } from './recipes.js';
+import { fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from './registers.js';
 
-/** Binary64 operations, counting those of callees, that a function may have and still be compiled as it is. */
-const MAX_INLINED_OPERATIONS = 24;
-/** A step is its action, its target and three operands. */
-const STEP_WORDS = 5;
-const HALT = -1;
-
-const sizeOf = /*#__PURE__*/ oncePerFunction((fn): number => {
-  let size = 0;
-  walk(fn.body, (instruction) => {
-    if (instruction.kind === 'call') size += sizeOf(instruction.callee);
-    const heavy = instruction.kind === 'op' && ['add', 'sub', 'mul', 'div', 'sqrt'].includes(instruction.op);
-    if (heavy && instruction.result.type === 'f64') size++;
-  });
-  return size;
-});
-
-export function isLarge(fn: IrFunction): boolean {
-  return sizeOf(fn) > MAX_INLINED_OPERATIONS;
+export interface Interpreter {
+  /** It takes a request and then operands, and gives results. All but the request are in the form of registers. */
+  readonly fn: IrFunction;
+  /** The request that does the work of one of the instructions that it was made for. */
+  requestFor(instruction: Operation | Call): Constant;
 }
 
-function elementOf(buffer: LocalBuffer | ConstantBuffer, index: Value): Access {
-  return elementAt(buffer, buffer.element, index);
-}
+/** A step is two words: its opcode and target, and its two operands. Each field has 16 bits. */
+const FIELD = 0xffff;
+const NO_TARGET = FIELD;
 
-/** A register holds 64 bits, and every narrower type lies in its low word. */
-function toRegister(b: Builder, value: Value): Value {
-  if (value.type === 'f64') return value;
-  return b.op('fromBits', 0, value.type === 'f32' ? b.op('bitcast', value) : b.convert(value, 'u32'));
-}
-
-function fromRegister(b: Builder, bits: Value, type: ScalarType): Value {
-  if (type === 'f64') return bits;
-  return type === 'f32' ? b.op('bitcast', b.op('lowBits', bits)) : b.convert(b.op('lowBits', bits), type);
-}
-
-function wordsOf({ type, value }: Constant): [low: number, high: number] {
-  return type === 'f64'
-    ? [f64LowBits(value), f64HighBits(value)]
-    : [type === 'f32' ? f32ToBits(value) : value >>> 0, 0];
-}
-
-/** Gives a function that does the same. */
-export function interpreted(fn: IrFunction): IrFunction {
-  const { steps, frame } = assemble(fn);
-  const bufferName = namer('');
-  const actions = new Map<string, { code: number; action: Action }>();
-  const pool = new Map<string, number>();
-  const poolWords: number[] = [];
-
-  function encodeAction(action: Action): number {
-    const key =
-      typeof action === 'string'
-        ? action
-        : action.kind === 'op'
-          ? `${action.op} ${action.args[0]!.type} ${action.result.type}`
-          : `${action.kind} ${bufferName(action.access.buffer)}`;
-    if (!actions.has(key)) actions.set(key, { code: actions.size, action });
-    return actions.get(key)!.code;
+/** `work` holds operations and calls that have a recipe, and calls of functions to interpret. */
+export function interpreterFor(work: readonly (Operation | Call)[], hasArrays: boolean): Interpreter {
+  const direct = work.filter(recipeOf);
+  const roots = [...new Set(work.flatMap((one) => (one.kind === 'call' && !recipeOf(one) ? one.callee : [])))];
+  const program = roots.length > 0 ? assemble(roots) : undefined;
+  const opcodes = new Opcodes([...direct, ...(program?.steps.map(({ action }) => action) ?? [])]);
+  const request = temp('i32');
+  const operands = Array.from({ length: Math.max(2, ...work.map(({ args }) => args.length)) }, () => temp('f64'));
+  const b = new Builder();
+  let results: Value[];
+  if (program) {
+    const resultCount = Math.max(...roots.map((root) => root.results.length));
+    results = interpret(b, { program, opcodes, hasArrays, hasDirect: direct.length > 0, resultCount }, request, operands);
+  } else {
+    const outcome: Variable = { type: 'f64' };
+    opcodes.dispatch(b, b.op('and', request, FIELD), operands, (bits) => b.set(outcome, bits), () => undefined);
+    results = [b.get(outcome)];
   }
+  return {
+    fn: { id: 'soft.shared', parameters: [request, ...operands], body: b.body, results },
+    // The requests above the opcodes are the entries of functions.
+    requestFor: (one) =>
+      constant('i32', one.kind === 'op' || recipeOf(one) ? opcodes.of(one) : opcodes.count + program!.entries.get(one.callee)!),
+  };
+}
 
-  /** A constant is the complement of its place in the pool. */
-  function encodeOperand(operand: Operand = 0): number {
+interface Machine {
+  readonly program: Program;
+  readonly opcodes: Opcodes;
+  readonly hasArrays: boolean;
+  /** Whether some requests are single operations. */
+  readonly hasDirect: boolean;
+  readonly resultCount: number;
+}
+
+/**
+ * One table holds the steps, the constants and the functions' own tables, in cells of two words. An operand is the
+ * number of a register, or beyond those, of a constant.
+ */
+function encode({ steps, registers }: Program, opcodes: Opcodes): ConstantBuffer {
+  const tables: number[] = [];
+  const starts = new Map<Buffer, number>();
+  const constants = new Map<string, { field: number; words: readonly number[] }>();
+  const field = (operand: Operand = 0): number => {
     if (typeof operand === 'number') return operand;
     const words = wordsOf(operand);
-    if (!pool.has(words.join())) pool.set(words.join(), poolWords.push(...words) - 2);
-    return ~pool.get(words.join())!;
-  }
-
-  const data = steps.flatMap(({ action, target, operands }) => [
-    encodeAction(action),
-    target,
-    ...[0, 1, 2].map((k) => encodeOperand(operands[k])),
-  ]);
-  const code: ConstantBuffer = { space: 'constant', name: 'code', element: 'i32', data };
-  const constants: ConstantBuffer = { space: 'constant', name: 'constants', element: 'u32', data: poolWords };
-  const registers: LocalBuffer = { space: 'private', name: 'registers', element: 'f64', length: frame.end };
-  const [counter, fetched, outcome]: Variable[] = [{ type: 'i32' }, { type: 'f64' }, { type: 'f64' }] as const;
-  const b = new Builder();
-  const register = (number: number): Access => elementOf(registers, constant('i32', number));
-
-  function fetch(operand: Value): Value {
-    b.if(
-      b.op('lt', operand, 0),
-      () => {
-        const at = b.op('not', operand);
-        const [low, high] = [at, b.op('add', at, 1)].map((index) => b.load(elementOf(constants, index)));
-        b.set(fetched!, b.op('fromBits', high!, low!));
-      },
-      () => b.set(fetched!, b.load(elementOf(registers, operand))),
-    );
-    return b.get(fetched!);
-  }
-
-  function perform(action: Action, operand: (k: number, type: ScalarType) => Value): void {
-    const give = (value: Value): void => b.set(outcome!, toRegister(b, value));
-    if (action === 'move') return give(operand(0, 'f64'));
-    if (action === 'jump')
-      return b.set(counter!, b.op('select', operand(0, 'bool'), b.get(counter!), operand(1, 'i32')));
-    if (action.kind === 'op') {
-      return give(
-        b.operation(
-          action.op,
-          action.result.type,
-          action.args.map((arg, k) => operand(k, arg.type)),
-        ),
-      );
+    if (!constants.has(words.join())) constants.set(words.join(), { field: registers + constants.size, words });
+    return constants.get(words.join())!.field;
+  };
+  /** A load from a table takes the table's first cell as a second operand, counted back from the end. */
+  const startOf = (table: ConstantBuffer): Constant => {
+    if (!starts.has(table)) {
+      const cells = Array.from(table.data, (value) => wordsOf(constant(valueType(table.element), value)));
+      for (const [low, high] of cells.reverse()) tables.push(high, low);
+      starts.set(table, tables.length / 2);
     }
-    const access = elementOf(action.access.buffer as ConstantBuffer | LocalBuffer, operand(0, 'i32'));
-    if (action.kind === 'load') give(b.load(access));
-    else b.emit({ kind: 'store', access, value: operand(1, action.value.type) });
+    return constant('i32', starts.get(table)!);
+  };
+  const code = steps.flatMap(({ action, target = NO_TARGET, operands: [first, second] }) => {
+    const buffer = typeof action !== 'string' && action.kind === 'load' ? action.access.buffer : undefined;
+    const other = buffer?.space === 'constant' ? startOf(buffer) : second;
+    return [opcodes.of(action) + target * 2 ** 16, field(first) + field(other) * 2 ** 16];
+  });
+  if (registers + constants.size > FIELD) throw new RangeError('The math functions of a kernel have too many constants.');
+  const data = [...code, ...[...constants.values()].flatMap(({ words }) => words), ...tables.reverse()];
+  return { space: 'constant', name: 'bytecode', element: 'u32', data };
+}
+
+function interpret(b: Builder, machine: Machine, request: Value, inputs: readonly Value[]): Value[] {
+  const { program, opcodes, hasDirect } = machine;
+  const table = encode(program, opcodes);
+  const length = Math.max(program.registers, inputs.length);
+  const registers = (machine.hasArrays ? registersInArray : registersInVariables)(b, length);
+  const [counter, head]: [Variable, Variable] = [{ type: 'i32' }, { type: 'u32' }];
+  const [first, second, outcome] = [0, 1, 2].map((): Variable => ({ type: 'f64' })) as [Variable, Variable, Variable];
+  const isWritten: Variable = { type: 'bool' };
+  const cell = (number: Value): Value[] =>
+    [0, 1].map((k) => b.load(elementAt(table, 'u32', b.op('add', b.op('add', number, number), k))));
+  const cellBits = (number: Value): Value => b.op('fromBits', ...cell(number).reverse());
+  const fields = (word: Value): [Value, Value] => [b.convert(b.op('and', word, FIELD), 'i32'), b.convert(b.op('shr', word, 16), 'i32')];
+
+  function fetch(step: Value): void {
+    const [word, operands] = cell(step) as [Value, Value];
+    b.set(head, word);
+    b.set(counter, b.op('add', step, 1));
+    fields(operands).forEach((operand, k) => {
+      const into = k === 0 ? first : second;
+      b.if(
+        b.op('lt', operand, program.registers),
+        () => b.set(into, registers.read(operand)),
+        () => b.set(into, cellBits(b.op('add', operand, program.steps.length - program.registers))),
+      );
+    });
   }
 
-  const parameters = fn.parameters.map(({ type }) => temp(type));
-  const inputs = [constant('i32', HALT), ...parameters];
-  [frame.link, ...frame.parameters].forEach((number, k) => {
-    b.emit({ kind: 'store', access: register(number), value: toRegister(b, inputs[k]!) });
-  });
-  b.set(counter!, constant('i32', frame.entry));
+  function act(action: Action, [x, y]: readonly [Value, Value]): void {
+    const integer = (bits: Value): Value => fromRegister(b, bits, 'i32');
+    if (action === 'move') return;
+    if (action === 'moveIf') {
+      b.set(isWritten, fromRegister(b, x, 'bool'));
+      return b.set(outcome, y);
+    }
+    if (action === 'jump') return b.set(counter, b.op('select', fromRegister(b, x, 'bool'), b.get(counter), integer(y)));
+    if (action.kind === 'op') {
+      const operands = action.args.map(({ type }, k) => fromRegister(b, k === 0 ? x : y, type));
+      return b.set(outcome, toRegister(b, perform(b, action, operands)));
+    }
+    const { buffer, element } = action.access;
+    if (buffer.space === 'constant')
+      return b.set(outcome, cellBits(b.op('add', b.op('sub', integer(x), integer(y)), table.data.length / 2)));
+    const access = elementAt(buffer, element, integer(x));
+    if (action.kind === 'load') b.set(outcome, toRegister(b, b.load(access)));
+    else b.emit({ kind: 'store', access, value: fromRegister(b, y, action.value.type) });
+  }
+
+  inputs.forEach((input, k) => registers.write(constant('i32', k), input));
+  // A single operation is a step that is already fetched, whose target is register 0, and after which comes `HALT`.
+  b.set(counter, b.op('max', b.op('sub', request, opcodes.count), HALT));
+  if (hasDirect) {
+    b.set(head, b.convert(request, 'u32'));
+    [first, second].forEach((variable, k) => b.set(variable, inputs[k]!));
+  }
   b.region('loop', (exit) => {
-    const step = b.get(counter!);
-    b.if(b.op('eq', step, HALT), () => b.break(exit));
-    b.set(counter!, b.op('add', step, 1));
-    const field = (k: number): Value => b.load(elementOf(code, b.op('add', b.op('mul', step, STEP_WORDS), k)));
-    const [opcode, target, ...common] = [field(0), field(1), fetch(field(2)), fetch(field(3))];
-    const operand = (k: number, type: ScalarType): Value => fromRegister(b, common[k] ?? fetch(field(4)), type);
-    const dispatch = (cases: readonly { code: number; action: Action }[]): void => {
-      if (cases.length === 1) return perform(cases[0]!.action, operand);
-      const middle = cases.length >> 1;
-      b.if(
-        b.op('lt', opcode, cases[middle]!.code),
-        () => dispatch(cases.slice(0, middle)),
-        () => dispatch(cases.slice(middle)),
-      );
-    };
-    b.set(outcome!, common[0]!);
-    dispatch([...actions.values()]);
-    b.if(b.op('le', 0, target), () =>
-      b.emit({ kind: 'store', access: elementOf(registers, target), value: b.get(outcome!) }),
-    );
+    const step = b.get(counter);
+    if (hasDirect) b.if(b.op('ne', step, HALT), () => fetch(step));
+    else fetch(step);
+    const [opcode, target] = fields(b.get(head));
+    const operands = [b.get(first), b.get(second)] as const;
+    b.set(outcome, operands[0]);
+    b.set(isWritten, b.op('ne', target, NO_TARGET));
+    opcodes.dispatch(b, opcode, operands, (bits) => b.set(outcome, bits), (action) => act(action, operands));
+    b.if(b.get(isWritten), () => registers.write(target, b.get(outcome)));
+    b.if(b.op('eq', b.get(counter), HALT), () => b.break(exit));
   });
-  const results = frame.results.map((result, k) =>
-    typeof result === 'number' ? fromRegister(b, b.load(register(result)), fn.results[k]!.type) : result,
-  );
-  return { id: fn.id, parameters, body: b.body, results };
+  return Array.from({ length: machine.resultCount }, (_, k) => registers.read(constant('i32', k)));
 }

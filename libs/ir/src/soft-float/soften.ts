@@ -1,95 +1,87 @@
-// Replaces binary64 arithmetic by calls to integer routines. Their source is in tools/soft-float.
-import { type Builder, constant } from '../builder.js';
-import type { FloatOp, TransferOp } from '../ops.js';
-import { simplifyFunction } from '../passes/simplify.js';
-import { type Code, oncePerFunction, Rewriter, type Rule } from '../rewrite.js';
-import { parseFunction } from '../text/parse.js';
-import type { Body, IrFunction, Operation, Value } from '../types.js';
+// Replaces binary64 arithmetic by integer routines: by a call where an operation stands, or by a request to code that
+// many operations share.
+import { Builder } from '../builder.js';
+import { childrenOf, mapChildren, resultsOf } from '../kinds.js';
+import { inlineCalls } from '../passes/inline.js';
+import { shareCode } from '../passes/share-code.js';
+import { simplify } from '../passes/simplify.js';
+import { cloneBody, rewrite } from '../rewrite.js';
+import type { Body, Call, Instruction, IrFunction, Operation, Variable } from '../types.js';
 import { verified } from '../verify.js';
-import { DIRECTION, ORDER, SIGN } from './codes.js';
-import * as routines from './generated.js';
-import { interpreted, isLarge } from './interpreter.js';
+import { contains, freeNamesOf, walk } from '../walk.js';
+import { interpreterFor } from './interpreter.js';
+import { isArithmetic, perform } from './recipes.js';
+import { fromRegister, toRegister } from './registers.js';
+import { type Copies, isInterpreted, Sharing, smallFunctionsOf } from './sharing.js';
 
-const parsed = /*#__PURE__*/ new Map<string, IrFunction>();
+interface Target {
+  readonly copies: Copies;
+  readonly hasArrays: boolean;
+}
+
+/** A call of this stands for the shared code, until that is in place. */
+const SHARED: IrFunction = { id: 'soft.site', parameters: [], body: [], results: [] };
+const isSite = (instruction: Instruction): boolean => instruction.kind === 'call' && instruction.callee === SHARED;
 
 /** The result gives the bits that the original would, but for the sign and payload of a NaN. */
-export function softenDoubles(body: Body): Body {
-  return softenCode({ body, results: [] }).body;
+export function softenDoubles(original: Body, target: Target): Body {
+  if (!contains(original, (line) => isArithmetic(line) || isInterpreted(line))) return original;
+  const simple = simplify(original);
+  const body = simplify(inlineCalls(simple, smallFunctionsOf(simple)));
+  const shared = shareBetweenBarriers(body, new Sharing(body, target.copies), target);
+  const soft = rewrite(shared, (line, b) => (isArithmetic(line) ? perform(b, line, line.args) : undefined));
+  return verified('softenDoubles', original, soft);
 }
 
-function softenCode<F extends Code>(code: F): F {
-  const rule: Rule = (instruction, b) => {
-    if (instruction.kind === 'call') return { ...instruction, callee: softenFunction(instruction.callee) };
-    const isDouble =
-      instruction.kind === 'op' && [instruction.result, instruction.args[0]!].some(({ type }) => type === 'f64');
-    return isDouble ? soften(instruction, b) : undefined;
-  };
-  return verified('softenDoubles', code, new Rewriter(rule).function(code));
+/** Work-items come to shared code from different places, so it cannot span a barrier. */
+function shareBetweenBarriers(list: Body, sharing: Sharing, target: Target): Body {
+  const hasWork = (body: Body): boolean => contains(body, sharing.isShared);
+  const descend = (parent: Instruction): Instruction =>
+    mapChildren(parent, (child) => shareBetweenBarriers(child, sharing, target));
+  if (!hasWork(list)) return list;
+  const barriers = list.flatMap((line, k) => (contains([line], ({ kind }) => kind === 'barrier') ? k : []));
+  return [...barriers, list.length].flatMap((end, n) => {
+    const start = (barriers[n - 1] ?? -1) + 1;
+    const [run, divider] = [list.slice(start, end), list.slice(end, end + 1).map(descend)];
+    const [first, last] = [run.findIndex((line) => hasWork([line])), run.findLastIndex((line) => hasWork([line]))];
+    if (first < 0) return [...run, ...divider];
+    // The less that becomes a coroutine, the more keeps its speed: above all, what is outside a rare branch.
+    const isInOneList = first === last && childrenOf(run[first]!).filter(hasWork).length === 1;
+    const span = isInOneList
+      ? [descend(run[first]!)]
+      : share(run.slice(first, last + 1), list.slice(start + last + 1), sharing, target);
+    return [...run.slice(0, first), ...span, ...run.slice(last + 1), ...divider];
+  });
 }
 
-const softenFunction = /*#__PURE__*/ oncePerFunction((fn): IrFunction =>
-  softenCode(isLarge(fn) ? interpreted(simplifyFunction(fn)) : fn),
-);
+/** `rest` is what follows the span in its list. */
+function share(span: Body, rest: Body, sharing: Sharing, { hasArrays }: Target): Body {
+  const work: (Operation | Call)[] = [];
+  walk(span, (line) => sharing.isShared(line) && work.push(line as Operation | Call));
+  if (!sharing.pays(work)) return span;
+  const { fn, requestFor } = interpreterFor(work, hasArrays);
+  const inputs = fn.parameters.map(({ type }): Variable => ({ type }));
+  const outputs = fn.results.map(({ type }): Variable => ({ type }));
 
-/** Gives nothing for an operation that only moves bits. */
-function soften({ op: name, args, result }: Operation, b: Builder): Value | undefined {
-  const op = name as FloatOp | TransferOp;
-  const [x, y] = args as [Value, Value];
-  const split = (value: Value): [Value, Value] => [b.op('highBits', value), b.op('lowBits', value)];
-  const join = ([high, low]: Value[]): Value => b.op('fromBits', b.convert(high!, 'u32'), b.convert(low!, 'u32'));
-  const call = (text: string, ...words: Value[]): Value[] => {
-    const callee = parsed.get(text) ?? parsed.set(text, parseFunction(text)).get(text)!;
-    return b.call(
-      callee,
-      words.map((word) => b.convert(word, 'i32')),
-    );
-  };
-  const negated = ([high, low]: [Value, Value]): Value[] => [b.op('xor', high, SIGN), low];
-  const order = (first: Value, second: Value): Value => call(routines.compare, ...split(first), ...split(second))[0]!;
-  switch (op) {
-    case 'add':
-      return join(call(routines.add, ...split(x), ...split(y)));
-    case 'sub':
-      return join(call(routines.add, ...split(x), ...negated(split(y))));
-    case 'mul':
-      return join(call(routines.multiply, ...split(x), ...split(y)));
-    case 'div':
-      return join(call(routines.divide, ...split(x), ...split(y)));
-    case 'sqrt':
-      return join(call(routines.squareRoot, ...split(x)));
-    case 'neg':
-      return join(negated(split(x)));
-    case 'abs':
-      return join([b.op('and', b.op('highBits', x), ~SIGN), b.op('lowBits', x)]);
-    case 'floor':
-    case 'ceil':
-    case 'trunc':
-    case 'nearest':
-      return join(call(routines.toWhole, ...split(x), constant('i32', DIRECTION[op])));
-    case 'eq':
-    case 'ne':
-    case 'le':
-    case 'lt':
-      return b.op(op, order(x, y), ORDER.equal);
-    case 'min':
-    case 'max': {
-      const found = order(x, y);
-      const is = (name: keyof typeof ORDER): Value => b.op('eq', found, ORDER[name]);
-      const [high, low] = split(x);
-      // Equal numbers differ at most in the sign of a zero.
-      const either = join([b.op(op === 'min' ? 'or' : 'and', high, b.op('highBits', y)), low]);
-      const chosen = b.op('select', is('equal'), either, b.op('select', is(op === 'min' ? 'less' : 'greater'), x, y));
-      return b.op('select', is('unordered'), NaN, chosen);
-    }
-    case 'convert':
-      if (x.type === 'f32') return join(call(routines.fromSingle, b.op('bitcast', x)));
-      if (x.type === 'i32') return join(call(routines.fromInteger, b.op('abs', x), x));
-      if (x.type === 'u32') return join(call(routines.fromInteger, x, constant('i32', 0)));
-      x.type satisfies 'f64' | 'bool';
-      if (result.type === 'f32') return b.op('bitcast', b.convert(call(routines.toSingle, ...split(x))[0]!, 'u32'));
-      return b.convert(call(routines.toInteger, ...split(x))[0]!, result.type);
-    default:
-      op satisfies 'select' | 'bitcast' | 'highBits' | 'lowBits' | 'fromBits';
-      return undefined;
-  }
+  const b = new Builder();
+  b.call(fn, inputs.map((input) => b.get(input))).forEach((result, k) => b.set(outputs[k]!, result));
+  // A function would clear its array of registers at every call.
+  const shared = hasArrays ? inlineCalls(b.body, (callee) => callee === fn) : b.body;
+
+  const requesting = rewrite(span, (line, inner, original) => {
+    if (!sharing.isShared(original)) return undefined;
+    const one = line as Operation | Call;
+    [requestFor(one), ...one.args.map((arg) => toRegister(inner, arg))].forEach((value, k) => inner.set(inputs[k]!, value));
+    if (work.length > 1) inner.call(SHARED, []);
+    else for (const instruction of cloneBody(shared)) inner.emit(instruction);
+    resultsOf(one).forEach((result, k) => {
+      const value = fromRegister(inner, inner.get(outputs[k]!), result.type);
+      // Code after the span knows the result by its old name.
+      const holder: Variable = { type: result.type };
+      inner.set(holder, value);
+      inner.emit({ kind: 'get', result, variable: holder });
+    });
+    return [];
+  });
+  return work.length > 1 ? shareCode(requesting, isSite, shared, new Set(freeNamesOf(rest))) : requesting;
 }
