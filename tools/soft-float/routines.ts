@@ -5,7 +5,19 @@ import { compileLibraryFunction } from '../../libs/compiler/src/library.js';
 import { add, divide, multiply, remainder, squareRoot } from './arithmetic.js';
 import { compare, fromInteger, fromSingle, toInteger, toSingle, toWhole } from './conversions.js';
 
-const ROUTINES = { add, multiply, divide, remainder, squareRoot, compare, fromInteger, toInteger, fromSingle, toSingle, toWhole };
+const ROUTINES = {
+  add,
+  multiply,
+  divide,
+  remainder,
+  squareRoot,
+  compare,
+  fromInteger,
+  toInteger,
+  fromSingle,
+  toSingle,
+  toWhole,
+};
 
 export const GENERATED: URL = new URL('../../libs/ir/src/soft-float/generated.ts', import.meta.url);
 

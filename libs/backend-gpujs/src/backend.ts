@@ -28,6 +28,7 @@ export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Prog
     isEmulated,
     isDebug: false,
     supportsDoublePrecision: true,
+    emulatesDoublePrecision: true,
     canBlock: true,
     maxTileSize: 1024,
     maxTileMemoryBytes: 64 * 1024,

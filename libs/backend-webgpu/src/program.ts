@@ -127,7 +127,9 @@ export class Program {
 
   #variant({ folding, unproved: needed, copies }: Variation): Variant {
     const suits = (variant: Variant): boolean =>
-      variant.folding === folding && variant.copies === copies && [...needed].every((subject) => variant.unproved.has(subject));
+      variant.folding === folding &&
+      variant.copies === copies &&
+      [...needed].every((subject) => variant.unproved.has(subject));
     const [best] = this.variants.filter(suits).sort((a, b) => countChecks(a.unproved) - countChecks(b.unproved));
     const full = this.variants.length >= MAX_SHADERS;
     const checks = countChecks(needed) > 0;

@@ -214,7 +214,8 @@ class Lowering {
     const [b, w] = [this.#builder, this.#wholes];
     switch (instruction.kind) {
       case 'op':
-        if (instruction.result.type === 'f64') return void this.#values.set(instruction.result, this.#double(instruction));
+        if (instruction.result.type === 'f64')
+          return void this.#values.set(instruction.result, this.#double(instruction));
         return this.#define(instruction.result, this.#operation(instruction));
       case 'builtin':
         return this.#define(instruction.result, threadPosition(b, instruction.dimension));
@@ -222,7 +223,8 @@ class Lowering {
         const { index, result } = instruction;
         const range = this.#ranges.temps.get(result)!;
         const count = cellCount(result.type, range);
-        const parts = count === 1 ? (['whole'] as const) : count === 2 ? (['low', 'high'] as const) : ([0, 1, 2, 3] as const);
+        const parts =
+          count === 1 ? (['whole'] as const) : count === 2 ? (['low', 'high'] as const) : ([0, 1, 2, 3] as const);
         const values = parts.map((part) => readScalar(b, index, part, result.type === 'f32' ? 'f32' : 'f64'));
         return void this.#values.set(result, result.type === 'bool' ? [b.op('ne', values[0]!, 0)] : values);
       }

@@ -1,6 +1,17 @@
 // Prints float code as gpu.js source. It keeps to forms whose types every mode infers alike: all numbers are floats,
 // an index is a plain name, and no loop has gpu.js's cap unless the driver has one too.
-import { Builder, contains, inlineCalls, legalize, operandsOf, resultsOf, rewrite, simplify, variablesOf, walk } from '@tessamp/ir';
+import {
+  Builder,
+  contains,
+  inlineCalls,
+  legalize,
+  operandsOf,
+  resultsOf,
+  rewrite,
+  simplify,
+  variablesOf,
+  walk,
+} from '@tessamp/ir';
 import type {
   Body,
   Call,

@@ -26,7 +26,9 @@ export class Variants<Variant extends { readonly code: FloatCode }> {
    */
   get(given: Inputs): Variant {
     // Nothing is made of a float's value.
-    const parameters = given.parameters.map((range, k) => (isFloat(this.#types[k]?.type ?? 'i32') ? rangeOf(0) : range));
+    const parameters = given.parameters.map((range, k) =>
+      isFloat(this.#types[k]?.type ?? 'i32') ? rangeOf(0) : range,
+    );
     const exact = { ...given, parameters };
     const previous = this.#previous ?? exact;
     this.#previous = { parameters, threads: given.threads };

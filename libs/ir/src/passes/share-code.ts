@@ -31,12 +31,17 @@ interface Stretch {
 export function shareCode(body: Body, isSite: IsSite, shared: Body, escaping: ReadonlySet<Value | Label>): Body {
   const b = new Builder();
   // These cost nothing to keep, and back ends recognise them by their definitions.
-  const rest = rewrite(body, (line) => (line.kind === 'parameter' || line.kind === 'builtin' ? (b.emit(line), []) : line));
+  const rest = rewrite(body, (line) =>
+    line.kind === 'parameter' || line.kind === 'builtin' ? (b.emit(line), []) : line,
+  );
   const exports = rest
     .flatMap(resultsOf)
     .filter((result) => escaping.has(result))
     .map((result) => ({ result, variable: { type: result.type } }));
-  const saving: Body = [...rest, ...exports.map(({ result, variable }) => ({ kind: 'set', variable, value: result }) as const)];
+  const saving: Body = [
+    ...rest,
+    ...exports.map(({ result, variable }) => ({ kind: 'set', variable, value: result }) as const),
+  ];
   const { stretches, carriers } = divide(cloneBody(saving), isSite);
   const state: Variable = { type: 'i32' };
   b.set(state, constant('i32', 0));
@@ -83,7 +88,8 @@ function divide(body: Body, isSite: IsSite): { stretches: Stretch[]; carriers: M
   const carriers = new Map<Value, Variable>();
   for (const [type, ofType] of intervals) {
     const variables: Variable[] = [];
-    for (const [name, register] of ofType.allocate().registers) carriers.set(name as Temp, (variables[register] ??= { type }));
+    for (const [name, register] of ofType.allocate().registers)
+      carriers.set(name as Temp, (variables[register] ??= { type }));
   }
   return { stretches, carriers };
 }

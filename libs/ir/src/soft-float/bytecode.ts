@@ -73,7 +73,8 @@ export function assemble(roots: readonly IrFunction[]): Program {
   for (const fn of new Set(roots.flatMap((root) => [...functionsOf(root.body), root])))
     frames.set(fn, assembleFunction(fn, frames, steps, reserved));
   const entries = new Map<IrFunction, number>();
-  const move = (target: number, source: Operand): void => void steps.push({ action: 'move', target, operands: [source] });
+  const move = (target: number, source: Operand): void =>
+    void steps.push({ action: 'move', target, operands: [source] });
   for (const root of roots) {
     const { entry, link, parameters, results } = frames.get(root)!;
     entries.set(root, steps.length);
@@ -86,7 +87,12 @@ export function assemble(roots: readonly IrFunction[]): Program {
   return { steps, entries, registers: Math.max(...[...frames.values()].map(({ end }) => end)) };
 }
 
-function assembleFunction(fn: IrFunction, frames: ReadonlyMap<IrFunction, Frame>, steps: Step[], reserved: number): Frame {
+function assembleFunction(
+  fn: IrFunction,
+  frames: ReadonlyMap<IrFunction, Frame>,
+  steps: Step[],
+  reserved: number,
+): Frame {
   const entry = steps.length;
   const code: { action: Action; target: Symbolic | undefined; operands: Symbolic[] }[] = [];
   const lives = new LiveIntervals();

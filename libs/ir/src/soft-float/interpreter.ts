@@ -31,17 +31,31 @@ export function interpreterFor(work: readonly (Operation | Call)[], hasArrays: b
   let results: Value[];
   if (program) {
     const resultCount = Math.max(...roots.map((root) => root.results.length));
-    results = interpret(b, { program, opcodes, hasArrays, hasDirect: direct.length > 0, resultCount }, request, operands);
+    results = interpret(
+      b,
+      { program, opcodes, hasArrays, hasDirect: direct.length > 0, resultCount },
+      request,
+      operands,
+    );
   } else {
     const outcome: Variable = { type: 'f64' };
-    opcodes.dispatch(b, b.op('and', request, FIELD), operands, (bits) => b.set(outcome, bits), () => undefined);
+    opcodes.dispatch(
+      b,
+      b.op('and', request, FIELD),
+      operands,
+      (bits) => b.set(outcome, bits),
+      () => undefined,
+    );
     results = [b.get(outcome)];
   }
   return {
     fn: { id: 'soft.shared', parameters: [request, ...operands], body: b.body, results },
     // The requests above the opcodes are the entries of functions.
     requestFor: (one) =>
-      constant('i32', one.kind === 'op' || recipeOf(one) ? opcodes.of(one) : opcodes.count + program!.entries.get(one.callee)!),
+      constant(
+        'i32',
+        one.kind === 'op' || recipeOf(one) ? opcodes.of(one) : opcodes.count + program!.entries.get(one.callee)!,
+      ),
   };
 }
 
@@ -82,7 +96,8 @@ function encode({ steps, registers }: Program, opcodes: Opcodes): ConstantBuffer
     const other = buffer?.space === 'constant' ? startOf(buffer) : second;
     return [opcodes.of(action) + target * 2 ** 16, field(first) + field(other) * 2 ** 16];
   });
-  if (registers + constants.size > FIELD) throw new RangeError('The math functions of a kernel have too many constants.');
+  if (registers + constants.size > FIELD)
+    throw new RangeError('The math functions of a kernel have too many constants.');
   const data = [...code, ...[...constants.values()].flatMap(({ words }) => words), ...tables.reverse()];
   return { space: 'constant', name: 'bytecode', element: 'u32', data };
 }
@@ -98,7 +113,10 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
   const cell = (number: Value): Value[] =>
     [0, 1].map((k) => b.load(elementAt(table, 'u32', b.op('add', b.op('add', number, number), k))));
   const cellBits = (number: Value): Value => b.op('fromBits', ...cell(number).reverse());
-  const fields = (word: Value): [Value, Value] => [b.convert(b.op('and', word, FIELD), 'i32'), b.convert(b.op('shr', word, 16), 'i32')];
+  const fields = (word: Value): [Value, Value] => [
+    b.convert(b.op('and', word, FIELD), 'i32'),
+    b.convert(b.op('shr', word, 16), 'i32'),
+  ];
 
   function fetch(step: Value): void {
     const [word, operands] = cell(step) as [Value, Value];
@@ -121,7 +139,8 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
       b.set(isWritten, fromRegister(b, x, 'bool'));
       return b.set(outcome, y);
     }
-    if (action === 'jump') return b.set(counter, b.op('select', fromRegister(b, x, 'bool'), b.get(counter), integer(y)));
+    if (action === 'jump')
+      return b.set(counter, b.op('select', fromRegister(b, x, 'bool'), b.get(counter), integer(y)));
     if (action.kind === 'op') {
       const operands = action.args.map(({ type }, k) => fromRegister(b, k === 0 ? x : y, type));
       return b.set(outcome, toRegister(b, perform(b, action, operands)));
@@ -149,7 +168,13 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
     const operands = [b.get(first), b.get(second)] as const;
     b.set(outcome, operands[0]);
     b.set(isWritten, b.op('ne', target, NO_TARGET));
-    opcodes.dispatch(b, opcode, operands, (bits) => b.set(outcome, bits), (action) => act(action, operands));
+    opcodes.dispatch(
+      b,
+      opcode,
+      operands,
+      (bits) => b.set(outcome, bits),
+      (action) => act(action, operands),
+    );
     b.if(b.get(isWritten), () => registers.write(target, b.get(outcome)));
     b.if(b.op('eq', b.get(counter), HALT), () => b.break(exit));
   });

@@ -49,13 +49,21 @@ export class Opcodes {
   }
 
   /** Runs the task that `opcode` names. `give` takes the result of a routine, and `other` writes every other task. */
-  dispatch(b: Builder, opcode: Value, operands: readonly Value[], give: (bits: Value) => void, other: (task: Action) => void): void {
+  dispatch(
+    b: Builder,
+    opcode: Value,
+    operands: readonly Value[],
+    give: (bits: Value) => void,
+    other: (task: Action) => void,
+  ): void {
     const choose = (groups: readonly Group[]): void => {
       if (groups.length === 1) {
         const { tasks, first } = groups[0]!;
         const [task] = tasks.values();
         if (typeof task === 'string' || !recipeOf(task!)) return other(task as Action);
-        return give(callOnce(b, [...tasks.values()] as (Operation | Call)[], (k) => b.op('eq', opcode, first + k), operands));
+        return give(
+          callOnce(b, [...tasks.values()] as (Operation | Call)[], (k) => b.op('eq', opcode, first + k), operands),
+        );
       }
       let [middle, excess] = [0, groups.reduce((sum, { uses }) => sum + uses, 0)];
       do excess -= 2 * groups[middle++]!.uses;
@@ -79,11 +87,21 @@ export class Opcodes {
 }
 
 /** One call for all the tasks of a routine, with selects among their arguments and among their results. */
-function callOnce(b: Builder, tasks: readonly (Operation | Call)[], isChosen: (k: number) => Value, bits: readonly Value[]): Value {
+function callOnce(
+  b: Builder,
+  tasks: readonly (Operation | Call)[],
+  isChosen: (k: number) => Value,
+  bits: readonly Value[],
+): Value {
   const recipes = tasks.map((task) => recipeOf(task)!);
-  const typed = (k: number): Value[] => tasks[k]!.args.map(({ type }: { type: ScalarType }, j) => fromRegister(b, bits[j]!, type));
-  const chosen = (values: readonly Value[]): Value => values.reduce((rest, value, k) => b.op('select', isChosen(k), value, rest));
+  const typed = (k: number): Value[] =>
+    tasks[k]!.args.map(({ type }: { type: ScalarType }, j) => fromRegister(b, bits[j]!, type));
+  const chosen = (values: readonly Value[]): Value =>
+    values.reduce((rest, value, k) => b.op('select', isChosen(k), value, rest));
   const lists = recipes.map((recipe, k) => argumentsFor(b, recipe, typed(k)));
-  const words = b.call(routineOf(recipes[0]!), lists[0]!.map((_, j) => chosen(lists.map((list) => list[j]!))));
+  const words = b.call(
+    routineOf(recipes[0]!),
+    lists[0]!.map((_, j) => chosen(lists.map((list) => list[j]!))),
+  );
   return chosen(recipes.map((recipe, k) => toRegister(b, resultFrom(b, recipe, words, typed(k)))));
 }

@@ -51,9 +51,12 @@ export function smallFunctionsOf(body: Body): (callee: IrFunction) => boolean {
   const sizes: number[] = [];
   walk(body, (line) => line.kind === 'call' && isInterpreted(line) && sizes.push(inlinedSize(line.callee)));
   let total = 0;
-  const tooLarge = sizes.sort((a, b) => a - b).find((size) => size > SMALL_FUNCTION || (total += size) > FUNCTION_BUDGET);
+  const tooLarge = sizes
+    .sort((a, b) => a - b)
+    .find((size) => size > SMALL_FUNCTION || (total += size) > FUNCTION_BUDGET);
   return (callee) =>
-    isInterpreted({ kind: 'call', callee, args: [], results: [] }) && inlinedSize(callee) < (tooLarge ?? SMALL_FUNCTION + 1);
+    isInterpreted({ kind: 'call', callee, args: [], results: [] }) &&
+    inlinedSize(callee) < (tooLarge ?? SMALL_FUNCTION + 1);
 }
 
 export class Sharing {
@@ -69,7 +72,7 @@ export class Sharing {
       for (const instruction of list) {
         if (sizeOf(instruction) > site) group.members.push(instruction);
         if (instruction.kind === 'loop') open(instruction.body, group.depth + 1);
-        else if (instruction.kind === 'if' && 'rare' in instruction && instruction.rare) survey(instruction.else, group);
+        else if (instruction.kind === 'if' && instruction.rare) survey(instruction.else, group);
         else for (const child of childrenOf(instruction)) survey(child, group);
       }
     };

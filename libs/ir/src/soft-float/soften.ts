@@ -64,14 +64,19 @@ function share(span: Body, rest: Body, sharing: Sharing, { hasArrays }: Target):
   const outputs = fn.results.map(({ type }): Variable => ({ type }));
 
   const b = new Builder();
-  b.call(fn, inputs.map((input) => b.get(input))).forEach((result, k) => b.set(outputs[k]!, result));
+  b.call(
+    fn,
+    inputs.map((input) => b.get(input)),
+  ).forEach((result, k) => b.set(outputs[k]!, result));
   // A function would clear its array of registers at every call.
   const shared = hasArrays ? inlineCalls(b.body, (callee) => callee === fn) : b.body;
 
   const requesting = rewrite(span, (line, inner, original) => {
     if (!sharing.isShared(original)) return undefined;
     const one = line as Operation | Call;
-    [requestFor(one), ...one.args.map((arg) => toRegister(inner, arg))].forEach((value, k) => inner.set(inputs[k]!, value));
+    [requestFor(one), ...one.args.map((arg) => toRegister(inner, arg))].forEach((value, k) =>
+      inner.set(inputs[k]!, value),
+    );
     if (work.length > 1) inner.call(SHARED, []);
     else for (const instruction of cloneBody(shared)) inner.emit(instruction);
     resultsOf(one).forEach((result, k) => {
