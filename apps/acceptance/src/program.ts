@@ -10,9 +10,8 @@ export interface Job {
 }
 
 async function runExamples(name: AcceleratorName): Promise<Record<string, number[]>> {
-  const { defaultView, supportsDoublePrecision } = await openAccelerator(name);
-  const examples: Record<string, Example> = { imports, escapeTimes, statements, casts, privateFields, fast };
-  if (supportsDoublePrecision) examples['precise'] = precise;
+  const { defaultView } = await openAccelerator(name);
+  const examples: Record<string, Example> = { imports, escapeTimes, statements, casts, privateFields, fast, precise };
   const results: Record<string, number[]> = {};
   for (const [title, example] of Object.entries(examples)) results[title] = [...(await example(defaultView))];
   return results;

@@ -6,24 +6,23 @@ import { Project } from './project.js';
 import { buildForBrowser, BUNDLERS, COVERAGE, TRANSPILERS } from './toolchains.js';
 
 // Worked out by hand, or from the literature.
-const SINGLE = {
+const RESULTS = {
   imports: [46, 9.5, 17, 7, 5, 9],
   escapeTimes: [100, 3, 1, 5],
   statements: [0.25, 9, 0, 1],
   casts: [16777216, 1431655765, 6, 1364076727, 523],
   privateFields: [11 * (16 + 64) + 400, 11 * (9 + 49) + 400, 11 * (4 + 36) + 400, 11 * (1 + 25) + 400],
   fast: [302, 871],
+  precise: [10 / 3, 10, Math.LN10],
 };
-const DOUBLE = { ...SINGLE, precise: [10 / 3, 10, Math.LN10] };
-const RESULTS = { wasm: DOUBLE, reference: DOUBLE, gpujs: SINGLE, webgpu: DOUBLE };
-const ACCELERATORS = Object.keys(RESULTS).filter((name) => hasDevice || name !== 'webgpu');
+const ACCELERATORS = ['wasm', 'reference', 'gpujs', 'webgpu'].filter((name) => hasDevice || name !== 'webgpu');
 
 function expected({ accelerators, everyMathFunction }) {
   return {
     hasTwoCopies: true,
     // Fifty times the sum of the first 999 triangular numbers.
     background: (50 * 999 * 1000 * 1001) / 6,
-    ...Object.fromEntries(accelerators.map((name) => [name, RESULTS[name]])),
+    ...Object.fromEntries(accelerators.map((name) => [name, RESULTS])),
     ...(everyMathFunction && { math: mathOnHost() }),
   };
 }

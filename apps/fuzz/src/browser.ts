@@ -20,7 +20,7 @@ export async function inChromium(mode: GpujsMode): Promise<Target> {
   await page.addScriptTag({ content: outputFiles[0]!.text });
   return {
     name: `gpujs:${mode}`,
-    profiles: ['gl'],
+    profiles: ['gpu'],
     isApproximate: true,
     async run(program) {
       const outcome = await page.evaluate<PageOutcome>(`fuzz.run(...${JSON.stringify([mode, program])})`);

@@ -30,7 +30,7 @@ export interface Suite {
 }
 
 /** The usual share of each profile. */
-const MIX: readonly Profile[] = ['exact', 'loose', 'exact', 'single', 'exact', 'loose', 'gpu', 'gl'];
+const MIX: readonly Profile[] = ['exact', 'loose', 'exact', 'single', 'exact', 'loose', 'gpu', 'gpu'];
 
 /** Checks one seed's program. If it fails, gives a report with the smallest program found that fails in the same way. */
 export async function checkSeed<T extends { readonly source: string }>(

@@ -86,7 +86,7 @@ function after(minifier: Minifier): Target {
 }
 
 function gpujs(mode: GpujsMode): Target {
-  return { ...on(`gpujs:${mode}`, gpujsAccelerator({ mode })), profiles: ['single'] };
+  return { ...on(`gpujs:${mode}`, gpujsAccelerator({ mode })), profiles: ['single', 'gpu'] };
 }
 
 export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> = {

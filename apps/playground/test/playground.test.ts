@@ -57,8 +57,7 @@ describe('the examples', () => {
     expect(await user.text('#devices')).toMatch(/^software driver.*swiftshader.*say nothing of one/);
     expect(await user.text('#kernels')).toMatch(/Binary64 is done in integer arithmetic.*@compute/s);
     await user.use('gpujs');
-    expect(await user.ending()).toBe('Failed.');
-    expect(await user.marked()).toEqual(['real(col)']);
+    expect(meanDifference(await user.pixels(), doubles)).toBe(0);
 
     await user.choose('voronoi');
     const tiled = await user.pixels();

@@ -1,4 +1,5 @@
 import { getEventListeners } from 'node:events';
+import { backendOf } from '@tessamp/runtime/internal';
 import {
   Accelerator,
   AmpError,
@@ -108,6 +109,8 @@ test.each(['wasm', 'reference'])('on %s, a fault or an abort keeps typed arrays 
 });
 
 test('an accelerator without doubles refuses to compute in them', async () => {
-  using accelerator = await openAccelerator('gpujs');
+  const backend = backendOf(await openAccelerator('reference', {}));
+  Object.assign(backend.capabilities, { supportsDoublePrecision: false });
+  using accelerator = new Accelerator(backend);
   await expect(reduce([1, 2], add, 0, { accelerator })).rejects.toThrow(/double precision/);
 });

@@ -1,6 +1,13 @@
 import gpujs from 'gpu.js';
-import { ampUninitialize, arrayView, explain, extent, f64, openAccelerator, parallelForEach } from 'tessamp';
-import { parallelForEachAsync, preciseMath, UnsupportedFeatureError } from 'tessamp';
+import {
+  ampUninitialize,
+  arrayView,
+  explain,
+  extent,
+  openAccelerator,
+  parallelForEach,
+  parallelForEachAsync,
+} from 'tessamp';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { gpujsAccelerator } from '../src/index.js';
 
@@ -61,18 +68,6 @@ test('compiled kernels level off over varying extents', () => {
   const created = vi.spyOn(gpu, 'createKernel');
   for (let length = 1; length <= 1000; length++) expect(double(on, length).at(-1)).toBe(2 * length - 2);
   expect(created.mock.calls.length).toBeLessThanOrEqual(2);
-});
-
-test('double precision is refused with the remedy', () => {
-  const [on, out] = [gpujsAccelerator().defaultView, arrayView(new Float32Array(1))];
-  const kernels = [
-    () => [[out, f64], (i) => out.set(i, f64(out.get(i)) / 3)],
-    () => [[out, preciseMath], (i) => out.set(i, preciseMath.sinf(out.get(i)))],
-  ];
-  for (const kernel of kernels) {
-    expect(() => parallelForEach(on, out.extent, kernel)).toThrow(UnsupportedFeatureError);
-    expect(() => parallelForEach(on, out.extent, kernel)).toThrow(/Use `f32`/);
-  }
 });
 
 test('a kernel that never ends can be cancelled', async () => {

@@ -12,7 +12,7 @@ function expectConformance(report, mode) {
   expectNoFailure(report);
   const [{ description, results }] = report.accelerators;
   expect(description).toContain(`in ${mode} mode`);
-  expect(results.filter(({ status, message }) => status === 'unsupported' && !/double/i.test(message))).toEqual([]);
+  expect(results.filter(({ status }) => status === 'unsupported')).toEqual([]);
 }
 
 test.for(['cpu', 'webasm'])('the suite passes in %s mode', { timeout: SUITE_MILLISECONDS }, async (mode) => {

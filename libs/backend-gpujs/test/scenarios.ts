@@ -15,9 +15,11 @@ import {
   kernelFunction,
   mulHi,
   parallelForEach,
+  preciseMath,
   setDebugSink,
   umulHi,
 } from 'tessamp';
+import { awkwardPair } from '../../ir/test/support/doubles.js';
 
 function same(actual, expected, what = 'the result') {
   const [a, b] = [Array.from(actual), Array.from(expected)];
@@ -93,6 +95,21 @@ const integerOperation = kernelFunction(() => [
     return (((a / 16) | 0) + (b % 64)) | 0;
   },
 ]);
+
+const DOUBLE_OPERATIONS = 11;
+function doubleOperation(k, a, b) {
+  if (k === 0) return a + b;
+  if (k === 1) return a - b;
+  if (k === 2) return a * b;
+  if (k === 3) return a / b;
+  if (k === 4) return a % b;
+  if (k === 5) return Math.sqrt(Math.abs(a));
+  if (k === 6) return Math.floor(a);
+  if (k === 7) return Math.ceil(-a);
+  if (k === 8) return Math.min(a, b);
+  if (k === 9) return a <= b ? a : b;
+  return a | 0;
+}
 
 const FLOATS = [0, 0.25, 0.5, 1, 1.5, 2.5, 3.7, 65535.5, 65536, 8388607.5, 2 ** 24 + 2, 2 ** 31, 2 ** 32 + 512]
   .concat([2 ** 54 + 2 ** 31, 1e30, 3.4028234663852886e38, 2 ** -126, 1e-20, Infinity, NaN])
@@ -392,6 +409,39 @@ export const SCENARIOS = {
       new Function('views', 'out', `return () => [[views, out], (i) => out.set(i, ${sum})]`)(views, out),
     );
     same(out.toArray(), [190 << 24, 190]);
+  },
+
+  'every binary64 operation has the bits that JavaScript gives'(on, seed) {
+    const all = fc.sample(awkwardPair, { numRuns: 300, seed });
+    const [xs, ys] = [0, 1].map((side) => Float64Array.from(all, (pair) => pair[side]));
+    compareWithJavaScript(on, doubleOperation, DOUBLE_OPERATIONS, Float64Array, xs, ys);
+  },
+
+  'binary64 passes through parameters, a math function, tile and local memory, and a print'(on) {
+    const [values, scale, { log }] = [Float64Array.from(count(8, (k) => (k + 1) / 7)), Math.PI, preciseMath];
+    const [input, out, lines] = [arrayView(values), arrayView(new Float64Array(8)), []];
+    const previous = setDebugSink((line) => lines.push(line));
+    try {
+      parallelForEach(on, out.extent.tile(4), () => [
+        [input, out, scale, log, direct3dPrintf],
+        (t) => {
+          const [shared, own] = [t.tileStatic('f64', 4), new Float64Array(2)];
+          const x = input.get(t.global);
+          own[t.local[0] & 1] = x;
+          shared.set(t.local, log(x * scale));
+          t.barrier.wait();
+          out.set(t.global[0] ^ 4, shared.get(t.local[0] ^ 1) + own[t.local[0] & 1]);
+          if (t.global[0] === 0) direct3dPrintf('%.17g', x);
+        },
+      ]);
+      same(
+        out.toArray(),
+        count(8, (k) => log(values[k ^ 5] * scale) + values[k ^ 4]),
+      );
+    } finally {
+      setDebugSink(previous);
+    }
+    same(lines, [values[0].toPrecision(17)]);
   },
 
   'the math functions keep their special cases'(on) {

@@ -18,14 +18,13 @@ export interface Traits {
   readonly loose: boolean;
 }
 
-export type Profile = 'exact' | 'loose' | 'single' | 'gpu' | 'gl';
+export type Profile = 'exact' | 'loose' | 'single' | 'gpu';
 
 export const PROFILES: Readonly<Record<Profile, Traits>> = {
   exact: { doubles: true, library: true, dyadic: false, loose: false },
   loose: { doubles: true, library: true, dyadic: false, loose: true },
   single: { doubles: false, library: false, dyadic: false, loose: false },
   gpu: { doubles: true, library: false, dyadic: true, loose: false },
-  gl: { doubles: false, library: false, dyadic: true, loose: false },
 };
 
 export interface Variable {
