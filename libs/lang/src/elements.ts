@@ -14,6 +14,9 @@ export interface ElementArrays {
 /** What an array holds. The 8- and 16-bit types are for storage, and a kernel reads them as `i32`. */
 export type ElementType = keyof ElementArrays;
 
+/** What a kernel can cast a number to. */
+export type NumberType = 'i32' | 'u32' | 'f32' | 'f64';
+
 /** A typed array of any element type. */
 export type TypedArray = ElementArrays[ElementType];
 

@@ -1,8 +1,16 @@
 // Plumbing between tessamp's packages. It may change in any release.
 export { ABORT_MESSAGE, writeDebug } from './debug.js';
 export { describeValue } from './describe.js';
-export { ELEMENT_ARRAYS, elementSize, elementTypeOf, isElementType, type TypedArrayConstructor } from './elements.js';
+export {
+  ELEMENT_ARRAYS,
+  elementSize,
+  elementTypeOf,
+  isElementType,
+  type NumberType,
+  type TypedArrayConstructor,
+} from './elements.js';
 export { checkFormat, formatMessage } from './format.js';
+export { HOST_STAGE, staged } from './host-stage.js';
 export {
   type AnyFunction,
   brandOf,
@@ -13,7 +21,6 @@ export {
   type FunctionBrand,
   intrinsic,
   libraryFunction,
-  type NumberType,
   PROTOCOL_VERSION,
   rareFunction,
   readOrigin,
@@ -22,3 +29,15 @@ export {
   type ViewLayout,
   writeOrigin,
 } from './protocol.js';
+export {
+  COMPOSITE,
+  type Composite,
+  compositeOf,
+  describeVector,
+  type Field,
+  type Stage,
+  type Staged,
+  type StagedOp,
+  VECTOR,
+  type VectorKind,
+} from './stage.js';

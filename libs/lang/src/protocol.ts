@@ -1,6 +1,7 @@
 // How the compiler recognises the model's functions and objects without importing them. The symbols are
 // global, so two installed copies of a package work together as long as they speak one protocol version.
-import type { ElementType } from './elements.js';
+import type { ElementType, NumberType } from './elements.js';
+import type { Staged } from './stage.js';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -31,10 +32,13 @@ export type AnyFunction = (...args: never[]) => unknown;
 /** `() => [[captures], body]`: its source gives the names and the body, and calling it gives the values. */
 export type CaptureList<F> = () => readonly [readonly unknown[], F];
 
-export type NumberType = 'i32' | 'u32' | 'f32' | 'f64';
-
 export type FunctionBrand = { readonly protocol: number } & (
   | /** The compiler implements it, by id. */ { readonly kind: 'intrinsic'; readonly id: string }
+  | /** Its package implements it, for both sides. */ {
+      readonly kind: 'staged';
+      readonly id: string;
+      readonly body: Staged;
+    }
   | /** A user's helper, inlined at each call. */ {
       readonly kind: 'helper';
       readonly captures: CaptureList<unknown>;

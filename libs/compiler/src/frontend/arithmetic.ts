@@ -65,6 +65,11 @@ export function cast(cx: Context, node: Node, type: NumberType): Node {
   return cx.emit({ op: 'cast', type }, node);
 }
 
+/** As `cast`, for a value that may have been cast already. */
+export function typed(cx: Context, node: Node, type: NumberType): Node {
+  return node.op === 'cast' && node.type === type ? node : cast(cx, node, type);
+}
+
 /** An IR operation whose operands are cast to `operand` first. */
 export function primitive(cx: Context, name: OpName, operand: NumberType, type: NumberType, ...args: Node[]): Node {
   return cx.emit({ op: 'primitive', name, operand, type }, ...args.map((arg) => cast(cx, arg, operand)));

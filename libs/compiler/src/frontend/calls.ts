@@ -78,7 +78,7 @@ export function evaluateCall(
 }
 
 export function invoke(cx: Context, callee: Term, args: readonly Term[], self: Term = UNDEFINED): Term {
-  if (callee.kind === 'builtin' && callee.call) return callee.call(args);
+  if (callee.kind === 'builtin' && callee.call) return callee.call(args, self);
   if (callee.kind !== 'closure') cx.fail(`Expected a function, got ${describe(callee)}.`, 'Call a function.');
   refuseRecursion(cx, callee, args);
   const { node } = callee;

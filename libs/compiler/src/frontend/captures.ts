@@ -2,17 +2,20 @@
 import type { TypedArray } from '@tessamp/lang';
 import {
   brandOf,
+  COMPOSITE,
   COORDINATES,
   elementTypeOf,
   FUNCTION,
   PROTOCOL_VERSION,
   sourceOf,
+  VECTOR,
   VIEW,
 } from '@tessamp/lang/internal';
 import type { AnyFunction, CoordinatesKind, ViewLayout } from '@tessamp/lang/internal';
 import type { AnyNode } from 'acorn';
 import { globalNamed, globalNameOf } from './builtins/globals.js';
 import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
+import { capturedKind, capturedType, stagedTerm } from './builtins/staged.js';
 import type { Context } from './context.js';
 import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
 import { lastOf, type ParsedFunction, parseFunction, positionOf } from './parse.js';
@@ -47,7 +50,8 @@ function kindOf(value: unknown): string {
   if (value === null) return 'null';
   if (VIEW in value) return 'view';
   if (COORDINATES in value) return value[COORDINATES] as CoordinatesKind;
-  if (Array.isArray(value)) return 'array';
+  if (Array.isArray(value)) return VECTOR in value ? 'vector' : 'array';
+  if (COMPOSITE in value) return 'type';
   if (value === Math) return 'Math';
   if (elementTypeOf(value)) return 'table';
   const marks = value as { [Symbol.toStringTag]?: string; __esModule?: boolean };
@@ -122,6 +126,12 @@ function classify(cx: Context, slot: Slot, name: string): Term {
         kind === 'tiledExtent' ? numbers(cx, recorder.member(slot, 'tileExtent'), rank, `${name}.tileExtent`) : [];
       return coordinates(kind, numbers(cx, slot, rank, name), tile);
     }
+    case 'vector': {
+      const type = capturedKind(cx, slot);
+      return { kind, type, components: numbers(cx, slot, type.length, name) };
+    }
+    case 'type':
+      return capturedType(cx, slot);
     case 'Math':
       return globalNamed(cx, kind)!;
     case 'array':
@@ -196,6 +206,7 @@ function captureFunction(cx: Context, slot: Slot, name: string): Term {
   if (mismatch) cx.fail(mismatch, 'Install matching versions of the tessamp packages.');
   const brand = brandOf(fn);
   if (brand?.kind === 'intrinsic') return intrinsicNamed(cx, brand.id);
+  if (brand?.kind === 'staged') return stagedTerm(cx, fn, brand.id, brand.body);
   if (brand?.kind === 'library') return libraryTerm(cx, fn, brand.id);
   const global = globalNameOf(fn);
   if (global) return globalNamed(cx, global)!;

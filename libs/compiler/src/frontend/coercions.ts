@@ -47,6 +47,7 @@ export function toNumber(cx: Context, term: Term): Node {
     if (!isScalar(option)) {
       const remedies: Partial<Record<Term['kind'], string>> = {
         coordinates: 'Take a component, as in `i[0]`, or use its methods, as in `i.add(1)`.',
+        vector: 'Take a component, as in `v.x`, or use its methods, as in `v.add(w)`.',
         view: 'Read an element with `get`.',
         string: 'Kernels have no strings, apart from debug formats and element types.',
         undefined: 'Check for a misspelt member, a missing argument or a missing `return`.',
@@ -88,7 +89,7 @@ export function equality(cx: Context, left: Term, right: Term, loose: boolean): 
       if (a.kind === 'object' && b.kind === 'object' && (a === b || (!a.isMerged && !b.isMerged))) return a === b;
       return cx.fail(
         `A kernel cannot compare ${describe(a)} with ${describe(b)}.`,
-        'Compare numbers, or use `equals` on indices and extents.',
+        'Compare numbers, or use `equals` on indices, extents and vectors.',
       );
     }),
   );

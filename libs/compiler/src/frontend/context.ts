@@ -18,12 +18,13 @@ export interface Environment {
 }
 
 /**
- * The front end is recursive in two places: expressions hold statements that hold expressions, and captured values
- * hold functions whose arguments hold captured values. The lower modules reach those two entries through the context.
+ * The front end is recursive: expressions hold statements that hold expressions, and captured values
+ * hold functions whose arguments hold captured values. The lower modules reach those entries through the context.
  */
 interface Entries {
   evaluate(cx: Context, scope: Scope, node: AnyNode, chain?: Target): Term;
   capture(cx: Context, slot: Slot, name: string): Term;
+  getMember(cx: Context, object: Term, key: Term, name: string): Term;
 }
 
 export class Context extends Flow {
@@ -38,6 +39,8 @@ export class Context extends Flow {
   readonly evaluate: (scope: Scope, node: AnyNode, chain?: Target) => Term;
   /** The term for the captured value in a slot. */
   readonly capture: (slot: Slot, name: string) => Term;
+  /** `object.key`, for a library's code. */
+  readonly member: (object: Term, key: string) => Term;
   #steps = 0;
 
   constructor({ source, node }: ParsedFunction, recorder: CaptureRecorder, environment: Environment, entries: Entries) {
@@ -46,6 +49,7 @@ export class Context extends Flow {
     this.environment = environment;
     this.evaluate = entries.evaluate.bind(undefined, this);
     this.capture = entries.capture.bind(undefined, this);
+    this.member = (object, text) => entries.getMember(this, object, { kind: 'string', text }, 'the object');
   }
 
   override decided(condition: Node): Node {

@@ -3,6 +3,7 @@ import { arithmetic, wholeNumber } from './arithmetic.js';
 import { referenceMember } from './builtins/atomics.js';
 import { coordinatesMember } from './builtins/coordinates.js';
 import { store } from './builtins/memory.js';
+import { vectorMember } from './builtins/staged.js';
 import { typedArrayMember, viewMember } from './builtins/views.js';
 import { capture } from './captures.js';
 import { forEachUsable } from './coercions.js';
@@ -57,6 +58,8 @@ function findMember(cx: Context, object: Term, key: string, name: string): Term 
       return capture(cx, cx.recorder.member(object.slot, key), `${object.name}.${key}`);
     case 'coordinates':
       return coordinatesMember(cx, object, key);
+    case 'vector':
+      return vectorMember(cx, object, key);
     case 'view':
       return object.isTypedArray ? typedArrayMember(cx, object, key, name) : viewMember(cx, object, key, name);
     case 'reference':
@@ -76,6 +79,7 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
       const remedies: Partial<Record<Term['kind'], string>> = {
         captured: 'Captured values are read-only. Write results to a view.',
         view: `Write \`${name}.set(…, value)\`.`,
+        vector: `Vectors are immutable. Write \`${name} = ${name}.with('x', value)\`.`,
         coordinates: 'Indices and extents are immutable. Make a new one.',
       };
       cx.fail(

@@ -1,7 +1,7 @@
 // Elements of tuples, captured arrays, typed arrays, indices and extents, by a constant or a computed subscript.
 import { escapeFormat } from '@tessamp/ir/internal';
 import { MAX_TUPLE_LENGTH } from '../limits.js';
-import { ensure, knownNumber, wholeNumber } from './arithmetic.js';
+import { ensure, knownNumber, typed, wholeNumber } from './arithmetic.js';
 import { load } from './builtins/memory.js';
 import { chooseAmong, toNumber, withinBounds } from './coercions.js';
 import type { Context } from './context.js';
@@ -11,7 +11,7 @@ import { describe, isScalar, number, type Scalar, type Term, UNDEFINED, UNREACHE
 
 /** The length of a tuple, a captured array, an index or an extent. */
 export function fixedLength(cx: Context, term: Term): number | undefined {
-  if (term.kind === 'coordinates') return term.components.length;
+  if (term.kind === 'coordinates' || term.kind === 'vector') return term.components.length;
   if (term.kind === 'object' && term.isArray) return term.fields.size;
   return term.kind === 'captured' && term.isArray
     ? cx.recorder.pin(cx.recorder.member(term.slot, 'length'))
@@ -20,6 +20,8 @@ export function fixedLength(cx: Context, term: Term): number | undefined {
 
 function element(cx: Context, sequence: Term, k: number): Term {
   if (sequence.kind === 'coordinates') return sequence.components[k] ? number(sequence.components[k]) : UNDEFINED;
+  if (sequence.kind === 'vector')
+    return sequence.components[k] ? number(typed(cx, sequence.components[k], sequence.type.number)) : UNDEFINED;
   if (sequence.kind === 'captured') return cx.capture(cx.recorder.member(sequence.slot, k), `${sequence.name}[${k}]`);
   const cell = sequence.kind === 'object' ? sequence.fields.get(String(k)) : undefined;
   return cell ? cx.read(cell) : UNDEFINED;
@@ -68,7 +70,7 @@ export function subscript(cx: Context, object: Term, index: Node, name: string):
   if (object.kind === 'builtin' && object.index) return subscript(cx, object.index, index, name);
   if (object.kind === 'view' && object.isTypedArray) return load(cx, object, [wholeNumber(cx, index, name)], name);
   if (object.kind === 'view') cx.fail('A view cannot be subscripted.', `Write \`${name}.get(…)\`.`);
-  if (!['object', 'captured', 'coordinates'].includes(object.kind)) {
+  if (!['object', 'captured', 'coordinates', 'vector'].includes(object.kind)) {
     cx.fail(`Expected an array, an index or an extent, got ${describe(object)}.`, 'Subscript one of those.');
   }
   if (isStatic(index)) return element(cx, object, index.value);

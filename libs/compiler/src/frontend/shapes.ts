@@ -55,6 +55,8 @@ export function sameSignature(a: Term, b: Term): boolean {
       return b.kind === a.kind && a.isArray === b.isArray && JSON.stringify(keysOf(a)) === JSON.stringify(keysOf(b));
     case 'coordinates':
       return b.kind === a.kind && a.type === b.type && a.components.length === b.components.length;
+    case 'vector':
+      return b.kind === a.kind && a.type.name === b.type.name;
     case 'reference':
       return b.kind === a.kind && a.isAtomic === b.isAtomic && sameSignature(a.view, b.view);
     case 'view':
@@ -81,6 +83,8 @@ export function partsOf({ term, read }: Arrival): Arrival[] | undefined {
       return keysOf(term).map((key) => ({ term: read(term.fields.get(key)!), read }));
     case 'coordinates':
       return nodes(term.components, term.tile);
+    case 'vector':
+      return nodes(term.components);
     case 'view':
       return nodes([term.offset], term.fixed, term.lengths, term.strides.slice(0, -1));
     case 'reference':
@@ -98,6 +102,8 @@ export function withParts(like: Term, parts: Term[], makeObject: (fields: [strin
       return makeObject([...like.fields.keys()].map((key) => [key, parts[keysOf(like).indexOf(key)]!]));
     case 'coordinates':
       return { ...like, components: take(like.components.length), tile: take(like.tile.length) };
+    case 'vector':
+      return { ...like, components: take(parts.length) };
     case 'view': {
       const [offset, fixed, lengths] = [take(1)[0]!, take(like.fixed.length), take(like.lengths.length)];
       return { ...like, offset, fixed, lengths, strides: [...take(parts.length), constantNode(1)] };

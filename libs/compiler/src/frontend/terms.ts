@@ -2,7 +2,7 @@
 // functions are taken apart here. Scopes are here too, since they hold terms and a closure holds one.
 import type { Source } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
-import type { CoordinatesKind } from '@tessamp/lang/internal';
+import { type Composite, type CoordinatesKind, describeVector, type VectorKind } from '@tessamp/lang/internal';
 import type { Function as FunctionNode } from 'acorn';
 import { constantNode, type Node, type Root } from './graph.js';
 import type { Slot } from './recorder.js';
@@ -50,6 +50,13 @@ export interface Coordinates {
   readonly tile: readonly Node[];
 }
 
+/** Its components have the kind's values, but those that were captured have yet to be given its type. */
+export interface Vector {
+  readonly kind: 'vector';
+  readonly type: VectorKind;
+  readonly components: readonly Node[];
+}
+
 export interface View {
   readonly kind: 'view';
   readonly root: Root;
@@ -86,11 +93,13 @@ export interface Builtin {
   readonly kind: 'builtin';
   readonly born: number;
   readonly name: string;
-  readonly call?: (args: readonly Term[]) => Term;
+  readonly call?: (args: readonly Term[], self?: Term) => Term;
   readonly construct?: (args: readonly Term[]) => Term;
   readonly member?: (key: string) => Term | undefined;
   /** What it stands for where an index is expected. */
   readonly index?: Coordinates;
+  /** What it stands for where an element type is expected. */
+  readonly composite?: Composite | undefined;
 }
 
 /** `options[selector]`, where paths brought terms of different kinds together. */
@@ -116,6 +125,7 @@ export type Term =
   | LocalObject
   | CapturedObject
   | Coordinates
+  | Vector
   | View
   | Reference
   | Closure
@@ -215,6 +225,8 @@ export function describe(term: Term): string {
       return term.isArray ? 'an array' : 'an object';
     case 'coordinates':
       return `${term.type === 'index' ? 'an index' : 'an extent'} of rank ${term.components.length}`;
+    case 'vector':
+      return describeVector(term.type);
     case 'view':
       return term.isTypedArray ? 'a typed array' : `a view of rank ${term.lengths.length - term.fixed.length}`;
     case 'reference':

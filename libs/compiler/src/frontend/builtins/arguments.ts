@@ -38,7 +38,7 @@ export function componentsOf(cx: Context, args: readonly Term[], of: string, ran
     );
   }
   const isSequence =
-    args.length === 1 && first && ['coordinates', 'object', 'captured', 'builtin'].includes(first.kind);
+    args.length === 1 && first && ['coordinates', 'vector', 'object', 'captured', 'builtin'].includes(first.kind);
   const terms = isSequence ? elementsOf(cx, first!) : args;
   if (terms.length !== (rank ?? Math.max(terms.length, 1))) {
     cx.fail(
