@@ -1,6 +1,6 @@
 // The second half of compiling a kernel: from its flow graph and the facts of a launch to typed IR.
-import { Builder, buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
-import type { Body, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
+import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
+import type { Body, If, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
 import { analyseDivergence } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { compileError } from './errors.js';
@@ -49,9 +49,8 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   const speculation = speculate(numbers, wide, commitTest(numbers, trace));
   if (speculation) {
     const fast = new Lowering(numbers, bindings, math, speculation).run([]);
-    const b = new Builder();
-    b.emit({ kind: 'if', condition: b.op('not', fast.results[0]!), then: lowered.body, else: [], rare: true });
-    body = [...bindings.prologue, ...fast.body, ...b.body];
+    const redo: If = { kind: 'if', condition: fast.results[0]!, then: lowered.body, else: [], rare: true };
+    body = [...bindings.prologue, ...fast.body, redo];
   }
   const { parameters, buffers } = bindings;
   const kernel: Kernel = {

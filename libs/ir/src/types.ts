@@ -217,6 +217,11 @@ export interface If {
   readonly else: Body;
   /** Few work-items take `then`, so it need not be fast. */
   readonly rare?: boolean;
+  /**
+   * Any work-item may take `then`, so the lanes of a vector all do if one must, and need no masks. Where `then` breaks
+   * out of a region, that holds for all that entered the region, wherever in it they are.
+   */
+  readonly spreads?: boolean;
 }
 
 /** A `loop` repeats its body until a `break` leaves it. A `block` runs its body once. */

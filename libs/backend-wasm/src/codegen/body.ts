@@ -12,6 +12,7 @@ import { type Gang, isUniform, type Part, type Parts, uniform } from './gang.js'
 import { FieldStores } from './records.js';
 import { scalarOp, wasmType } from './scalar-ops.js';
 import { emitLoad, emitStore, maskParts } from './transfers.js';
+import { anyLane, anyRunningLane } from './votes.js';
 import { Variables } from './variables.js';
 import { extractLane, fromLanes, LANES } from './vector-ops.js';
 
@@ -79,7 +80,7 @@ class BodyEmitter {
       const region = this.#frames.findLast(({ label }) => label)!;
       const remaining = region.remaining!.map((local) => code.get(local));
       mask = region === frame || !mask ? remaining : mask.map((lanes, v) => code.op('v128.and', lanes, remaining[v]!));
-      code.branch(frame.end, code.op('i32.eqz', this.#any(mask)));
+      code.branch(frame.end, code.op('i32.eqz', anyLane(code, mask)));
     }
     this.#fields.flush();
   }
@@ -132,12 +133,13 @@ class BodyEmitter {
     }
   }
 
-  #any(mask: readonly Node[]): Node {
-    const code = this.#code;
-    return code.op(
-      'v128.any_true',
-      mask.reduce((a, b) => code.op('v128.or', a, b)),
-    );
+  /** Whether a condition holds for a running work-item in any row of the gang. */
+  #anyRunning(condition: Parts, mask: Mask): Node {
+    const [code, gang] = [this.#code, this.#gang];
+    if (gang.shape.lanes === 1)
+      return condition.map((part) => gang.scalar('bool', part)).reduce((a, b) => code.op('i32.or', a, b));
+    const truth = condition.map((part) => gang.vector('bool', part)[0]!);
+    return anyRunningLane(code, truth, mask);
   }
 
   /** Emits a list of `owner`, in which what is known of the variables that it sets does not hold, nor after it. */
@@ -156,10 +158,18 @@ class BodyEmitter {
     const condition = gang.partsOf(branch.condition);
     const arm = (body: Body, lanes: Mask, masks: boolean) => (end: Scope) =>
       this.#nested(branch, { end, masks }, () => this.list(body, lanes));
-    if ((this.#lanes?.stepOf(branch.condition) ?? 0) === 0) {
-      const otherwise = branch.else.length > 0 ? arm(branch.else, mask, false) : undefined;
-      return code.if(gang.scalar('bool', condition[0]!), arm(branch.then, mask, false), otherwise);
+    const together = (test: Node): void =>
+      code.if(test, arm(branch.then, mask, false), branch.else.length > 0 ? arm(branch.else, mask, false) : undefined);
+    const exit = branch.then.at(-1);
+    if (exit?.kind === 'break' && this.#lanes?.leavesTogether(branch)) {
+      code.if(this.#anyRunning(condition, mask), (end) => {
+        arm(branch.then.slice(0, -1), undefined, false)(end);
+        code.branch(this.#frames.findLast(({ label }) => label === exit.label)!.end);
+      });
+      return branch.else.length > 0 ? code.block(arm(branch.else, mask, false)) : undefined;
     }
+    if (branch.spreads) return together(this.#anyRunning(condition, mask));
+    if ((this.#lanes?.stepOf(branch.condition) ?? 0) === 0) return together(gang.scalar('bool', condition[0]!));
     const truth = condition.slice(0, gang.shape.vectors).map((part) => gang.vector('bool', part)[0]!);
     const taken = truth.map((lanes, v) => (mask ? code.op('v128.and', mask[v]!, lanes) : lanes));
     const others = truth.map((lanes, v) =>
@@ -175,7 +185,7 @@ class BodyEmitter {
       const leavesOwnRegion =
         last.kind === 'break' && last.label === frame?.label && branch.then.length + branch.else.length === body.length;
       if (body.length > UNGUARDED_ARM || contains(body, ({ kind }) => !['op', 'get', 'set', 'break'].includes(kind))) {
-        code.if(this.#any(lanes), arm(body, lanes, true));
+        code.if(anyLane(code, lanes), arm(body, lanes, true));
       } else if (leavesOwnRegion) {
         // A loop's own test: the lanes that stay are known without looking at those that leave.
         arm(body.slice(0, -1), lanes, true)(code.scope);

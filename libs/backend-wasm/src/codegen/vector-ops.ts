@@ -87,7 +87,7 @@ function widenMask(code: Code, mask: Node): Vector {
   return compared ? mask.args : [shuffle(code, mask, mask, 0, 0, 1, 1), shuffle(code, mask, mask, 2, 2, 3, 3)];
 }
 
-function isWords(node: Node, word: number): boolean {
+export function isWords(node: Node, word: number): boolean {
   return node.op.name === 'v128.const' && node.immediates.every((each) => each === word);
 }
 

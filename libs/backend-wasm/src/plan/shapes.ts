@@ -1,7 +1,7 @@
 // Chooses how many work-items a body runs at once: whether on vectors at all, along which dimension, how many
 // vectors, and how many rows.
-import { buffersOf, contains, effectOf, operandsOf, resultsOf, walk } from '@tessamp/ir';
-import type { Body, Instruction, Region, Value, Variable } from '@tessamp/ir';
+import { buffersOf, contains, effectOf, operandsOf, resultsOf, rewrite, walk } from '@tessamp/ir';
+import type { Body, If, Instruction, Region, Value, Variable } from '@tessamp/ir';
 import { analyseDivergence, countInstructions, type Divergence, variablesSetIn } from '@tessamp/ir/internal';
 import { type GangShape, scalarShape } from '../codegen/gang.js';
 import { estimate, type Pattern, patternOf } from './costs.js';
@@ -88,7 +88,7 @@ export function widthsToTry(body: Body, { lanes: width, vectors, along, rows }: 
     isLoop(line)
       ? lanes.splits(line.label)
       : line.kind === 'call' || (line.kind === 'load' && patternOf(line.access, lanes) === 'scattered');
-  if (!contains(body, isUncertain)) return [];
+  if (!contains(commonPath(body), isUncertain)) return [];
   return width > 1 ? [0] : [Math.max(vectors, options.get(body)![along]!.vectors)];
 }
 
@@ -101,6 +101,12 @@ export function withRemainders(shape: GangShape): GangShape[] {
   return [shape, ...narrower.filter(({ lanes, vectors }) => lanes * vectors < shape.lanes * shape.vectors)];
 }
 
+/** What the shape is chosen for. */
+function commonPath(body: Body): Body {
+  const isRare = (line: Instruction): line is If => line.kind === 'if' && !!line.rare;
+  return contains(body, isRare) ? rewrite(body, (line) => (isRare(line) ? line.else : undefined)) : body;
+}
+
 function obstacleIn(body: Body): string | undefined {
   if (contains(body, (line) => effectOf(line) === 'reports')) return 'it prints';
   // One lane could wait for a lock that another holds.
@@ -110,7 +116,8 @@ function obstacleIn(body: Body): string | undefined {
     : undefined;
 }
 
-function optionAlong(body: Body, along: number, rank: number): Option {
+function optionAlong(whole: Body, along: number, rank: number): Option {
+  const body = commonPath(whole);
   const { lanes, scalar, vector } = estimate(body, along);
   const loops: Region[] = [];
   walk(body, (loop) => isLoop(loop) && !contains(loop.body, isLoop) && loops.push(loop));
@@ -120,12 +127,19 @@ function optionAlong(body: Body, along: number, rank: number): Option {
     0,
   );
   const room = powerBelow(Math.min(MAX_GANG_SIZE / size, MAX_PRIVATE_ELEMENTS / privateElements, MAX_VECTORS));
-  const wanted = loops.length > 0 ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes))) : size <= 24 ? 4 : 2;
+  const wanted =
+    loops.length > 0
+      ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes)))
+      : size <= 24
+        ? 4
+        : body === whole
+          ? 2
+          : 1;
   const across = along === rank - 1 ? along - 1 : rank - 1;
   const option = { along, across, cost: vector / scalar, vectors: Math.min(powerBelow(wanted), room), rows: 1 };
 
   const rows = across >= 0 && analyseDivergence(body, { along: across });
-  if (!rows || rows.diverges) return option;
+  if (!rows || (body === whole ? rows : analyseDivergence(whole, { along: across })).diverges) return option;
   const has = (list: Body, inLanes: Pattern, inRows: Pattern): boolean =>
     contains(
       list,

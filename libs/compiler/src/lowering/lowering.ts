@@ -22,7 +22,7 @@ import { compare } from './comparisons.js';
 import { lowerIndex, toInteger } from './conversions.js';
 import { append, Emitter, type FloatType, type IntegerMode } from './emitter.js';
 import { floatOperation } from './floats.js';
-import { GuardFlags } from './guards.js';
+import { Guards } from './guards.js';
 import { repairScopes } from './scopes.js';
 import { smallWhole } from './wholes.js';
 import { exactFloat, wholeToFloat } from './wide-wholes.js';
@@ -45,16 +45,15 @@ export interface Lowered {
 export class Lowering extends Emitter {
   readonly #math: MathFunctions;
   readonly #speculation: Speculation | undefined;
-  readonly #flags = new GuardFlags(this);
+  readonly #guards = new Guards(this);
   readonly #code = new Map<Statement, ir.Instruction[]>();
   readonly #conditions = new Map<Statement, ir.Value>();
   readonly #calls = new Map<Node, readonly ir.Temp[]>();
   readonly #branches = new Map<ir.Instruction, Position>();
   /** A kernel may be lowered twice into one body, so each lowering has labels of its own. */
   readonly #labels = new Map<ir.Label, ir.Label>();
-  readonly #restart = label();
 
-  /** With `speculation`, it lowers the fast path, whose one result says whether the work-item got to the end. */
+  /** With `speculation`, it lowers the fast path, whose one result says whether the work-item must start again. */
   constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, speculation?: Speculation) {
     super(speculation?.numbers ?? numbers, bindings);
     this.#math = math;
@@ -81,10 +80,8 @@ export class Lowering extends Emitter {
       if (node && code.some(needsDoubles)) doubles.add(node);
     }
     const whole = b.collect(() => {
-      if (!this.#speculation) return this.#flatten(graph.list);
-      this.#flags.clear();
-      b.emit({ kind: 'block', label: this.#restart, body: b.collect(() => this.#flatten(graph.list)) });
-      results.push(this.#flags.allPassed());
+      if (this.#speculation) results.push(this.#guards.around(() => this.#flatten(graph.list)));
+      else this.#flatten(graph.list);
     });
     const given = [...inputs, ...this.bindings.prologue.map(({ result }) => result)];
     const repaired = repairScopes(
@@ -252,24 +249,20 @@ export class Lowering extends Emitter {
   }
 
   #guard(node: ComputedNode, limit: number): void {
-    const { numbers } = this;
-    const flags = this.#flags;
-    const uses = numbers.usesOf(node);
-    const at = (statement: Statement, run: () => void): void => void this.tasks.push({ at: statement, node, run });
-    if (node.op === 'phi')
-      numbers.graph.edgesOf(node).forEach((edge, k) => at(edge, () => flags.whole(uses[k]!, limit)));
-    else if (node.op === 'load') at(node, () => flags.integer(this.own(node), limit));
-    else if (limit > 0) at(node, () => flags.float(this.own(uses[0]!.node), limit));
-    else at(node, () => flags.require(this.compare('ne', { node: uses[1]!.node }, { node: constantNode(0) })));
+    const { numbers, tasks } = this;
+    if (node.op !== 'phi') return void tasks.push({ at: node, node, run: () => this.#guards.flag(node, limit) });
+    const edges = numbers.graph.edgesOf(node);
+    numbers
+      .usesOf(node)
+      .forEach((use, k) => tasks.push({ at: edges[k]!, node, run: () => this.#guards.carried(use, limit) }));
   }
 
   #flatten(list: List): void {
     const { b } = this;
-    const speculation = this.#speculation;
-    const test = (): void => b.if(b.op('not', this.#flags.allPassed()), () => b.break(this.#restart));
     const nested = (inner: List): ir.Instruction[] => b.collect(() => this.#flatten(inner));
     for (const at of list) {
-      if (speculation?.before.has(at)) test();
+      const spreads = this.#speculation?.tests.get(at);
+      if (spreads !== undefined) this.#guards.test(spreads);
       if (at.kind === 'edge') this.#flatten(at.nodes);
       for (const instruction of [...(this.#code.get(at) ?? []), ...(this.sets.get(at) ?? [])]) b.emit(instruction);
       if (at.kind === 'break') b.break(this.#labels.get(at.label)!);
@@ -277,13 +270,11 @@ export class Lowering extends Emitter {
         this.#labels.set(at.label, label());
         b.emit({ kind: at.kind, label: this.#labels.get(at.label)!, body: nested(at.body) });
       } else if (at.kind === 'if') {
-        const own = this.#conditions.get(at)!;
-        const condition = speculation?.exits.has(at) ? b.op('and', own, this.#flags.allPassed()) : own;
+        const condition = this.#conditions.get(at)!;
         const branch: ir.If = { kind: 'if', condition, then: nested(at.then), else: nested(at.else) };
         this.#branches.set(branch, at.position);
         b.emit(branch);
       }
-      if (speculation?.after.has(at)) test();
     }
   }
 }

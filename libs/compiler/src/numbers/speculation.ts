@@ -2,7 +2,6 @@
 // kernel can use 32 bits, and the places where a work-item that fails one must stop and start again on the exact path.
 import type { Label } from '@tessamp/ir';
 import {
-  type Branch,
   type ComputedNode,
   type Edge,
   forEachStatement,
@@ -28,11 +27,11 @@ const MAX_NODES = 2000;
 
 export interface Speculation {
   readonly numbers: Numbers;
-  /** The statements before which, and the loops after which, a work-item that has failed a guard leaves. */
-  readonly before: ReadonlySet<Statement>;
-  readonly after: ReadonlySet<Statement>;
-  /** Loop tests that such a work-item fails too, which is cheaper than a second exit. */
-  readonly exits: ReadonlySet<Statement>;
+  /**
+   * The statements before which a work-item that has failed a guard starts again. Each says whether any other that gets
+   * there could do so too.
+   */
+  readonly tests: ReadonlyMap<Statement, boolean>;
 }
 
 /** `wide` has the whole numbers that the exact path computes in binary64. */
@@ -150,18 +149,16 @@ function holds(list: List, test: (statement: Statement) => boolean): boolean {
 }
 
 /**
- * A failed guard only sets a flag, and the work-item goes on with wrong values until they could show: in an access, a
+ * A failed guard on an input only sets a flag, and the work-item goes on with wrong values until they could show: in an access, a
  * report, or the path that it takes. Tests are so few that their cost is small beside the guards'.
  */
 function placeTests(numbers: Numbers, isCommit: (statement: Statement) => boolean): Speculation {
   const { graph, guards } = numbers;
-  const [before, after, exits] = [new Set<Statement>(), new Set<Statement>(), new Set<Statement>()];
   const fed = new Map<Statement, ComputedNode[]>();
   for (const phi of graph.nodes) {
     for (const edge of phi.op === 'phi' ? graph.edgesOf(phi) : []) fed.set(edge, [...(fed.get(edge) ?? []), phi]);
   }
-  const sets = (statement: Statement): boolean =>
-    statement.kind === 'node' ? guards.has(statement) : !!fed.get(statement)?.some((phi) => guards.has(phi));
+  const sets = (statement: Statement): boolean => statement.kind === 'node' && guards.has(statement);
   const shows = (statement: Statement): boolean =>
     statement.kind === 'node'
       ? hasEffect(statement) || statement.op === 'index'
@@ -176,45 +173,40 @@ function placeTests(numbers: Numbers, isCommit: (statement: Statement) => boolea
     forEachStatement([branch], (inner) => phis.push(...(fed.get(inner) ?? [])));
     choices.set(branch.condition, phis);
   });
-  const suspect = reachable<Node>(guards.keys(), (node) => [...graph.usersOf(node), ...(choices.get(node) ?? [])]);
-  const leaves = ({ then, else: otherwise }: Branch, label: Label): boolean => {
-    const last = otherwise.at(-1);
-    return (
-      last?.kind === 'break' &&
-      last.label === label &&
-      [...then, ...otherwise.slice(0, -1)].every(({ kind }) => kind === 'edge')
-    );
-  };
+  const suspect = reachable<Node>(
+    [...guards.keys()].filter(({ op }) => op !== 'phi'),
+    (node) => [...graph.usersOf(node), ...(choices.get(node) ?? [])],
+  );
 
+  const tests = new Map<Statement, boolean>();
+  const flaggedExits = new Set<Label>();
+  let isCommitted = false;
   /** `flagged` says whether a guard may have failed since the last test. Gives that for the end of the list. */
-  const visit = (list: List, flagged: boolean, loop?: Statement & { label: Label }): boolean => {
+  const visit = (list: List, flagged: boolean): boolean => {
     for (const statement of list) {
+      const commits = isCommit(statement) || (statement.kind === 'loop' && holds(statement.body, isCommit));
       const isExposed =
         statement.kind === 'if'
           ? suspect.has(statement.condition) && !harmless.has(statement)
           : statement.kind === 'node' && shows(statement) && graph.argsOf(statement).some((arg) => suspect.has(arg));
-      if (flagged && isExposed && statement.kind === 'if' && loop && leaves(statement, loop.label)) {
-        exits.add(statement);
-        after.add(loop);
-        flagged = false;
-      } else if (flagged && (isExposed || isCommit(statement))) {
-        before.add(statement);
+      if (flagged && (isExposed || commits)) {
+        tests.set(statement, !isCommitted);
         flagged = false;
       }
+      isCommitted ||= commits;
       if (statement.kind === 'if') {
         flagged = [visit(statement.then, flagged), visit(statement.else, flagged)].includes(true);
+      } else if (statement.kind === 'break') {
+        if (flagged) flaggedExits.add(statement.label);
+        return false;
       } else if ('body' in statement) {
-        const mayFail: boolean = flagged || holds(statement.body, sets);
-        visit(
-          statement.body,
-          statement.kind === 'loop' ? mayFail : flagged,
-          statement.kind === 'loop' ? statement : undefined,
-        );
-        flagged = mayFail && !after.has(statement);
+        const isLoop = statement.kind === 'loop';
+        const atEnd = visit(statement.body, flagged || (isLoop && holds(statement.body, sets)));
+        flagged = (atEnd && !isLoop) || flaggedExits.has(statement.label);
       } else flagged ||= sets(statement);
     }
     return flagged;
   };
   visit(graph.list, false);
-  return { numbers, before, after, exits };
+  return { numbers, tests };
 }

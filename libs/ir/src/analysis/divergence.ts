@@ -40,6 +40,8 @@ export interface Divergence {
   splits(region: Label): boolean;
   /** Whether a `set` needs a mask, because work-items that are not running may yet read the variable. */
   isMasked(set: Instruction): boolean;
+  /** Whether the whole group, idle lanes too, takes the break that ends a spreading branch. */
+  leavesTogether(branch: If): boolean;
   /** Whether any branch diverges. */
   readonly diverges: boolean;
 }
@@ -63,6 +65,7 @@ export function analyseDivergence(body: Body, { along, shader }: Group = {}): Di
   const [split, masked] = [new Set<Label>(), new Set<Instruction>()];
   /** What holds from the start of a region, since an earlier iteration or a mask has it so: splits, and writes. */
   const carried = new Map<Region, { splits: Map<Region | undefined, If>; dirty: Set<Buffer> }>();
+  const together = new Set<If>();
   const frames: Frame[] = [];
   const stepOf = (value: Value | Variable): number => steps.get(value) ?? 0;
   let [changed, diverges] = [true, false];
@@ -117,7 +120,18 @@ export function analyseDivergence(body: Body, { along, shader }: Group = {}): Di
   }
 
   function visitIf(branch: If, dirty: Set<Buffer>): Set<Buffer> {
-    const cause = stepOf(branch.condition) !== 0 && !shader?.uniform.has(branch) ? branch : undefined;
+    const staysTogether = shader ? shader.uniform.has(branch) : !isTile && branch.spreads;
+    const exit = along !== undefined && branch.spreads ? branch.then.at(-1) : undefined;
+    const depth = exit?.kind === 'break' ? frames.findLastIndex(({ region }) => region?.label === exit.label) : -1;
+    together.delete(branch);
+    if (depth >= 0 && !frames.slice(0, depth).some(({ cause }) => cause)) {
+      together.add(branch);
+      const inner = frames.splice(depth);
+      inside({ cause: undefined, waiting: undefined }, branch.then, dirty);
+      frames.push(...inner);
+      return inside({ cause: undefined, waiting: undefined }, branch.else, dirty);
+    }
+    const cause = stepOf(branch.condition) !== 0 && !staysTogether ? branch : undefined;
     diverges ||= !!cause;
     // What is live before the `if` includes all that its second arm reads or passes on.
     const then = inside({ cause, waiting: cause && before.get(branch) }, branch.then, new Set(dirty));
@@ -165,7 +179,14 @@ export function analyseDivergence(body: Body, { along, shader }: Group = {}): Di
     inside({ cause: undefined, waiting: undefined }, body, new Set());
   }
   const divergenceAt: Divergence['divergenceAt'] = (instruction) => divergent.get(instruction);
-  return { stepOf, divergenceAt, splits: (region) => split.has(region), isMasked: (set) => masked.has(set), diverges };
+  return {
+    stepOf,
+    divergenceAt,
+    leavesTogether: (branch) => together.has(branch),
+    splits: (region) => split.has(region),
+    isMasked: (set) => masked.has(set),
+    diverges,
+  };
 }
 
 function linearStep({ op, args, result }: Operation, [a = NaN, b = 0]: number[]): number {

@@ -169,7 +169,12 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     if ('result' in instruction && instruction.result && needed.has(instruction.result)) {
       ranges.set(instruction.result, resultRange(instruction) ?? TYPE_RANGES[instruction.result.type]);
     }
-    if (instruction.kind === 'if') return branch(instruction);
+    if (instruction.kind === 'if') {
+      const before = work;
+      const goesOn = branch(instruction);
+      if (instruction.rare) work = before;
+      return goesOn;
+    }
     if (instruction.kind === 'block') list(instruction.body);
     else if (instruction.kind === 'loop') {
       const { sides } = loops.get(instruction)!;

@@ -68,7 +68,7 @@ export function numberValues(code: Code): Code {
     const arms = [branch.then, branch.else];
     if (condition.kind === 'constant') return b.append(arms[1 - condition.value]!);
     const definition = definitions.get(condition);
-    if (definition?.op === 'not' && !branch.rare) {
+    if (definition?.op === 'not' && !branch.rare && !branch.spreads) {
       return visitIf({ kind: 'if', condition: b.current(definition.args[0]!), then: branch.else, else: branch.then });
     }
     const [then, otherwise] = arms.map((arm, k) => {

@@ -88,6 +88,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
         return words(
           `if ${value(i.condition)}`,
           i.rare && 'rarely',
+          i.spreads && 'spreads',
           nested(i.then),
           i.else.length > 0 && `else ${nested(i.else)}`,
         );
