@@ -211,6 +211,14 @@ describe('types follow values', () => {
     ['any other fraction is f32', 'i32', 'return +((z + 1) / 3 === (z + 1) / 3.00000001)', 1],
     ['unless the kernel has f64 data', 'f64', 'return +((z + 1) / 3 === (z + 1) / 3.00000001)', 0],
     ['a real takes the width of its store', 'f64', 'return (z + 1) / 3', 1 / 3],
+    ['a quotient of large numbers is tested for wholeness', 'i32', 'return +(((z + 2147483647) / 65536) % 1 === 0)', 0],
+    ['also by its fractional part', 'i32', 'const q = (z + 2147483647) / 65536; return +(q - Math.ceil(q) < 0)', 1],
+    [
+      '`Math.clz32` takes a product as it was rounded',
+      'i32',
+      'return Math.clz32((z + 2147483649) * (z + 2147483649))',
+      32,
+    ],
     ['a power of a negative base', 'f32', 'const n = z + 3; return (z - 2) ** n', -8],
     ['minus zero survives a join', 'f32', 'return z ? 0 : -0', -0],
   ])('%s', (_, type, body, expected) => expect(one(type, body)).toBe(expected));

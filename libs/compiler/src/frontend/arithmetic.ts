@@ -92,7 +92,9 @@ export type BitwiseOperator = '&' | '|' | '^' | '<<' | '>>' | '>>>' | '~' | 'imu
 export function bitwise(cx: Context, operator: BitwiseOperator, ...args: Node[]): Node {
   const [name, host] = BITWISE[operator];
   const type = operator === '>>>' ? 'u32' : 'i32';
-  return allConstant(args) ? fold(cx, operator, host, args) : primitive(cx, name, type, type, ...args);
+  if (allConstant(args)) return fold(cx, operator, host, args);
+  // `Math.clz32` is no bit operator: it takes JavaScript's value of a product past 2^53, and not the true low bits.
+  return primitive(cx, name, type, type, ...(operator === 'clz32' ? [arithmetic(cx, 'trunc', args[0]!)] : args));
 }
 
 const LOGIC: Readonly<Record<'and' | 'or' | 'not', HostFunction>> = {

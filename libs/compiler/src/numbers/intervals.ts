@@ -252,7 +252,7 @@ const BOUNDED: Readonly<Record<string, number>> = { sin: 1.001, cos: 1.001, atan
 export function mathRange(name: string, operands: readonly Range[]): Range {
   const [a, b] = operands.map(withOverflow) as [Range, Range];
   if (name in RISING) return rising(a, Math[name as 'log'], RISING[name]);
-  if (name === 'hypot') return rising(add(square(a), square(b)), Math.sqrt, 0);
+  if (name === 'hypot') return corners(absolute(a), absolute(b), Math.hypot, inherited(a, b) | FRACTION);
   const range = anyUpTo(BOUNDED[name] ?? Number.MAX_VALUE);
   if (!(name in BOUNDED)) return range;
   const isDefined = operands.every(({ may }) => !(may & NOT_FINITE)) && magnitude(a) < Infinity;

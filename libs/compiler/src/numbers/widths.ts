@@ -31,6 +31,8 @@ export function findWidths(inputs: RangeInputs, ranges: Ranges): Widths {
   /** A fraction whose width is still open. Loads and casts have their own. */
   const isOpen = (node: Node): node is ComputedNode => kinds.carries(node) && kinds.isFractional(node);
   const isDouble = (node: Node): boolean => declaredType(node) === 'f64';
+  const armsOf = (nodes: readonly Node[]): Set<Node> =>
+    reachable(nodes, (node) => (isJoin(node) && isOpen(node) ? kinds.operandsOf(node) : []));
   const open = graph.nodes.filter(isOpen);
   const reasons = new Map<ComputedNode, string>();
   const ask = (nodes: readonly Node[], reason: keyof typeof REASONS): void => {
@@ -63,12 +65,21 @@ export function findWidths(inputs: RangeInputs, ranges: Ranges): Widths {
     pure.filter((node) => cancels(node) && large.hasLargeOperand(node)),
     'large',
   );
+  // A small quotient of large numbers has more digits than binary32, and its fractional part shows them.
+  const hasLongQuotient = (node: Node): boolean =>
+    [...armsOf([kinds.operandsOf(node)[0]!])].some(
+      (arm) => isOpen(arm) && kinds.isQuotient(arm) && large.hasLargeOperand(arm),
+    );
+  ask(
+    pure.filter((node) => takesFractionalPart(node) && hasLongQuotient(node)),
+    'large',
+  );
   const overflows = (node: ComputedNode): boolean =>
     graph.argsOf(node).some((arg, k) => kinds.of(arg) === 'whole' && magnitude(ranges.at(node, k)) > 2 * MAX_BINARY32);
   ask(pure.filter(overflows), 'overflow');
 
   const madeInteger = graph.nodes.filter(makesInteger).map((node) => graph.argsOf(node)[0]!);
-  const arms = [...reachable(madeInteger, (node) => (isJoin(node) && isOpen(node) ? kinds.operandsOf(node) : []))];
+  const arms = [...armsOf(madeInteger)];
   const asking = arms.filter(
     (arm) => isOpen(arm) && !isJoin(arm) && kinds.of(arm) === 'fraction' && !kinds.isQuotient(arm),
   );
@@ -99,6 +110,11 @@ function hasDoubleData({ graph }: RangeInputs): boolean {
 /** The operations that can leave nothing of a large operand but its last digits. */
 function cancels(node: Node): boolean {
   return node.op === 'math' ? ['sin', 'cos', 'tan'].includes(node.name) : ['add', 'sub', 'rem'].includes(node.op);
+}
+
+/** As in `q % 1` and `q - Math.floor(q)`. */
+function takesFractionalPart({ op, args: [first, second] }: Node): boolean {
+  return op === 'rem' || (op === 'sub' && isRounding(second!) && second!.args[0] === first);
 }
 
 function makesInteger(node: Node): boolean {
