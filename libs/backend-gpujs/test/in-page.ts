@@ -2,14 +2,15 @@
 import gpujs from 'gpu.js';
 import { arrayView, extent, index, parallelForEach } from 'tessamp';
 import { gpujsAccelerator } from '../src/index.js';
-import { SCENARIOS } from './scenarios.js';
+import { SCENARIOS, SHARED_ROUTINE_SCENARIOS } from './scenarios.js';
 
 const { GPU, WebGL2Kernel, WebGLKernel } = gpujs;
 
 export function runScenarios(mode, seed) {
   const gpu = new GPU({ mode });
   const accelerator = gpujsAccelerator({ gpu });
-  const failures = Object.entries(SCENARIOS).flatMap(([name, scenario]) => {
+  const scenarios = mode === 'webgl' ? SCENARIOS : { ...SCENARIOS, ...SHARED_ROUTINE_SCENARIOS };
+  const failures = Object.entries(scenarios).flatMap(([name, scenario]) => {
     try {
       scenario(accelerator.defaultView, seed);
       return [];

@@ -96,19 +96,19 @@ const integerOperation = kernelFunction(() => [
   },
 ]);
 
-const DOUBLE_OPERATIONS = 11;
-function doubleOperation(k, a, b) {
-  if (k === 0) return a + b;
-  if (k === 1) return a - b;
-  if (k === 2) return a * b;
-  if (k === 3) return a / b;
-  if (k === 4) return a % b;
-  if (k === 5) return Math.sqrt(Math.abs(a));
-  if (k === 6) return Math.floor(a);
-  if (k === 7) return Math.ceil(-a);
-  if (k === 8) return Math.min(a, b);
-  if (k === 9) return a <= b ? a : b;
-  return a | 0;
+const DOUBLE_OPERATIONS = [
+  'a + b',
+  'a - b',
+  'a * b',
+  'a / b',
+  'a % b',
+  'Math.sqrt(Math.abs(a))',
+  'Math.floor(a)',
+].concat(['Math.ceil(-a)', 'Math.min(a, b)', 'a <= b ? a : b', 'a | 0']);
+
+function doubles(seed) {
+  const all = fc.sample(awkwardPair, { numRuns: 300, seed });
+  return [0, 1].map((side) => Float64Array.from(all, (pair) => pair[side]));
 }
 
 const FLOATS = [0, 0.25, 0.5, 1, 1.5, 2.5, 3.7, 65535.5, 65536, 8388607.5, 2 ** 24 + 2, 2 ** 31, 2 ** 32 + 512]
@@ -411,10 +411,26 @@ export const SCENARIOS = {
     same(out.toArray(), [190 << 24, 190]);
   },
 
-  'every binary64 operation has the bits that JavaScript gives'(on, seed) {
-    const all = fc.sample(awkwardPair, { numRuns: 300, seed });
-    const [xs, ys] = [0, 1].map((side) => Float64Array.from(all, (pair) => pair[side]));
-    compareWithJavaScript(on, doubleOperation, DOUBLE_OPERATIONS, Float64Array, xs, ys);
+  'each binary64 operation has the bits that JavaScript gives'(on, seed) {
+    for (const operation of DOUBLE_OPERATIONS) {
+      compareWithJavaScript(on, new Function('k', 'a', 'b', `return ${operation}`), 1, Float64Array, ...doubles(seed));
+    }
+  },
+
+  'the math functions keep their special cases'(on) {
+    const f = (k, x, y) =>
+      k === 0 ? Math.tanh(x) : k === 1 ? Math.log(x) : k === 2 ? Math.exp(x) : k === 3 ? x ** y : x % y;
+    const [xs, ys] = [Float32Array.of(0, -1000, Infinity, -Infinity, NaN), Float32Array.of(0, 2, 1, 3, 1)];
+    compareWithJavaScript(on, f, 5, Float32Array, xs, ys);
+  },
+};
+
+/** These have binary64 routines inside a loop, which in WebGL 1's floats takes SwiftShader minutes to compile. */
+export const SHARED_ROUTINE_SCENARIOS = {
+  'binary64 operations that share their routines keep their bits'(on, seed) {
+    const cases = DOUBLE_OPERATIONS.map((operation, k) => `if (k === ${k}) return ${operation};`).join(' ');
+    const f = new Function('k', 'a', 'b', `${cases} return 0;`);
+    compareWithJavaScript(on, f, DOUBLE_OPERATIONS.length, Float64Array, ...doubles(seed));
   },
 
   'binary64 passes through parameters, a math function, tile and local memory, and a print'(on) {
@@ -442,12 +458,5 @@ export const SCENARIOS = {
       setDebugSink(previous);
     }
     same(lines, [values[0].toPrecision(17)]);
-  },
-
-  'the math functions keep their special cases'(on) {
-    const f = (k, x, y) =>
-      k === 0 ? Math.tanh(x) : k === 1 ? Math.log(x) : k === 2 ? Math.exp(x) : k === 3 ? x ** y : x % y;
-    const [xs, ys] = [Float32Array.of(0, -1000, Infinity, -Infinity, NaN), Float32Array.of(0, 2, 1, 3, 1)];
-    compareWithJavaScript(on, f, 5, Float32Array, xs, ys);
   },
 };

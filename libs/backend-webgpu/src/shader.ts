@@ -48,11 +48,9 @@ export interface Variation {
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
   const { body: checked, layout } = lowerFailures(kernel.body, variation.unproved, kernel.parameters.length);
-  const legal = legalize(
-    { ...kernel, body: verified('lowerFailures', kernel.body, checked) },
-    FEATURES,
-    variation.copies,
-  ).body;
+  const legal = legalize({ ...kernel, body: verified('lowerFailures', kernel.body, checked) }, FEATURES, {
+    copies: variation.copies,
+  }).body;
   const bindings = new Bindings(legal, target.limits);
   const body = voteOnConditions(legal, (buffer) => bindings.isReadOnly(buffer));
   const votes = contains(body, ({ kind }) => kind === 'intrinsic');

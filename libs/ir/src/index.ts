@@ -16,3 +16,4 @@ export type * from './types.js';
 export { validate } from './validate.js';
 export { buffersOf, contains, functionsOf, variablesOf, walk } from './walk.js';
 export type { Copies } from './soft-float/sharing.js';
+export type { SoftFloatOptions } from './soft-float/soften.js';

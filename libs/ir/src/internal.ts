@@ -23,6 +23,7 @@ export { unrollLoops } from './passes/unroll.js';
 export { escapeFormat } from './reports.js';
 export { cloneBody, mapCallees, oncePerFunction, Rewriter, rewriteTopDown, saveInVariables } from './rewrite.js';
 export { NARROW, SCALARS } from './scalars.js';
+export { isSoftFloat } from './soft-float/recipes.js';
 export { gainsFromCopies } from './soft-float/sharing.js';
 export { NOWHERE } from './source.js';
 export { verified, verifyEveryPass } from './verify.js';

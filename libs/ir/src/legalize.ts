@@ -6,8 +6,8 @@ import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
 import { simplify } from './passes/simplify.js';
 import { mapCallees, oncePerFunction } from './rewrite.js';
-import type { Copies } from './soft-float/sharing.js';
-import { softenDoubles } from './soft-float/soften.js';
+import { isSoftFloat } from './soft-float/recipes.js';
+import { softenDoubles, type SoftFloatOptions } from './soft-float/soften.js';
 import type { Body, IrFunction, Kernel } from './types.js';
 
 /** What a target has. A feature that is left out is lacking, so a back end keeps working when the IR gains one. */
@@ -27,14 +27,15 @@ export interface Features {
   readonly labels?: boolean;
 }
 
-/**
- * Gives a kernel that computes the same, and uses only these features. So do the functions that it calls. Without
- * `binary64`, `copies` trades the time to compile it against the time to run it.
- */
-export function legalize<K extends Pick<Kernel, 'body'>>(kernel: K, features: Features, copies: Copies = 'few'): K {
+/** Gives a kernel that computes the same, and uses only these features. So do the functions that it calls. */
+export function legalize<K extends Pick<Kernel, 'body'>>(
+  kernel: K,
+  features: Features,
+  softFloat: SoftFloatOptions = {},
+): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
   let { body } = kernel;
-  if (!binary64) body = softenDoubles(body, { copies, hasArrays: !!fastArrays });
+  if (!binary64) body = softenDoubles(body, { registers: fastArrays ? 'kernel' : 'variables', ...softFloat });
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);
   if (!boundsChecks) body = expandBoundsChecks(body);
@@ -43,9 +44,11 @@ export function legalize<K extends Pick<Kernel, 'body'>>(kernel: K, features: Fe
   return body === kernel.body ? kernel : { ...kernel, body };
 }
 
-const selfContained = /*#__PURE__*/ oncePerFunction((fn) =>
-  expandArraysInFunction(inlineCallsInFunction(fn, () => true)),
-);
+const selfContained = /*#__PURE__*/ oncePerFunction((fn) => {
+  const flat = inlineCallsInFunction(fn, () => true);
+  // Software binary64 has chosen the form of its arrays already.
+  return isSoftFloat(fn) ? flat : expandArraysInFunction(flat);
+});
 
 function withoutLabels(body: Body): Body {
   return mapCallees(removeLabels(body), functionWithoutLabels);

@@ -33,6 +33,7 @@ import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { cellCount } from './cells.js';
 import { builtInFor, callBuiltIn, floatOperation, keepNan } from './floats.js';
+import { type GlslFunction, printGlsl, suitsGlsl } from './glsl.js';
 import { choose, HALF, type Halves } from './halves.js';
 import {
   asHalves,
@@ -115,13 +116,27 @@ const loweredFunctions = /*#__PURE__*/ oncePerFunction(() => new Map<string, IrF
 /** A function is lowered for any arguments, so launches of all sizes share it. It reads only constant tables. */
 function lowerFunction(fn: IrFunction, dialect: Dialect, sourceOf: SourceOf): IrFunction {
   const tables: unknown[] = [];
-  walk(fn.body, (line) => line.kind === 'load' && tables.push(sourceOf(line)[0].range, sourceOf(line)[1]));
+  walk(fn.body, (line) => {
+    if (line.kind === 'load' && line.access.buffer.space === 'constant')
+      tables.push(sourceOf(line)[0].range, sourceOf(line)[1]);
+  });
   const [known, key] = [loweredFunctions(fn), JSON.stringify([dialect, tables])];
-  if (!known.has(key)) {
-    const ranges = analyseIntegerRanges(fn.body, (load) => sourceOf(load as Load)[0].range);
-    known.set(key, simplifyFunction(new Lowering(ranges, dialect, sourceOf).function(fn)));
-  }
+  if (!known.has(key)) known.set(key, (suitsGlsl(fn, dialect) ? asGlsl : asFloatCode)(fn, dialect, sourceOf));
   return known.get(key)!;
+}
+
+function asFloatCode(fn: IrFunction, dialect: Dialect, sourceOf: SourceOf): IrFunction {
+  const ranges = analyseIntegerRanges(fn.body, (load) => sourceOf(load as Load)[0].range);
+  return simplifyFunction(new Lowering(ranges, dialect, sourceOf).function(fn));
+}
+
+function asGlsl(fn: IrFunction, dialect: Dialect, sourceOf: SourceOf): GlslFunction {
+  const glsl = printGlsl(fn, dialect, (load) => {
+    const [{ element, range }, id] = sourceOf(load);
+    return { id, cells: cellCount(element, range) };
+  });
+  const results = fn.results.flatMap(freshParts).map(({ type }) => constant(type, 0));
+  return { id: fn.id, parameters: fn.parameters.flatMap(freshParts), body: [], results, glsl };
 }
 
 /** The floats of a value that may be anything. */

@@ -10,6 +10,8 @@ export interface Routine {
   readonly type?: 'Number' | 'Integer';
   /** The routines that it calls. */
   readonly needs?: readonly string[];
+  /** GLSL that must come before every function. */
+  readonly prelude?: string;
 }
 
 /** Neither gpu.js nor GLSL can spell these, so in GL modes every kernel takes them as arguments. */
@@ -80,7 +82,7 @@ export function parameterCount({ source }: Routine): number {
 /** gpu.js may put a function after its caller, which GLSL allows only once it is declared. */
 export function glslDeclaration(routine: Routine): string {
   const type = routine.type === 'Integer' ? 'int' : 'float';
-  return `${type} ${routine.name}(${Array(parameterCount(routine)).fill(type).join(', ')});\n`;
+  return `${routine.prelude ?? ''}${type} ${routine.name}(${Array(parameterCount(routine)).fill(type).join(', ')});\n`;
 }
 
 export function specialNumber(name: string, { isGl }: Dialect): string {

@@ -3,6 +3,7 @@
 import {
   Builder,
   contains,
+  functionsOf,
   inlineCalls,
   legalize,
   operandsOf,
@@ -27,6 +28,7 @@ import type {
 } from '@tessamp/ir';
 import { cloneBody, countInstructions, namer, removeDeadCode, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
+import { GLSL_HELPERS, type GlslFunction, hasGlsl, RESULTS } from './glsl.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
 import { isIntrinsic, threadPosition, threadResult } from './primitives.js';
 
@@ -73,7 +75,8 @@ export function printPass(body: Body, dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
   const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
   const simple = simplify(body);
-  const flat = inlineCalls(simple, (callee) => !isPrintable(callee));
+  const flat = inlineCalls(simple, (callee) => !isPrintable(callee) && !hasGlsl(callee));
+  unit.arrays.push(...new Set(functionsOf(flat).flatMap((fn) => (hasGlsl(fn) ? fn.glsl.sources : []))));
   const tuned = dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(flat)) : flat;
   const code = new Printer(unit).function(legalize({ body: tuned }, FEATURES).body);
   const { arrays, packed } = unit;
@@ -195,6 +198,14 @@ class Printer {
         case 'call':
         case 'intrinsic':
           if (isIntrinsic(instruction, 'return')) line(`return ${this.#value(instruction.args[0]!)};`);
+          if (instruction.kind === 'call' && hasGlsl(instruction.callee)) {
+            const args = instruction.args.map((arg) => this.#value(arg));
+            line(`const ${this.#name(instruction)} = ${this.#defineGlsl(instruction.callee)}(${args.join(', ')});`);
+            instruction.results.forEach(
+              (result, k) => this.#uses.has(result) && define(result, `resultCell(${k})`, false),
+            );
+            break;
+          }
           resultsOf(instruction).forEach((result, position) => {
             if (!this.#uses.has(result)) return;
             const text = instruction.kind === 'op' ? this.#operation(instruction) : this.#call(instruction, position);
@@ -311,6 +322,16 @@ class Printer {
     if (packed.includes(id)) return `packed[start${id} + ${low}${high ? ` + ${high} * 65536` : ''}]`;
     if (high) this.#require('cellAt');
     return `array${id}[${high ? `cellAt(${low}, ${high})` : low}]`;
+  }
+
+  #defineGlsl(fn: GlslFunction): string {
+    const { routines, functionName } = this.#unit;
+    const name = functionName(fn);
+    const parameters = fn.parameters.map((_, k) => `float x${k}`).join(', ');
+    const source = `float resultCell(float k) { return ${RESULTS}[int(k)]; }`;
+    routines.set('resultCell', { name: 'resultCell', source, prelude: GLSL_HELPERS });
+    routines.set(name, { name, source: `float ${name}(${parameters}) {\n${fn.glsl.code}\n}` });
+    return name;
   }
 
   /** A gpu.js function gives one number, so there is one for each result. */

@@ -1,9 +1,10 @@
 // What both ways of running a kernel start with: the kernel legalized for gpu.js, with its reports as markers.
 import { buffersOf, contains, effectOf, legalize, rewrite, simplify } from '@tessamp/ir';
-import type { Atomic, Body, Features, IrFunction, Kernel, Report, Store } from '@tessamp/ir';
+import type { Atomic, Body, Features, IrFunction, Kernel, Report, SoftFloatOptions, Store } from '@tessamp/ir';
 import { countInstructions } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor } from '../lower/floats.js';
+import { suitsGlsl } from '../lower/glsl.js';
 import { marker } from '../lower/primitives.js';
 import { isPrintable } from '../lower/print.js';
 
@@ -26,8 +27,9 @@ const SMALL_FUNCTION = 16;
  */
 const LARGE_FUNCTION = 400;
 
-function staysACall(fn: IrFunction, { loopLimit }: Dialect): boolean {
-  const hidesLoops = loopLimit < Infinity && contains(fn.body, ({ kind }) => kind === 'loop');
+function staysACall(fn: IrFunction, dialect: Dialect): boolean {
+  const hidesLoops = dialect.loopLimit < Infinity && contains(fn.body, ({ kind }) => kind === 'loop');
+  if (!hidesLoops && suitsGlsl(fn, dialect)) return true;
   if (hidesLoops || buffersOf(fn.body).some(({ space }) => space !== 'constant')) return false;
   return countInstructions(fn.body) > (isPrintable(fn) ? SMALL_FUNCTION : LARGE_FUNCTION);
 }
@@ -46,7 +48,9 @@ function featuresOf(dialect: Dialect): Required<Features> {
 
 export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
   const sites: Site[] = [];
-  const legal = legalize({ ...kernel, body: simplify(kernel.body) }, featuresOf(dialect), 'none');
+  const hasIntegers = dialect.mode === 'webgl2' && dialect.loopLimit === Infinity;
+  const softFloat: SoftFloatOptions = hasIntegers ? { registers: 'function' } : { copies: 'none' };
+  const legal = legalize({ ...kernel, body: simplify(kernel.body) }, featuresOf(dialect), softFloat);
   const body = rewrite(legal.body, (report) => {
     // A work-item's writes reach memory in order, so a fence has nothing to do.
     if (report.kind !== 'report') return report.kind === 'fence' ? [] : undefined;

@@ -23,6 +23,11 @@ const REMAINDER = 'precise.fmod';
 
 const parsed = /*#__PURE__*/ new Map<string, IrFunction>();
 
+/** Whether a function is one of the routines, or the code that shares them. */
+export function isSoftFloat({ id }: IrFunction): boolean {
+  return id.startsWith('soft.');
+}
+
 export function routineOf({ routine }: Recipe): IrFunction {
   if (!parsed.has(routine)) parsed.set(routine, simplifyFunction(parseFunction(texts[routine])));
   return parsed.get(routine)!;

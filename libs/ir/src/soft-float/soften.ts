@@ -14,9 +14,15 @@ import { isArithmetic, perform } from './recipes.js';
 import { fromRegister, toRegister } from './registers.js';
 import { type Copies, isInterpreted, Sharing, smallFunctionsOf } from './sharing.js';
 
-interface Target {
-  readonly copies: Copies;
-  readonly hasArrays: boolean;
+/** How to trade the time to compile software binary64 against the time to run it. */
+export interface SoftFloatOptions {
+  /** The default is `few`. */
+  readonly copies?: Copies;
+  /**
+   * Where the interpreter of math functions keeps its registers: in an array of the kernel's, which is the default, in
+   * an array of its own function, or in variables.
+   */
+  readonly registers?: 'kernel' | 'function' | 'variables';
 }
 
 /** A call of this stands for the shared code, until that is in place. */
@@ -24,20 +30,20 @@ const SHARED: IrFunction = { id: 'soft.site', parameters: [], body: [], results:
 const isSite = (instruction: Instruction): boolean => instruction.kind === 'call' && instruction.callee === SHARED;
 
 /** The result gives the bits that the original would, but for the sign and payload of a NaN. */
-export function softenDoubles(original: Body, target: Target): Body {
+export function softenDoubles(original: Body, options: SoftFloatOptions = {}): Body {
   if (!contains(original, (line) => isArithmetic(line) || isInterpreted(line))) return original;
   const simple = simplify(original);
   const body = simplify(inlineCalls(simple, smallFunctionsOf(simple)));
-  const shared = shareBetweenBarriers(body, new Sharing(body, target.copies), target);
+  const shared = shareBetweenBarriers(body, new Sharing(body, options.copies ?? 'few'), options);
   const soft = rewrite(shared, (line, b) => (isArithmetic(line) ? perform(b, line, line.args) : undefined));
   return verified('softenDoubles', original, soft);
 }
 
 /** Work-items come to shared code from different places, so it cannot span a barrier. */
-function shareBetweenBarriers(list: Body, sharing: Sharing, target: Target): Body {
+function shareBetweenBarriers(list: Body, sharing: Sharing, options: SoftFloatOptions): Body {
   const hasWork = (body: Body): boolean => contains(body, sharing.isShared);
   const descend = (parent: Instruction): Instruction =>
-    mapChildren(parent, (child) => shareBetweenBarriers(child, sharing, target));
+    mapChildren(parent, (child) => shareBetweenBarriers(child, sharing, options));
   if (!hasWork(list)) return list;
   const barriers = list.flatMap((line, k) => (contains([line], ({ kind }) => kind === 'barrier') ? k : []));
   return [...barriers, list.length].flatMap((end, n) => {
@@ -49,17 +55,17 @@ function shareBetweenBarriers(list: Body, sharing: Sharing, target: Target): Bod
     const isInOneList = first === last && childrenOf(run[first]!).filter(hasWork).length === 1;
     const span = isInOneList
       ? [descend(run[first]!)]
-      : share(run.slice(first, last + 1), list.slice(start + last + 1), sharing, target);
+      : share(run.slice(first, last + 1), list.slice(start + last + 1), sharing, options);
     return [...run.slice(0, first), ...span, ...run.slice(last + 1), ...divider];
   });
 }
 
 /** `rest` is what follows the span in its list. */
-function share(span: Body, rest: Body, sharing: Sharing, { hasArrays }: Target): Body {
+function share(span: Body, rest: Body, sharing: Sharing, { registers = 'kernel' }: SoftFloatOptions): Body {
   const work: (Operation | Call)[] = [];
   walk(span, (line) => sharing.isShared(line) && work.push(line as Operation | Call));
   if (!sharing.pays(work)) return span;
-  const { fn, requestFor } = interpreterFor(work, hasArrays);
+  const { fn, requestFor } = interpreterFor(work, registers !== 'variables');
   const inputs = fn.parameters.map(({ type }): Variable => ({ type }));
   const outputs = fn.results.map(({ type }): Variable => ({ type }));
 
@@ -69,7 +75,7 @@ function share(span: Body, rest: Body, sharing: Sharing, { hasArrays }: Target):
     inputs.map((input) => b.get(input)),
   ).forEach((result, k) => b.set(outputs[k]!, result));
   // A function would clear its array of registers at every call.
-  const shared = hasArrays ? inlineCalls(b.body, (callee) => callee === fn) : b.body;
+  const shared = registers === 'kernel' ? inlineCalls(b.body, (callee) => callee === fn) : b.body;
 
   const requesting = rewrite(span, (line, inner, original) => {
     if (!sharing.isShared(original)) return undefined;
