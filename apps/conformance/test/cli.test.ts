@@ -79,7 +79,7 @@ describe('run', () => {
 
   it('shows deviations, and what is not implemented, in every format', async () => {
     const [json, junit, html] = ['g.json', 'g.xml', 'g.html'].map((name) => join(folder, name));
-    const { code, out } = await command('run', 'ACC-08', 'MATH-12', '--json', json, '--junit', junit, '--html', html);
+    const { code, out } = await command('run', 'ACC-08', 'D3D-10', '--json', json, '--junit', junit, '--html', html);
     expect(code).toBe(0);
     expect(out).toContain('1 with a stated deviation, 0 not applicable, 1 not implemented');
     const files = [json, junit, html].map((path) => readFileSync(path, 'utf8'));
@@ -87,7 +87,7 @@ describe('run', () => {
       expect(text).toContain('No accelerator has only the limited kind');
       expect(text).toMatch(/not ?implemented\W+tessamp has no/i);
     }
-    for (const text of files) expect(text).toMatch(/section\W+9\.3/);
+    for (const text of files) expect(text).toMatch(/section\W+3\.2\.6/);
     expect(parseReport(files[0])).toEqual(JSON.parse(files[0]));
     expect(files[1]).toContain('<testsuites name="tessamp-conformance" tests="2" failures="0" errors="0" skipped="1"');
   });

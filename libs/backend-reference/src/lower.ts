@@ -40,6 +40,7 @@ const FEATURES: Required<Features> = {
   binary64: true,
   calls: true,
   boundsChecks: true,
+  bitOps: ['ctz', 'popcnt', 'reverse'],
   fastArrays: true,
   labels: true,
 };

@@ -18,6 +18,7 @@ const FEATURES: Required<Features> = {
   binary64: false,
   calls: true,
   boundsChecks: true,
+  bitOps: ['ctz', 'popcnt', 'reverse'],
   fastArrays: true,
   labels: false,
 };

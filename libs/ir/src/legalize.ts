@@ -1,6 +1,8 @@
 // Rewrites a kernel for a target that lacks some of what the IR has. A target states its features, and this file
 // alone knows which passes make up for each, and in which order.
+import type { BitOp } from './ops.js';
 import { expandArrays, expandArraysInFunction } from './passes/arrays.js';
+import { expandBitOps } from './passes/bit-ops.js';
 import { expandBoundsChecks } from './passes/bounds-checks.js';
 import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
@@ -17,6 +19,8 @@ export interface Features {
    * and selected, and `highBits`, `lowBits` and `fromBits` are its only operations.
    */
   readonly binary64?: boolean;
+  /** Any others are made of shifts and masks. */
+  readonly bitOps?: readonly BitOp[];
   /** Without it, every call is inlined. A function is asked about each callee, once the callee's own calls are inlined. */
   readonly calls?: boolean | ((callee: IrFunction) => boolean);
   /** Checked accesses. Without it, each becomes a branch to a `fault` report, and then an unchecked access. */
@@ -34,7 +38,7 @@ export function legalize<K extends Pick<Kernel, 'body'>>(
   softFloat: SoftFloatOptions = {},
 ): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
-  let { body } = kernel;
+  let body = expandBitOps(kernel.body, features.bitOps ?? []);
   if (!binary64) body = softenDoubles(body, { registers: fastArrays ? 'kernel' : 'variables', ...softFloat });
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);

@@ -1,6 +1,7 @@
 // The table of pure operations: their types, and their meaning as JavaScript. A new name fails the type check here,
 // and in each back end's lowering.
 import { f32FromBits, f32ToBits, f64FromBits, f64HighBits, f64LowBits, mulHi, umulHi } from '@tessamp/lang';
+import { countOnes, countTrailingZeros, reverseBits } from '@tessamp/lang/internal';
 import { isFloat, isInteger, NARROW, type ScalarType } from './scalars.js';
 
 /** Added to a whole number below 2^51, it leaves that number's low bits at the bottom of the significand. */
@@ -12,8 +13,10 @@ export type ComparisonOp = 'eq' | 'ne' | 'lt' | 'le';
 export type NumberOp = 'add' | 'sub' | 'mul' | 'div' | 'neg' | 'abs' | 'min' | 'max' | ComparisonOp;
 /** On booleans, and bit by bit on integers. */
 export type LogicOp = 'and' | 'or' | 'xor' | 'not';
+/** A target may lack these. */
+export type BitOp = 'ctz' | 'popcnt' | 'reverse';
 /** On operands of one integer type. */
-export type IntegerOp = NumberOp | LogicOp | 'rem' | 'shl' | 'shr' | 'clz' | 'mulHi';
+export type IntegerOp = NumberOp | LogicOp | BitOp | 'rem' | 'shl' | 'shr' | 'clz' | 'mulHi';
 /** On operands of one float type. */
 export type FloatOp = NumberOp | 'sqrt' | 'floor' | 'ceil' | 'trunc' | 'nearest';
 /** These choose a value, or carry one to another type. */
@@ -91,6 +94,9 @@ export const OPS: Readonly<Record<OpName, OpDefinition>> = {
   shl: closed(2, isInteger, () => (a, b) => a << b),
   shr: closed(2, isInteger, (type) => (type === 'i32' ? (a, b) => a >> b : (a, b) => a >>> b)),
   clz: closed(1, isInteger, () => Math.clz32),
+  ctz: closed(1, isInteger, () => countTrailingZeros),
+  popcnt: closed(1, isInteger, () => countOnes),
+  reverse: closed(1, isInteger, () => reverseBits),
   mulHi: closed(2, isInteger, (type) => (type === 'i32' ? mulHi : umulHi)),
   eq: comparison((a, b) => a === b, 'commutes'),
   ne: comparison((a, b) => a !== b, 'commutes'),

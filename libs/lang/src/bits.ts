@@ -50,6 +50,27 @@ export const mulHi: (a: number, b: number) => number = /*#__PURE__*/ intrinsic('
   highWord(a | 0, b | 0),
 );
 
+/** How many of a word's 32 bits are ones. */
+export const countOnes: (x: number) => number = /*#__PURE__*/ intrinsic('countbits', (x: number) => {
+  const pairs = (x | 0) - ((x >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+});
+
+/** How many zeros lie below a word's lowest one: 32 if it has none. */
+export const countTrailingZeros: (x: number) => number = /*#__PURE__*/ intrinsic(
+  'countTrailingZeros',
+  (x: number) => 32 - Math.clz32(~x & ((x | 0) - 1)),
+);
+
+/** A word's 32 bits in the opposite order, as a `u32`. */
+export const reverseBits: (x: number) => number = /*#__PURE__*/ intrinsic('reversebits', (x: number) => {
+  for (let width = 16, mask = 0xffff; width > 0; width >>= 1, mask ^= mask << width) {
+    x = ((x >>> width) & mask) | ((x & mask) << width);
+  }
+  return x >>> 0;
+});
+
 /** Splitting `b` at bit 16 keeps each partial product under 2^48, where doubles are exact. */
 function highWord(a: number, b: number): number {
   const low = b & 0xffff;

@@ -1,4 +1,5 @@
 // Plumbing between tessamp's packages. It may change in any release.
+export { countOnes, countTrailingZeros, reverseBits } from './bits.js';
 export { ABORT_MESSAGE, writeDebug } from './debug.js';
 export { describeValue } from './describe.js';
 export {
@@ -19,6 +20,7 @@ export {
   type CoordinatesKind,
   FUNCTION,
   type FunctionBrand,
+  inlineFunction,
   intrinsic,
   libraryFunction,
   PROTOCOL_VERSION,

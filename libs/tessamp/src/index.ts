@@ -15,6 +15,7 @@ export {
   type AtomicInteger,
   type AtomicNumber,
 } from '@tessamp/atomics';
+export { direct3d } from '@tessamp/direct3d';
 export {
   type Coords,
   extent,

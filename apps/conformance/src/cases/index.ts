@@ -19,6 +19,7 @@ import { coherenceRequirements } from './model/coherence.js';
 import { coordinateRequirements } from './model/coordinates.js';
 import { copyRequirements } from './model/copies.js';
 import { debugRequirements } from './model/debug.js';
+import { direct3dRequirements } from './model/direct3d.js';
 import { launchRequirements } from './model/launches.js';
 import { restrictionRequirements } from './model/restrictions.js';
 import { tileRequirements } from './model/tiles.js';
@@ -47,6 +48,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   debugRequirements,
   restrictionRequirements,
   mathRequirements,
+  direct3dRequirements,
   unimplementedRequirements,
   controlRequirements,
   structureRequirements,

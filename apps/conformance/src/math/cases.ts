@@ -184,10 +184,4 @@ export const mathRequirements: readonly Requirement[] = [
       precise: withDoubles(likeTheHost('precise', 'log cos erf expf')),
     },
   },
-  {
-    id: 'MATH-12',
-    statement: 'The optional `direct3d` namespace adds HLSL helpers such as `clamp`, `countbits` and `smoothstep`.',
-    notImplemented: 'tessamp has no `direct3d` functions.',
-    cases: {},
-  },
 ];

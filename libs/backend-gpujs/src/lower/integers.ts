@@ -1,5 +1,5 @@
 // Lowers one integer operation: to a single float operation where the ranges allow, and to halves otherwise.
-import type { IntegerOp, Value } from '@tessamp/ir';
+import type { BitOp, IntegerOp, Value } from '@tessamp/ir';
 import { intersect, isWithin, type Range, rangeOf, unexpected } from '@tessamp/ir/internal';
 import * as halves from './halves.js';
 import { HALF, type Halves } from './halves.js';
@@ -124,7 +124,7 @@ function wideOperation(w: Wholes, op: IntegerOp | 'convert', a: Halves, b: Halve
     case 'clz':
       return halves.leadingZeros(w, a);
     default:
-      return unexpected(op satisfies 'shl' | 'shr' | 'eq' | 'ne' | 'lt' | 'le');
+      return unexpected(op satisfies BitOp | 'shl' | 'shr' | 'eq' | 'ne' | 'lt' | 'le');
   }
 }
 

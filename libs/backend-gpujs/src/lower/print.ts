@@ -62,6 +62,7 @@ const FEATURES: Required<Features> = {
   binary64: true,
   calls: true,
   boundsChecks: true,
+  bitOps: [],
   fastArrays: true,
   labels: false,
 };

@@ -39,6 +39,7 @@ function featuresOf(dialect: Dialect): Required<Features> {
     binary64: false,
     calls: (fn) => builtInFor(fn.id, dialect) !== undefined || staysACall(fn, dialect),
     boundsChecks: false,
+    bitOps: [],
     // gpu.js has no local arrays past four elements, and one in memory costs a pass for each read after a write.
     fastArrays: false,
     // The state machine adds labels of its own, so the printer has them all removed.

@@ -1,6 +1,6 @@
 // The IR's operations on one value. A `bool` is an `i32` that is 0 or 1.
 import { type FloatOp, type IntegerOp, isFloat, type OpName, type ScalarType } from '@tessamp/ir';
-import { TO_LOW_BITS } from '@tessamp/ir/internal';
+import { TO_LOW_BITS, unexpected } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import type { WasmType } from '../wasm/opcodes.js';
 
@@ -74,9 +74,11 @@ function integerOp(code: Code, op: IntegerOp, type: ScalarType, args: readonly N
     case 'lt':
     case 'le':
       return code.op(`i32.${op}_${sign}`, a, b);
+    case 'reverse':
+      return unexpected(op);
     default:
       return code.op(
-        `i32.${op satisfies 'add' | 'sub' | 'mul' | 'and' | 'or' | 'xor' | 'shl' | 'clz' | 'eq' | 'ne'}`,
+        `i32.${op satisfies 'add' | 'sub' | 'mul' | 'and' | 'or' | 'xor' | 'shl' | 'clz' | 'ctz' | 'popcnt' | 'eq' | 'ne'}`,
         ...args,
       );
   }

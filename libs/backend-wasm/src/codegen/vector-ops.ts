@@ -1,6 +1,6 @@
 // The IR's operations on four lanes. A `bool` lane is all ones or all zeros, and four `f64` lanes take two vectors.
 import { type FloatOp, type IntegerOp, isFloat, type OpName, type ScalarType } from '@tessamp/ir';
-import { TO_LOW_BITS } from '@tessamp/ir/internal';
+import { TO_LOW_BITS, unexpected } from '@tessamp/ir/internal';
 import { type Code, constantOf, type Node } from '../wasm/code.js';
 import { floatOpcode, scalarOp, signOf, wasmType } from './scalar-ops.js';
 
@@ -170,10 +170,29 @@ function integerOp(code: Code, op: IntegerOp, type: ScalarType, args: readonly O
     case 'shr':
       return scalar ? code.op(`i32x4.shr_${sign}`, a, scalar) : byLane(code, op, type, nodes);
     case 'clz':
-      return byLane(code, op, type, nodes);
+      return leadingZeros(code, a);
+    case 'ctz':
+      return countOnes(code, code.op('v128.andnot', code.op('i32x4.add', a, code.words(-1)), a));
+    case 'popcnt':
+      return countOnes(code, a);
+    case 'reverse':
+      return unexpected(op);
     default:
       return code.op(`i32x4.${op satisfies 'add' | 'sub' | 'neg' | 'eq' | 'ne'}`, ...nodes);
   }
+}
+
+function countOnes(code: Code, a: Node): Node {
+  const bytes = code.op('i8x16.popcnt', a);
+  return code.op('i32x4.extadd_pairwise_i16x8_u', code.op('i16x8.extadd_pairwise_i8x16_u', bytes));
+}
+
+/** Reads the exponent of the word as a float. Clearing the ninth bit from the top keeps that from rounding up. */
+function leadingZeros(code: Code, a: Node): Node {
+  const float = code.op('f32x4.convert_i32x4_s', code.op('v128.andnot', a, code.op('i32x4.shr_u', a, 8)));
+  // A sign bit makes the count negative, and zero makes it 158.
+  const count = code.op('i32x4.sub', code.words(158), code.op('i32x4.shr_u', float, 23));
+  return code.op('i32x4.min_s', code.op('i32x4.max_s', count, code.words(0)), code.words(32));
 }
 
 /** Builds -2^n as a float, since 2^31 itself would saturate. */

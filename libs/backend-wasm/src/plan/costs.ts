@@ -57,7 +57,8 @@ function scalarCost(instruction: Instruction): number {
 
 function operationFactor({ op, args, result }: Operation, lanes: Divergence): number {
   const byUniform = args.length > 1 && lanes.stepOf(args[1]!) === 0;
-  if (op === 'clz' || (op === 'shr' && !byUniform)) return 18;
+  if (op === 'shr' && !byUniform) return 18;
+  if (op === 'clz' || op === 'ctz' || op === 'popcnt') return 7;
   if (op === 'shl' && !byUniform) return 12;
   if (op === 'mulHi') return 7;
   if (isInteger(result.type) && (op === 'div' || op === 'rem')) return byUniform ? 1.5 : 3;

@@ -15,6 +15,7 @@ const FEATURES: Required<Features> = {
   binary64: true,
   calls: true,
   boundsChecks: true,
+  bitOps: ['ctz', 'popcnt'],
   fastArrays: true,
   labels: true,
 };

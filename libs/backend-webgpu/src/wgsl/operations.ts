@@ -72,6 +72,12 @@ function printInteger(op: IntegerOp, args: readonly Value[], a: string, b: strin
       return `~${a}`;
     case 'clz':
       return `countLeadingZeros(${a})`;
+    case 'ctz':
+      return `countTrailingZeros(${a})`;
+    case 'popcnt':
+      return `countOneBits(${a})`;
+    case 'reverse':
+      return `reverseBits(${a})`;
     case 'mulHi':
       return `high_${type}(${a}, ${b})`;
     case 'abs':

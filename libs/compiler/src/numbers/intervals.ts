@@ -282,6 +282,8 @@ export function bitwiseRange(op: OpName, a: Range, b: Range): Range | undefined 
     case 'mul':
       return corners(a, b, (x, y) => x * y, ZERO);
     case 'clz':
+    case 'ctz':
+    case 'popcnt':
       return between(0, 32);
     default:
       return undefined;

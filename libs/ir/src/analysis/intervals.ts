@@ -101,6 +101,8 @@ function integerRange(op: OpName, a: Range, b: Range): Range {
       return corners(a, counts, (x, k) => (op === 'shl' ? x * 2 ** k : Math.floor(x / 2 ** k)));
     }
     case 'clz':
+    case 'ctz':
+    case 'popcnt':
       return rangeOf(0, 32);
     case 'lt':
       return corners(a, b, (x, y) => +(x < y));

@@ -12,18 +12,6 @@ function missing(group: string, notImplemented: string, statements: readonly str
 }
 
 export const unimplementedRequirements: readonly Requirement[] = [
-  ...missing('D3D', 'tessamp has no `direct3d` functions.', [
-    '`abs` and `sign` take integers. `imin` and `imax` compare as signed, and `umin` and `umax` as unsigned.',
-    '`clamp` limits an integer or a float to a range, and `saturate` limits a float to the range from 0 to 1.',
-    '`countbits` counts the ones in a word, and `reversebits` turns its 32 bits round.',
-    '`firstbitlow` gives the position of the lowest set bit, or -1 for zero.',
-    '`firstbithigh` gives the position of the highest bit that differs from the sign, or -1 if none does.',
-    '`mad` multiplies and adds. Its integers wrap, and its floats may be rounded once or twice.',
-    '`radians` converts from degrees, and `rcp` approximates a reciprocal.',
-    '`step` and `smoothstep` rise from 0 to 1 at an edge or between two, and `noise` is Perlin noise.',
-    '`msad4` accumulates four masked sums of absolute differences between bytes.',
-    'Devices, buffers, textures and samplers can be shared with Direct3D.',
-  ]),
   ...missing('NORM', 'tessamp has no `norm` or `unorm`.', [
     'A `norm` or a `unorm` is one binary32 value, zero by default, and constants name its bounds.',
     'Making one from any other number clamps it, even from an infinity.',
