@@ -1,6 +1,7 @@
 // The `fuzz` command: runs a range of seeds and prints counts as it goes, so that a run can be resumed or shared out.
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { ArbitraryKernels } from './arbitrary.js';
+import { Bigints } from './bigints/campaign.js';
 import { Campaign, type Report, type Suite, type Tally } from './campaign.js';
 import { type Target, TARGETS } from './targets.js';
 import { packs, WholeNumbers } from './whole/campaign.js';
@@ -109,6 +110,14 @@ await new Command('fuzz')
     )
       .option('--pack <programs>', 'how many programs share a kernel', wholeNumber(1, GROUP_SIZE), 4)
       .option('--minified <targets...>', 'which of the targets also run minified copies (default: all)'),
+  )
+  .addCommand(
+    command(
+      'bigints',
+      'bigints and the wide element types, against plain JavaScript',
+      ['reference', 'wasm:1', 'esbuild'],
+      (on) => oneByOne(new Bigints(on)),
+    ),
   )
   .addCommand(
     command('scripts', "kernels from JavaScript's grammar", ['javascript', 'wasm:1'], (on) =>

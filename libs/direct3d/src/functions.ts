@@ -1,6 +1,7 @@
 // C++ AMP's direct3d functions, written in the kernel language, so the host and kernels run the same source.
 import { f32, u32 } from '@tessamp/lang';
 import { countOnes, countTrailingZeros, inlineFunction, reverseBits } from '@tessamp/lang/internal';
+import { type Uint2, uint2, type Uint4, uint4 } from '@tessamp/vector';
 
 type Unary = (x: number) => number;
 type Binary = (a: number, b: number) => number;
@@ -109,3 +110,30 @@ export const noise: Unary = /*#__PURE__*/ inlineFunction(() => [
     return f32(left + f32(fade * f32(right - left)));
   },
 ]);
+
+/** The sum of the differences between the bytes of two words, without the bytes that are 0 in the first. */
+const maskedDifference: Binary = /*#__PURE__*/ inlineFunction(() => [
+  [],
+  (reference: number, source: number) => {
+    const at = (shift: number): number => {
+      const byte = (reference >>> shift) & 255;
+      return byte === 0 ? 0 : Math.abs(byte - ((source >>> shift) & 255));
+    };
+    return at(0) + at(8) + at(16) + at(24);
+  },
+]);
+
+/**
+ * Compares the four bytes of `reference` with those of `source` from byte 0, 1, 2 and 3 on, and adds each sum of absolute
+ * differences to a component of `accumulator`. A reference byte of 0 is skipped.
+ */
+export const msad4: (reference: number, source: Uint2, accumulator: Uint4) => Uint4 = /*#__PURE__*/ inlineFunction(
+  () => [
+    [maskedDifference, uint2, uint4],
+    (reference: number, source: Uint2, accumulator: Uint4) => {
+      const { x, y } = uint2(source);
+      const from = (shift: number): number => maskedDifference(reference, (x >>> shift) | (y << (32 - shift)));
+      return uint4(accumulator).add(uint4(maskedDifference(reference, x), from(8), from(16), from(24)));
+    },
+  ],
+);

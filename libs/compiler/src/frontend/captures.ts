@@ -13,6 +13,7 @@ import {
 } from '@tessamp/lang/internal';
 import type { AnyFunction, CoordinatesKind, ViewLayout } from '@tessamp/lang/internal';
 import type { AnyNode } from 'acorn';
+import { constantBigint } from './bigint/values.js';
 import { globalNamed, globalNameOf } from './builtins/globals.js';
 import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
 import { capturedKind, capturedType, stagedTerm } from './builtins/staged.js';
@@ -108,6 +109,8 @@ function classify(cx: Context, slot: Slot, name: string): Term {
     case 'number':
     case 'boolean':
       return { kind, node: capturedNumber(cx, slot, name) };
+    case 'bigint':
+      return constantBigint(cx, { value: recorder.valueOf(slot), ...(!cx.environment.isLibrary && { slot, name }) });
     case 'undefined':
     case 'null':
       return { kind };

@@ -1,10 +1,21 @@
 // From a term to what an operation needs of it, with JavaScript's conversions where the kernel language has them.
 import { escapeFormat } from '@tessamp/ir/internal';
 import { arithmetic, ensure, every, logic, truthy } from './arithmetic.js';
+import { compare, isNonzero } from './bigint/comparisons.js';
 import type { Context } from './context.js';
 import { constantNode, type Node } from './graph.js';
 import { sameSignature } from './shapes.js';
-import { boolean, describe, isNullish, isScalar, number, type Scalar, type Term, UNREACHED } from './terms.js';
+import {
+  type Bigint,
+  boolean,
+  describe,
+  isNullish,
+  isScalar,
+  number,
+  type Scalar,
+  type Term,
+  UNREACHED,
+} from './terms.js';
 
 /** Applies `use` to a term, or to each option of a choice under its own branch. */
 export function forEachOption(cx: Context, term: Term, use: (option: Term) => Term): Term {
@@ -48,6 +59,7 @@ export function toNumber(cx: Context, term: Term): Node {
       const remedies: Partial<Record<Term['kind'], string>> = {
         coordinates: 'Take a component, as in `i[0]`, or use its methods, as in `i.add(1)`.',
         vector: 'Take a component, as in `v.x`, or use its methods, as in `v.add(w)`.',
+        bigint: 'Convert it with `Number(x)`.',
         view: 'Read an element with `get`.',
         string: 'Kernels have no strings, apart from debug formats and element types.',
         undefined: 'Check for a misspelt member, a missing argument or a missing `return`.',
@@ -67,6 +79,7 @@ function test(cx: Context, term: Term, holds: (option: Term) => Node | boolean):
 export function toCondition(cx: Context, term: Term): Node {
   return test(cx, term, (option) => {
     if (isScalar(option)) return cx.decided(option.kind === 'boolean' ? option.node : truthy(cx, option.node));
+    if (option.kind === 'bigint') return cx.decided(isNonzero(cx, option));
     return option.kind === 'string' ? option.text !== '' : !isNullish(option);
   });
 }
@@ -83,9 +96,13 @@ export function equality(cx: Context, left: Term, right: Term, loose: boolean): 
       if (isScalar(a) && isScalar(b)) {
         return (loose || a.kind === b.kind) && arithmetic(cx, 'eq', toNumber(cx, a), toNumber(cx, b));
       }
+      if ([a, b].every((side) => side.kind === 'bigint' || isScalar(side))) {
+        const operand = (side: Term): Bigint | Node => (side.kind === 'bigint' ? side : toNumber(cx, side));
+        return (loose || a.kind === b.kind) && compare(cx, 'eq', operand(a), operand(b));
+      }
       if (isNullish(a) || isNullish(b)) return loose ? isNullish(a) && isNullish(b) : a.kind === b.kind;
       if (a.kind === 'string' && b.kind === 'string') return sameSignature(a, b);
-      if (!loose && [a, b].some((side) => isScalar(side) || side.kind === 'string')) return false;
+      if (!loose && [a, b].some((side) => isScalar(side) || ['string', 'bigint'].includes(side.kind))) return false;
       if (a.kind === 'object' && b.kind === 'object' && (a === b || (!a.isMerged && !b.isMerged))) return a === b;
       return cx.fail(
         `A kernel cannot compare ${describe(a)} with ${describe(b)}.`,

@@ -1,6 +1,8 @@
 // Expressions, from syntax to terms.
 import type * as js from 'acorn';
 import { arithmetic, bitwise, logic } from './arithmetic.js';
+import { bigintBinary, bigintUnary, mayBeBigint } from './bigint/syntax.js';
+import { constantBigint } from './bigint/values.js';
 import { globalNamed } from './builtins/globals.js';
 import { evaluateCall, evaluateList } from './calls.js';
 import { equality, forEachOption, toNumber } from './coercions.js';
@@ -77,10 +79,8 @@ function literal(cx: Context, node: js.Literal): Term {
   if (typeof value === 'boolean') return boolean(value);
   if (typeof value === 'string') return { kind: 'string', text: value };
   if (node.raw === 'null') return { kind: 'null' };
-  return cx.fail(
-    'A kernel has no BigInt and no regular expressions.',
-    'Use numbers: `mulHi` and `umulHi` give wide products.',
-  );
+  if (typeof value === 'bigint') return constantBigint(cx, { value });
+  return cx.fail('A kernel has no regular expressions.', 'Match text on the host.');
 }
 
 function objectLiteral(cx: Context, scope: Scope, node: js.ObjectExpression): Term {
@@ -109,15 +109,15 @@ function unary(cx: Context, scope: Scope, node: js.UnaryExpression): Term {
   const term = evaluate(cx, scope, argument);
   cx.visit(scope, node);
   if (operator === 'typeof') return forEachOption(cx, term, (option) => ({ kind: 'string', text: typeName(option) }));
-  const operand = toNumber(cx, term);
-  return number(
-    operator === '+' ? operand : operator === '-' ? arithmetic(cx, 'neg', operand) : bitwise(cx, '~', operand),
-  );
+  if (operator === '+') return number(toNumber(cx, term));
+  const onNumber = (x: Term): Term =>
+    number(operator === '-' ? arithmetic(cx, 'neg', toNumber(cx, x)) : bitwise(cx, '~', toNumber(cx, x)));
+  return mayBeBigint(term) ? bigintUnary(cx, operator, term, onNumber) : onNumber(term);
 }
 
 function typeName(term: Term): string {
   if (term.kind === 'closure' || (term.kind === 'builtin' && (term.call ?? term.construct))) return 'function';
-  return ['number', 'boolean', 'string', 'undefined'].includes(term.kind) ? term.kind : 'object';
+  return ['number', 'bigint', 'boolean', 'string', 'undefined'].includes(term.kind) ? term.kind : 'object';
 }
 
 function refuseOperator(cx: Context, operator: string): never {
@@ -141,6 +141,8 @@ function binary(cx: Context, operator: js.BinaryOperator, left: Term, right: Ter
     if (operator === '<' || operator === '>')
       return boolean(operator === '<' ? left.text < right.text : left.text > right.text);
   }
+  if (mayBeBigint(left) || mayBeBigint(right))
+    return bigintBinary(cx, operator, left, right, (a, b) => binary(cx, operator, a, b));
   const [a, b] = [toNumber(cx, left), toNumber(cx, right)];
   switch (operator) {
     case '<':
@@ -163,11 +165,14 @@ function binary(cx: Context, operator: js.BinaryOperator, left: Term, right: Ter
 
 function update(cx: Context, scope: Scope, node: js.UpdateExpression): Term {
   const location = locationOf(cx, scope, node.argument);
-  const before = toNumber(cx, location.get());
+  const held = location.get();
+  const before = mayBeBigint(held) ? held : number(toNumber(cx, held));
   cx.visit(scope, node);
-  const after = arithmetic(cx, node.operator === '++' ? 'add' : 'sub', before, constantNode(1));
-  location.set(number(after));
-  return number(node.prefix ? after : before);
+  const step = (x: Term): Term =>
+    number(arithmetic(cx, node.operator === '++' ? 'add' : 'sub', toNumber(cx, x), constantNode(1)));
+  const after = bigintUnary(cx, node.operator, before, step);
+  location.set(after);
+  return node.prefix ? after : before;
 }
 
 function assignment(cx: Context, scope: Scope, node: js.AssignmentExpression): Term {

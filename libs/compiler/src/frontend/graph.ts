@@ -52,6 +52,8 @@ export type Operator =
   | { readonly op: 'math'; readonly name: string }
   /** Converts as a typed array does. */
   | { readonly op: 'cast'; readonly type: ir.ScalarType }
+  /** Bits 32 to 63 of a whole number. */
+  | { readonly op: 'highWord'; readonly type: 'u32' }
   /** Rounds and clamps as a `Uint8ClampedArray` does. */
   | { readonly op: 'clamp' }
   /** The operand as an `i32` index: a fault unless it is a whole number. */

@@ -2,6 +2,7 @@
 import { escapeFormat } from '@tessamp/ir/internal';
 import { MAX_TUPLE_LENGTH } from '../limits.js';
 import { ensure, knownNumber, typed, wholeNumber } from './arithmetic.js';
+import { convertToNumber } from './bigint/syntax.js';
 import { load } from './builtins/memory.js';
 import { chooseAmong, toNumber, withinBounds } from './coercions.js';
 import type { Context } from './context.js';
@@ -55,7 +56,7 @@ export function elementsOf(cx: Context, term: Term, from: number = 0, to: number
 export function toSubscript(cx: Context, key: Term): Node {
   if (alternativesOf(key).some(({ kind }) => kind === 'boolean'))
     cx.fail('A boolean is not an index.', 'Convert it to a number, as in `list[+flag]`.');
-  return toNumber(cx, key);
+  return toNumber(cx, convertToNumber(cx, key));
 }
 
 export function checkedIndex(cx: Context, node: Node, length: number, name: string): Node {

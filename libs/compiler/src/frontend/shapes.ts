@@ -1,6 +1,7 @@
 // What terms from several paths have in common. A shape says which parts agree, and which need a phi.
 import { constantNode, type Node, sameNode } from './graph.js';
 import {
+  boolean,
   type Cell,
   type Invalid,
   isScalar,
@@ -81,6 +82,11 @@ export function partsOf({ term, read }: Arrival): Arrival[] | undefined {
   switch (term.kind) {
     case 'object':
       return keysOf(term).map((key) => ({ term: read(term.fields.get(key)!), read }));
+    case 'bigint':
+      return [
+        ...nodes([term.low, term.high, term.validBits]),
+        ...[term.fits, term.negative].map((flag) => ({ term: boolean(flag), read })),
+      ];
     case 'coordinates':
       return nodes(term.components, term.tile);
     case 'vector':
@@ -100,6 +106,10 @@ export function withParts(like: Term, parts: Term[], makeObject: (fields: [strin
   switch (like.kind) {
     case 'object':
       return makeObject([...like.fields.keys()].map((key) => [key, parts[keysOf(like).indexOf(key)]!]));
+    case 'bigint': {
+      const [low, high, validBits, fits, negative] = take(5) as [Node, Node, Node, Node, Node];
+      return { kind: 'bigint', low, high, validBits, fits, negative };
+    }
     case 'coordinates':
       return { ...like, components: take(like.components.length), tile: take(like.tile.length) };
     case 'vector':
@@ -159,8 +169,10 @@ export function shapeOf(arrivals: readonly Arrival[], loop?: LoopArrivals): Shap
     const first = presentParts[0] ?? exampleParts[0];
     if (!first) return { kind: 'same', term };
     const column = (rows: (Arrival[] | undefined)[], k: number): Arrival[] => rows.map((row) => row![k]!);
+    // Beyond its two words, a bigint's parts seldom change, and a phi would hide that they are constants.
+    const varies = (k: number): boolean => loop!.varies && (term.kind !== 'bigint' || k < 2);
     const parts = first.map((_, k) =>
-      shapeOf(column(presentParts, k), loop && { ...loop, examples: column(exampleParts, k) }),
+      shapeOf(column(presentParts, k), loop && { ...loop, examples: column(exampleParts, k), varies: varies(k) }),
     );
     return { kind: 'compound', term, parts, sources: [...present, ...examples].map((source) => source.term) };
   });

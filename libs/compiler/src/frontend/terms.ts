@@ -12,6 +12,29 @@ export interface Scalar {
   readonly node: Node;
 }
 
+/** What the host has: a literal, or with a slot, a value that holds only for the launch being compiled. */
+export interface HostValue<T> {
+  readonly value: T;
+  readonly slot?: Slot;
+  readonly name?: string;
+}
+
+/** A bigint, as its low 64 bits in two `u32`s, and what is known of the rest. */
+export interface Bigint {
+  readonly kind: 'bigint';
+  readonly low: Node;
+  readonly high: Node;
+  /** Whether the words and the sign are the whole value, which is then from -2^64 to 2^64 - 1. */
+  readonly fits: Node;
+  /** Where it does not fit, this says only that it may be negative. */
+  readonly negative: Node;
+  /** How many of the low bits are right. It is 64, unless a value that did not fit was shifted down. */
+  readonly validBits: Node;
+  readonly constant?: HostValue<bigint>;
+  /** `Number` of it, where that is at hand and has a narrower range than the words would give. */
+  readonly number?: Node;
+}
+
 /** A variable or an object's field. */
 export interface Cell {
   /** When it was created, on a counter that advances for each new cell, object, closure and local array. */
@@ -120,6 +143,7 @@ export interface Invalid {
 
 export type Term =
   | Scalar
+  | Bigint
   | { readonly kind: 'string'; readonly text: string }
   | { readonly kind: 'undefined' | 'null' }
   | LocalObject

@@ -23,6 +23,7 @@ import { lowerIndex, toInteger } from './conversions.js';
 import { append, Emitter, type FloatType, type IntegerMode } from './emitter.js';
 import { floatOperation } from './floats.js';
 import { Guards } from './guards.js';
+import { anyHighWord } from './pairs.js';
 import { repairScopes } from './scopes.js';
 import { smallWhole } from './wholes.js';
 import { exactFloat, wholeToFloat } from './wide-wholes.js';
@@ -174,6 +175,8 @@ export class Lowering extends Emitter {
         return b.builtin(node.name, node.dimension);
       case 'cast':
         return this.#converted(first, type);
+      case 'highWord':
+        return b.convert(anyHighWord(this, first), type);
       case 'clamp':
         return this.integer(first, 'clamp');
       case 'truthy': {

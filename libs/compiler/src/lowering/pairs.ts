@@ -30,6 +30,13 @@ export function highWord(l: Emitter, use: Use): Value {
   return l.form(node, 'high', 'i32', () => computeHigh(l, node));
 }
 
+/** As `highWord`, for a whole number of any size. */
+export function anyHighWord(l: Emitter, use: Use): Value {
+  if (l.numbers.isSmall(use) || usesPair(l, use)) return highWord(l, use);
+  const { b } = l;
+  return b.convert(b.op('floor', b.op('mul', l.float(use, l.numbers.isSingle(use) ? 'f32' : 'f64'), 2 ** -32)), 'i32');
+}
+
 function computeHigh(l: Emitter, node: ComputedNode): Value {
   const { b } = l;
   const uses = l.numbers.usesOf(node);

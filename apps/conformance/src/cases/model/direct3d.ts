@@ -1,8 +1,8 @@
 // The `direct3d` functions. Each is checked on the host and in a kernel, against a definition that shares no code with it.
-import { direct3d, type ElementType, kernelFunction } from 'tessamp';
+import { direct3d, type ElementType, kernelFunction, uint2, uint4 } from 'tessamp';
 import { check, same } from '../../suite/expect.js';
 import type { Check, Requirement } from '../../suite/requirement.js';
-import { edges, given, INT_MIN, type Operands, table, typed, UINT_MAX } from '../data.js';
+import { edges, given, INT_MIN, type Operands, table, total, typed, UINT_MAX } from '../data.js';
 import { type Expectation, type Formula, maps, verbatim, withDoubles } from '../kernels.js';
 
 /** `call` is source text with `a`, `b` and the namespace as `d`. */
@@ -14,8 +14,10 @@ function agrees(
   allowed: Expectation<Formula> = {},
 ): Check {
   return async (context) => {
-    const formula: Formula = verbatim(`kernelFunction(() => [[d], (a, b) => d.${call}])`, {
+    const formula: Formula = verbatim(`kernelFunction(() => [[d, uint2, uint4], (a, b) => d.${call}])`, {
       d: direct3d,
+      uint2,
+      uint4,
       kernelFunction,
     });
     const [a, b] = operands(context);
@@ -54,7 +56,7 @@ export const direct3dRequirements: readonly Requirement[] = [
     statement: 'The optional `direct3d` namespace adds HLSL helpers such as `clamp`, `countbits` and `smoothstep`.',
     cases: {
       names() {
-        const names = `abs clamp countbits firstbithigh firstbitlow imax imin mad noise radians rcp reversebits
+        const names = `abs clamp countbits firstbithigh firstbitlow imax imin mad msad4 noise radians rcp reversebits
           saturate sign smoothstep step umax umin`;
         same(Object.keys(direct3d).sort(), names.split(/\s+/), 'The functions');
         check(Object.isFrozen(direct3d), 'the namespace is frozen');
@@ -183,8 +185,17 @@ export const direct3dRequirements: readonly Requirement[] = [
   {
     id: 'D3D-09',
     statement: '`msad4` accumulates four masked sums of absolute differences between bytes.',
-    notImplemented: 'tessamp has no short vectors.',
-    cases: {},
+    cases: {
+      example() {
+        const sums = direct3d.msad4(0x04000201, uint2(0x04030201, 0x08070605), uint4(0, 10, 20, 30));
+        same(sums, [0, 13, 26, 39]);
+      },
+      bytes: agrees(edges('u32'), 'u32', 'msad4(a, uint2(b, a ^ ~b), uint4(1, 2, 3, 4))[(a >>> 1) & 3]', (a, b) => {
+        const bytes = new Uint8Array(Uint32Array.of(a, b, a ^ ~b).buffer);
+        const k = (a >>> 1) & 3;
+        return k + 1 + total(table(4, (j) => bytes[j]! && Math.abs(bytes[j]! - bytes[4 + j + k]!)));
+      }),
+    },
   },
   {
     id: 'D3D-10',

@@ -2,7 +2,8 @@
 import type { ElementType } from '@tessamp/lang';
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { allConstant, arithmetic, bitwise, cast, fold, type HostFunction, logic } from '../arithmetic.js';
-import { forEachOption, toNumber } from '../coercions.js';
+import { bigintFunction, convertToNumber } from '../bigint/syntax.js';
+import { forEachOption } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, type Node } from '../graph.js';
 import { elementsOf } from '../sequences.js';
@@ -18,7 +19,9 @@ function elementTypeNamed(name: string): ElementType | undefined {
 }
 
 export function isGlobalName(name: string): boolean {
-  return ['Math', 'Number', 'NaN', 'Infinity', 'undefined'].includes(name) || elementTypeNamed(name) !== undefined;
+  return (
+    ['Math', 'Number', 'BigInt', 'NaN', 'Infinity', 'undefined'].includes(name) || elementTypeNamed(name) !== undefined
+  );
 }
 
 let namesByFunction: Map<unknown, string> | undefined;
@@ -27,6 +30,8 @@ let namesByFunction: Map<unknown, string> | undefined;
 export function globalNameOf(fn: unknown): string | undefined {
   namesByFunction ??= new Map<unknown, string>([
     [Number, 'Number'],
+    [BigInt, 'BigInt'],
+    ...(['asIntN', 'asUintN'] as const).map((key) => [BigInt[key], `BigInt.${key}`] as const),
     ...Object.values(ELEMENT_ARRAYS).map((type) => [type, type.name] as const),
     ...NUMBER_TESTS.map((key) => [Number[key], `Number.${key}`] as const),
     ...Object.getOwnPropertyNames(Math).map((key) => [Math[key as 'sin'], `Math.${key}`] as const),
@@ -46,7 +51,9 @@ function makeGlobal(cx: Context, path: string): Term | undefined {
   const builtin = (parts: Partial<Builtin>): Term => ({ kind: 'builtin', born: 0, name: `\`${path}\``, ...parts });
   const member = (key: string): Term | undefined => globalNamed(cx, `${path}.${key}`);
   if (path === 'Math') return builtin({ member });
-  if (path === 'Number') return builtin({ member, call: ([value = number(0)]) => number(toNumber(cx, value)) });
+  if (path === 'Number') return builtin({ member, call: ([value = number(0)]) => convertToNumber(cx, value) });
+  const onBigints = path.startsWith('BigInt') && bigintFunction(cx, path);
+  if (onBigints) return builtin({ member, call: onBigints });
   const element = elementTypeNamed(path);
   if (element) {
     const of = cx.builtin(`\`${path}.of\``, (args) => localArray(cx, element, [cx.state.tuple(args)]));
