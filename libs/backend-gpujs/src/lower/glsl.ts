@@ -51,6 +51,7 @@ const FEATURES: Required<Features> = {
   binary64: true,
   calls: true,
   boundsChecks: true,
+  bitOps: [],
   fastArrays: true,
   labels: false,
 };
@@ -222,6 +223,10 @@ function integerOperation(op: IntegerOp, signed: boolean, a: string, b: string):
     case 'lt':
     case 'le':
       return `${x} ${SYMBOLS[op]} ${y}`;
+    case 'ctz':
+    case 'popcnt':
+    case 'reverse':
+      return unexpected(op);
     default:
       return `${a} ${SYMBOLS[op]} ${b}`;
   }
