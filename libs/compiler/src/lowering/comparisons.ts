@@ -29,7 +29,23 @@ export function compare(l: Emitter, op: ComparisonOp, x: Use, y: Use): Value {
   if (numbers.isWhole(y.node)) return withWhole(l, op, x, y);
   if (numbers.isWhole(x.node)) return withWhole(l, MIRRORED[op], y, x);
   const type = [x, y].some(({ node }) => numbers.widthOf(node) === 'f64') ? 'f64' : 'f32';
+  if (type === 'f32' && (choosesConstant(l, x) || choosesConstant(l, y))) {
+    const [relation, value, choice] = choosesConstant(l, y) ? [op, x, y] : [MIRRORED[op], y, x];
+    // Where the other side rounds a constant too, both are left rounded, so that equal ones stay equal.
+    if (!numbers.roundsAnArm(value.node)) {
+      const moved = (arm: Use): Value => l.hosted('f32', singleThreshold(relation, 1), arm.node as ConstantNode);
+      const threshold = l.joined(choice.node as ComputedNode, `threshold ${relation}`, 'f32', moved);
+      return relateValues(l.b, relation, l.float(value, type), threshold);
+    }
+  }
   return l.b.op(op, l.float(x, type), l.float(y, type));
+}
+
+/** Whether a fraction is one of several constants, as an element of a captured list is. */
+function choosesConstant({ numbers }: Emitter, { node }: Use): boolean {
+  return (
+    isJoin(node) && numbers.roundsAnArm(node) && numbers.kinds.operandsOf(node).every(({ op }) => op === 'constant')
+  );
 }
 
 /** Applies a comparison of the IR's, which has no `gt` or `ge`. */

@@ -1,7 +1,7 @@
 // Any number made an integer: by a bit operator, a store, a function such as `Math.floor`, or its use as an index.
 import { constant, type Value } from '@tessamp/ir';
 import { escapeFormat, TO_LOW_BITS } from '@tessamp/ir/internal';
-import { type ComputedNode, constantNode, type OperatorNode } from '../frontend/graph.js';
+import { type ComputedNode, constantNode, isJoin, type OperatorNode } from '../frontend/graph.js';
 import * as interval from '../numbers/intervals.js';
 import { between, fits, FRACTION, INT32, UINT32 } from '../numbers/intervals.js';
 import type { Use } from '../numbers/numbers.js';
@@ -32,8 +32,10 @@ export function toInteger(l: Emitter, use: Use, mode: IntegerMode): Value {
     return numbers.rangeOf(use).may & FRACTION ? fromFloat(l, l.float(use, 'f64'), use, mode) : valueBits(l, use);
   }
   if (numbers.kinds.isQuotient(node)) return inIntegers(l, node, mode) ?? fromFloat(l, l.exact(use), use, mode);
-  if (numbers.hasExactForm(node)) return l.joined(node, mode, 'i32', (arm) => toInteger(l, arm, mode));
-  return fromFloat(l, l.own(node), use, mode);
+  if (!numbers.hasExactForm(node)) return fromFloat(l, l.own(node), use, mode);
+  return isJoin(node)
+    ? l.joined(node, mode, 'i32', (arm) => toInteger(l, arm, mode))
+    : fromFloat(l, l.exact(use), use, mode);
 }
 
 function fromFloat(l: Emitter, x: Value, use: Use, mode: IntegerMode): Value {

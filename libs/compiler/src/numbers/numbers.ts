@@ -153,14 +153,23 @@ export class Numbers implements RangeInputs {
     }).has(node);
   }
 
-  /** Whether it is a binary32 fraction that some uses need in binary64: a quotient, or a join that rounds an arm. */
+  /**
+   * Whether it is a binary32 fraction that some uses need in binary64: a quotient, a join that rounds an arm, or a
+   * selection such as `Math.max` from a whole number, or a quotient of them, that binary32 cannot hold.
+   */
   hasExactForm(node: Node): boolean {
-    return this.kinds.isQuotient(node) || this.#rounding('join', isJoin).has(node);
+    if (this.kinds.isQuotient(node) || this.#selecting('join', isJoin, this.#isInexact).has(node)) return true;
+    const isLong = (use: Use): boolean => {
+      const { node: arm } = use;
+      if (arm.op === 'constant' || isRounding(arm)) return false;
+      return this.kinds.isQuotient(arm) ? this.usesOf(arm).some(isLong) : this.isWhole(arm) && this.#isInexact(use);
+    };
+    return this.#selecting('long', isSelection, isLong).has(node);
   }
 
   /** Whether it selects among values of which binary32 rounds some, such as the constant in `Math.max(x, 0.7)`. */
   roundsAnArm(node: Node): boolean {
-    return this.#rounding('selection', isSelection).has(node);
+    return this.#selecting('selection', isSelection, this.#isInexact).has(node);
   }
 
   /** The operands of a node whose sign it tells even when they are zero. */
@@ -184,19 +193,22 @@ export class Numbers implements RangeInputs {
     return shows ? this.usesOf(node).filter((use) => use.node.op !== 'constant') : [];
   }
 
-  #rounding(key: string, selects: (node: Node) => boolean): ReadonlySet<Node> {
+  /** The binary32 fractions that `selects` which may take their value from such an arm. */
+  #selecting(key: string, selects: (node: Node) => boolean, isSuch: (arm: Use) => boolean): ReadonlySet<Node> {
     return this.#cached(key, () => {
       const isNarrow = (node: Node): boolean =>
         selects(node) && this.kinds.isFractional(node) && this.widthOf(node) === 'f32';
-      const isRounded = (use: Use): boolean => {
-        const { node } = use;
-        if (node.op === 'constant') return node.slot !== undefined || !Object.is(Math.fround(node.value), node.value);
-        return this.isWhole(node) ? !fitsSingle(this.rangeOf(use)) : this.kinds.isQuotient(node);
-      };
-      const seeds = this.graph.nodes.filter((node) => isNarrow(node) && this.operandsOf(node).some(isRounded));
+      const seeds = this.graph.nodes.filter((node) => isNarrow(node) && this.operandsOf(node).some(isSuch));
       return reachable<Node>(seeds, (node) => this.graph.usersOf(node).filter(isNarrow));
     });
   }
+
+  /** Whether binary32 may not hold a value that is known more exactly. */
+  readonly #isInexact = (use: Use): boolean => {
+    const { node } = use;
+    if (node.op === 'constant') return node.slot !== undefined || !Object.is(Math.fround(node.value), node.value);
+    return this.isWhole(node) ? !fitsSingle(this.rangeOf(use)) : this.kinds.isQuotient(node);
+  };
 
   /** The largest set of whole `candidates` in which every operand either `holds` or is a member too. */
   #largestSet(
