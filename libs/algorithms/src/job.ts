@@ -159,7 +159,7 @@ export class Job {
     const container = this.#container(operand);
     const { region, storage } = this.#layout(operand);
     // A section with gaps has no form of rank 1, and a plain array has no bits to reinterpret.
-    const isDirect = region.length === 2 && !Array.isArray(storage.host.source);
+    const isDirect = region.length <= 2 && storage.directory.host.isBuffer;
     if (isDirect && !mustCopy) return this.derived(container.viewAs(extent(operand.length)));
     const staged = this.temporary(operand.length, operand.type);
     const shaped = this.derived(staged.viewAs(container.extent));

@@ -44,10 +44,10 @@ export function chooseAcceleratorView(given: unknown, operands: readonly Operand
   }
   // Only `cpu` exists where `tessamp` is absent, or was bundled away, and the program has registered nothing.
   if (Accelerator.getAll().length === 1) offerAccelerators({ wasm: wasmAccelerator, reference: referenceAccelerator });
-  return Accelerator.getAutoSelectionView().storageSite().view;
+  return Accelerator.getAutoSelectionView().memorySpace().view;
 }
 
 function acceleratorViewOf(given: unknown): AcceleratorView | undefined {
   const view = ((given as Partial<Accelerator> | undefined)?.defaultView ?? given) as AcceleratorView | undefined;
-  return typeof view?.storageSite === 'function' ? view : undefined;
+  return typeof view?.memorySpace === 'function' ? view : undefined;
 }

@@ -2,20 +2,26 @@
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
 import { describeValue, elementSize, VIEW } from '@tessamp/lang/internal';
-import { copy, gather, newElements } from './copy.js';
-import { type CompletionFuture, futureOf } from './future.js';
+import { epoch } from './coherence/epoch.js';
+import { copy, gather } from './copy.js';
+import { awaited, type CompletionFuture, futureOf } from './future.js';
 import type { Layout } from './layout.js';
-import { type AccessType, hostView, type Placement, siteOf, type StorageSite } from './placement.js';
+import { withElements } from './loan.js';
+import { allocateElements, type Elements } from './memory/host.js';
+import { RowsHost } from './memory/rows.js';
+import { notify } from './notices.js';
+import { type AccessType, hostView, type MemorySpace, memorySpaceOf, type Placement } from './placement.js';
 import { NOTHING } from './ranges.js';
-import { clock } from './storage.js';
-import { checkAccess, synchronize, synchronizeAsync, type Target } from './synchronize.js';
-import { all, attempt, complete, type Outcome, promiseOf } from './task.js';
+import { checkAccess, openForWriting, synchronize, synchronizeAsync, type Target } from './synchronize.js';
+import { after, all, attempt, complete, ended, type Outcome, promiseOf } from './task.js';
 import type { ArrayView, DeviceArray, Readable, Ref, Writable } from './types.js';
 
 /** After this many host writes between two launches, the whole view is sent again and `set` stops keeping count. */
 const MAX_SINGLE_WRITES = 32;
 const NO_ELEMENTS: number[] = [];
 const FETCH = 'view.synchronizeAsync()';
+/** The launch that `dispose()` waits for may never end, and its signal's timer cannot fire while the thread is blocked. */
+const DISPOSAL_MILLISECONDS = 1000;
 
 /** What `ref` gives. The atomic functions use it. */
 export interface ElementRef extends Ref {
@@ -30,7 +36,7 @@ abstract class Container {
   readonly #layout: Layout;
   readonly #isOrigin: boolean;
   #disposed = false;
-  #elements: TypedArray | number[] = NO_ELEMENTS;
+  #elements: Elements = NO_ELEMENTS;
   /** The epochs in which the host could last read, and write, with nothing to do first. */
   #readableIn: number | undefined;
   #writableIn: number | undefined;
@@ -43,7 +49,7 @@ abstract class Container {
   }
 
   get [VIEW](): Layout {
-    if (!this.#disposed) return this.#layout;
+    if (!this.#disposed) return this.#layout.substitute ?? this.#layout;
     throw new AmpError('This array or view was disposed. Make a new one, or dispose it later.', 'disposed');
   }
 
@@ -61,7 +67,7 @@ abstract class Container {
 
   get(...at: unknown[]): number {
     const position = this.#layout.locate(at, at.length);
-    if (this.#readableIn !== clock.epoch || position >= this.#elements.length) this.#prepareRead();
+    if (this.#readableIn !== epoch.current || position >= this.#elements.length) this.#prepareRead();
     return this.#elements[position]!;
   }
 
@@ -71,7 +77,7 @@ abstract class Container {
     if (typeof value !== 'number' && typeof value !== 'boolean') {
       throw new AmpError(`Expected a number to store, got ${describeValue(value)}.`);
     }
-    if (this.#writableIn !== clock.epoch || position >= this.#elements.length) this.#prepareWrite(position);
+    if (this.#writableIn !== epoch.current || position >= this.#elements.length) this.#prepareWrite(position);
     this.#elements[position] = +value;
   }
 
@@ -79,12 +85,17 @@ abstract class Container {
     const layout = this[VIEW];
     layout.checkWritable();
     const position = layout.locate(at, at.length);
+    const { host } = layout.storage.directory;
     const open = (writes: boolean): TypedArray => {
-      if (this.#readableIn !== clock.epoch || position >= this.#elements.length) this.#prepareRead();
-      if (writes && this.#writableIn !== clock.epoch) this.#prepareWrite(position);
-      return this.#elements as TypedArray;
+      if (this.#readableIn !== epoch.current || position >= this.#elements.length) this.#prepareRead();
+      if (writes && this.#writableIn !== epoch.current) this.#prepareWrite(position);
+      return (host instanceof RowsHost ? host.locate(position)[0] : this.#elements) as TypedArray;
     };
-    return { elementType: layout.elementType, position, open };
+    return {
+      elementType: layout.elementType,
+      position: host instanceof RowsHost ? host.locate(position)[1] : position,
+      open,
+    };
   }
 
   section(origin: unknown, extent?: unknown): View {
@@ -109,32 +120,35 @@ abstract class Container {
 
   data(): TypedArray | null {
     const layout = this.live();
-    const { storage, offset } = layout;
+    const { storage, offset, region } = layout;
     layout.checkContiguous('data');
     layout.checkTyped('data');
-    storage.read(layout.region, FETCH);
-    if (!layout.readonly) {
-      storage.host.tail?.wait(FETCH);
-      storage.written(layout.region, storage.host, undefined, false);
-    }
-    return (storage.host.elements(layout.elementType) as TypedArray).subarray(offset, offset + layout.extent.size);
+    storage.open(region).read(region, FETCH);
+    if (!layout.readonly) openForWriting(layout, FETCH);
+    storage.noteRead();
+    return (storage.elements(layout.elementType) as TypedArray).subarray(offset, offset + layout.extent.size);
   }
 
   toArray(): TypedArray {
     const layout = this.live();
+    const { storage, region } = layout;
     const remedy = 'toArrayAsync()';
     // An array has no use for a copy on the host, while reading a view synchronizes it.
-    if (layout.storage.kind === 'hostData') layout.storage.read(layout.region, remedy);
-    const result = newElements(layout);
+    if (storage.kind === 'hostData') storage.open(region).read(region, remedy);
+    const result = allocateElements(layout.elementType, layout.extent.size);
     complete(gather(layout, result, remedy), remedy);
+    storage.noteRead();
     return result;
   }
 
   async toArrayAsync(): Promise<TypedArray> {
     const layout = this.live();
-    const result = newElements(layout);
-    const fetched = layout.isArray ? layout.storage.takeUnreported() : synchronizeAsync(layout, undefined, 'read');
-    await promiseOf(all([fetched, attempt(() => gather(layout, result))]));
+    const { storage } = layout;
+    const result = allocateElements(layout.elementType, layout.extent.size);
+    const fetched = layout.isArray ? storage.takeUnreported() : synchronizeAsync(layout, undefined, 'read');
+    const outcome = all([fetched, attempt(() => gather(layout, result))]);
+    after([outcome], () => storage.noteRead());
+    await awaited(promiseOf(outcome));
     return result;
   }
 
@@ -145,14 +159,13 @@ abstract class Container {
   discardData(): void {
     const layout = this.live();
     layout.checkWritable();
-    layout.storage.discard(layout.region);
+    layout.storage.open(layout.region).discard(layout.region);
   }
 
   dispose(): void {
-    const canBlock = this.#layout.storage.replicas.every((replica) => replica.device.canBlock);
     const writing = this.#release();
     // Where the host cannot wait, the results still arrive, a little later. A destructor reports nothing (VIEW-22).
-    if (canBlock) attempt(() => void writing?.wait(FETCH));
+    attempt(() => void (writing?.wait(FETCH, DISPOSAL_MILLISECONDS) === false && notify('slowDisposal')));
   }
 
   [Symbol.dispose](): void {
@@ -161,7 +174,7 @@ abstract class Container {
 
   async [Symbol.asyncDispose](): Promise<void> {
     if (this.#disposed) return;
-    await promiseOf(all([this.#layout.storage.takeUnreported(), this.#release()]));
+    await awaited(promiseOf(all([this.#layout.storage.takeUnreported(), this.#release()])));
   }
 
   /** The layout, after checking that the data is still there. */
@@ -179,16 +192,16 @@ abstract class Container {
     this.#disposed = true;
     this.#readableIn = this.#writableIn = undefined;
     this.#elements = NO_ELEMENTS;
-    storage.release(readonly ? NOTHING : region, this.#isOrigin);
-    return storage.kind === 'hostData' && !storage.host.tail?.done ? storage.host.tail : undefined;
+    return storage.release(readonly ? NOTHING : region, this.#isOrigin);
   }
 
   #prepareRead(): void {
     const { storage, region, elementType } = this.live();
     this.checkHostAccess('read');
-    storage.read(region, FETCH);
-    this.#elements = storage.host.elements(elementType);
-    this.#readableIn = clock.epoch;
+    storage.open(region).read(region, FETCH);
+    storage.noteRead();
+    this.#elements = storage.elements(elementType);
+    this.#readableIn = epoch.current;
   }
 
   #prepareWrite(position: number): void {
@@ -196,19 +209,22 @@ abstract class Container {
     const { storage, region, elementType } = layout;
     layout.checkWritable();
     this.checkHostAccess('write');
-    storage.fetch(region, FETCH);
-    storage.host.tail?.wait(FETCH);
-    this.#elements = storage.host.elements(elementType);
-    if (this.#singleWritesIn !== clock.epoch) this.#singleWrites = 0;
-    this.#singleWritesIn = clock.epoch;
+    const directory = storage.open(region);
+    const { host } = directory;
+    directory.fetch(region, FETCH);
+    complete(ended(host.commandsBefore(region, 'write')), FETCH);
+    this.#elements = storage.elements(elementType);
+    if (this.#singleWritesIn !== epoch.current) this.#singleWrites = 0;
+    this.#singleWritesIn = epoch.current;
     // One write must not make the rest of a failed result look good.
-    const isSound = storage.doubts.on(region).length === 0;
-    if (isSound && (storage.isHostOnly(region) || ++this.#singleWrites > MAX_SINGLE_WRITES)) {
-      storage.written(region, storage.host, undefined, true);
-      this.#writableIn = clock.epoch;
+    const isValid = directory.writes.on(region).length === 0;
+    if (isValid && (directory.isHostOnly(region) || ++this.#singleWrites > MAX_SINGLE_WRITES)) {
+      directory.written(region, host, undefined, true);
+      this.#writableIn = epoch.current;
     } else {
       const size = elementSize(elementType);
-      storage.written([position * size, (position + 1) * size], storage.host, undefined, true);
+      const start = storage.start + position * size;
+      directory.written([start, start + size], host, undefined, true);
     }
   }
 }
@@ -235,11 +251,11 @@ class View extends Container {
   }
 
   synchronizeTo(acceleratorView: unknown, access: unknown = 'read'): void {
-    this.#synchronize(siteOf(acceleratorView).device, access, 'view.synchronizeToAsync(acceleratorView)');
+    this.#synchronize(memorySpaceOf(acceleratorView).device, access, 'view.synchronizeToAsync(acceleratorView)');
   }
 
   synchronizeToAsync(acceleratorView: unknown, access: unknown = 'read'): CompletionFuture {
-    return this.#synchronizeAsync(siteOf(acceleratorView).device, access);
+    return this.#synchronizeAsync(memorySpaceOf(acceleratorView).device, access);
   }
 
   refresh(): void {
@@ -262,9 +278,9 @@ class View extends Container {
 }
 
 class OwnedArray extends Container {
-  readonly #associated: StorageSite | undefined;
+  readonly #associated: MemorySpace | undefined;
 
-  constructor(layout: Layout, associated: StorageSite | undefined) {
+  constructor(layout: Layout, associated: MemorySpace | undefined) {
     super(layout);
     layout.isArray = true;
     this.#associated = associated;
@@ -290,12 +306,16 @@ class OwnedArray extends Container {
     return this.cpuAccessType === 'none' ? null : super.data();
   }
 
+  withData(use: unknown): unknown {
+    return withElements(this.live(), use);
+  }
+
   protected override checkHostAccess(wanted: 'read' | 'write'): void {
     const access = this.cpuAccessType;
     if (access === wanted || access === 'readWrite') return;
     throw new AmpError(
       `The host cannot ${wanted} the elements of this array, whose \`cpuAccessType\` is '${access}'. ` +
-        'Use `await array.toArrayAsync()`, `copy`, or a view made with `arrayView(array)`.',
+        'Use `await array.toArrayAsync()`, `withData`, `copy`, or a view made with `arrayView(array)`.',
       'invalid-operation',
     );
   }
@@ -305,6 +325,6 @@ export function createView(layout: Layout): ArrayView {
   return new View(layout) as unknown as ArrayView;
 }
 
-export function createArray(layout: Layout, associated: StorageSite | undefined): DeviceArray {
+export function createArray(layout: Layout, associated: MemorySpace | undefined): DeviceArray {
   return new OwnedArray(layout, associated) as unknown as DeviceArray;
 }

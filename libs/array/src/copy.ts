@@ -1,115 +1,181 @@
 // `copy` and `copyAsync`: their checks, and where the copied bytes end up.
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { ELEMENT_ARRAYS, elementSize, elementTypeOf, VIEW } from '@tessamp/lang/internal';
+import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import { overlap, type Span } from './aliasing.js';
+import type { Directory } from './coherence/directory.js';
+import { noteUseAsInput } from './coherence/unread-results.js';
+import { noteDelivery } from './coherence/watch.js';
 import { type CompletionFuture, futureOf } from './future.js';
-import { allocateBytes, ByteHost } from './host.js';
-import { hostMemory, hostValues } from './host-data.js';
-import type { Layout } from './layout.js';
-import { intersects, NOTHING, type Ranges, runsBetween, subtract, targetsOf, union } from './ranges.js';
-
-import { after, all, attempt, cannotBlock, complete, type Outcome } from './task.js';
-import { claim, overlapOnHost } from './tenants.js';
-import { type Place, transfer } from './transfer.js';
+import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource } from './host-data.js';
+import { type Layout, layoutOf } from './layout.js';
+import { allocateElements, BufferHost } from './memory/host.js';
+import { type Place, type Source, transfer } from './memory/transfer.js';
+import {
+  bytesOfRuns,
+  NOTHING,
+  type Ranges,
+  rangeOf,
+  type Runs,
+  runsBetween,
+  sizeOf,
+  subtract,
+  union,
+} from './ranges.js';
+import { Storage } from './storage.js';
+import { after, all, allUnlessFailed, attempt, complete, ended, type Outcome } from './task.js';
 import type { HostData, HostSource, Readable, Writable } from './types.js';
+
+const ASYNC_FORM = 'copyAsync(source, destination)';
 
 /** A copy whose arguments have been checked. `remedy` is given when the caller blocks, and names the `Async` form. */
 type Start = (remedy?: string) => Outcome;
 
-/** The layout of an array or a view that is still usable, and `undefined` for anything else. */
-export function layoutOf(value: unknown): Layout | undefined {
-  const layout = (value as { [VIEW]?: Layout } | null | undefined)?.[VIEW];
-  layout?.storage.check();
-  return layout;
+/** Contiguous or strided elements. */
+interface Elements extends Span {
+  readonly elementType: ElementType;
 }
 
-/** Whether two views show any of the same memory, be they related or not. */
-export function overlap(a: Layout, b: Layout): boolean {
-  if (a.storage === b.storage) return intersects(a.region, b.region);
-  return overlapOnHost(a.storage.host, a.region, b.storage.host, b.region);
-}
-
-export function newElements(layout: Layout): TypedArray {
-  const { buffer } = allocateBytes(layout.extent.size * elementSize(layout.elementType));
-  return new ELEMENT_ARRAYS[layout.elementType](buffer);
+function wholeOf(storage: Storage, elementType: ElementType): Elements {
+  return { storage, region: storage.whole, elementType };
 }
 
 /** Blocks until the source's contents are good, unless that or reading them takes a device that cannot block. */
-function waitForSource({ storage, region }: Layout, remedy: string): void {
-  complete(storage.sound(region), remedy);
-  if (storage.sourcesOf(region).some(([place]) => place.device?.canBlock === false)) throw cannotBlock(remedy);
+function waitForSource(directory: Directory, region: Ranges, remedy: string): void {
+  complete(directory.whenReadable(region), remedy);
+  directory.checkCanBlock(region, remedy);
 }
 
-/** Packs a view's elements into the start of `destination`, straight from wherever they are current. */
-export function gather(source: Layout, destination: TypedArray, remedy?: string): Outcome {
-  const { storage, region } = source;
-  if (remedy) waitForSource(source, remedy);
-  const sound = storage.sound(region);
-  const to = new ByteHost(source.extent.size * elementSize(source.elementType), destination);
-  const sources = storage.sourcesOf(region);
+/** Packs a view's elements into a new typed array, straight from wherever they are current. */
+export function gather({ storage, region }: Span, destination: TypedArray, remedy?: string): Outcome {
+  const directory = storage.open(region);
+  directory.watch?.scan(directory.onlyOnDevices(region));
+  if (remedy) waitForSource(directory, region, remedy);
+  const valid = directory.whenReadable(region);
+  const to = new BufferHost(destination.buffer);
+  const sources = directory.sourcesOf(region);
   // Discarding clears nothing: such bytes read as whatever the user's memory holds.
   const discarded = sources.reduce((rest, [, part]) => subtract(rest, part), region);
-  if (discarded.length > 0 && storage.livesOnHost) sources.push([storage.host, discarded]);
-  const moves = sources.map(([from, part]) => transfer(from, to, runsBetween(region, to.valid, part)));
-  return all([sound, ...moves]);
+  if (discarded.length > 0 && storage.livesOnHost) sources.push([directory.host, discarded]);
+  const packed = rangeOf(0, destination.byteLength);
+  const written = sources.filter(([from]) => from !== directory.zeros);
+  return all([valid, ...written.map(([from, part]) => transfer(from, to, runsBetween(region, packed, part)))]);
+}
+
+/** A source's numbers as elements of another type, in host memory that has them once the source's results are in. */
+function converted(source: Elements, elementType: ElementType, remedy?: string): Elements {
+  if (source.elementType === elementType) return source;
+  const length = sizeOf(source.region) / ELEMENT_ARRAYS[source.elementType].BYTES_PER_ELEMENT;
+  const [packed, values] = [allocateElements(source.elementType, length), allocateElements(elementType, length)];
+  const gathered = gather(source, packed, remedy);
+  const result = wholeOf(flatMemory(values).storage(length), elementType);
+  const { host, writes } = result.storage.directory;
+  writes.add(
+    result.region,
+    all([gathered, host.submit(result.region, 'write', [gathered], () => values.set(packed))]),
+    'write',
+  );
+  return result;
+}
+
+/** Data that is on a device stays there if the destination is there too, or if the host could not wait for it. */
+function placeFor(source: Span, { storage }: Span, blocking: boolean): Place {
+  const { host } = storage.directory;
+  if (storage.home?.device) return storage.replicaOn(storage.home.device);
+  const device = source.storage.directory.sourcesOf(source.region).find(([from]) => from.device)?.[0].device;
+  if (!device) return host;
+  const isThere = storage.kind === 'sourceless' || storage.hold(device) !== undefined;
+  if (!(device.canBlock ? isThere : blocking)) return host;
+  source.storage.hold(device);
+  return storage.replicaOn(device);
+}
+
+/** The nth byte of the source goes to the nth of the destination. With `toHost`, the bytes do not stay on a device. */
+function copyBytes(source: Span, destination: Span, remedy: string | undefined, toHost: boolean): Outcome {
+  if (source.region.length === 0) return undefined;
+  if (overlap(source, destination)) return copyThroughTemporary(source, destination, remedy, toHost);
+  const from = source.storage.open(source.region);
+  const to = toHost ? destination.storage.directory.host : placeFor(source, destination, remedy !== undefined);
+  const into = destination.storage.open(destination.region, to.device !== undefined || !remedy);
+  const blocks = remedy !== undefined && to.device?.canBlock !== false;
+  // Bytes that are already on the destination's device need not be sent again, once they have been checked.
+  const sibling = to.device && source.storage.users > 0 ? source.storage.hold(to.device) : undefined;
+  if (sibling) from.watch?.beforeUse(source.region, sibling, false);
+  else from.watch?.scan(from.onlyOnDevices(source.region));
+  if (to.device) into.watch?.beforeUse(destination.region, to, false);
+  if (blocks) {
+    waitForSource(from, source.region, remedy);
+    complete(ended(to.commandsBefore(destination.region, 'write')), remedy);
+  }
+
+  const valid = sibling ? from.whenValid(source.region) : from.whenReadable(source.region);
+  const pieces = from
+    .sourcesOf(source.region, sibling)
+    .map(([place, part]): [Source, Runs] => [place, runsBetween(source.region, destination.region, part)]);
+  const filled = pieces.reduce((bytes, [, runs]) => union(bytes, bytesOfRuns(runs, 'to')), NOTHING);
+  const outcome = into.overwrite(filled, to, pieces, valid);
+  into.discard(subtract(destination.region, filled));
+  into.hasResults ||= from.hasResults;
+  noteUseAsInput(from);
+  if (!to.device) {
+    if (from.hasResults) noteDelivery();
+    return outcome;
+  }
+  const delivery = destination.storage.deliver(filled, to.device);
+  to.device.operation++;
+  // On a device with a queue of its own, whatever follows sees the copy, so there is nothing to wait for.
+  return remedy === undefined || blocks || outcome?.failure ? allUnlessFailed(outcome, delivery) : undefined;
+}
+
+/** Reads all of the source before it writes any of the destination. */
+function copyThroughTemporary(source: Span, destination: Span, remedy: string | undefined, toHost: boolean): Outcome {
+  const storage = Storage.own('sourceless', sizeOf(source.region));
+  const temporary = { storage, region: storage.whole };
+  storage.users++;
+  try {
+    return all([copyBytes(source, temporary, remedy, toHost), copyBytes(temporary, destination, remedy, toHost)]);
+  } finally {
+    storage.release(NOTHING, true);
+  }
 }
 
 function toHost(source: Layout, given: unknown): Start {
-  const destination = hostMemory(given);
+  const memory = hostMemory(given);
   const { size } = source.extent;
-  const { storage } = source;
-  if (!Array.isArray(destination) && destination.length < size) {
-    throw new AmpError(`The destination has room for ${destination.length} elements, and the source has ${size}.`);
+  const { flat } = memory;
+  checkRowShape(memory, source.lengths);
+  if (!Array.isArray(flat) && memory.size < size) {
+    throw new AmpError(`The destination has room for ${memory.size} elements, and the source has ${size}.`);
   }
   return (remedy) => {
-    const direct =
-      elementTypeOf(destination) === source.elementType && (destination as TypedArray).buffer !== storage.host.source;
-    const packed = direct ? (destination as TypedArray) : newElements(source);
-    const gathered = gather(source, packed, remedy);
-    if (!Array.isArray(destination)) {
-      // An older view's pending result must not land on top of the copy later.
-      const target = new ByteHost(size * destination.BYTES_PER_ELEMENT, destination);
-      claim(target, target.valid, storage);
-    }
-    return after([gathered], () => {
-      gathered?.check();
-      if (Array.isArray(destination)) for (let k = 0; k < size; k++) destination[k] = packed[k]!;
-      else if (!direct) destination.set(packed);
-    });
-  };
-}
-
-function fromHost(given: unknown, destination: Layout): Start {
-  const { storage, elementType, extent } = destination;
-  let values = hostValues(given, elementType, extent.size);
-  if (values.length < extent.size && extent.rank > 1 && !destination.isArray) {
-    throw new AmpError(
-      `A view of extent ${extent} needs all of its ${extent.size} elements, got ${values.length}. ` +
-        'Only an array or a view of rank 1 can be filled in part.',
-    );
-  }
-  if (values.length === 0) return () => undefined;
-  if (values.buffer === storage.host.source) values = new ELEMENT_ARRAYS[elementType](values);
-  const from = new ByteHost(values.byteLength, values);
-  return (remedy) => {
-    const to = storage.home?.device ? storage.replicaOn(storage.home.device) : storage.host;
-    const runs = runsBetween(from.valid, destination.region, from.valid);
-    const region = targetsOf(runs);
-    if (remedy) to.tail?.wait(remedy);
-    const outcome = storage.receive(from, to, runs, region, []);
-    storage.written(region, to, outcome, true);
+    const values = converted(source, memory.elementType, remedy);
+    if (Array.isArray(flat)) while (flat.length < size) flat.push(0);
+    const outcome = copyBytes(values, wholeOf(memory.storage(size), memory.elementType), remedy, true);
+    after([outcome], () => source.storage.noteRead());
     return outcome;
   };
 }
 
-/** Data that is on a device stays there if the destination is there too, or if the host could not wait for it. */
-function placeFor(source: Layout, { storage }: Layout, blocking: boolean): Place {
-  if (storage.home?.device) return storage.replicaOn(storage.home.device);
-  const device = source.storage.sourcesOf(source.region).find(([place]) => place.device)?.[0].device;
-  if (!device) return storage.host;
-  const isThere = storage.kind === 'sourceless' || storage.replicas.some((replica) => replica.device === device);
-  if (!(device.canBlock ? isThere : blocking)) return storage.host;
-  source.storage.hold(device);
-  return storage.replicaOn(device);
+function fromHost(memory: HostMemory, destination: Layout): Start {
+  const { storage, region, elementType, extent } = destination;
+  const { size } = memory;
+  checkRowShape(memory, extent);
+  if (size > extent.size) {
+    throw new AmpError(
+      `The source has more than the ${extent.size} elements of the destination. Pass a \`subarray\` of it.`,
+    );
+  }
+  memory.checkNumbers(size);
+  if (size < extent.size && extent.rank > 1 && !destination.isArray) {
+    throw new AmpError(
+      `A view of extent ${extent} needs all of its ${extent.size} elements, got ${size}. ` +
+        'Only an array or a view of rank 1 can be filled in part.',
+    );
+  }
+  return (remedy) => {
+    const values = converted(wholeOf(memory.storage(size), memory.elementType), elementType, remedy);
+    const start = size < extent.size ? bytesOfRuns(runsBetween(values.region, region, values.region), 'to') : region;
+    return copyBytes(values, { storage, region: start }, remedy, false);
+  };
 }
 
 function between(source: Layout, destination: Layout): Start {
@@ -124,45 +190,27 @@ function between(source: Layout, destination: Layout): Start {
       `A copy needs equal extents, got ${source.extent} and ${destination.extent}. Use \`section\` or \`viewAs\`.`,
     );
   }
-  const ofOneArray = source.storage === destination.storage && (source.isArray || destination.isArray);
-  if (ofOneArray || overlap(source, destination)) {
-    throw new AmpError('The source and the destination of a copy overlap. Copy from `toArray()` instead.');
-  }
-  return (remedy) => {
-    const { storage } = destination;
-    const to = placeFor(source, destination, remedy !== undefined);
-    const blocks = remedy !== undefined && to.device?.canBlock !== false;
-    if (blocks) waitForSource(source, remedy);
-    const outcomes = [source.storage.sound(source.region)];
-    const sibling = source.storage.replicas.find((replica) => replica.device === to.device);
-    let filled: Ranges = NOTHING;
-    for (const [from, part] of source.storage.sourcesOf(source.region, sibling)) {
-      const runs = runsBetween(source.region, destination.region, part);
-      const region = targetsOf(runs);
-      outcomes.push(attempt(() => storage.receive(from, to, runs, region, [])));
-      filled = union(filled, region);
-    }
-    const outcome = all(outcomes);
-    storage.discard(subtract(destination.region, filled));
-    storage.written(filled, to, outcome, true);
-    if (to.device) to.device.round++;
-    // On a device with a queue of its own, whatever follows sees the copy, so there is nothing to wait for.
-    return remedy === undefined || blocks || outcome?.failure ? outcome : undefined;
-  };
+  return (remedy) => copyBytes(source, destination, remedy, false);
 }
 
 function prepare(source: unknown, destination: unknown): Start {
   const [from, to] = [layoutOf(source), layoutOf(destination)];
   to?.checkWritable();
   if (from) return to ? between(from, to) : toHost(from, destination);
-  if (to) return fromHost(source, to);
+  if (to) return fromHost(hostSource(source, to.extent.size + 1), to);
   throw new AmpError('A copy needs an array or a view on at least one side. Between typed arrays, use their `set`.');
+}
+
+/** `copy`, for a source that has been recognised already. */
+export function copyFromHost(source: HostMemory, destination: Layout): void {
+  complete(fromHost(source, destination)(ASYNC_FORM), ASYNC_FORM);
 }
 
 /**
  * Copies elements in row-major order, between arrays and views on any accelerators, or to or from the host.
- * Two containers need equal extents and element types, and must not overlap. Host numbers are converted; a host
- * source must not be longer than the destination, and a shorter one fills the start of an array or a rank-1 view.
+ * Two containers need equal extents and element types. Host numbers are converted; a host source must not be longer
+ * than the destination, and a shorter one fills the start of an array or a rank-1 view. If the two sides overlap, it
+ * is as if the source were read first.
  */
 export function copy<T extends ElementType, N extends number>(
   source: Readable<T, N>,
@@ -171,8 +219,7 @@ export function copy<T extends ElementType, N extends number>(
 /** Copies numbers from the host into an array or a view. */
 export function copy(source: HostSource, destination: Writable): void;
 export function copy(source: unknown, destination: unknown): void {
-  const remedy = 'copyAsync(source, destination)';
-  complete(prepare(source, destination)(remedy), remedy);
+  complete(prepare(source, destination)(ASYNC_FORM), ASYNC_FORM);
 }
 
 /** As `copy`, without waiting for an accelerator. Wrong arguments throw, and other failures reject the future. */

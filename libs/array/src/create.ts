@@ -1,13 +1,12 @@
 // `array` and `arrayView`: from their arguments to a storage and a layout.
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type ElementType } from '@tessamp/lang';
-import { elementSize, elementTypeOf, intrinsic } from '@tessamp/lang/internal';
+import { COORDINATES, elementSize, intrinsic } from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
-import { copy, layoutOf } from './copy.js';
-import { ByteHost, ListHost } from './host.js';
-import { hostElementType, hostMemory, isPixels } from './host-data.js';
-import { checkElementType, Layout, shapeOf } from './layout.js';
-import { type AccessType, checkAccessType, type Placement, siteOf, type StorageSite } from './placement.js';
+import { copy, copyFromHost } from './copy.js';
+import { checkRowShape, type HostMemory, hostMemory, hostSource } from './host-data.js';
+import { checkElementType, Layout, layoutOf, shapeOf } from './layout.js';
+import { type AccessType, checkAccessType, type MemorySpace, memorySpaceOf, type Placement } from './placement.js';
 import { Storage } from './storage.js';
 import type {
   ArrayView,
@@ -16,44 +15,48 @@ import type {
   HostData,
   HostSource,
   Pixels,
+  RankOf,
   Readable,
   ReadonlyArrayView,
   Writable,
 } from './types.js';
 
-function emptyLayout(shape: Extent, type: unknown, kind: Storage['kind']): Layout {
+function ownLayout(shape: Extent, type: unknown, kind: 'array' | 'sourceless'): Layout {
   checkElementType(type);
-  return new Layout(new Storage(new ByteHost(shape.size * elementSize(type)), kind), type, shape);
+  return new Layout(Storage.own(kind, shape.size * elementSize(type)), type, shape);
 }
 
-function hostLayout(shape: Extent, data: unknown): Layout {
-  const memory = hostMemory(data);
+function hostLayout(shape: Extent, memory: HostMemory): Layout {
   const { size } = shape;
-  if (memory.length < size) {
-    throw new AmpError(`The extent ${shape} needs ${size} elements, and the data has ${memory.length}.`);
+  checkRowShape(memory, shape);
+  if (memory.size < size) {
+    throw new AmpError(`The extent ${shape} needs ${size} elements, and the data has ${memory.size}.`);
   }
-  const host = Array.isArray(memory)
-    ? new ListHost(memory, size)
-    : new ByteHost(size * memory.BYTES_PER_ELEMENT, memory);
-  return new Layout(new Storage(host, 'hostData'), elementTypeOf(memory) ?? 'f64', shape);
+  memory.checkNumbers(size);
+  const storage = memory.storage(size);
+  // A new view shows the memory as it is now, so its first launch looks for edits.
+  storage.directory.watch!.recheck(storage.whole);
+  return new Layout(storage, memory.elementType, shape);
+}
+
+function checkIsNoExtent(given: unknown, caller: string): void {
+  if (!Array.isArray(given) || !(COORDINATES in given)) return;
+  throw new AmpError(`After an extent, \`${caller}\` needs data or an element type: \`${caller}(extent, 'f32')\`.`);
 }
 
 function viewLayout(first: unknown, second: unknown): Layout {
-  if (typeof second === 'string') return emptyLayout(shapeOf(first), second, 'sourceless');
-  if (second !== undefined) return layoutOf(second)?.viewAs(first) ?? hostLayout(shapeOf(first), second);
-  const related = layoutOf(first);
-  if (related) return related.copy(related.readonly);
-  if (Array.isArray(first) && 'rank' in first) {
-    throw new AmpError("After an extent, `arrayView` needs data or an element type: `arrayView(extent, 'f32')`.");
-  }
-  const { length } = hostMemory(first);
-  const lengths = isPixels(first) ? [first.height, first.width, length / (first.height * first.width)] : [length];
-  return hostLayout(shapeOf(lengths), first);
+  if (typeof second === 'string') return ownLayout(shapeOf(first), second, 'sourceless');
+  if (second !== undefined) return layoutOf(second)?.viewAs(first) ?? hostLayout(shapeOf(first), hostMemory(second));
+  const parent = layoutOf(first);
+  if (parent) return parent.copy(parent.readonly);
+  checkIsNoExtent(first, 'arrayView');
+  const memory = hostMemory(first);
+  return hostLayout(shapeOf(memory.lengths), memory);
 }
 
 /** Makes a view, without copying anything. */
 export const arrayView: {
-  /** A view with no source. Its contents start undefined, and its storage appears at first use. */
+  /** A view with no source. It reads as zero, and its storage appears at first use. */
   <T extends ElementType, N extends number>(extent: Extent<N>, type: T): ArrayView<T, N>;
   /** A view of the start of some host memory. A plain array is seen as `'f64'`, and a bare buffer as `'u8'`. */
   <D extends HostData, N extends number>(extent: Extent<N>, data: D): ArrayView<ElementTypeOf<D>, N>;
@@ -65,8 +68,8 @@ export const arrayView: {
   <T extends ElementType, N extends number>(source: Readable<T, N>): ReadonlyArrayView<T, N>;
   /** A view of an image, with the extent (height, width, 4). */
   (image: Pixels): ArrayView<'u8c', 3>;
-  /** A view of all of some host memory, at rank 1. */
-  <D extends HostData>(data: D): ArrayView<ElementTypeOf<D>, 1>;
+  /** A view of all of some host memory. Rows give their own extent, and flat data has rank 1. */
+  <D extends HostData>(data: D): ArrayView<ElementTypeOf<D>, RankOf<D>>;
 } = /*#__PURE__*/ intrinsic(
   'arrayView',
   (first: unknown, second?: unknown) => createView(viewLayout(first, second)) as never,
@@ -76,7 +79,7 @@ export const arrayView: {
 export type ArrayOption = Placement | AccessType | 'auto';
 
 /**
- * Makes an array whose contents start undefined. Without an accelerator view, it goes to that of its first launch.
+ * Makes an array of zeros. Without an accelerator view, it goes to that of its first launch.
  * On the `cpu` accelerator's view and with a second view, it is a staging array.
  */
 export function array<T extends ElementType, N extends number>(
@@ -105,21 +108,22 @@ export function array<T extends ElementType, N extends number>(
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<T, N>;
+/** Makes an array that holds a copy of host data, with the extent that `arrayView(data)` would have. */
+export function array<D extends HostData>(
+  data: D,
+  acceleratorView?: Placement,
+  associatedViewOrAccess?: ArrayOption,
+): DeviceArray<ElementTypeOf<D>, RankOf<D>>;
 export function array(...given: unknown[]): DeviceArray {
-  const original = layoutOf(given[0]);
-  if (original?.isArray && given[1] === undefined) {
-    const { acceleratorView, associatedAcceleratorView, cpuAccessType } = given[0] as DeviceArray;
-    const option = associatedAcceleratorView === acceleratorView ? cpuAccessType : associatedAcceleratorView;
-    given = acceleratorView ? [given[0], acceleratorView, option] : given;
-  }
-  const [extent, typeOrData, view, option = 'auto'] = original ? [original.extent, ...given] : given;
+  const [extent, contents, view, option = 'auto'] = withExtent(given);
   const shape = shapeOf(extent);
-  const hasData = typeof typeOrData === 'object';
-  const type = hasData ? (layoutOf(typeOrData)?.elementType ?? hostElementType(typeOrData)) : typeOrData;
-  const layout = emptyLayout(shape, type, 'array');
+  const container = layoutOf(contents);
+  const memory = typeof contents === 'object' && !container ? hostSource(contents, shape.size + 1) : undefined;
+  const layout = ownLayout(shape, (container ?? memory)?.elementType ?? contents, 'array');
   const result = createArray(layout, place(layout.storage, view, option));
   try {
-    if (hasData) copy(typeOrData as HostSource, result);
+    if (container) copy(contents as Readable, result);
+    else if (memory) copyFromHost(memory, layout);
   } catch (error) {
     result.dispose();
     throw error;
@@ -127,16 +131,31 @@ export function array(...given: unknown[]): DeviceArray {
   return result;
 }
 
-/** Binds a new array to its view, if it has one. Gives the site that it stages data for, if it is a staging array. */
-function place(storage: Storage, view: unknown, option: unknown): StorageSite | undefined {
+/** The arguments of any form of `array`, as extent, contents, accelerator view and option. */
+function withExtent(given: unknown[]): unknown[] {
+  const [first, second] = given;
+  const original = layoutOf(first);
+  if (original?.isArray && second === undefined) {
+    const { acceleratorView, associatedAcceleratorView, cpuAccessType } = first as DeviceArray;
+    const option = associatedAcceleratorView === acceleratorView ? cpuAccessType : associatedAcceleratorView;
+    if (acceleratorView) return [original.extent, first, acceleratorView, option];
+  }
+  if (original) return [original.extent, ...given];
+  if (second !== undefined && typeof (second as Partial<Placement> | null)?.memorySpace !== 'function') return given;
+  checkIsNoExtent(first, 'array');
+  return [hostMemory(first).lengths, ...given];
+}
+
+/** Binds a new array to its view, if it has one. Gives the memory space that it stages data for, if it is a staging array. */
+function place(storage: Storage, view: unknown, option: unknown): MemorySpace | undefined {
   if (view === undefined) {
     if (option === 'auto') return undefined;
     throw new AmpError('An access type or an associated view needs an accelerator view before it.');
   }
-  const site = siteOf(view);
-  const associated = typeof option === 'string' ? undefined : siteOf(option);
+  const space = memorySpaceOf(view);
+  const associated = typeof option === 'string' ? undefined : memorySpaceOf(option);
   const access = associated ? 'auto' : option;
   if (access !== 'auto') checkAccessType(access);
-  storage.bind(site, access);
-  return site.device ? undefined : associated;
+  storage.bind(space, access);
+  return space.device ? undefined : associated;
 }

@@ -1,6 +1,8 @@
 // The public face of a task.
 import { AmpError } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
+import { deliverSmallResults } from './coherence/unread-results.js';
+import { turnForFinalizers } from './memory/collector.js';
 import { type Outcome, promiseOf } from './task.js';
 
 /** Whether the work had ended when a timed wait returned. */
@@ -17,6 +19,12 @@ function operationOf(future: CompletionFuture): Operation {
   const operation = operations.get(future);
   if (operation) return operation;
   throw new AmpError('This future tracks no operation. Take one from an `…Async` call.', 'invalid-operation');
+}
+
+/** The host is about to await a result. That is when small results come back, and dropped arrays can be freed. */
+export function awaited(result: Promise<void>): Promise<void> {
+  const [delivery, turn] = [deliverSmallResults(), turnForFinalizers()];
+  return delivery || turn ? result.then(() => promiseOf(delivery)).then(() => turn) : result;
 }
 
 /**
@@ -73,7 +81,7 @@ export class CompletionFuture implements Promise<void> {
     onDone?: ((value: void) => A | PromiseLike<A>) | null,
     onFailure?: ((reason: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
-    return operationOf(this).promise.then(onDone, onFailure);
+    return awaited(operationOf(this).promise).then(onDone, onFailure);
   }
 
   /** As a promise's `catch`. */
@@ -83,7 +91,7 @@ export class CompletionFuture implements Promise<void> {
 
   /** As a promise's `finally`. */
   finally(onEnd?: (() => void) | null): Promise<void> {
-    return operationOf(this).promise.finally(onEnd);
+    return awaited(operationOf(this).promise).finally(onEnd);
   }
 }
 

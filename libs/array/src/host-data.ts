@@ -1,13 +1,36 @@
-// Recognises the forms in which users bring host data.
+// Recognises the forms in which users bring host data, and lays a storage over each.
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { describeValue, ELEMENT_ARRAYS, elementTypeOf } from '@tessamp/lang/internal';
-import { checkNumbers } from './host.js';
+import { describeValue, elementSize, elementTypeOf } from '@tessamp/lang/internal';
+import { backingOf, directoryOf } from './coherence/directories.js';
+import { Directory } from './coherence/directory.js';
+import { RowClaims } from './coherence/shared-rows.js';
+import { bytesOf, checkNumbers, type Elements } from './memory/host.js';
+import { hasRows, RowsHost } from './memory/rows.js';
+import { Storage } from './storage.js';
 import type { Pixels } from './types.js';
 
 const ACCEPTED =
-  'a typed array of 8-, 16- or 32-bit integers or of 32- or 64-bit floats, a buffer, ImageData or an array of numbers';
+  'a typed array of 8-, 16- or 32-bit integers or of 32- or 64-bit floats, a buffer, ImageData, an array of numbers ' +
+  'or an array of rows';
 
-export function isPixels(value: unknown): value is Pixels {
+/** Host memory that can be read and written in place. */
+export interface HostMemory {
+  readonly elementType: ElementType;
+  /** The number of elements, and the shape that they have by themselves. */
+  readonly size: number;
+  readonly lengths: readonly number[];
+  /** The flat data, unless it is in rows. */
+  readonly flat: Elements | undefined;
+  /** Throws unless the first `size` elements are numbers. */
+  checkNumbers(size: number): void;
+  /** A storage over the first `size` elements. */
+  storage(size: number): Storage;
+}
+
+/** By the outer array. The storage is kept for its generation and its claims. */
+const viewsOfRows = /*#__PURE__*/ new WeakMap<unknown[], Storage>();
+
+function isPixels(value: unknown): value is Pixels {
   const pixels = value as Partial<Pixels> | null | undefined;
   return (
     elementTypeOf(pixels?.data) !== undefined && typeof pixels?.width === 'number' && typeof pixels.height === 'number'
@@ -34,33 +57,84 @@ function typedArrayIn(value: unknown): TypedArray | undefined {
   }
 }
 
-/** Memory that can be written in place. */
-export function hostMemory(value: unknown): TypedArray | number[] {
-  const memory = Array.isArray(value) ? (value as number[]) : typedArrayIn(value);
+/** The user has handed over the memory itself, so it counts as it is now, apart from results that are still to come. */
+function restarted(storage: Storage): Storage {
+  storage.open(storage.whole).restart(storage.whole);
+  return storage;
+}
+
+export function flatMemory(flat: Elements, lengths: readonly number[] = [flat.length]): HostMemory {
+  const elementType = elementTypeOf(flat) ?? 'f64';
+  return {
+    elementType,
+    size: flat.length,
+    lengths,
+    flat,
+    checkNumbers: (size) => void (Array.isArray(flat) && checkNumbers(flat, 0, size)),
+    storage(size) {
+      const backing = backingOf(flat);
+      const start = Array.isArray(flat) ? 0 : flat.byteOffset;
+      // This refuses more bytes than the engine can address at once.
+      if (!Array.isArray(flat) && size * flat.BYTES_PER_ELEMENT > 2 ** 32) bytesOf(flat.subarray(0, size));
+      return restarted(
+        new Storage(directoryOf(backing), 'hostData', start, start + size * elementSize(elementType), backing),
+      );
+    },
+  };
+}
+
+function rowsMemory(rows: unknown[]): HostMemory {
+  const host = new RowsHost(rows);
+  const { elementType, lengths } = host;
+  host.checkRows(false);
+  return {
+    elementType,
+    size: host.byteLength / elementSize(elementType),
+    lengths,
+    flat: undefined,
+    checkNumbers: () => host.checkRows(true),
+    storage(size) {
+      const earlier = viewsOfRows.get(rows);
+      const known = earlier?.isRetired ? undefined : (earlier?.source as RowClaims | undefined);
+      const claims = known?.host.hasShapeOf(host) ? known : new RowClaims(host, new Directory(host, true));
+      const storage = new Storage(claims.directory, 'hostData', 0, size * elementSize(elementType), claims);
+      viewsOfRows.set(rows, storage);
+      return restarted(storage);
+    },
+  };
+}
+
+function findMemory(value: unknown): HostMemory | undefined {
+  if (Array.isArray(value)) return hasRows(value) ? rowsMemory(value) : flatMemory(value as number[]);
+  const typed = typedArrayIn(value);
+  if (!typed || !isPixels(value)) return typed && flatMemory(typed);
+  const pixels = value.height * value.width;
+  return flatMemory(typed, [value.height, value.width, pixels > 0 ? typed.length / pixels : 4]);
+}
+
+export function hostMemory(value: unknown): HostMemory {
+  const memory = findMemory(value);
   if (memory) return memory;
   throw new AmpError(`Expected ${ACCEPTED}, got ${describeValue(value)}.`);
 }
 
-/** The element type that host data has by itself. Plain numbers are `f64`, which holds each exactly. */
-export function hostElementType(value: unknown): ElementType {
-  return elementTypeOf(typedArrayIn(value)) ?? 'f64';
-}
-
-/** The numbers of a source as elements of `type`. Throws if there are more than `room`, even if they never end. */
-export function hostValues(source: unknown, type: ElementType, room: number): TypedArray {
-  const values = typedArrayIn(source) ?? (Array.isArray(source) ? (source as number[]) : take(source, room + 1));
-  if (values.length > room) {
-    throw new AmpError(`The source has more than the ${room} elements of the destination. Pass a \`subarray\` of it.`);
-  }
-  if (Array.isArray(values)) checkNumbers(values, 0, values.length);
-  return elementTypeOf(values) === type ? (values as TypedArray) : new ELEMENT_ARRAYS[type](values);
-}
-
-function take(source: unknown, count: number): number[] {
-  if (typeof source !== 'object' || source === null || !(Symbol.iterator in source)) {
-    throw new AmpError(`Expected an array, a view, an iterable, ${ACCEPTED}, got ${describeValue(source)}.`);
+/** As `hostMemory`, for data that is only read, which may be any iterable. It takes at most `limit` values from one. */
+export function hostSource(value: unknown, limit: number): HostMemory {
+  const memory = findMemory(value);
+  if (memory) return memory;
+  if (typeof value !== 'object' || value === null || !(Symbol.iterator in value)) {
+    throw new AmpError(`Expected an array, a view, an iterable, ${ACCEPTED}, got ${describeValue(value)}.`);
   }
   const values: number[] = [];
-  for (const value of source as Iterable<number>) if (values.push(value) === count) break;
-  return values;
+  for (const item of value as Iterable<number>) if (values.push(item) === limit) break;
+  return flatMemory(values);
+}
+
+/** Throws if rows are given an extent of their own rank and other lengths, which would shift elements between rows. */
+export function checkRowShape({ flat, lengths }: HostMemory, shape: readonly number[]): void {
+  if (flat || lengths.length !== shape.length || shape.every((length, k) => k === 0 || length === lengths[k])) return;
+  throw new AmpError(
+    `Expected rows that fit the extent (${shape.join(', ')}), got rows of the extent (${lengths.join(', ')}). ` +
+      'Use `section` for a part of them, or `viewAs` for another shape.',
+  );
 }

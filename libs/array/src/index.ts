@@ -9,8 +9,10 @@ export type {
   HostData,
   HostSource,
   Pixels,
+  RankOf,
   Readable,
   ReadonlyArrayView,
   Ref,
+  Rows,
   Writable,
 } from './types.js';

@@ -1,12 +1,24 @@
 // Plumbing between tessamp's packages. It may change in any release.
 export { setAlarm } from './alarms.js';
+export { overlap, substitutesFor, withSubstitutes } from './aliasing.js';
+export { fetchLists, sendTable } from './captured-data.js';
+export { noteLaunch } from './coherence/watch.js';
 export type { ElementRef } from './containers.js';
-export { layoutOf, overlap } from './copy.js';
-export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './device.js';
 export { futureOf } from './future.js';
-export { bytesOf } from './host.js';
-export type { Layout } from './layout.js';
-export { checkAccessType, provideHostView, siteOf, type StorageSite } from './placement.js';
-export { retireAllStorage } from './storage.js';
+export { type Layout, layoutOf } from './layout.js';
+export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './memory/device.js';
+export { checkAccessType, type MemorySpace, memorySpaceOf, provideDefaults } from './placement.js';
+export { retireAllStorage, type Use } from './storage.js';
 export { pin } from './synchronize.js';
-export { after, all, attempt, complete, isPending, type Outcome, promiseOf, Task } from './task.js';
+export {
+  after,
+  all,
+  allUnlessFailed,
+  attempt,
+  complete,
+  ended,
+  isPending,
+  type Outcome,
+  promiseOf,
+  Task,
+} from './task.js';

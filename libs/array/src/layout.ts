@@ -1,8 +1,8 @@
 // The geometry of a view: which elements of its storage it shows, and the layouts that derive from it.
 import { type Extent, extent } from '@tessamp/extent';
 import { AmpError, type ElementType, KernelError } from '@tessamp/lang';
-import { COORDINATES, describeValue, elementSize, isElementType, type ViewLayout } from '@tessamp/lang/internal';
-import type { Ranges } from './ranges.js';
+import { COORDINATES, describeValue, elementSize, isElementType, VIEW, type ViewLayout } from '@tessamp/lang/internal';
+import { NOTHING, type Ranges } from './ranges.js';
 import type { Storage } from './storage.js';
 
 const MAX_ELEMENTS = 2 ** 32 - 1;
@@ -18,8 +18,7 @@ export function shapeOf(given: unknown): Extent {
   }
   const shape = kindOf(given) === 'extent' ? (given as unknown as Extent) : extent(given as number[]);
   for (let k = 0; k < shape.length; k++) {
-    if (shape[k]! <= 0)
-      throw new AmpError(`Every length must be positive, got ${shape[k]} in dimension ${k} of ${shape}.`);
+    if (shape[k]! < 0) throw new AmpError(`No length may be negative, got ${shape[k]} in dimension ${k} of ${shape}.`);
   }
   if (shape.size > MAX_ELEMENTS) {
     throw new AmpError(
@@ -52,6 +51,8 @@ export class Layout implements ViewLayout {
   readonly readonly: boolean;
   /** True for an array itself, and false for views, even those over an array. */
   isArray = false;
+  /** While a launch reads its captures, this view's place in a storage that it shares with overlapping ones. */
+  substitute: Layout | undefined = undefined;
   private shape: Extent | undefined = undefined;
   private bytes: Ranges | undefined = undefined;
 
@@ -79,7 +80,7 @@ export class Layout implements ViewLayout {
     return (this.shape ??= extent(this.lengths));
   }
 
-  /** The bytes of the storage that the view shows. */
+  /** The bytes that the view shows, as its storage's directory counts them. */
   get region(): Ranges {
     return (this.bytes ??= this.findRegion());
   }
@@ -120,10 +121,10 @@ export class Layout implements ViewLayout {
     const lengths = size === undefined ? this.lengths.map((all, k) => all - origin[k]!) : this.integers(size, 'extent');
     let { offset } = this;
     for (let k = 0; k < lengths.length; k++) {
-      if (origin[k]! < 0 || lengths[k]! <= 0 || origin[k]! + lengths[k]! > this.lengths[k]!) {
+      if (origin[k]! < 0 || lengths[k]! < 0 || origin[k]! + lengths[k]! > this.lengths[k]!) {
         throw new AmpError(
           `A section of extent (${lengths.join(', ')}) at (${origin.join(', ')}) does not fit the extent ` +
-            `${this.extent} in dimension ${k}. It must lie inside its parent, and have positive lengths.`,
+            `${this.extent} in dimension ${k}. It must lie inside its parent, and have no negative length.`,
         );
       }
       offset += origin[k]! * this.strides[k]!;
@@ -136,6 +137,7 @@ export class Layout implements ViewLayout {
     if (lengths.length === 1)
       throw new AmpError('Only a view of rank 2 or more can be projected. Use `get` at rank 1.');
     if (!Number.isInteger(row) || row < 0 || row >= lengths[0]!) {
+      if (lengths[0] === 0) throw new AmpError(`A view of extent ${this.extent} has no row to project on.`);
       throw new AmpError(`Expected an integer from 0 to ${lengths[0]! - 1} to project on, got ${describeValue(row)}.`);
     }
     const offset = this.offset + row * strides[0]!;
@@ -154,13 +156,14 @@ export class Layout implements ViewLayout {
   reinterpretAs(type: unknown): Layout {
     checkElementType(type);
     this.checkContiguous('reinterpretAs');
-    if (type !== 'f64') this.checkTyped('reinterpretAs');
+    if (type !== this.elementType) this.checkTyped('reinterpretAs');
     const size = elementSize(type);
-    const [start, end] = this.region as [number, number];
+    const start = this.offset * elementSize(this.elementType);
+    const end = start + this.extent.size * elementSize(this.elementType);
     if ((end - start) % size !== 0) {
       throw new AmpError(`The view's ${end - start} bytes are not a whole number of ${size}-byte '${type}' elements.`);
     }
-    if (start % size !== 0 || this.storage.host.base % size !== 0) {
+    if (start % size !== 0 || this.storage.start % size !== 0) {
       throw new AmpError(
         `To be read as '${type}', a view and the data that it descends from must both start at a multiple of ` +
           `${size} bytes. Copy the bytes to a new array first.`,
@@ -170,7 +173,7 @@ export class Layout implements ViewLayout {
   }
 
   checkContiguous(method: string): void {
-    if (this.region.length === 2) return;
+    if (this.region.length <= 2) return;
     throw new AmpError(
       `\`${method}\` needs a contiguous view, and the rows of this ${this.extent} section have gaps between them. ` +
         'Copy it first, with `toArray()` or `array(view)`.',
@@ -179,9 +182,9 @@ export class Layout implements ViewLayout {
   }
 
   checkTyped(method: string): void {
-    if (!Array.isArray(this.storage.host.source)) return;
+    if (this.storage.directory.host.isBuffer) return;
     throw new AmpError(
-      `\`${method}\` needs a view over a typed array, and this one is over a plain array.`,
+      `\`${method}\` needs a view over one typed array, and this one is over a plain array. Use \`toArray()\`.`,
       'invalid-operation',
     );
   }
@@ -212,19 +215,28 @@ export class Layout implements ViewLayout {
 
   private findRegion(): Ranges {
     const { lengths, strides } = this;
+    if (lengths.includes(0)) return NOTHING;
     const size = elementSize(this.elementType);
+    const base = this.storage.start;
     // The dimensions from `outer` on form one run of adjacent elements.
     let outer = lengths.length;
     let run = 1;
     while (outer > 0 && (strides[outer - 1] === run || lengths[outer - 1] === 1)) run *= lengths[--outer]!;
     const bounds: number[] = [];
     const visit = (dimension: number, start: number): void => {
-      if (dimension === outer) bounds.push(start * size, (start + run) * size);
+      if (dimension === outer) bounds.push(base + start * size, base + (start + run) * size);
       else for (let k = 0; k < lengths[dimension]!; k++) visit(dimension + 1, start + k * strides[dimension]!);
     };
     visit(0, this.offset);
     return bounds;
   }
+}
+
+/** The layout of an array or a view that is still usable, and `undefined` for anything else. */
+export function layoutOf(value: unknown): Layout | undefined {
+  const layout = (value as { [VIEW]?: Layout } | null | undefined)?.[VIEW];
+  layout?.storage.check();
+  return layout;
 }
 
 function coordinatesOf(value: unknown): readonly unknown[] {

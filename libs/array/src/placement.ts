@@ -1,13 +1,13 @@
 // What arrays and views need from an accelerator view, which the runtime implements.
 import { AmpError } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
-import type { Device } from './device.js';
+import type { Device } from './memory/device.js';
 
 /** How the host may touch data: C++ AMP's `access_type`. */
 export type AccessType = 'none' | 'read' | 'write' | 'readWrite';
 
-/** An accelerator view's storage. It is plumbing between tessamp's packages, and may change in any release. */
-export interface StorageSite {
+/** Where an accelerator view keeps arrays. It is plumbing between tessamp's packages, and may change in any release. */
+export interface MemorySpace {
   readonly view: Placement;
   /** Absent on the `cpu` accelerator, whose memory is the host's. */
   readonly device: Device | undefined;
@@ -18,7 +18,7 @@ export interface StorageSite {
 /** Somewhere to keep an array. `AcceleratorView` implements it. */
 export interface StorageProvider {
   /** For tessamp's own use. */
-  storageSite(): StorageSite;
+  memorySpace(): MemorySpace;
 }
 
 /** `@tessamp/runtime` adds `view` to this, so that a {@link Placement} is an `AcceleratorView` wherever that exists. */
@@ -36,21 +36,30 @@ export function checkAccessType(value: unknown): asserts value is AccessType {
   throw new AmpError(`Expected the access type 'none', 'read', 'write' or 'readWrite', got ${describeValue(value)}.`);
 }
 
-export function siteOf(view: unknown): StorageSite {
+export function memorySpaceOf(view: unknown): MemorySpace {
   const provider = view as Partial<StorageProvider> | undefined;
-  if (typeof provider?.storageSite === 'function') return provider.storageSite();
+  if (typeof provider?.memorySpace === 'function') return provider.memorySpace();
   throw new AmpError(`Expected an accelerator view, such as \`accelerator.defaultView\`, got ${describeValue(view)}.`);
 }
 
-let findHostView: (() => Placement) | undefined;
+/** What arrays and views ask of the runtime when they were given no accelerator view. */
+export interface Defaults {
+  /** The `cpu` accelerator's default view. */
+  hostView(): Placement;
+  /** The default accelerator's device, if there is one. Asking does not fix the default. */
+  device(): Device | undefined;
+  /** What `setDefaultCpuAccessType` chose on the default accelerator, if it was called. */
+  chosenAccess(): AccessType | undefined;
+}
 
-/** Tells views where to find the `cpu` accelerator's default view. */
-export function provideHostView(find: () => Placement): void {
-  findHostView = find;
+export const runtime: { defaults: Defaults | undefined } = { defaults: undefined };
+
+export function provideDefaults(defaults: Defaults): void {
+  runtime.defaults = defaults;
 }
 
 export function hostView(): Placement {
-  if (findHostView) return findHostView();
+  if (runtime.defaults) return runtime.defaults.hostView();
   throw new AmpError(
     'There is no accelerator yet. Import `arrayView` from `tessamp`, or make an accelerator first.',
     'accelerator-unavailable',

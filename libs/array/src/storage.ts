@@ -1,75 +1,82 @@
-// Coherence. A storage is the data that related views share: a host copy, a replica on each device that has used
-// it, and for each of those the bytes that are current there. Bytes that are current nowhere are undefined.
-// The record changes when work is submitted; queues keep the order, and doubts keep track of how it ends.
-import { AmpError } from '@tessamp/lang';
-import type { CacheOwner } from './cache.js';
-import type { Device, Replica } from './device.js';
-import { type Doubt, Doubts, failedBytes, lostResult, settle } from './doubts.js';
-import type { ByteHost, Host } from './host.js';
-import type { AccessType, StorageSite } from './placement.js';
-import {
-  covers,
-  intersect,
-  intersects,
-  NOTHING,
-  type Ranges,
-  type Runs,
-  runsInPlace,
-  subtract,
-  union,
-} from './ranges.js';
-import { after, all, attempt, cannotBlock, complete, failed, isPending, type Outcome } from './task.js';
-import { addTenant, claim, removeTenant, type Tenant } from './tenants.js';
-import { type Place, spanIfCrowded, transfer } from './transfer.js';
+// The data of one array or one `arrayView` call, which the views derived from it share: a range of a directory, and the
+// unit in which devices allocate. Storages over the same memory have the same directory, so they agree.
+import { AmpError, type ElementType } from '@tessamp/lang';
+import { type Backing, forgetDirectories } from './coherence/directories.js';
+import { Directory } from './coherence/directory.js';
+import { nextEpoch } from './coherence/epoch.js';
+import { throwIfFailed } from './coherence/pending-writes.js';
+import { forgetClaims, reclaim, RowClaims } from './coherence/shared-rows.js';
+import { deliverAtNextAwait, noteFetch, noteLargeResult, noteUseAsInput } from './coherence/unread-results.js';
+import { isSmall, noteDelivery, noteRead, resetWatches } from './coherence/watch.js';
+import { removePressure } from './memory/collector.js';
+import type { Device, Replica } from './memory/device.js';
+import { type Elements, OwnHost } from './memory/host.js';
+import { resetNotices } from './notices.js';
+import { type AccessType, type MemorySpace, runtime } from './placement.js';
+import { NOTHING, type Ranges, rangeOf } from './ranges.js';
+import { all, attempt, ended, type Outcome } from './task.js';
 
-/**
- * `epoch` moves whenever host access might need work again, so element access compares one number.
- * `generation` moves at `ampUninitialize`.
- */
-export const clock: { epoch: number; generation: number } = { epoch: 0, generation: 0 };
+/** What a launch does to a view. It `replaces` one whose every element it writes and none of which it reads. */
+export interface Use {
+  readonly reads: boolean;
+  readonly writes: boolean;
+  readonly replaces: boolean;
+}
+
+/** Until a view of a plain array has been on a device, no launch need look for one among its captures. */
+export const plainArrays: { haveBeenSent: boolean } = { haveBeenSent: false };
+
+/** Moves at `ampUninitialize`. */
+let generation = 0;
+let storagesMade = 0;
 
 /** Makes every array and view that exists unusable. */
 export function retireAllStorage(): void {
-  clock.generation++;
-  tick();
+  generation++;
+  forgetDirectories();
+  forgetClaims();
+  resetWatches();
+  resetNotices();
+  nextEpoch();
 }
 
-function tick(): void {
-  // Staying a small integer keeps the comparison cheap.
-  clock.epoch = (clock.epoch + 1) | 0;
-}
-
-/** Frees the memory of an array that was never disposed. */
-let abandoned: FinalizationRegistry<Replica> | undefined;
-
-/** Bytes on their way to the host, which may yet be called off. */
-interface Arrival {
-  region: Ranges;
-  /** An unrelated view took some of them, so whatever waits for them must fail. */
-  isLost: boolean;
-}
-
-export class Storage implements CacheOwner, Tenant {
-  readonly host: Host;
+export class Storage {
+  readonly directory: Directory;
   readonly kind: 'hostData' | 'array' | 'sourceless';
+  /** The range of the directory's bytes. */
+  readonly start: number;
+  readonly end: number;
   readonly whole: Ranges;
-  readonly doubts: Doubts = new Doubts();
-  replicas: readonly Replica[] = [];
+  /** Where its replicas end. An empty storage takes a little room, so that a kernel has a buffer to bind. */
+  readonly replicaEnd: number;
+  /** For a user's memory: its buffer or plain array, or the claims of its rows. */
+  readonly source: Backing | RowClaims | undefined;
+  /** Zero for one that stands in for several in a launch, whose replicas any of those may free. */
+  id: number = ++storagesMade;
   /** Where an array lives, once that is decided. */
-  home: StorageSite | undefined = undefined;
-  cpuAccess: AccessType = 'readWrite';
+  home: MemorySpace | undefined = undefined;
   /** The arrays and views over this storage that have not been disposed. */
   users = 0;
-  wasEvicted = false;
-  private readonly generation = clock.generation;
-  private arrivals: readonly Arrival[] = [];
-  private isTenant = false;
+  /** True during `withData`. */
+  isLent = false;
+  private readonly generation = generation;
+  private grantedAccess: AccessType | undefined = undefined;
+  private isOriginDisposed = false;
+  private latest: Replica | undefined = undefined;
 
-  constructor(host: Host, kind: Storage['kind']) {
-    this.host = host;
+  constructor(directory: Directory, kind: Storage['kind'], start: number, end: number, source?: Storage['source']) {
+    this.directory = directory;
     this.kind = kind;
-    this.whole = [0, host.byteLength];
-    claim(host, this.whole, this);
+    this.start = start;
+    this.end = end;
+    this.whole = rangeOf(start, end);
+    this.replicaEnd = end > start ? end : start + 8;
+    this.source = source;
+  }
+
+  /** New storage, which reads as zero. */
+  static own(kind: 'array' | 'sourceless', bytes: number): Storage {
+    return new Storage(new Directory(new OwnHost(bytes), false), kind, 0, bytes);
   }
 
   /** Whether the host's copy is the source, which a user may read and change directly. */
@@ -77,236 +84,202 @@ export class Storage implements CacheOwner, Tenant {
     return this.kind === 'hostData' || (this.home !== undefined && !this.home.device);
   }
 
+  get isRetired(): boolean {
+    return this.generation !== generation;
+  }
+
+  get hasRows(): boolean {
+    return this.source instanceof RowClaims;
+  }
+
+  /** The host's access to an array's elements. */
+  get cpuAccess(): AccessType {
+    return this.grantedAccess ?? runtime.defaults?.chosenAccess() ?? 'readWrite';
+  }
+
   /** Throws if the data cannot be used any more, and lets go of replicas on a device that was lost. */
   check(): void {
-    if (this.generation !== clock.generation) {
+    if (this.isRetired) {
       throw new AmpError('This array or view was made before `ampUninitialize()`. Make a new one.', 'disposed');
     }
+    if (this.isLent) {
+      throw new AmpError(
+        'This array is lent to a `withData` callback. Use the typed array there, and the array once the call has returned.',
+        'invalid-operation',
+      );
+    }
     this.home?.device?.checkOpen();
-    this.host.check();
-    for (const replica of this.replicas) {
-      const loss = replica.device.driver.lossOf?.(replica.memory);
-      if (!loss) continue;
-      this.doubts.add(this.onlyAt(replica), failed(loss));
-      this.drop(replica);
-    }
+    this.directory.host.check(this.end);
+    this.directory.dropLost(this.start, this.replicaEnd);
   }
 
-  /** Gives an array its accelerator view, and moves what it holds there. */
-  bind(site: StorageSite, access: AccessType | 'auto' = 'auto'): void {
-    const granted = site.grantAccess(access);
-    const { device } = site;
-    if (device) {
-      const replica = this.hold(device) ?? this.add(device.allocate(this.host.byteLength));
-      device.cache.remove(replica);
-      (abandoned ??= new FinalizationRegistry((orphan) => void orphan.free())).register(this, replica, replica);
-      this.bring(this.whole, replica);
-      (this.host as ByteHost).release();
-      tick();
-    }
-    this.home = site;
-    this.cpuAccess = granted;
+  /**
+   * Gives the directory, for work on a region. Where rows make a second directory of the same bytes, this one takes
+   * them over first. `keeps` says that it may go on using them after the present call.
+   */
+  open(region: Ranges, keeps: boolean = false): Directory {
+    this.takeOver(region, keeps);
+    return this.directory;
   }
 
-  /** The replica on a device, if there is one. It is not evicted until the device's round ends. */
-  hold(device: Device): Replica | undefined {
-    for (const replica of this.replicas) {
-      if (replica.device !== device) continue;
-      replica.usedInRound = device.round;
-      return replica;
-    }
-    return undefined;
-  }
-
-  /** As `hold`, allocating the replica if need be. */
-  replicaOn(device: Device): Replica {
-    return this.hold(device) ?? this.add(device.allocate(this.host.byteLength, this));
-  }
-
-  /** Where each defined byte of a region is current. `first` is preferred, and then the host. */
-  sourcesOf(region: Ranges, first: Place = this.host): [Place, Ranges][] {
-    const sources: [Place, Ranges][] = [];
-    for (const place of [first, this.host, ...this.replicas]) {
-      const part = intersect(region, place.valid);
-      if (part.length > 0) sources.push([place, part]);
-      region = subtract(region, part);
-    }
-    return sources;
-  }
-
-  /** Starts making a region current at a place. `sound(region)` then tells when it is there. */
-  bring(region: Ranges, to: Place): void {
-    if (covers(to.valid, region)) return;
-    const doubts = this.doubts.on(region);
-    // What a failed launch left never reaches the host, so that `refresh` can go back to the old contents.
-    const missing = subtract(subtract(region, to.valid), failedBytes(doubts));
-    for (const [from, needed] of this.sourcesOf(missing)) {
-      const span = to.device && spanIfCrowded(needed.length / 2, needed[0]!, needed.at(-1)!);
-      const part = span && covers(from.valid, span) && this.doubts.on(span).length === 0 ? span : needed;
-      this.doubts.add(part, this.receive(from, to, runsInPlace(part), part, doubts));
-      to.valid = union(to.valid, part);
-      tick();
-    }
-  }
-
-  /** Moves bytes into `region` of one of this storage's places, without recording them as current. */
-  receive(from: Place, to: Place, runs: Runs, region: Ranges, doubts: readonly Doubt[]): Outcome {
-    if (to.device) return transfer(from, to, runs);
-    const arrival = { region, isLost: false };
-    const accept = (): Ranges => {
-      const accepted = subtract(arrival.region, failedBytes(doubts));
-      claim(this.host, accepted, this);
-      return accepted;
-    };
-    const task = transfer(from, to, runs, { before: doubts.map((doubt) => doubt.task), accept });
-    if (!task) return undefined;
-    this.arrivals = [...this.arrivals, arrival];
-    this.updateTenancy();
-    return after([task], () => {
-      this.arrivals = this.arrivals.filter((other) => other !== arrival);
-      this.updateTenancy();
-      task.check();
-      if (arrival.isLost) throw lostResult();
-    });
-  }
-
-  /** Ends when the region's contents are known to be good, and fails if they are not. What is known is thrown. */
-  sound(region: Ranges): Outcome {
-    return settle(this.doubts.on(region));
-  }
-
-  /** Records that a region is current only at `place`. With `replaces`, nothing of its old contents is left. */
-  written(region: Ranges, place: Place, outcome: Outcome, replaces: boolean): void {
-    if (replaces) this.doubts.clear(region);
-    this.doubts.add(region, outcome);
-    place.valid = union(place.valid, region);
-    if (place !== this.host) this.host.valid = subtract(this.host.valid, region);
-    for (const replica of this.replicas) if (replica !== place) replica.valid = subtract(replica.valid, region);
-    claim(this.host, region, this);
-    if (place !== this.host || outcome) tick();
-  }
-
-  /** Blocks until the host holds all of the region that can be had. */
-  fetch(region: Ranges, remedy: string): void {
-    const waitForDoubts = (): void => this.doubts.on(region).forEach(({ task }) => task.wait(remedy));
-    waitForDoubts();
-    if (covers(this.host.valid, region)) return;
-    const wanted = subtract(region, failedBytes(this.doubts.on(region)));
-    if (this.sourcesOf(wanted).some(([place]) => place.device?.canBlock === false)) throw cannotBlock(remedy);
-    this.bring(region, this.host);
-    waitForDoubts();
-  }
-
-  /** Blocks until the host holds the region, and throws if its contents are not good. */
-  read(region: Ranges, remedy: string): void {
-    this.fetch(region, remedy);
-    complete(this.sound(region), remedy);
+  /** The part of `open` that concerns rows. Says whether another directory had any of the region. */
+  takeOver(region: Ranges, keeps: boolean, refreshed: Ranges = NOTHING): boolean {
+    const { source } = this;
+    if (source instanceof RowClaims) return source.acquire(region, keeps, refreshed);
+    return source !== undefined && reclaim(source, this.directory, region, refreshed);
   }
 
   /** The host's bytes are the region's contents from now on. */
   refresh(region: Ranges): void {
-    this.callOff(region);
-    this.written(region, this.host, undefined, true);
+    this.takeOver(region, false, region);
+    this.directory.refresh(region);
   }
 
-  /** Bytes on their way to the host still arrive, since earlier readers may be waiting for them. */
-  discard(region: Ranges): void {
-    if (region.length === 0) return;
-    this.doubts.clear(region);
-    this.host.valid = subtract(this.host.valid, region);
-    tick();
-    for (const replica of this.replicas) {
-      replica.valid = subtract(replica.valid, region);
-      const { driver } = replica.device;
-      if (!driver.discard) continue;
-      replica.submit([], () => {
-        for (let k = 0; k < region.length; k += 2)
-          driver.discard!(replica.memory, region[k]!, region[k + 1]! - region[k]!);
-      });
+  elements(type: ElementType): Elements {
+    return this.directory.host.elements(type, this.start, this.end);
+  }
+
+  /** Gives an array its accelerator view, and moves what the host holds of it there. */
+  bind(space: MemorySpace, access: AccessType | 'auto' = 'auto'): void {
+    const granted = space.grantAccess(access);
+    const { directory, whole } = this;
+    const { device } = space;
+    if (device) {
+      const replica = this.hold(device) ?? this.allocate(device, false);
+      if (!this.isOriginDisposed) device.cache.addArray(replica, directory, this);
+      else device.cache.add(replica, directory, false);
+      directory.send(directory.zeros.valid.outside(directory.host.valid.inside(whole)), replica);
+      (directory.host as OwnHost).release();
+      nextEpoch();
     }
+    this.home = space;
+    this.grantedAccess = granted;
   }
 
-  surrender(bytes: Ranges): void {
-    const region = intersect(bytes, this.whole);
-    const onDevices = this.replicas.reduce((set, replica) => union(set, replica.valid), NOTHING);
-    const onTheWay = this.arrivals.reduce((set, arrival) => union(set, arrival.region), NOTHING);
-    const results = intersect(region, union(subtract(onDevices, this.host.valid), onTheWay));
-    this.doubts.lose(results);
-    for (const arrival of this.arrivals) arrival.isLost ||= intersects(arrival.region, region);
-    this.callOff(region);
-    if (results.length > 0) tick();
-    for (const replica of this.replicas) {
-      replica.valid = subtract(replica.valid, region);
-      if (replica.valid.length === 0 && replica.evictable) this.drop(replica);
-    }
+  /** The replica on a device, if there is one. It is not evicted during the device's present operation. */
+  hold(device: Device): Replica | undefined {
+    const { latest, start, replicaEnd } = this;
+    const replica =
+      latest?.device === device && !latest.isFreed
+        ? latest
+        : this.replicas().find((one) => one.device === device && one.start === start && one.end === replicaEnd);
+    if (replica) replica.lastUse = device.operation;
+    return (this.latest = replica);
   }
 
-  evict(replica: Replica): void {
-    this.writeBack(this.onlyAt(replica));
-    this.drop(replica);
+  /** As `hold`, allocating the replica if need be. */
+  replicaOn(device: Device): Replica {
+    const held = this.hold(device);
+    if (held) return held;
+    const isHome = this.home?.device === device && !this.isOriginDisposed;
+    const replica = this.allocate(device, !isHome);
+    if (isHome) device.cache.addArray(replica, this.directory, this);
+    return replica;
   }
 
-  /** Starts bringing a region to the host. Nobody is there to hear of a failure, so it shows when the data is read. */
-  writeBack(region: Ranges): void {
-    const failure = attempt(() => void this.bring(region, this.host));
-    if (failure) this.doubts.add(subtract(region, this.host.valid), failure);
+  /** The replicas that hold any of these bytes, whichever storage made them. */
+  replicas(): Replica[] {
+    return this.directory.replicas.overlapping(this.start, this.replicaEnd);
+  }
+
+  /**
+   * The first step of a launch, which finds direct edits. All of its views take this step before any takes the next,
+   * since an edit that is found for one can concern another.
+   */
+  prepare(region: Ranges, replica: Replica, { writes }: Use): void {
+    const directory = this.open(region, true);
+    if (writes && this.source instanceof RowClaims) this.source.checkDistinct();
+    directory.watch?.beforeUse(region, replica, true);
+    nextEpoch();
+  }
+
+  /** The second step: sends what the launch needs. Ends when what it reads is known to be good. */
+  send(region: Ranges, replica: Replica, { reads, writes, replaces }: Use): Outcome {
+    const { directory } = this;
+    if (replaces) return undefined;
+    directory.send(region, replica);
+    if (!writes) noteUseAsInput(directory);
+    if (reads) return directory.whenValid(region);
+    return void throwIfFailed(directory.writes.on(region).filter(({ kind }) => kind === 'conflict'));
+  }
+
+  /** The last step, for a view that it writes. Gives the transfer that brings a small result back, if one is pending. */
+  recordResult(region: Ranges, replica: Replica, outcome: Outcome, { reads, replaces }: Use): Outcome {
+    const { directory } = this;
+    directory.hasResults = true;
+    const hasEndedWell = !outcome || (outcome.done && !outcome.failure);
+    const isDirect = hasEndedWell && this.kind === 'hostData' && replica.device.canBlock && isSmall(region);
+    if (isDirect && directory.writeThrough(region, replica)) return void noteDelivery();
+    // A launch that reads a view fails with it, so its own outcome says all there is to say.
+    directory.written(region, replica, outcome, reads || replaces);
+    return this.deliver(region, replica.device);
+  }
+
+  /** A device has new results for a region. Small ones in a user's memory start on their way back, or are booked to. */
+  deliver(region: Ranges, device: Device): Outcome {
+    const { directory } = this;
+    if (this.kind !== 'hostData') return undefined;
+    if (!isSmall(region)) return void noteLargeResult(directory);
+    // A download after each launch would break up the batches of a device that has a queue of its own.
+    if (!device.canBlock) return void deliverAtNextAwait(directory, region);
+    noteDelivery();
+    return directory.writeBack(region);
+  }
+
+  /** The host has seen these contents. If they are results, that is when programs edit their inputs. */
+  noteRead(): void {
+    if (!this.directory.hasResults) return;
+    noteFetch(this.directory);
+    noteRead();
   }
 
   /** Failures of launches that had no future to report them, on the devices that hold this data. */
   takeUnreported(): Outcome {
-    return all(this.replicas.map((replica) => replica.device.takeUnreported()));
+    return all([...new Set(this.replicas().map(({ device }) => device))].map((device) => device.takeUnreported()));
   }
 
-  /** One array or view is disposed. `isOrigin` marks the one that the others descend from. */
-  release(region: Ranges, isOrigin: boolean): void {
+  /**
+   * One array or view is disposed. `isOrigin` marks the one that the others descend from. Ends when its results have
+   * reached a user's memory.
+   */
+  release(region: Ranges, isOrigin: boolean): Outcome {
+    const { directory, whole } = this;
     const isLast = --this.users === 0;
+    this.isOriginDisposed ||= isOrigin;
+    if (this.kind !== 'hostData') return void ((isLast || isOrigin) && this.releaseOwnMemory(isLast));
     // Sections are rarely disposed and temporaries never, so "the last view" alone would leave results behind.
-    if (this.kind === 'hostData') this.writeBack(isLast ? this.whole : region);
-    if (!isLast && !isOrigin) return;
-    for (const replica of this.replicas) {
-      abandoned?.unregister(replica);
-      replica.pinned = false;
-      if (isLast) this.drop(replica);
-      else if (this.kind === 'hostData') this.evict(replica);
-      else replica.device.cache.add(replica, this);
+    const saved = isLast || isOrigin ? whole : region;
+    // Rows that are ragged by now cannot take results, and a destructor reports nothing.
+    attempt(() => void this.open(saved));
+    if (directory.unreadIn(saved).length > 0) noteFetch(directory);
+    directory.writeBack(saved);
+    if (isLast || isOrigin) {
+      directory.allowUndo(whole);
+      for (const replica of this.replicas()) {
+        const isOurs = replica.storageId === this.id || replica.storageId === 0 || replica.pinnedBy.includes(this.id);
+        replica.pinnedBy = replica.pinnedBy.filter((id) => id !== this.id);
+        if (isOurs && replica.pinnedBy.length === 0) directory.save(replica);
+      }
     }
-    if (isLast && this.kind !== 'hostData') (this.host as ByteHost).release();
+    return ended(directory.host.commandsBefore(saved, 'read'));
   }
 
-  /** Whether the host can write the region with nothing to record. */
-  isHostOnly(region: Ranges): boolean {
-    return (
-      !isPending(this.host.tail) &&
-      covers(this.host.valid, region) &&
-      !this.replicas.some((replica) => intersects(replica.valid, region))
-    );
+  private allocate(device: Device, isCached: boolean): Replica {
+    const replica = this.directory.allocate(device, this.start, this.replicaEnd, isCached);
+    if (!this.directory.host.isBuffer) plainArrays.haveBeenSent = true;
+    replica.storageId = this.id;
+    return (this.latest = replica);
   }
 
-  private onlyAt(replica: Replica): Ranges {
-    const elsewhere = [this.host, ...this.replicas.filter((other) => other !== replica)];
-    return elsewhere.reduce((bytes, place) => subtract(bytes, place.valid), replica.valid);
-  }
-
-  private callOff(region: Ranges): void {
-    for (const arrival of this.arrivals) arrival.region = subtract(arrival.region, region);
-  }
-
-  private add(replica: Replica): Replica {
-    this.replicas = [...this.replicas, replica];
-    this.updateTenancy();
-    return replica;
-  }
-
-  private drop(replica: Replica): void {
-    this.replicas = this.replicas.filter((other) => other !== replica);
-    this.updateTenancy();
-    abandoned?.unregister(replica);
-    replica.free();
-  }
-
-  private updateTenancy(): void {
-    const isTenant = this.replicas.length > 0 || this.arrivals.length > 0;
-    if (isTenant !== this.isTenant) (isTenant ? addTenant : removeTenant)(this);
-    this.isTenant = isTenant;
+  /** Once an array is disposed, its memory is kept for its views only as a cache. */
+  private releaseOwnMemory(isLast: boolean): void {
+    const { directory } = this;
+    removePressure(this);
+    for (const replica of this.replicas()) {
+      replica.pinnedBy = [];
+      if (isLast) directory.drop(replica);
+      else replica.device.cache.add(replica, directory, false);
+    }
+    if (isLast) (directory.host as OwnHost).release();
   }
 }

@@ -114,8 +114,9 @@ export function isPending(task: Outcome): task is Task {
 }
 
 export function cannotBlock(remedy: string): AmpError {
+  const first = remedy.includes('synchronizeAsync') ? '' : ', or first `await view.synchronizeAsync()` on the data';
   return new AmpError(
-    `This would have to wait for an accelerator that cannot block. Use \`await ${remedy}\`.`,
+    `This would have to wait for an accelerator that cannot block. Use \`await ${remedy}\`${first}.`,
     'invalid-operation',
   );
 }
@@ -133,6 +134,20 @@ export function taskOf(work: Work | undefined | void): Outcome {
 export function all(tasks: readonly Outcome[]): Outcome {
   const open = tasks.filter((task): task is Task => task !== undefined && (!task.done || task.failure !== undefined));
   return open.length > 1 ? new Task(open, () => open.forEach((task) => task.check())) : open[0];
+}
+
+/** Ends when the tasks have, and never fails. */
+export function ended(tasks: readonly Outcome[]): Outcome {
+  return after(tasks, () => {});
+}
+
+/** As `all`, but it fails as soon as `first` does. */
+export function allUnlessFailed(first: Outcome, second: Outcome): Outcome {
+  if (!isPending(second) || first?.failure) return first;
+  const both = all([first, second])!;
+  const result = new Task([both], () => both.check());
+  after([first], () => void (first?.failure && result.finish(first.failure)));
+  return result;
 }
 
 export function failed(error: unknown): Task {

@@ -36,8 +36,11 @@ export interface Pixels {
   readonly height: number;
 }
 
+/** Nested plain arrays, whose innermost arrays hold numbers or are typed arrays. All rows have one length and type. */
+export type Rows = (TypedArray | number[] | Rows)[];
+
 /** Host memory that a view can lie over. */
-export type HostData = TypedArray | ArrayBufferLike | Pixels | number[];
+export type HostData = TypedArray | ArrayBufferLike | Pixels | number[] | Rows;
 
 /** The element type of some host data. A bare buffer holds `'u8'`, and plain numbers are `'f64'`. */
 export type ElementTypeOf<D> = D extends TypedArray
@@ -46,7 +49,24 @@ export type ElementTypeOf<D> = D extends TypedArray
     ? 'u8c'
     : D extends ArrayBufferLike
       ? 'u8'
-      : 'f64';
+      : D extends number[]
+        ? 'f64'
+        : Rows extends D
+          ? ElementType
+          : D extends (infer Row)[]
+            ? ElementTypeOf<Row>
+            : 'f64';
+
+/** The rank that host data has by itself: 3 for an image, the depth of rows, and otherwise 1. */
+export type RankOf<D, Outer extends unknown[] = [unknown]> = D extends Pixels
+  ? 3
+  : D extends number[]
+    ? Outer['length']
+    : Rows extends D
+      ? number
+      : D extends (infer Row)[]
+        ? RankOf<Row, [...Outer, unknown]>
+        : Outer['length'];
 
 /** Where `copy` can take numbers from on the host. */
 export type HostSource = HostData | Iterable<number>;
@@ -81,7 +101,7 @@ export interface Readable<out T extends ElementType = ElementType, out N extends
   viewAs<M extends number>(extent: Extent<M>): ReadonlyArrayView<T, M>;
   /** The same bits as elements of another type, at rank 1. They must be contiguous. */
   reinterpretAs<U extends ElementType>(type: U): ReadonlyArrayView<U, 1>;
-  /** A view that cannot write. It still sees what related views write. */
+  /** A view that cannot write. It still sees what other views of the same bytes write. */
   asReadonly(): ReadonlyArrayView<T, N>;
 
   /**
@@ -135,7 +155,7 @@ export interface ReadonlyArrayView<
   synchronizeTo(acceleratorView: Placement): void;
   /** As `synchronizeTo`, without blocking. */
   synchronizeToAsync(acceleratorView: Placement): CompletionFuture;
-  /** Declares that the host memory was changed directly. Results that were not synchronized are dropped. */
+  /** Declares that the host memory was changed directly, so the next launch uses it. Unread results are dropped. */
   refresh(): void;
 }
 
@@ -171,4 +191,9 @@ export interface DeviceArray<out T extends ElementType = ElementType, out N exte
   readonly cpuAccessType: AccessType;
   /** Declares that the present contents do not matter, as after a launch that failed. */
   discardData(): void;
+  /**
+   * Lends the elements to `use` for the length of the call, and gives what it returns. On `wasm` they are the
+   * accelerator's own memory, so nothing is copied. The array itself cannot be used meanwhile.
+   */
+  withData<R>(use: (elements: ElementArrays[T]) => R): R;
 }

@@ -1,5 +1,6 @@
 import { extent } from '@tessamp/extent';
 import { AmpError } from '@tessamp/lang';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { array, arrayView, CompletionFuture, copy, copyAsync } from '../src/index.js';
 
@@ -66,18 +67,51 @@ describe.each([
     expect(() => run([1], [2])).toThrow(/at least one side/);
   });
 
-  it('refuses overlap, and copies between interleaved sections', async () => {
-    const data = Int32Array.of(1, 2, 3, 4);
-    const [view, owned] = [arrayView(extent(2, 2), data), array(extent(2), 'i32')];
-    await run(view.section([0, 0], [2, 1]), view.section([0, 1]));
-    expect([...data]).toEqual([1, 1, 3, 3]);
-    const pairs = [
-      [view, view],
-      [owned, owned],
-      [owned, arrayView(owned)],
-      [view.project(0), arrayView(data.subarray(1, 3))],
-    ];
-    for (const [from, to] of pairs) expect(() => run(from, to)).toThrow(/overlap/);
+  it('acts as if the source were read first, whichever way the two sides overlap', async () => {
+    const corner = fc.tuple(fc.nat(2), fc.nat(2));
+    const makers = fc.constantFrom(
+      (data) => Array(2).fill(arrayView(extent(4, 4), data)),
+      (data) => Array(2).fill(array(extent(4, 4), data)),
+      (data) => [arrayView(extent(4, 4), data), arrayView(extent(4, 4), data)],
+      (data) => [arrayView([0, 4, 8, 12].map((k) => data.subarray(k, k + 4))), arrayView(extent(4, 4), data)],
+    );
+    await fc.assert(
+      fc.asyncProperty(corner, corner, makers, async (from, to, make) => {
+        const expected = Array.from({ length: 16 }, (_, k) => k);
+        const [source, destination] = make(Int32Array.from(expected));
+        await run(source.section(from, [2, 2]), destination.section(to, [2, 2]));
+        for (const k of [0, 1, 4, 5]) expected[4 * to[0] + to[1] + k] = 4 * from[0] + from[1] + k;
+        expect([[...source.toArray()], [...destination.toArray()]]).toEqual([expected, expected]);
+      }),
+    );
+  });
+
+  it('copies nothing between empty things', async () => {
+    const [view, owned, list] = [arrayView(new Int32Array(4)).section([4]), array(extent(0), 'i32'), []];
+    for (const [from, to] of [
+      [view, owned],
+      [owned, view],
+      [[], view],
+      [owned, list],
+      [owned, new Float32Array(0)],
+    ])
+      await run(from, to);
+    expect([list, owned.toArray()]).toEqual([[], new Int32Array(0)]);
+    expect(() => run([1], owned)).toThrow(/more than the 0/);
+  });
+
+  it('takes rows, and fills them', async () => {
+    const [view, rows] = [arrayView(extent(2, 2), 'i32'), [new Float32Array(2), new Float32Array(2)]];
+    await run(
+      [
+        [1, 2.5],
+        [3, 4],
+      ],
+      view,
+    );
+    await run(view, rows);
+    expect(rows).toEqual([Float32Array.of(1, 2), Float32Array.of(3, 4)]);
+    expect(() => run([[1, 2, 3, 4]], view)).toThrow(/rows that fit the extent \(2, 2\)/);
   });
 });
 

@@ -69,13 +69,13 @@ describe.each([
       ],
       [
         [0, 0],
-        [0, 1],
+        [-1, 1],
       ],
       [
         [0, 1],
         [1, 2],
       ],
-      [[2, 0]],
+      [[3, 0]],
     ]) {
       expect(() => inner.section(origin, size)).toThrow(/does not fit the extent \(2, 2\)/);
     }
@@ -99,6 +99,32 @@ describe.each([
     for (const call of [() => gappy.viewAs(extent(2)), () => gappy.reinterpretAs('u8'), () => gappy.data()]) {
       expect(call).toThrow(/contiguous/);
     }
+  });
+
+  it('may be empty, and so may whatever is derived from it', () => {
+    const [none, flat] = [make(extent(3, 0), 'f32'), make(extent(2, 3), counting(6))];
+    const empties = [
+      none,
+      none.project(2),
+      none.viewAs(extent(0, 7)),
+      none.reinterpretAs('f64'),
+      flat.section([2, 0]),
+      flat.section([1, 1], [1, 0]),
+      flat.viewAs(extent(0)),
+    ];
+    for (const view of empties) {
+      expect([view.extent.size, view.toArray().length, view.data().length]).toEqual([0, 0, 0]);
+      expect(() => view.get(view.extent.origin)).toThrow(KernelError);
+      view.discardData();
+    }
+    expect(() => flat.section([2, 0]).project(0)).toThrow(/no row/);
+    expect(flat.toArray()).toEqual(counting(6));
+  });
+
+  it('starts as zeros', () => {
+    const view = make(extent(2, 2), 'i16');
+    view.set(0, 1, 5);
+    expect([view.get(1, 1), ...view.toArray()]).toEqual([0, 0, 5, 0, 0]);
   });
 
   it('never reaches outside its extent', () => {
@@ -158,8 +184,7 @@ describe.each([
   });
 
   it('checks its extent and element type before it allocates', () => {
-    expect(() => make(extent(3, 0), 'f32')).toThrow(/got 0 in dimension 1/);
-    expect(() => make(extent(-1), 'f32')).toThrow(/positive/);
+    expect(() => make(extent(0, -1), 'f32')).toThrow(/negative, got -1 in dimension 1/);
     expect(() => make(extent(65536, 65536), 'u8')).toThrow(/limit is 4294967295/);
     expect(make(extent(65535, 65537), 'u8').extent.size).toBe(2 ** 32 - 1);
     expect(() => make(extent(1), 'float')).toThrow(/element type.*"float"/);
@@ -190,4 +215,72 @@ it('loses nothing of a view with no source', async () => {
   await view.synchronizeAsync();
   expect(view.get(1)).toBe(4);
   expect(() => view.sourceAcceleratorView).toThrow(/no source/);
+});
+
+describe('rows', () => {
+  it.each([arrayView, array])('give their extent and element type', (make) => {
+    const cases = [
+      [
+        [
+          [1, 2, 3],
+          [4, 5, 6.5],
+        ],
+        [2, 3],
+        'f64',
+      ],
+      [
+        [
+          [[1], [2]],
+          [[3], [4]],
+        ],
+        [2, 2, 1],
+        'f64',
+      ],
+      [[Int16Array.of(1, 2), Int16Array.of(3, 4)], [2, 2], 'i16'],
+      [[[], []], [2, 0], 'f64'],
+      [[], [0], 'f64'],
+    ];
+    for (const [rows, lengths, type] of cases) {
+      const view = make(rows);
+      const flat = rows.flat(Infinity).flatMap((item) => (typeof item === 'number' ? item : [...item]));
+      expect([[...view.extent], view.elementType, [...view.toArray()]]).toEqual([lengths, type, flat]);
+      expect([...view.extent.indices()].map((i) => view.get(i))).toEqual(flat);
+    }
+  });
+
+  it('are written in place by a view, and copied by an array', () => {
+    const rows = [
+      [1, 2],
+      [3, 4],
+    ];
+    const owned = array(rows);
+    arrayView(rows).section([1, 0]).set(0, 1, 9);
+    expect([rows, owned.get(1, 1), arrayView(extent(4), rows).get(3)]).toEqual([
+      [
+        [1, 2],
+        [3, 9],
+      ],
+      4,
+      9,
+    ]);
+    expect(() => arrayView(rows).data()).toThrow(/toArray/);
+  });
+
+  it.each([arrayView, array])('must not be ragged', (make) => {
+    const loop = [];
+    loop.push(loop);
+    expect(() => make([[1, 2], [3]])).toThrow(/ragged: expected a plain array of length 2 at \[1\], got .* length 1/);
+    expect(() => make([[[1], [2]], [[3]]])).toThrow(/ragged.*at \[1\],/);
+    expect(() => make([[1], 2])).toThrow(/ragged.*got 2/);
+    expect(() => make([new Float32Array(1), new Int32Array(1)])).toThrow(/ragged.*'f32'.*'i32'/);
+    expect(() => make([[1], ['2']])).toThrow(/"2" at \[1\]\[0\]/);
+    expect(() => make([1, [2]])).toThrow(/Expected numbers/);
+    expect(() =>
+      make(extent(2, 1), [
+        [1, 2],
+        [3, 4],
+      ]),
+    ).toThrow(/rows that fit the extent/);
+    expect(() => make(loop)).toThrow(AmpError);
+  });
 });

@@ -54,6 +54,7 @@ export function createBackend({ mode, gpu }: GpujsOptions): Backend<Memory, Prog
     },
     read: (memory, offset, destination) =>
       destination.set(memory.bytes().subarray(offset, offset + destination.length)),
+    clear: (memory, offset, bytes) => memory.clear(offset, bytes),
     compile: (kernel) => new Program(kernel, dialect),
     dispatch(program, launch) {
       if (device?.isLost) dispose();

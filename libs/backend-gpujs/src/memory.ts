@@ -53,6 +53,13 @@ export class Memory {
     return new ELEMENT_ARRAYS[element](buffer, byteOffset, Math.max(1, this.length(element)));
   }
 
+  clear(offset: number, bytes: number): void {
+    // Bytes that do not exist yet will be zero when they do.
+    if (bytes === this.size) this.#bytes = undefined;
+    else if (this.#bytes || this.#result) this.bytes().fill(0, offset, offset + bytes);
+    this.changed();
+  }
+
   /** Drops everything but the bytes. */
   changed(): void {
     for (const { cells } of this.#planes.values()) if (cells instanceof Texture) cells.release();

@@ -58,6 +58,11 @@ export class ReferenceBackend implements Backend<Memory, Program> {
     destination.states.set(source.states.subarray(sourceOffset, sourceOffset + bytes), destinationOffset);
   }
 
+  clear(memory: Memory, offset: number, bytes: number): void {
+    memory.bytes.fill(0, offset, offset + bytes);
+    memory.states.fill(WRITTEN, offset, offset + bytes);
+  }
+
   discard(memory: Memory, offset: number, bytes: number): void {
     memory.states.fill(UNDEFINED, offset, offset + bytes);
   }

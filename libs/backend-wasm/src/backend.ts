@@ -10,6 +10,7 @@ import { Program } from './plan/program.js';
 import { startInBackground } from './run/background.js';
 import { Execution } from './run/execution.js';
 import { type Block, MAX_ALLOCATION } from './run/heap.js';
+import type { Loan } from './run/loans.js';
 import { Machine } from './run/machine.js';
 import { detectPlatform, type Platform } from './run/platform.js';
 
@@ -65,7 +66,7 @@ export class WasmBackend implements Backend<Block, Program> {
   }
 
   free(memory: Block): void {
-    this.#running?.heap.free(memory);
+    this.#running?.loans.free(memory);
   }
 
   write({ address }: Block, offset: number, source: Uint8Array): void {
@@ -81,6 +82,14 @@ export class WasmBackend implements Backend<Block, Program> {
     this.#machine.heap.bytes.copyWithin(destination.address + destinationOffset, start, start + bytes);
   }
 
+  clear({ address }: Block, offset: number, bytes: number): void {
+    this.#machine.heap.clear(address + offset, bytes);
+  }
+
+  lend(memory: Block): Loan | undefined {
+    return this.#machine.loans.lend(memory);
+  }
+
   compile(kernel: Kernel): Program {
     if (kernel.parameters.length > MAX_PARAMETERS) {
       throw new UnsupportedFeatureError(
@@ -94,7 +103,12 @@ export class WasmBackend implements Backend<Block, Program> {
     const machine = this.#machine;
     while (this.#released.length > 0) machine.unload(this.#released.pop()!);
     const execution = new Execution(machine, machine.load(program), launch);
-    if (launch.background && !execution.plan.brief) return (this.#pending = startInBackground(machine, execution));
+    if (launch.background && !execution.plan.brief)
+      return (this.#pending = startInBackground(
+        machine,
+        execution,
+        !!launch.willBlock && !this.#platform.startsWhileBlocked,
+      ));
     execution.runToEnd();
     execution.finish();
     return undefined;

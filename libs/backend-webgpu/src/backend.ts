@@ -78,6 +78,10 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     this.#current().transfers.copy(source, sourceOffset, destination, destinationOffset, bytes);
   }
 
+  clear(memory: Memory, offset: number, bytes: number): void {
+    this.#current().transfers.clear(memory, offset, bytes);
+  }
+
   /** Why this memory is gone for good, if it is: its device was lost, or had no room for it. */
   lossOf(memory: Memory): AmpError | undefined {
     this.#current();

@@ -18,6 +18,8 @@ export interface Invocation {
   readonly parameters: readonly number[];
   /** One for each of `kernel.views`: the captured array or view, or a typed array that is a read-only table. */
   readonly views: readonly object[];
+  /** Every value that was read from the captures, among them the plain arrays that parameters came from. */
+  readonly captured: readonly unknown[];
   /** Which numbers were widened or are checked, and why, in plain words. */
   remarks(): string[];
 }
@@ -123,6 +125,7 @@ export class KernelCache {
       parameters: parameters.map((parameter) => parameter.read(values)),
       views: views.map(viewIn),
       remarks: () => [...new Set(notes.map(formatNote))],
+      captured: values,
     };
   }
 

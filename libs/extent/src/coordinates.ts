@@ -184,7 +184,7 @@ export const index: {
 
 /**
  * Makes an extent from its lengths, most significant first: `extent(rows, columns)`. The host may pass one list.
- * Zero and negative lengths fail only when the extent is used for an array, a view or a launch.
+ * A length may be zero. A negative one fails only when the extent is used for an array, a view or a launch.
  */
 export const extent: {
   <A extends number[]>(...lengths: A): Extent<A['length']>;

@@ -66,7 +66,7 @@ export class CompileError extends AmpError {
   }
 }
 
-/** A launch's domain is empty, too large, or not a whole number of tiles. */
+/** A launch's domain has a negative length, is too large, or is not a whole number of tiles. */
 export class InvalidComputeDomainError extends AmpError {
   protected static override readonly kind: string = 'InvalidComputeDomainError';
 

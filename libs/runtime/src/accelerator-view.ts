@@ -1,6 +1,6 @@
 // A place to submit work to an accelerator, and to wait for it.
 import type { AccessType, CompletionFuture, StorageProvider } from '@tessamp/array';
-import { after, all, complete, futureOf, type Outcome, siteOf, type StorageSite } from '@tessamp/array/internal';
+import { all, complete, ended, futureOf, memorySpaceOf, type MemorySpace } from '@tessamp/array/internal';
 import { AmpError } from '@tessamp/lang';
 import type { Accelerator } from './accelerator.js';
 import type { Engine } from './engine.js';
@@ -20,17 +20,21 @@ export interface ViewOwner {
   readonly accelerator: Accelerator;
   /** Absent on `cpu`. */
   readonly engine: Engine | undefined;
+  /** What `setDefaultCpuAccessType` chose, if it was called. */
+  chosenAccess: AccessType | undefined;
   checkOpen(): void;
   grantAccess(wanted: AccessType | 'auto'): AccessType;
 }
 
-export interface Site extends StorageSite {
+/** An accelerator view as a launch sees it. */
+export interface Target extends MemorySpace {
+  readonly owner: ViewOwner;
   readonly engine: Engine | undefined;
 }
 
 /** Checks that `view` is a usable accelerator view. */
-export function siteFor(view: unknown): Site {
-  return siteOf(view) as Site;
+export function targetOf(view: unknown): Target {
+  return memorySpaceOf(view) as Target;
 }
 
 let construct: (findOwner: () => ViewOwner, mode: QueuingMode, isAutoSelection: boolean) => AcceleratorView;
@@ -42,7 +46,7 @@ export class AcceleratorView implements StorageProvider {
   /** True for `Accelerator.getAutoSelectionView()`, which leaves the choice of accelerator to each launch. */
   readonly isAutoSelection: boolean;
   readonly #findOwner: () => ViewOwner;
-  #site: Site | undefined;
+  #target: Target | undefined;
 
   static {
     construct = (findOwner, mode, isAutoSelection) => new AcceleratorView(findOwner, mode, isAutoSelection);
@@ -98,17 +102,16 @@ export class AcceleratorView implements StorageProvider {
   /** A future for the end of all work submitted so far. It rejects only for a launch that has no future of its own. */
   createMarker(): CompletionFuture {
     const device = this.#engine()?.device;
-    const ended: Outcome = after([device?.everything], () => {});
-    return futureOf(all([device?.takeUnreported(), ended]));
+    return futureOf(all([device?.takeUnreported(), ended([device?.everything])]));
   }
 
   /** For tessamp's own use. */
-  storageSite(): StorageSite {
-    if (this.isAutoSelection) return useDefault().defaultView.storageSite();
+  memorySpace(): MemorySpace {
+    if (this.isAutoSelection) return useDefault().defaultView.memorySpace();
     const owner = this.#findOwner();
     owner.checkOpen();
     const { engine, grantAccess } = owner;
-    return (this.#site ??= { view: this, engine, device: engine?.device, grantAccess });
+    return (this.#target ??= { view: this, owner, engine, device: engine?.device, grantAccess });
   }
 
   #engine(): Engine | undefined {

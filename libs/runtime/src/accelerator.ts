@@ -1,10 +1,17 @@
 // The public face of a back end, the `cpu` accelerator, and shutting everything down.
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { AccessType } from '@tessamp/array';
-import { all, checkAccessType, promiseOf, provideHostView, retireAllStorage } from '@tessamp/array/internal';
+import { all, checkAccessType, promiseOf, provideDefaults, retireAllStorage } from '@tessamp/array/internal';
 import { AmpError, UnsupportedFeatureError } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
-import { type AcceleratorView, createAcceleratorView, type QueuingMode, type ViewOwner } from './accelerator-view.js';
+import {
+  type AcceleratorView,
+  createAcceleratorView,
+  type QueuingMode,
+  type Target,
+  targetOf,
+  type ViewOwner,
+} from './accelerator-view.js';
 import type { Backend, Capabilities } from './backend.js';
 import { Engine, engines } from './engine.js';
 import { clearKernels } from './kernels.js';
@@ -36,20 +43,34 @@ function checkBackend(given: unknown): asserts given is Backend {
   const missing = backend?.capabilities ? METHODS.find((name) => typeof backend[name] !== 'function') : 'capabilities';
   if (!missing) return;
   throw new AmpError(
-    `Expected an accelerator's path or a back end, got ${describeValue(given)} without \`${missing}\`.`,
+    `Expected an accelerator, its path or a back end, got ${describeValue(given)} without \`${missing}\`.`,
   );
 }
 
+/** It goes by shape, so that an accelerator from another installed copy of this package counts. */
+function isAccelerator(given: unknown): given is Accelerator {
+  return typeof given === 'object' && given !== null && 'defaultView' in given;
+}
+
 function checkAccelerator(given: unknown): asserts given is Accelerator {
-  const view = (given as Partial<Accelerator> | null | undefined)?.defaultView;
-  if (view) return void view.storageSite();
+  if (isAccelerator(given)) return void given.defaultView.memorySpace();
   const hint = given instanceof Promise ? ' Await it first.' : '';
   throw new AmpError(`Expected an accelerator, got ${describeValue(given)}.${hint}`);
 }
 
-/** Lets host views find the `cpu` accelerator. */
-export function connectHostViews(): void {
-  provideHostView(() => new Accelerator('cpu').defaultView);
+/** Where the default accelerator keeps arrays, without fixing the default. */
+function defaultTarget(): Target | undefined {
+  const accelerator = registry.findDefault();
+  return accelerator && targetOf(accelerator.defaultView);
+}
+
+/** Lets arrays and views find the `cpu` accelerator and the default one. */
+export function connectArrays(): void {
+  provideDefaults({
+    hostView: () => new Accelerator('cpu').defaultView,
+    device: () => defaultTarget()?.device,
+    chosenAccess: () => defaultTarget()?.owner.chosenAccess,
+  });
 }
 
 /* eslint-disable @typescript-eslint/no-unsafe-declaration-merging -- the class implements both members */
@@ -65,14 +86,14 @@ export class Accelerator {
   readonly #owner!: ViewOwner;
   readonly #capabilities!: Capabilities;
   #defaultView: AcceleratorView | undefined;
-  #defaultAccess: AccessType | undefined;
   #accessIsFixed = false;
 
   /**
    * With a path such as `'wasm'`, gives the available accelerator of that name, and with nothing the default one.
-   * With a back end, makes a new accelerator, which is not registered.
+   * With an accelerator, gives that one. With a back end, makes a new accelerator, which is not registered.
    */
-  constructor(pathOrBackend: string | Backend = 'default') {
+  constructor(pathOrBackend: string | Accelerator | Backend = 'default') {
+    if (isAccelerator(pathOrBackend)) return pathOrBackend;
     if (pathOrBackend === 'default') return registry.peekDefault() ?? new Accelerator('cpu');
     if (pathOrBackend === 'cpu' && cpu) return cpu;
     let engine: Engine | undefined;
@@ -85,6 +106,7 @@ export class Accelerator {
     this.#owner = {
       accelerator: this,
       engine,
+      chosenAccess: undefined,
       checkOpen: () => {
         if (engine) engine.device.checkOpen();
         else if (cpu !== this) throw new AmpError(UNINITIALIZED, 'disposed');
@@ -92,7 +114,7 @@ export class Accelerator {
       grantAccess: (wanted) => this.#grantAccess(wanted),
     };
     if (!engine) cpu = this.#owner.accelerator;
-    connectHostViews();
+    connectArrays();
   }
 
   /** Makes an accelerator available by its path, and gives it back. Without `tessamp`, the first is the default. */
@@ -178,7 +200,7 @@ export class Accelerator {
 
   /** The host's access to new arrays that ask for none in particular. */
   get defaultCpuAccessType(): AccessType {
-    return this.#defaultAccess ?? (this.supportsCpuSharedMemory ? 'readWrite' : 'none');
+    return this.#owner.chosenAccess ?? (this.supportsCpuSharedMemory ? 'readWrite' : 'none');
   }
 
   /** Always the same view, in automatic mode. */
@@ -209,7 +231,7 @@ export class Accelerator {
     checkAccessType(access);
     this.#owner.checkOpen();
     if (this.#accessIsFixed) return false;
-    this.#defaultAccess = this.#grantAccess(access);
+    this.#owner.chosenAccess = this.#grantAccess(access);
     return (this.#accessIsFixed = true);
   }
 

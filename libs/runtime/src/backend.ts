@@ -45,8 +45,10 @@ export interface Launch<Memory> {
   readonly parameters: readonly number[];
   /** One for each of `Kernel.buffers`, all different. */
   readonly buffers: readonly Memory[];
-  /** The caller wants the event loop left free, so `dispatch` must return at once. */
+  /** The caller wants the event loop left free, or watches the clock, so `dispatch` must return at once. */
   readonly background: boolean;
+  /** The caller will block until the launch ends or its timeout does, so the event loop cannot help it along. */
+  readonly willBlock?: boolean;
 }
 
 /** Work that a back end has accepted and may not have finished. */
@@ -66,7 +68,7 @@ export interface Pending {
 export interface Backend<Memory = unknown, Program = unknown> {
   readonly capabilities: Capabilities;
 
-  /** The contents start undefined. Throws `OutOfMemoryError`, upon which the runtime evicts and tries again. */
+  /** The contents may be anything: the runtime clears what must read as zero. Throws `OutOfMemoryError`, upon which the runtime evicts and tries again. */
   allocate(bytes: number): Memory;
   /** Releases what `allocate` gave. */
   free(memory: Memory): void;
@@ -85,8 +87,15 @@ export interface Backend<Memory = unknown, Program = unknown> {
 
   /** Copies within the device, between ranges that do not overlap. Without it, copies pass through the host. */
   copy?(source: Memory, sourceOffset: number, destination: Memory, destinationOffset: number, bytes: number): void;
+  /** Sets a range to zero. Without it, the runtime writes zeros. */
+  clear?(memory: Memory, offset: number, bytes: number): void;
   /** The range's contents no longer matter, and reading them is a mistake. */
   discard?(memory: Memory, offset: number, bytes: number): void;
+  /**
+   * Gives the host the memory itself until `end` is called, if it can. The user may keep a typed array over those bytes
+   * for ever, and it must never show the contents of a later allocation.
+   */
+  lend?(memory: Memory): { readonly bytes: Uint8Array; end(): void } | undefined;
   /** The error, if this memory went with a lost device. The runtime then frees it, and resends what the host has. */
   lossOf?(memory: Memory): Error | undefined;
   /** Submits work that was held back. */

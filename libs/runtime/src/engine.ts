@@ -1,5 +1,5 @@
 // What stands behind one accelerator: its back end, the programs compiled for it, and its running launches.
-import { after, Device, type Outcome, type Queue, zeroCounts } from '@tessamp/array/internal';
+import { Device, ended, type Outcome, type Queue, zeroCounts } from '@tessamp/array/internal';
 import type { Kernel } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import type { Backend } from './backend.js';
@@ -64,7 +64,7 @@ export class Engine {
   drain(reason: string): Outcome {
     for (const cancel of this.cancellers) cancel(new AmpError(`The launch was cancelled. ${reason}`, 'cancelled'));
     this.device.cache.clear();
-    return after([this.device.everything], () => {});
+    return ended([this.device.everything]);
   }
 
   /** Drains, where the host can wait for that, and releases everything. `reason` is what later uses are told. */

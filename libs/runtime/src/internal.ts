@@ -2,22 +2,22 @@
 import type { AccessType, Readable } from '@tessamp/array';
 import { layoutOf, pin } from '@tessamp/array/internal';
 import { AmpError } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
-import { type Accelerator, connectHostViews } from './accelerator.js';
-import { type AcceleratorView, type Site, siteFor } from './accelerator-view.js';
+import { describeValue, elementSize } from '@tessamp/lang/internal';
+import { type Accelerator, connectArrays } from './accelerator.js';
+import { type AcceleratorView, type Target, targetOf } from './accelerator-view.js';
 import type { Backend } from './backend.js';
 import type { Engine } from './engine.js';
 import { offer } from './registry.js';
 
 export { BackgroundLaunch } from './background.js';
 
-function engineOf({ engine }: Site): Engine {
+function engineOf({ engine }: Target): Engine {
   if (engine) return engine;
   throw new AmpError('The "cpu" accelerator is host memory, and has no back end.', 'invalid-operation');
 }
 
 export function backendOf(accelerator: Accelerator): Backend {
-  return engineOf(siteFor(accelerator.defaultView)).backend;
+  return engineOf(targetOf(accelerator.defaultView)).backend;
 }
 
 export interface ResidentMemory {
@@ -35,15 +35,16 @@ export function residentMemory(data: Readable, view: AcceleratorView, access: Ac
   const layout = layoutOf(data);
   if (!layout) throw new AmpError(`Expected an array or a view, got ${describeValue(data)}.`);
   layout.checkContiguous('Access to device memory');
-  const site = siteFor(view);
-  const { device } = engineOf(site);
-  if (layout.storage.kind === 'array' && !layout.storage.home) layout.storage.bind(site);
-  const [start, end] = layout.region as [number, number];
-  return { memory: pin(layout, device, access).memory, byteOffset: start, byteLength: end - start };
+  const target = targetOf(view);
+  const { device } = engineOf(target);
+  if (layout.storage.kind === 'array' && !layout.storage.home) layout.storage.bind(target);
+  const size = elementSize(layout.elementType);
+  const { memory } = pin(layout, device, access);
+  return { memory, byteOffset: layout.offset * size, byteLength: layout.extent.size * size };
 }
 
 /** Names accelerators to be made at first use, and again after `ampUninitialize`. The first becomes the default. */
 export function offerAccelerators(factories: Readonly<Record<string, () => Accelerator>>): void {
   offer(factories);
-  connectHostViews();
+  connectArrays();
 }

@@ -40,9 +40,9 @@ function toDomain(given: unknown): Domain {
   let size = 1;
   for (let k = 0; k < lengths.length; k++) {
     size *= lengths[k]!;
-    if (lengths[k]! > 0) continue;
+    if (lengths[k]! >= 0) continue;
     throw new InvalidComputeDomainError(
-      `The domain's length in dimension ${k} is ${lengths[k]}, and it must be positive. Skip the launch if there is nothing to do.`,
+      `The domain's length in dimension ${k} is ${lengths[k]}, and it must not be negative. Check how the length is computed.`,
     );
   }
   if (size > MAX_WORK_ITEMS) {

@@ -84,7 +84,9 @@ export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const { backend } = engine;
   const program = engine.programFor(invocation.kernel);
   const values = { domain: lengths, parameters: invocation.parameters };
-  const { remarks: own, code } = backend.explain?.(program, values) ?? { remarks: [], code: '' };
+  const { remarks: own, code } = lengths.includes(0)
+    ? { remarks: ['The domain is empty, so nothing runs.'], code: '' }
+    : (backend.explain?.(program, values) ?? { remarks: [], code: '' });
   const remarks = [...own, ...invocation.remarks()];
   const accelerator = backend.capabilities.description;
   const ir = print(invocation.kernel, { positions: false });

@@ -62,6 +62,15 @@ export function peekDefault(): Accelerator | undefined {
   return first === undefined ? [...registered][0] : open(first);
 }
 
+/** As `peekDefault`, for work on the host, which goes on although the environment names an accelerator that is not open. */
+export function findDefault(): Accelerator | undefined {
+  try {
+    return peekDefault();
+  } catch {
+    return undefined;
+  }
+}
+
 export function requireDefault(): Accelerator {
   const accelerator = peekDefault();
   if (accelerator) return accelerator;

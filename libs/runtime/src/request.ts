@@ -1,16 +1,16 @@
 // From the arguments of a launch to what will run and where, with every check that needs no memory.
-import { type Layout, layoutOf, overlap } from '@tessamp/array/internal';
-import type { Invocation } from '@tessamp/compiler';
+import { fetchLists, type Layout, layoutOf, overlap, substitutesFor, withSubstitutes } from '@tessamp/array/internal';
+import type { Invocation, LaunchContext } from '@tessamp/compiler';
 import { AmpError } from '@tessamp/lang';
 import type { Accelerator } from './accelerator.js';
-import { type AcceleratorView, type Site, siteFor } from './accelerator-view.js';
+import { type AcceleratorView, type Target, targetOf } from './accelerator-view.js';
 import type { Engine } from './engine.js';
 import { resolveKernel } from './kernels.js';
 import { checkDomain } from './limits.js';
 import { type LaunchOptions, parseOptions } from './options.js';
 
 export interface Request {
-  readonly site: Site;
+  readonly target: Target;
   readonly engine: Engine;
   readonly domain: readonly number[];
   readonly invocation: Invocation;
@@ -27,22 +27,21 @@ export function makeRequest(
   findDefault: () => Accelerator,
 ): Request {
   const options = parseOptions(given);
-  const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : siteFor(view);
+  const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : targetOf(view);
   const checked = checkDomain(domain);
-  const siteOf = (layouts: Request['layouts']): Site =>
-    explicit ?? homeOf(layouts) ?? siteFor(findDefault().defaultView);
-  const invocation = resolveKernel(kernel, checked, {
+  const targetFor = (layouts: Request['layouts']): Target =>
+    explicit ?? homeOf(layouts) ?? targetOf(findDefault().defaultView);
+  const context: LaunchContext = {
     domain: checked.lengths,
     reals: options.reals,
     emulatesDoubles(views) {
-      const capabilities = siteOf(views.map(layoutOf)).engine?.backend.capabilities;
+      const capabilities = targetFor(views.map(layoutOf)).engine?.backend.capabilities;
       return !!capabilities && (capabilities.emulatesDoublePrecision ?? !capabilities.supportsDoublePrecision);
     },
-  });
-  const layouts = invocation.views.map(layoutOf);
-  checkAliasing(invocation, layouts);
-  const site = siteOf(layouts);
-  const { engine } = site;
+  };
+  const [invocation, layouts] = bindCaptures(() => resolveKernel(kernel, checked, context));
+  const target = targetFor(layouts);
+  const { engine } = target;
   if (!engine) {
     throw new AmpError(
       'The "cpu" accelerator only holds data, and runs no kernels. Launch on another, such as "wasm", and capture ' +
@@ -50,22 +49,36 @@ export function makeRequest(
       'invalid-operation',
     );
   }
-  checkArrays(invocation, layouts, site);
-  return { site, engine, domain: checked.lengths, invocation, layouts, options };
+  checkArrays(invocation, layouts, target);
+  return { target, engine, domain: checked.lengths, invocation, layouts, options };
+}
+
+/** Reads the captures, and again in the rare launch whose data turns out to need fetching or sharing first. */
+function bindCaptures(resolve: () => Invocation): [Invocation, Request['layouts']] {
+  let invocation = resolve();
+  if (fetchLists(invocation.captured)) invocation = resolve();
+  const layouts = invocation.views.map(layoutOf);
+  checkRows(invocation, layouts);
+  const substitutes = substitutesFor(layouts, invocation.kernel.views);
+  if (!substitutes) return [invocation, layouts];
+  return withSubstitutes(substitutes, () => {
+    const shared = resolve();
+    return [shared, shared.views.map(layoutOf)];
+  });
 }
 
 /** Where the captured arrays are, or failing that, the arrays under the captured views. */
-function homeOf(layouts: Request['layouts']): Site | undefined {
-  let underView: Site | undefined;
+function homeOf(layouts: Request['layouts']): Target | undefined {
+  let underView: Target | undefined;
   for (const layout of layouts) {
-    const home = layout?.storage.home as Site | undefined;
+    const home = layout?.storage.home as Target | undefined;
     if (home && layout!.isArray) return home;
     if (home?.engine) underView ??= home;
   }
   return underView;
 }
 
-function checkArrays({ kernel }: Invocation, layouts: Request['layouts'], target: Site): void {
+function checkArrays({ kernel }: Invocation, layouts: Request['layouts'], target: Target): void {
   for (let k = 0; k < layouts.length; k++) {
     const home = layouts[k]?.isArray ? layouts[k]!.storage.home : undefined;
     if (!home || home === target) continue;
@@ -78,16 +91,16 @@ function checkArrays({ kernel }: Invocation, layouts: Request['layouts'], target
   }
 }
 
-function checkAliasing({ kernel: { views } }: Invocation, layouts: Request['layouts']): void {
-  for (let w = 0; w < layouts.length; w++) {
-    const written = layouts[w];
+/** Rows are laid end to end on a device, so they cannot share a buffer with a view that has them in another order. */
+function checkRows({ kernel: { views } }: Invocation, layouts: Request['layouts']): void {
+  if (!layouts.some((layout) => layout?.storage.hasRows)) return;
+  for (const [w, written] of layouts.entries()) {
     if (!written || !views[w]!.writes) continue;
-    for (let k = 0; k < layouts.length; k++) {
-      const other = layouts[k];
-      if (!other || other.storage === written.storage || !overlap(written, other)) continue;
+    for (const [k, other] of layouts.entries()) {
+      if (!other || other.storage.directory === written.storage.directory || !overlap(written, other)) continue;
       throw new AmpError(
-        `The kernel writes \`${views[w]!.name}\`, which overlaps \`${views[k]!.name}\` in host memory, and the two views ` +
-          'are unrelated. Make one view of that memory, and derive the other with `section`, `viewAs` or `asReadonly`.',
+        `The kernel writes \`${views[w]!.name}\`, which is the same memory as a part of \`${views[k]!.name}\`, and only ` +
+          'one of them is a view of those rows. Take the other from it, with `project` or `section`.',
       );
     }
   }

@@ -12,7 +12,8 @@ beforeEach(() => void (device = blocking()));
 
 const counting = (length) => Int32Array.from({ length }, (_, k) => k);
 const run = (view, kernel, on = device) => parallelForEach(on.defaultView, view.extent, kernel);
-const lost = expect.objectContaining({ code: 'data-lost' });
+/** Just past the size at which results stop coming back unasked. */
+const LARGE = 2 ** 14 + 1;
 
 /** The bytes sent and fetched since the last call. */
 function moved(on = device) {
@@ -23,17 +24,17 @@ function moved(on = device) {
 
 describe('transfers', () => {
   it('send data once, and fetch only what was written and is asked for', () => {
-    const data = counting(8);
-    const [input, output] = [arrayView(counting(8)), arrayView(data)];
+    const data = counting(LARGE);
+    const [input, output] = [arrayView(counting(LARGE)), arrayView(data)];
     for (let round = 0; round < 3; round++) run(output, assign(input, output));
     run(output, add(output, 10));
-    expect([moved(), data[1], input.get(1), moved()]).toEqual([[32, 0], 1, 1, [0, 0]]);
+    expect([moved(), data[1], input.get(1), moved()]).toEqual([[4 * LARGE, 0], 1, 1, [0, 0]]);
     output.section([2], [2]).synchronize();
     expect([moved(), [...data.subarray(1, 5)]]).toEqual([
       [0, 8],
       [1, 12, 13, 4],
     ]);
-    expect([output.get(7), moved()]).toEqual([17, [0, 24]]);
+    expect([output.get(7), moved()]).toEqual([17, [0, 4 * LARGE - 8]]);
   });
 
   it('move exactly the bytes of a strided section', () => {
@@ -73,13 +74,13 @@ describe('transfers', () => {
   });
 
   it('skip discarded data in both directions', () => {
-    const data = counting(4);
+    const data = counting(LARGE);
     const view = arrayView(data);
     view.discardData();
     parallelForEach(device.defaultView, extent(2), fill(view, 9));
     view.discardData();
     view.synchronize();
-    expect([moved(), data, view.toArray()]).toEqual([[0, 0], counting(4), counting(4)]);
+    expect([moved(), data, view.toArray()]).toEqual([[0, 0], counting(LARGE), counting(LARGE)]);
   });
 
   it('send the rest of a view that a smaller domain fills', () => {
@@ -89,23 +90,23 @@ describe('transfers', () => {
   });
 
   it.each(['readWrite', 'write'])("see the source change after synchronize('%s')", (access) => {
-    const data = counting(2);
+    const data = counting(LARGE);
     const view = arrayView(data);
     run(view, add(view, 10));
     view.synchronize(access);
     data[0] = 5;
     run(view, add(view, 1));
-    expect([...view.toArray()]).toEqual([6, access === 'write' ? 2 : 12]);
+    expect([...view.toArray().subarray(0, 2)]).toEqual([6, access === 'write' ? 2 : 12]);
   });
 
   it.each([blocking, queued])('keep a copy between resident containers on the device', async (make) => {
     const on = make();
-    const [a, b] = [array(extent(4), counting(4), on.defaultView), arrayView(new Int32Array(4))];
+    const [a, b] = [array(counting(LARGE), on.defaultView), arrayView(new Int32Array(LARGE))];
     b.synchronizeTo(on.defaultView);
     moved(on);
     copy(a, b);
     await copyAsync(b, a);
-    expect([moved(on), await b.toArrayAsync()]).toEqual([[0, 0], counting(4)]);
+    expect([moved(on), await b.toArrayAsync()]).toEqual([[0, 0], counting(LARGE)]);
   });
 
   it('read a constant table at every launch, and keep no memory for it', () => {
@@ -184,13 +185,49 @@ describe('eviction', () => {
   });
 
   it('lets a working set that comes back grow past what garbage may take', () => {
-    const on = blocking({ cacheBytes: 2 ** 30 }, () => ({ allocate: () => ({}), discard: undefined }));
+    const on = blocking({ cacheBytes: 2 ** 30 }, () => ({ allocate: () => ({}), clear() {}, discard: undefined }));
     const views = Array.from({ length: 6 }, () => arrayView(extent(100 * 2 ** 20), 'u8'));
     const resident = [0, 1, 2].map(() => {
       for (const view of views) view.synchronizeTo(on.defaultView);
       return on.statistics.residentBytes / 2 ** 20;
     });
     expect(resident).toEqual([200, 600, 600]);
+  });
+
+  it('counts the whole buffer that a view of a subarray keeps alive', () => {
+    for (let k = 0; k < 20; k++) {
+      const view = arrayView(new Int32Array(2 ** 24).subarray(0, 4));
+      run(view, add(view, 1));
+    }
+    // Each buffer has 64 MiB, and the limit is 256 MiB beside the buffer in use.
+    expect(device.statistics.residentBytes).toBeLessThanOrEqual(5 * 16);
+  });
+
+  it('keeps many small views of one huge buffer', () => {
+    const data = new Int32Array(2 ** 27);
+    const views = [0, 2 ** 20, 2 ** 26].map((start) => arrayView(data.subarray(start, start + 4)));
+    for (const view of [...views, ...views]) run(view, add(view, 1));
+    expect([device.statistics.evictions, data[2 ** 26]]).toEqual([0, 2]);
+  });
+
+  it('moves arrays from before an await to the host when the device is full, and loses nothing', async () => {
+    let used = 0;
+    const on = blocking({}, (inner) => ({
+      allocate(bytes) {
+        if (used + bytes > 100) throw new OutOfMemoryError('Full.');
+        used += bytes;
+        return inner.allocate(bytes);
+      },
+      free: (memory) => void (used -= memory.bytes.length),
+    }));
+    const arrays = [];
+    for (let k = 0; k < 10; k++) {
+      arrays.push(array(counting(10), on.defaultView));
+      run(arrays[k], add(arrays[k], k), on);
+      await null;
+    }
+    run(arrays[0], add(arrays[0], 100), on);
+    expect(arrays.map((owned) => owned.get(1))).toEqual([101, 2, 3, 4, 5, 6, 7, 8, 9, 10]);
   });
 
   it('spares what a launch needs, arrays, and memory that was handed out', () => {
@@ -224,65 +261,6 @@ describe('eviction', () => {
     expect(() => array(extent(30), 'i32', on.defaultView)).toThrow(OutOfMemoryError);
     run(b, add(b, 1), on);
     expect([a.get(0), b.get(0), large.get(0)]).toEqual([2, 2, 0]);
-  });
-});
-
-describe('unrelated views of the same memory', () => {
-  it('lose the older result, only where they overlap, and never write it over the newer contents', () => {
-    const data = counting(4);
-    const older = arrayView(data);
-    run(older, add(older, 10));
-    data[3] = 7;
-    const newer = arrayView(data.subarray(2));
-    expect(() => older.get(0)).toThrow(lost);
-    expect(() => run(older, add(older, 1))).toThrow(/result was lost/);
-    expect(older.section([0], [2]).get(1)).toBe(11);
-    device.dispose();
-    expect([[...data], newer.get(1)]).toEqual([[10, 11, 2, 7], 7]);
-    older.refresh();
-    expect(older.get(3)).toBe(7);
-  });
-
-  it('lose a result that is on its way back, and fail what depends on it', async () => {
-    const [on, data] = [queued(), counting(2)];
-    const older = arrayView(data);
-    run(older, add(older, 10), on);
-    const reading = older.toArrayAsync();
-    arrayView(data);
-    await expect(reading).rejects.toEqual(lost);
-    expect(data).toEqual(counting(2));
-  });
-
-  it("see each other's synchronized writes", () => {
-    const data = counting(2);
-    const [a, b, out] = [arrayView(data), arrayView(data), arrayView(extent(2), 'i32')];
-    run(b, add(b, 10));
-    run(out, assign(a, out));
-    b.synchronize();
-    run(out, assign(a, out));
-    expect(out.get(1)).toBe(11);
-    b.set(1, 5);
-    run(out, assign(a, out));
-    expect(out.get(1)).toBe(5);
-  });
-
-  it('do not write an old result over a copy into that memory', () => {
-    const data = counting(2);
-    const older = arrayView(data);
-    run(older, add(older, 10));
-    copy(arrayView(Int32Array.of(8, 9)), data);
-    older.dispose();
-    expect([...data]).toEqual([8, 9]);
-  });
-
-  it('may share a launch only if they are apart, or both read', () => {
-    const data = counting(4);
-    const [low, middle, high] = [0, 1, 2].map((start) => arrayView(data.subarray(start, start + 2)));
-    expect(() => run(low, assign(middle, low))).toThrow(/writes `to`, which overlaps `from`/);
-    const out = arrayView(extent(2), 'i32');
-    run(out, () => [[low, middle, out], (i) => out.set(i, low.get(i) + middle.get(i))]);
-    run(low, assign(high, low));
-    expect([...out.toArray(), ...low.toArray()]).toEqual([1, 3, 2, 3]);
   });
 });
 

@@ -1,22 +1,39 @@
-// Accelerators for tests: the reference interpreter behind back ends of every temperament.
+// Accelerators for tests: the reference interpreter, or WebAssembly, behind back ends of every temperament.
 import { referenceAccelerator } from '@tessamp/backend-reference';
+import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { Accelerator } from '../src/index.js';
 import { backendOf } from '../src/internal.js';
 
 const METHODS = ['allocate', 'free', 'write', 'read', 'copy', 'discard', 'compile', 'dispatch', 'dispose'];
 
+/** Every byte of a new allocation on `dirtyWasm`. It stands for what the memory's previous user left. */
+export const JUNK_BYTE = 0x5a;
+
+export const interpreter = () => backendOf(referenceAccelerator());
+
+/** Quick enough for large views, and its new memory is never zero by luck. */
+export function dirtyWasm() {
+  const inner = backendOf(wasmAccelerator({ threads: 1 }));
+  const allocate = inner.allocate.bind(inner);
+  inner.allocate = (bytes) => {
+    const memory = allocate(bytes);
+    inner.write(memory, 0, new Uint8Array(bytes).fill(JUNK_BYTE));
+    return memory;
+  };
+  return inner;
+}
+
 /** A device that can block. `change(inner)` gives the methods to replace. */
-export function blocking(capabilities = {}, change = () => ({})) {
-  const inner = backendOf(referenceAccelerator());
+export function blocking(capabilities = {}, change = () => ({}), inner = interpreter()) {
   return new Accelerator({
-    ...Object.fromEntries(METHODS.map((name) => [name, inner[name].bind(inner)])),
+    ...Object.fromEntries(METHODS.map((name) => [name, inner[name]?.bind(inner)])),
     capabilities: { ...inner.capabilities, devicePath: 'blocking', ...capabilities },
     ...change(inner),
   });
 }
 
 /** A device like WebGPU: it holds commands back, runs them in order on a later turn, and cannot be waited for. */
-export function queued(capabilities = {}) {
+export function queued(capabilities = {}, backend = interpreter()) {
   let held = [];
   const flush = () => {
     const batch = held;
@@ -36,21 +53,26 @@ export function queued(capabilities = {}) {
     promise.catch(() => {});
     return () => (flush(), promise);
   };
-  const accelerator = blocking({ devicePath: 'queued', canBlock: false, ...capabilities }, (inner) => ({
-    flush,
-    write(memory, offset, source) {
-      const bytes = source.slice();
-      hold(() => inner.write(memory, offset, bytes));
-    },
-    read: (...args) => hold(() => inner.read(...args))(),
-    copy: (...args) => void hold(() => inner.copy(...args)),
-    discard: (...args) => void hold(() => inner.discard(...args)),
-    free: (memory) => void hold(() => inner.discard(memory, 0, Infinity)),
-    dispatch: (program, launch) => ({
-      settled: hold(() => inner.dispatch(program, { ...launch, background: false })),
-      cancel() {},
+  const accelerator = blocking(
+    { devicePath: 'queued', canBlock: false, ...capabilities },
+    (inner) => ({
+      flush,
+      write(memory, offset, source) {
+        const bytes = source.slice();
+        hold(() => inner.write(memory, offset, bytes));
+      },
+      read: (...args) => hold(() => inner.read(...args))(),
+      copy: (...args) => void hold(() => inner.copy(...args)),
+      discard: (...args) => void hold(() => inner.discard?.(...args)),
+      clear: (...args) => void hold(() => inner.clear(...args)),
+      free: (memory) => void hold(() => (inner.discard?.(memory, 0, Infinity), inner.free(memory))),
+      dispatch: (program, launch) => ({
+        settled: hold(() => inner.dispatch(program, { ...launch, background: false })),
+        cancel() {},
+      }),
     }),
-  }));
+    backend,
+  );
   accelerator.batches = 0;
   return accelerator;
 }

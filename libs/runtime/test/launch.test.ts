@@ -22,7 +22,7 @@ describe('limits', () => {
   const { defaultView: on } = blocking({}, () => ({ dispatch: nothing }));
 
   it.each([
-    [extent(4, 0), /dimension 1 is 0/],
+    [extent(0, -1), /dimension 1 is -1/],
     [extent(-2, -2), /dimension 0 is -2/],
     [extent(65536, 65536), /4294967296 work-items/],
     [extent(8, 9).tile(2, 2), /dimension 1 is 9, which is not a multiple of the tile's 2.*pad/],
@@ -142,7 +142,7 @@ describe('a failed launch', () => {
       allocate: (bytes) => [...memories.set(inner.allocate(bytes), undefined).keys()].at(-1),
       lossOf: (memory) => memories.get(memory),
     }));
-    const [input, before, afterwards] = [arrayView(Int32Array.of(4)), zeros(1), zeros(1)];
+    const [input, before, afterwards] = [arrayView(Int32Array.of(4)), arrayView(extent(1), 'i32'), zeros(1)];
     parallelForEach(flaky, input.extent, assign(input, before));
     for (const memory of memories.keys()) {
       memory.bytes.fill(0);
@@ -189,7 +189,7 @@ describe.each([
     const [bad, good] = [zeros(1), zeros(1)];
     const results = await Promise.allSettled([
       parallelForEachAsync(on, bad.extent, fail(bad)),
-      parallelForEachAsync(on, extent(0), nothing),
+      parallelForEachAsync(on, extent(-1), nothing),
       parallelForEachAsync(on, extent(1), nothing, new AbortController().signal),
       parallelForEachAsync(on, good.extent, add(good, 1)),
       on.createMarker(),
@@ -246,11 +246,12 @@ describe('a device that cannot block', () => {
     expect(future.waitFor(0)).toBe('timeout');
     expect(() => future.get()).toThrow(/await future/);
     expect(() => on.wait()).toThrow(/createMarker/);
-    await future;
     expect(() => view.get(0)).toThrow(/synchronizeAsync/);
     expect(() => owned.toArray()).toThrow(/toArrayAsync/);
     expect(() => copy(view, [])).toThrow(/copyAsync/);
-    expect(() => parallelForEach(blocking().defaultView, view.extent, add(view, 1))).toThrow(/parallelForEachAsync/);
+    expect(() => parallelForEach(blocking().defaultView, view.extent, add(view, 1))).toThrow(
+      /parallelForEachAsync.*synchronizeAsync/,
+    );
     await view.synchronizeAsync();
     expect(view.get(0)).toBe(1);
   });

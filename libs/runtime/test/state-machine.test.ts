@@ -1,57 +1,142 @@
-// Coherence as a state machine: random programs over views and an array on four devices, against plain arrays.
+// Coherence as a state machine: random programs on four devices, against plain arrays. They use sections of an array,
+// of a view with no source, and of overlapping views and rows that are made separately over one buffer.
 import { array, arrayView, copy, copyAsync } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
+import { setDebugSink } from '@tessamp/lang';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { afterAll, expect, it } from 'vitest';
 import { parallelForEach, parallelForEachAsync } from '../src/index.js';
-import { blocking, queued } from './devices.js';
-import { add, assign, fail, fill, setFirst } from './kernels.js';
+import { blocking, dirtyWasm, interpreter, JUNK_BYTE, queued } from './devices.js';
+import { add, assign, fail, fill } from './kernels.js';
 
 const [ROWS, COLUMNS] = [3, 4];
 const SIZE = ROWS * COLUMNS;
-/** An element of the model is a number, or one of these. */
+/** A view of the shared buffer starts at one of this many of its rows. */
+const WINDOWS = 3;
+/** A cell of the model is a number, or one of these. */
 const [UNSPECIFIED, SPOILED] = ['unspecified', 'spoiled'];
+const JUNK = JUNK_BYTE * 0x01010101;
 
+setDebugSink(() => {});
+afterAll(() => void setDebugSink());
+
+/** Writes without reading, and only to the first cell. */
+const setFirst = (view, value) => () => [
+  [view, value],
+  ([row, column, k]) => {
+    if (row === 0 && column === 0) view.set(row, column, k, value);
+  },
+];
+
+/** Each cell of the model is `depth` equal elements, so that one program can run on small views or on large ones. */
 class World {
-  /** The last two have room for two storages, so they evict all the time. */
-  devices = [
-    blocking(),
-    queued(),
-    blocking({ cacheBytes: 8 * SIZE }, () => ({ copy: undefined })),
-    queued({ cacheBytes: 8 * SIZE }),
-  ];
   /** What to await at the end. The program goes on without waiting for these. */
   checks = [];
   next = 100;
 
-  constructor(home) {
-    const shape = extent(ROWS, COLUMNS);
-    const counting = () => Array.from({ length: SIZE }, () => this.next++);
-    this.roots = [0, 1].map(() => this.overHost(Int32Array.from(counting())));
-    const model = counting();
-    this.roots.push({ view: arrayView(array(shape, Int32Array.from(model), this.devices[home].defaultView)), model });
-    this.roots.push({ view: arrayView(shape, 'i32'), model: Array(SIZE).fill(UNSPECIFIED) });
+  constructor(home, depth, backend) {
+    this.depth = depth;
+    const tight = { cacheBytes: 8 * SIZE * depth };
+    // The last two have room for two storages, so they evict all the time.
+    this.devices = [
+      blocking({}, undefined, backend()),
+      queued({}, backend()),
+      blocking(tight, () => ({ copy: undefined }), backend()),
+      queued(tight, backend()),
+    ];
+    const counting = (length) => Array.from({ length }, () => this.next++);
+    const overHost = (model) => ({ model, data: this.elements(model), views: new Map() });
+    const shape = (this.shape = extent(ROWS, COLUMNS, depth));
+    const [shared, alone, owned] = [counting(SIZE + (WINDOWS - 1) * COLUMNS), counting(SIZE), counting(SIZE)];
+    this.roots = [
+      overHost(shared),
+      overHost(alone),
+      { view: arrayView(array(shape, this.elements(owned), this.devices[home].defaultView)), model: owned },
+      { view: arrayView(shape, 'i32'), model: Array(SIZE).fill(0) },
+    ];
+    for (const root of this.roots.slice(0, 2)) {
+      for (let window = 0; window < (root.model.length - SIZE) / COLUMNS + 1; window++) {
+        for (const asRows of [false, true]) this.makeView(root, window, asRows);
+      }
+    }
   }
 
-  overHost(data) {
-    return { data, view: arrayView(extent(ROWS, COLUMNS), data), model: [...data] };
+  elements(cells) {
+    const data = new Int32Array(cells.length * this.depth);
+    cells.forEach((value, k) => data.fill(value, k * this.depth, (k + 1) * this.depth));
+    return data;
   }
 
-  /** A section, and the model's elements for it. */
-  part({ root, row, column, rows, columns }, size = [Math.min(rows, ROWS - row), Math.min(columns, COLUMNS - column)]) {
-    const { view, model, data } = this.roots[root];
-    const origin = [Math.min(row, ROWS - size[0]), Math.min(column, COLUMNS - size[1])];
-    const at = [...extent(size).indices()].map(([r, c]) => (origin[0] + r) * COLUMNS + origin[1] + c);
+  cellOf(data, k) {
+    return data.subarray(k * this.depth, (k + 1) * this.depth);
+  }
+
+  /** The cells of some elements. One whose elements differ is a list of them. */
+  cells(elements) {
+    return Array.from({ length: elements.length / this.depth }, (_, k) => {
+      const cell = elements.slice(k * this.depth, (k + 1) * this.depth);
+      return cell.every((value) => value === cell[0]) ? cell[0] : [...new Set(cell)];
+    });
+  }
+
+  makeView({ data, views }, window, asRows) {
+    const first = window * COLUMNS;
+    const row = (r) => Array.from({ length: COLUMNS }, (_, c) => this.cellOf(data, first + r * COLUMNS + c));
+    const view = asRows
+      ? arrayView(Array.from({ length: ROWS }, (_, r) => row(r)))
+      : arrayView(this.shape, data.subarray(first * this.depth));
+    views.set(`${window} ${asRows}`, view);
+  }
+
+  /** A section, and the model's cells for it. */
+  part(where, size = [Math.min(where.rows, ROWS - where.row), Math.min(where.columns, COLUMNS - where.column)]) {
+    const root = this.roots[where.root];
+    const { model, data } = root;
+    const [window, asRows] = [where.root === 0 ? where.window : 0, !!data && where.asRows];
+    const whole = root.view ?? root.views.get(`${window} ${asRows}`);
+    const origin = [Math.min(where.row, ROWS - size[0]), Math.min(where.column, COLUMNS - size[1])];
+    const at = [...extent(size[0], size[1]).indices()].map(
+      ([r, c]) => (window + origin[0] + r) * COLUMNS + origin[1] + c,
+    );
     const values = at.map((k) => model[k]);
     return {
-      view: view.section(origin, size),
-      data,
-      at,
-      values,
+      view: whole.section([...origin, 0], [size[0], size[1], this.depth]),
+      ...{ world: this, root, whole, window, asRows, data, at, values },
       isDefined: values.every((value) => typeof value === 'number'),
       isSpoiled: values.includes(SPOILED),
+      overlaps: (other) => other.root === root && other.at.some((k) => at.includes(k)),
+      /** The typed array under it, if that is one piece. */
+      memory:
+        data && at.at(-1) - at[0] === at.length - 1 && data.subarray(at[0] * this.depth, (at.at(-1) + 1) * this.depth),
+      onHost: () => this.join(at.map((k) => this.cellOf(data, k))),
       assign: (value) => at.forEach((k, nth) => (model[k] = value(values[nth], nth))),
     };
+  }
+
+  join(cells) {
+    const all = new Int32Array(cells.length * this.depth);
+    cells.forEach((cell, k) => all.set(cell, k * this.depth));
+    return all;
+  }
+
+  /** Waits for all work, reads a result, and fetches the cells in and around some, so that those may be edited. */
+  async prepareEdit({ root, at }) {
+    await Promise.all(this.checks);
+    const result = arrayView(new Int32Array(1));
+    // A large view's block may reach into the next cell.
+    const margin = this.depth > 1 ? 1 : 0;
+    for (let k = Math.max(at[0] - margin, 0); k <= Math.min(at.at(-1) + margin, root.model.length - 1); k++) {
+      if (margin === 0 && !at.includes(k)) continue;
+      const window = Math.max(Math.floor(k / COLUMNS) - ROWS + 1, 0);
+      const cell = root.views
+        .get(`${window} false`)
+        .project(Math.floor(k / COLUMNS) - window)
+        .project(k % COLUMNS);
+      await Promise.allSettled([cell.synchronizeAsync()]);
+    }
+    await parallelForEachAsync(this.devices[0].defaultView, result.extent, fill(result, 1));
+    result.get(0);
+    result.dispose();
   }
 
   later(promise) {
@@ -88,9 +173,11 @@ class World {
   }
 }
 
-async function expectContents({ values, isSpoiled }, reading) {
+async function expectContents({ world, values, isSpoiled }, reading) {
   if (isSpoiled) return expect(reading).rejects.toMatchObject({ code: 'data-lost' });
-  expect([...(await reading)].map((value, k) => (values[k] === UNSPECIFIED ? UNSPECIFIED : value))).toEqual(values);
+  const cells = world.cells(await reading);
+  expect(cells.flat()).not.toContain(JUNK);
+  expect(cells.map((value, k) => (values[k] === UNSPECIFIED ? UNSPECIFIED : value))).toEqual(values);
 }
 
 const STEPS = {
@@ -112,7 +199,12 @@ const STEPS = {
   },
   async assign(world, part, step) {
     const source = world.part(step.other, [...part.view.extent]);
-    if (!source.isDefined || step.other.root === step.part.root) return;
+    if (!source.isDefined) return;
+    // A kernel that reads a buffer is not taken to replace a part of it.
+    if (part.isSpoiled && source.root === part.root) return;
+    // Other overlaps are a race, and rows share a launch only with other parts of their own view.
+    if (source.overlaps(part) && source.at[0] !== part.at[0]) return;
+    if (source.root === part.root && source.whole !== part.whole && (source.asRows || part.asRows)) return;
     await world.launch(step, part.view.extent, assign(source.view.asReadonly(), part.view));
     part.assign((_, nth) => source.values[nth]);
   },
@@ -123,7 +215,7 @@ const STEPS = {
   },
   async copy(world, part, step) {
     const source = world.part(step.other, [...part.view.extent]);
-    if (source.isSpoiled || (step.other.root === step.part.root && source.at.some((k) => part.at.includes(k)))) return;
+    if (source.isSpoiled) return;
     const ends = [source.view, part.view];
     await world.either(
       () => copy(...ends),
@@ -135,11 +227,41 @@ const STEPS = {
   async copyIn(world, part, { background }) {
     const values = part.at.map(() => world.next++);
     await world.either(
-      () => copy(values, part.view),
-      () => world.later(copyAsync(values, part.view)),
+      () => copy(world.elements(values), part.view),
+      () => world.later(copyAsync([...world.elements(values)], part.view)),
       background,
     );
     part.assign((_, nth) => values[nth]);
+  },
+  /** The typed array itself, as the source of a copy or as a kernel's table. */
+  async useMemory(world, part, step) {
+    const source = world.part(step.other, [...part.view.extent]);
+    if (!source.memory || !source.isDefined) return;
+    const [{ memory }, { view }, { depth }] = [source, part, world];
+    if (step.variant === 0) {
+      await world.launch(step, view.extent, () => [
+        [memory, view, depth],
+        ([r, c, k]) => view.set(r, c, k, memory[(r * view.extent[1] + c) * depth + k]),
+      ]);
+    } else {
+      await world.either(
+        () => copy(memory, view),
+        () => world.later(copyAsync(memory, view)),
+        step.background,
+      );
+    }
+    part.assign((_, nth) => source.values[nth]);
+  },
+  async copyToMemory(world, part, step) {
+    const source = world.part(step.other, [...part.view.extent]);
+    if (!part.memory || !source.isDefined) return;
+    await world.either(
+      () => copy(source.view, part.memory),
+      () => copyAsync(source.view, part.memory),
+      step.background,
+    );
+    part.assign((_, nth) => source.values[nth]);
+    await expectContents(source, part.onHost());
   },
   async copyOut(world, part) {
     const out = [];
@@ -165,12 +287,18 @@ const STEPS = {
   async get(world, part) {
     await expectContents(
       part,
-      world.onHost(part.view, () => [...part.view.extent.indices()].map((i) => part.view.get(i))),
+      world.onHost(part.view, () => {
+        const { view } = part;
+        return world.elements([...extent(view.extent[0], view.extent[1]).indices()].map(([r, c]) => view.get(r, c, 0)));
+      }),
     );
   },
   async set(world, part) {
     const value = world.next++;
-    await world.onHost(part.view, () => part.view.set(0, 0, value));
+    await world.onHost(part.view, () => part.view.set(0, 0, 0, value));
+    // A cell too long to set one element at a time is completed by a copy.
+    const rest = part.view.project(0).project(0).section([1]);
+    await copyAsync(new Int32Array(world.depth - 1).fill(value), rest);
     part.assign((old, nth) => (nth === 0 ? value : old));
   },
   async synchronize(world, part, { background }) {
@@ -180,10 +308,7 @@ const STEPS = {
       () => part.view.synchronizeAsync(),
       background,
     );
-    await expectContents(
-      part,
-      done.then(() => part.at.map((k) => part.data[k])),
-    );
+    await expectContents(part, done.then(part.onHost));
   },
   async synchronizeTo(world, part, { device, background }) {
     if (part.isSpoiled) return;
@@ -193,8 +318,35 @@ const STEPS = {
     if (!part.data) return;
     // Changing memory that a read in flight is about to use would be the program's own race.
     await Promise.all(world.checks);
-    part.assign((_, nth) => (part.data[part.at[nth]] = world.next++));
+    part.assign((_, nth) => world.cellOf(part.data, part.at[nth]).fill(world.next++)[0]);
     part.view.refresh();
+  },
+  async edit(world, part) {
+    if (!part.data || part.isSpoiled) return;
+    await world.prepareEdit(part);
+    part.assign((_, nth) => world.cellOf(part.data, part.at[nth]).fill(world.next++)[0]);
+  },
+  /** An edit on top of unread results survives, and whoever looks next is told. */
+  async editUnderResults(world, part, step) {
+    if (!part.data || !part.isDefined) return;
+    await world.prepareEdit(part);
+    await world.launch({ ...step, background: false }, part.view.extent, add(part.view, 1000));
+    const [cell, value] = [world.cellOf(part.data, part.at[0]), world.next++];
+    const wasDelivered = cell[0] === part.values[0] + 1000;
+    cell.fill(value);
+    if (step.variant === 0)
+      await part.whole
+        .section([0, 0, 0])
+        [Symbol.asyncDispose]()
+        .catch(() => {});
+    const reading = part.view.toArrayAsync();
+    if (wasDelivered) await reading;
+    else await expect(reading).rejects.toMatchObject({ code: 'data-lost' });
+    expect(world.cells(cell)).toEqual([value]);
+    // The conflict takes whole blocks, so the model starts again from the host's memory.
+    await Promise.allSettled([...part.root.views.values()].map((view) => view.synchronizeAsync()));
+    for (const view of part.root.views.values()) view.refresh();
+    world.cells(part.data).forEach((held, k) => (part.root.model[k] = typeof held === 'number' ? held : UNSPECIFIED));
   },
   async discard(_world, part) {
     part.view.discardData();
@@ -203,17 +355,14 @@ const STEPS = {
   async disposeSection(_world, part) {
     if (!part.data || part.isSpoiled) return part.view.dispose();
     await part.view[Symbol.asyncDispose]();
-    await expectContents(
-      part,
-      part.at.map((k) => part.data[k]),
-    );
+    await expectContents(part, part.onHost());
   },
-  /** A new view of changed memory shows that memory, whatever the old one had pending. */
-  async replaceView(world, { data }, { part }) {
-    if (!data) return;
-    await Promise.all(world.checks);
-    data.forEach((_, k) => (data[k] = world.next++));
-    world.roots[part.root] = world.overHost(data);
+  /** Makes the view anew, and drops or disposes of the old one. */
+  async replaceView(world, { root, whole, window, asRows }, { variant }) {
+    // A new view may go back to the host's memory after a failure, which the model does not follow.
+    if (!root.data || root.model.includes(SPOILED)) return;
+    if (variant === 0) whole.dispose();
+    world.makeView(root, window, asRows);
   },
   async pause() {
     await new Promise(setImmediate);
@@ -222,11 +371,13 @@ const STEPS = {
 
 const upTo = (max, min = 0) => fc.integer({ min, max });
 const parts = fc.record({
-  root: upTo(3),
-  row: upTo(ROWS - 1),
-  column: upTo(COLUMNS - 1),
-  rows: upTo(ROWS, 1),
-  columns: upTo(COLUMNS, 1),
+  root: fc.constantFrom(0, 0, 0, 1, 2, 3),
+  window: upTo(WINDOWS - 1),
+  asRows: fc.constantFrom(false, false, false, true),
+  row: fc.constantFrom(0, 0, 1, 2),
+  column: fc.constantFrom(0, 0, 0, 1, 2, 3),
+  rows: fc.constantFrom(1, 2, 3, 3),
+  columns: fc.constantFrom(1, 2, 3, 4, 4, 4),
 });
 const steps = fc.record({
   name: fc.constantFrom(...Object.keys(STEPS)),
@@ -234,22 +385,28 @@ const steps = fc.record({
   other: parts,
   device: upTo(3),
   background: fc.boolean(),
+  variant: upTo(1),
 });
 
-it('loses no write and gives no stale read', async () => {
+const RUNS = Number(process.env.TESSAMP_RUNS ?? 200);
+
+it.each([
+  ['small', 1, interpreter, RUNS],
+  // Sections of four cells or more are large, and no cell is a whole number of blocks.
+  ['large', 4500, dirtyWasm, RUNS / 5],
+])('loses no write and gives no stale read with %s views', async (_, depth, backend, numRuns) => {
   await fc.assert(
     fc.asyncProperty(upTo(3), fc.array(steps, { maxLength: 60, size: 'max' }), async (home, program) => {
-      const world = new World(home);
+      const world = new World(home, depth, backend);
       for (const step of program) await STEPS[step.name](world, world.part(step.part), step);
       await Promise.all(world.checks);
-      for (let root = 0; root < world.roots.length; root++) {
-        for (const [row, column] of extent(ROWS, COLUMNS).indices()) {
-          const part = world.part({ root, row, column }, [1, 1]);
-          await expectContents(part, part.view.toArrayAsync());
-        }
+      for (const [root, window, row, column] of extent(4, 2, ROWS, COLUMNS).indices()) {
+        if (root > 0 && window > 0) continue;
+        const part = world.part({ root, window: 2 * window, asRows: false, row, column }, [1, 1]);
+        await expectContents(part, part.view.toArrayAsync());
       }
-      world.devices.forEach((device) => device.dispose());
+      for (const device of world.devices) await device[Symbol.asyncDispose]();
     }),
-    { numRuns: Number(process.env.TESSAMP_RUNS ?? 300) },
+    { numRuns },
   );
 });

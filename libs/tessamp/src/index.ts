@@ -133,9 +133,11 @@ export type {
   HostData,
   HostSource,
   Pixels,
+  RankOf,
   Readable,
   ReadonlyArrayView,
   Ref,
+  Rows,
   Writable,
 } from '@tessamp/array';
 export { fastMath } from '@tessamp/math-fast';

@@ -69,9 +69,8 @@ it('names data that it cannot use', () => {
     4,
     {},
     [1, 'x'],
-    [[1]],
+    [[1], 2],
     Array(2),
-    new Float32Array(0),
   ]) {
     expect(() => arrayView(data)).toThrow(AmpError);
   }

@@ -10,6 +10,9 @@ export const INT_MAX = 2147483647;
 export const UINT_MAX = 4294967295;
 export const ELEMENT_TYPES: readonly ElementType[] = ['i32', 'u32', 'f32', 'f64', 'i8', 'u8', 'u8c', 'i16', 'u16'];
 
+/** The fewest 32-bit elements of a large view, whose results stay on the accelerator until the host asks. */
+export const LARGE: number = 2 ** 14 + 1;
+
 /** `[at(0), at(1), …]`, by default `[0, 1, …]`. */
 export function table(length: number, at: (k: number) => number = (k) => k): number[] {
   return Array.from({ length }, (_, k) => at(k));

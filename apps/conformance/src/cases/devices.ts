@@ -11,11 +11,12 @@ import {
   direct3dPrintf,
   extent,
   parallelForEach,
+  setDebugSink,
   parallelForEachAsync,
   type Writable,
 } from 'tessamp';
 import type { Case, Context } from '../suite/requirement.js';
-import { table } from './data.js';
+import { LARGE, table } from './data.js';
 
 /** Adds to every element, on an accelerator. */
 export function add(on: AcceleratorView, data: Writable, amount: number): void {
@@ -25,6 +26,29 @@ export function add(on: AcceleratorView, data: Writable, amount: number): void {
 /** Starts a kernel that prints a number, which shows that it ran without asking the accelerator for anything. */
 export function announce(on: AcceleratorView, number: number): CompletionFuture {
   return parallelForEachAsync(on, extent(1), () => [[number, direct3dPrintf], () => direct3dPrintf('%d', number)]);
+}
+
+/** The same case on a small view and on a large one, which the rules treat differently. */
+export function smallAndLarge(
+  name: string,
+  run: (context: Context, length: number) => Promise<void>,
+): Record<string, (context: Context) => Promise<void>> {
+  return {
+    [`${name}-small`]: (context) => run(context, 6),
+    [`${name}-large`]: (context) => run(context, LARGE + 3000),
+  };
+}
+
+/** Gives what an action prints as warnings, in the place of printing it. */
+export async function warningsOf(action: () => Promise<void>): Promise<string[]> {
+  const warnings: string[] = [];
+  const previous = setDebugSink((text) => void warnings.push(text));
+  try {
+    await action();
+  } finally {
+    setDebugSink(previous);
+  }
+  return warnings;
 }
 
 /** A view whose elements count from 0. */

@@ -3,7 +3,9 @@ import { mathRequirements } from '../math/cases.js';
 import type { Requirement } from '../suite/requirement.js';
 import { groupOf } from '../suite/select.js';
 import { GROUPS } from './groups.js';
+import { agreementRequirements } from './language/agreement.js';
 import { controlRequirements } from './language/control.js';
+import { emptyAndZeroRequirements } from './language/empty-and-zero.js';
 import { fieldRequirements } from './language/field.js';
 import { dataRequirements } from './language/lifetime.js';
 import { memoryRequirements } from './language/memory.js';
@@ -56,6 +58,8 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   numberRequirements,
   memoryRequirements,
   dataRequirements,
+  agreementRequirements,
+  emptyAndZeroRequirements,
   scaleRequirements,
   fieldRequirements,
 );

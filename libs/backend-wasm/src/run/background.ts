@@ -6,9 +6,14 @@ import type { Execution } from './execution.js';
 import type { Machine } from './machine.js';
 import type { Pool } from './pool.js';
 
-export function startInBackground({ pool, threads }: Machine, execution: Execution): Pending {
+/** With `needsRunningWorkers`, the caller is about to block, and workers that have yet to start would never come. */
+export function startInBackground(
+  { pool, threads }: Machine,
+  execution: Execution,
+  needsRunningWorkers: boolean,
+): Pending {
   const helpers = pool.start(execution.plan.sharing.alone ? 1 : Math.min(threads.count, execution.chunks));
-  if (helpers > 0) return new WorkerLaunch(pool, execution, helpers);
+  if (helpers > 0 && (pool.hasAnswered || !needsRunningWorkers)) return new WorkerLaunch(pool, execution, helpers);
   return new BackgroundLaunch({
     advance(deadline) {
       execution.runWhile(() => performance.now() < deadline);

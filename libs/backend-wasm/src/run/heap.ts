@@ -1,5 +1,5 @@
 // Allocates from one WebAssembly memory, which grows up to 4 GiB and never shrinks.
-import { OutOfMemoryError } from '@tessamp/lang';
+import { AmpError, OutOfMemoryError } from '@tessamp/lang';
 import { alignUp, HEAP_START, OVERREAD } from '../layout.js';
 import { MAX_PAGES } from '../wasm/encode.js';
 
@@ -22,6 +22,8 @@ export class Heap {
   bytes!: Uint8Array;
   words!: Int32Array;
   doubles!: Float64Array;
+  /** While this is above zero, the user has typed arrays over memory that is not shared, which growth would detach. */
+  detachableLoans = 0;
   /** In order of address, and never touching. */
   readonly #gaps: { start: number; end: number }[] = [{ start: HEAP_START, end: LIMIT }];
 
@@ -44,6 +46,13 @@ export class Heap {
     if (!gap) throw exhausted(bytes, "WebAssembly's 4 GiB have no room for them");
     const missing = gap.start + size + OVERREAD - this.words.byteLength;
     if (missing > 0) {
+      if (this.detachableLoans > 0) {
+        throw new AmpError(
+          'The wasm accelerator cannot take more memory during `withData` on a page that is not cross-origin isolated. ' +
+            'Make and use other arrays before or after the call.',
+          'invalid-operation',
+        );
+      }
       try {
         this.memory.grow(Math.ceil(missing / PAGE));
       } catch (cause) {
@@ -65,6 +74,16 @@ export class Heap {
     if (gaps[at]?.start === freed.end) freed.end = gaps.splice(at, 1)[0]!.end;
     if (gaps[at - 1]?.end === freed.start) gaps[at - 1]!.end = freed.end;
     else gaps.splice(at, 0, freed);
+  }
+
+  clear(address: number, bytes: number): void {
+    this.bytes.fill(0, address, address + bytes);
+  }
+
+  /** Leaves every typed array over memory that is not shared empty. */
+  detach(): void {
+    this.memory.grow(0);
+    this.#view();
   }
 
   #view(): void {

@@ -9,6 +9,7 @@ import type { Threads } from '../plan/plan.js';
 import type { Program, Variant } from '../plan/program.js';
 import { encodeModule } from '../wasm/encode.js';
 import { type Block, Heap } from './heap.js';
+import { Loans } from './loans.js';
 import type { Platform } from './platform.js';
 import { Pool, type SharedModule } from './pool.js';
 
@@ -30,6 +31,7 @@ type Scratch = 'frames' | 'log' | 'copies';
 
 export class Machine {
   readonly heap: Heap;
+  readonly loans: Loans;
   readonly pool: Pool;
   readonly threads: Threads;
   /** Milliseconds spent in launches that more threads could have shared. It decides when workers start. */
@@ -42,6 +44,7 @@ export class Machine {
   constructor(platform: Platform, threads: Threads) {
     this.#shared = !!platform.spawn;
     this.heap = new Heap(this.#shared);
+    this.loans = new Loans(this.heap, this.#shared);
     this.pool = new Pool(this.heap, platform);
     this.threads = threads;
   }

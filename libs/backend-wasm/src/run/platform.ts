@@ -19,16 +19,19 @@ export interface Platform {
   readonly spawn: ((source: string, events: ThreadEvents) => Thread) | undefined;
   /** A page's own thread may not call `Atomics.wait`. */
   readonly canSleep: boolean;
+  /** In a browser, a worker does not start while the thread that made it is blocked. */
+  readonly startsWhileBlocked: boolean;
 }
 
 export function detectPlatform(): Platform {
   const os = globalThis.process?.getBuiltinModule?.('node:os');
-  if (os) return { cores: os.availableParallelism(), spawn: spawnInNode, canSleep: true };
+  if (os) return { cores: os.availableParallelism(), spawn: spawnInNode, canSleep: true, startsWhileBlocked: true };
   const threaded = globalThis.crossOriginIsolated && typeof Worker === 'function';
   return {
     cores: globalThis.navigator?.hardwareConcurrency ?? 1,
     spawn: threaded ? spawnInBrowser : undefined,
     canSleep: 'DedicatedWorkerGlobalScope' in globalThis,
+    startsWhileBlocked: false,
   };
 }
 

@@ -29,6 +29,8 @@ const MAX_CRASHES = 3;
 const wordOf = (thread: number, field: number): number => (THREADS.start + thread * THREADS.bytes + field) / 4;
 
 export class Pool {
+  /** Whether any worker is known to be running. */
+  hasAnswered = false;
   #listener: Listener | undefined;
   readonly #heap: Heap;
   readonly #platform: Platform;
@@ -54,7 +56,10 @@ export class Pool {
       if (!spawn || this.#crashes >= MAX_CRASHES) return number - 1;
       try {
         const thread: Thread = spawn(workerSource(), {
-          onMessage: () => this.#listener?.(),
+          onMessage: () => {
+            this.hasAnswered = true;
+            this.#listener?.();
+          },
           onDeath: (cause) => this.#members.get(number)?.thread === thread && this.#bury(number, cause),
         });
         this.#members.set(number, { thread, modules: new Set(), removed: [], silence: 0 });

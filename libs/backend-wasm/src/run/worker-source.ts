@@ -81,6 +81,7 @@ port.onmessage = ({ data: { start, added, removed } }) => {
     ({ memory, thread } = start);
     words = new Int32Array(memory.buffer, 0, ${word(HEAP_START)});
     line = (${THREADS.start} + thread * ${THREADS.bytes}) / 4;
+    port.postMessage(0);
   }
   for (const id of removed) variants.delete(id);
   for (const [id, module] of added) variants.set(id, new WebAssembly.Instance(module, { env: { memory } }).exports.run);

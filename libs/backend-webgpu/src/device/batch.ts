@@ -80,6 +80,12 @@ export class Encoder {
     this.commands.copyBufferToBuffer(source.buffer!, from, destination.buffer!, to, bytes);
   }
 
+  /** Offset and size are multiples of four. */
+  clear(memory: Memory, offset: number, bytes: number): void {
+    this.endPass();
+    this.commands.clearBuffer(memory.buffer!, offset, bytes);
+  }
+
   endPass(): void {
     this.#pass?.end();
     this.#pass = this.#pipeline = this.#group = undefined;

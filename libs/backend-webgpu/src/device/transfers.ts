@@ -2,6 +2,7 @@
 // kernel of our own does the rest.
 import { type Access, Builder, type GlobalBuffer, type Kernel } from '@tessamp/ir';
 import { elementAt } from '@tessamp/ir/internal';
+import type { Encoder } from './batch.js';
 import { type Memory, roundUp } from './memory.js';
 import type { Job } from './pipeline.js';
 import type { Queue } from './queue.js';
@@ -73,6 +74,17 @@ export class Transfers {
       fills: destination,
       encode: (encoder) => encoder.copy(source, from, destination, to, roundUp(bytes, 4)),
     });
+  }
+
+  clear(memory: Memory, offset: number, bytes: number): void {
+    const head = Math.min(-offset & 3, bytes);
+    const tail = bytes - ((bytes - head) % 4);
+    this.#writePartOfWord(memory, offset, new Uint8Array(head));
+    if (tail > head) {
+      const encode = (encoder: Encoder): void => encoder.clear(memory, offset + head, tail - head);
+      this.#queue.add({ memories: [memory], fills: memory, encode });
+    }
+    this.#writePartOfWord(memory, offset + tail, new Uint8Array(bytes - tail));
   }
 
   #writePartOfWord(memory: Memory, offset: number, bytes: Uint8Array): void {

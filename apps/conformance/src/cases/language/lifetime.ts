@@ -2,23 +2,23 @@
 import { array, arrayView, copy, direct3dAbort, extent, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { check, fails, same } from '../../suite/expect.js';
 import type { Requirement } from '../../suite/requirement.js';
-import { contains, ints, table } from '../data.js';
+import { contains, ints, LARGE, table } from '../data.js';
 import { add, traffic, withAltered } from '../devices.js';
 
 export const dataRequirements: readonly Requirement[] = [
   {
     id: 'DATA-01',
     statement:
-      'Data stays on an accelerator until the host asks. Only what a kernel needs is sent, and only what it wrote returns.',
+      'Large data stays on an accelerator until the host asks. Only what a kernel needs is sent, and only what it wrote returns.',
     cases: {
       resident: async ({ on }) => {
-        const view = ints(100);
+        const view = ints(LARGE);
         same(
           await traffic(on, () => table(5).forEach(() => add(on, view, 1))),
-          [400, 0],
+          [4 * LARGE, 0],
           'The bytes moved by five launches',
         );
-        same(await traffic(on, () => view.synchronizeAsync()), [0, 400], 'The bytes moved by synchronising');
+        same(await traffic(on, () => view.synchronizeAsync()), [0, 4 * LARGE], 'The bytes moved by synchronising');
         same(
           await traffic(on, () => view.synchronizeAsync().then(() => add(on, view, 1))),
           [0, 0],
@@ -26,7 +26,7 @@ export const dataRequirements: readonly Requirement[] = [
         );
         await contains(
           view,
-          table(100, () => 6),
+          table(LARGE, () => 6),
         );
       },
       'inputs-go-and-outputs-return': async ({ on }) => {
@@ -96,26 +96,6 @@ export const dataRequirements: readonly Requirement[] = [
     },
   },
   {
-    id: 'DATA-04',
-    statement:
-      'A new view sees its host memory as it is. An older view’s pending result never lands on it, and reading that result throws.',
-    cases: {
-      'reused-buffer': async ({ on }) => {
-        const host = Int32Array.of(1, 2);
-        const older = arrayView(host);
-        add(on, older, 10);
-        host.set([5, 6]);
-        const newer = arrayView(host);
-        add(on, newer, 100);
-        await contains(newer, [105, 106]);
-        await fails(() => older.toArrayAsync(), 'data-lost');
-        older.dispose();
-        await on.createMarker();
-        same(host, [105, 106]);
-      },
-    },
-  },
-  {
     id: 'DATA-05',
     statement:
       'A failed launch rejects only its own future. What it wrote says so when read, and other data is unharmed.',
@@ -143,7 +123,8 @@ export const dataRequirements: readonly Requirement[] = [
   },
   {
     id: 'DATA-06',
-    statement: 'Aborting its signal rejects a launch that has not ended, and the accelerator stays usable.',
+    statement:
+      'Aborting its signal rejects a launch that has not ended, and the accelerator stays usable. A timeout that is not reached changes nothing.',
     cases: {
       'before-the-launch': async ({ on }) => {
         const view = ints([1]);
@@ -155,6 +136,11 @@ export const dataRequirements: readonly Requirement[] = [
           'cancelled',
         );
         await contains(view, [1]);
+      },
+      'in-time': async ({ on }) => {
+        const view = ints([1]);
+        parallelForEach(on, view.extent, () => [[view], (i) => view.set(i, view.get(i) + 1)], { timeout: 100_000 });
+        await contains(view, [2]);
       },
       'after-the-launch': async ({ on }) => {
         const [view, next, controller] = [ints(4096), ints([1]), new AbortController()];

@@ -47,7 +47,7 @@ export const acceleratorRequirements: readonly Requirement[] = [
         same(
           [
             new Accelerator().equals(new Accelerator('default')),
-            on.accelerator.equals(accelerator),
+            on.accelerator.equals(new Accelerator(accelerator)),
             accelerator.equals(new Accelerator('cpu')),
           ],
           [true, true, false],
@@ -163,6 +163,13 @@ export const acceleratorRequirements: readonly Requirement[] = [
             same([on.accelerator.defaultCpuAccessType, array(extent(1), 'i32', on).cpuAccessType], ['none', 'none']);
           },
         ),
+      'before-the-first-launch': fromTheStart(async (accelerator) => {
+        Accelerator.setDefault(accelerator);
+        accelerator.setDefaultCpuAccessType('none');
+        const owned = array(extent(1), 'i32');
+        same(owned.cpuAccessType, 'none');
+        await fails(() => owned.get(0), 'invalid-operation');
+      }),
       'too-late': ({ on, accelerator }) => {
         const { cpuAccessType } = array(extent(1), 'i32', on);
         same([accelerator.setDefaultCpuAccessType('none'), accelerator.defaultCpuAccessType], [false, cpuAccessType]);
@@ -357,7 +364,7 @@ export const acceleratorRequirements: readonly Requirement[] = [
     cases: {
       codes: async ({ on }) => {
         for (const wrong of [
-          () => array(extent(0), 'i32', on),
+          () => array(extent(-1), 'i32', on),
           () => ints(2).section([3]),
           () => copy(ints(1), ints(2)),
         ])

@@ -58,11 +58,12 @@ export const arrayRequirements: readonly Requirement[] = [
   },
   {
     id: 'ARR-04',
-    statement: 'An array needs positive lengths and at most 2^32 - 1 elements.',
+    statement: 'An array has no negative length, and at most 2^32 - 1 elements.',
+    deviation: 'A length may be zero, where C++ AMP throws.',
     cases: {
       lengths: async ({ on }) => {
-        same(array(extent(1, 1), 'i32', on).extent.size, 1);
-        for (const shape of [extent(1, 0), extent(-1, -1)])
+        await contains(array(extent(1, 0), 'i32', on), []);
+        for (const shape of [extent(0, -1), extent(-1, -1)])
           await fails(() => array(shape, 'i32', on), 'invalid-argument');
       },
       count: async () => {

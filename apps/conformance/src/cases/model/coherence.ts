@@ -2,7 +2,7 @@
 import { arrayView, CompletionFuture, copy, parallelForEach } from 'tessamp';
 import { check, fails, illTyped, same } from '../../suite/expect.js';
 import type { Requirement } from '../../suite/requirement.js';
-import { contains, ints, table } from '../data.js';
+import { contains, ints, LARGE, table } from '../data.js';
 import { add, anotherView, traffic } from '../devices.js';
 import { blocking } from '../kernels.js';
 
@@ -58,6 +58,7 @@ export const coherenceRequirements: readonly Requirement[] = [
     id: 'VIEW-15',
     statement:
       'Host memory shows a kernel’s writes after synchronising, after access through the view, or after disposal.',
+    deviation: 'For a view of up to 64 KiB it shows them sooner, unasked.',
     cases: {
       'after-access': async ({ on }) => {
         const host = Int32Array.of(1, 2);
@@ -121,12 +122,15 @@ export const coherenceRequirements: readonly Requirement[] = [
       '`synchronizeTo` sends a view’s data ahead to an accelerator view, and changes neither it nor its source.',
     cases: {
       'sends-ahead': async ({ on }) => {
-        const view = ints([1, 2, 3]);
+        const view = ints(LARGE);
         const source = view.sourceAcceleratorView;
-        same(await traffic(on, () => view.synchronizeTo(on)), [12, 0], 'The bytes moved ahead');
+        same(await traffic(on, () => view.synchronizeTo(on)), [4 * LARGE, 0], 'The bytes moved ahead');
         same(await traffic(on, () => add(on, view, 1)), [0, 0], 'The bytes moved by the launch');
         same(view.sourceAcceleratorView, source);
-        await contains(view, [2, 3, 4]);
+        await contains(
+          view,
+          table(LARGE, () => 1),
+        );
         await fails(() => view.synchronizeTo(illTyped('gpu')));
       },
     },
@@ -153,13 +157,13 @@ export const coherenceRequirements: readonly Requirement[] = [
       '`refresh` declares that the source changed. Copies of that region are dropped, with any results in them.',
     cases: {
       'drops-only-its-region': async ({ on }) => {
-        const host = Int32Array.of(1, 2, 3, 4);
+        const host = Int32Array.from(table(LARGE, (k) => k + 1));
         const view = arrayView(host);
         add(on, view, 10);
         host[1] = 50;
         view.section([1], [2]).refresh();
         add(on, view, 100);
-        await contains(view, [111, 150, 103, 114]);
+        await contains(view.section([0], [4]), [111, 150, 103, 114]);
       },
     },
   },
@@ -169,22 +173,23 @@ export const coherenceRequirements: readonly Requirement[] = [
       'After `discardData`, the old contents are neither sent nor written back, and later writes count as usual.',
     cases: {
       'not-sent': async ({ on }) => {
-        const view = ints([1, 2, 3]);
+        const view = ints(LARGE);
         view.discardData();
-        const launch = (): void => parallelForEach(on, view.extent, () => [[view], ([k]) => view.set(2 - k, k)]);
+        const launch = (): void =>
+          parallelForEach(on, view.extent, () => [[view, LARGE], ([k]) => view.set(LARGE - 1 - k, k)]);
         same(await traffic(on, launch), [0, 0], 'The bytes moved');
-        await contains(view, [2, 1, 0]);
+        await contains(view, table(LARGE).reverse());
       },
       'not-written-back': async ({ on }) => {
-        const host = Int32Array.of(1, 2, 3, 4);
+        const host = Int32Array.from(table(LARGE, (k) => k + 1));
         const view = arrayView(host);
         add(on, view, 10);
-        view.section([2]).discardData();
+        view.section([2], [2]).discardData();
         await view.synchronizeAsync();
-        same(host, [11, 12, 3, 4]);
-        copy([7, 8], view.section([2]));
+        same(host.subarray(0, 5), [11, 12, 3, 4, 15]);
+        copy([7, 8], view.section([2], [2]));
         add(on, view, 1);
-        await contains(view, [12, 13, 8, 9]);
+        await contains(view.section([0], [5]), [12, 13, 8, 9, 16]);
       },
     },
   },

@@ -242,10 +242,12 @@ export const coordinateRequirements: readonly Requirement[] = [
   },
   {
     id: 'EXT-02',
-    statement: 'Lengths of zero or less are accepted in an extent, and fail only when it is used.',
+    statement: 'Lengths of zero or less are accepted in an extent, and a negative one fails only when it is used.',
+    deviation: 'A length of zero does not fail at all: empty data is ordinary.',
     cases: {
       'fails-late': async ({ on }) => {
-        for (const shape of [extent(3, 0), extent(-2, -2)]) {
+        same(arrayView(extent(3, 0), 'i32').extent, [3, 0]);
+        for (const shape of [extent(0, -1), extent(-2, -2)]) {
           await fails(() => arrayView(shape, 'i32'));
           await fails(() => parallelForEach(on, shape, () => {}));
         }

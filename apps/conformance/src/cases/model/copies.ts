@@ -160,26 +160,32 @@ export const copyRequirements: readonly Requirement[] = [
   },
   {
     id: 'COPY-08',
-    statement: 'A copy between overlapping views throws. Disjoint sections of one source copy normally.',
+    statement: 'Sections of one source can be copied to one another.',
+    deviation: 'Overlapping ones are copied as if the source were read first, where C++ AMP throws.',
     cases: {
       'touching-and-overlapping': async ({ on }) => {
         const whole = grid(2, 4);
         add(on, whole, 10);
-        await fails(() => copy(whole.section([0, 0], [2, 2]), whole.section([0, 1], [2, 2])), 'invalid-argument');
         await copyAsync(whole.section([0, 0], [2, 2]), whole.section([0, 2]));
         await contains(whole, [10, 11, 10, 11, 14, 15, 14, 15]);
+        add(on, whole, 10);
+        copy(whole.section([0, 0], [2, 3]), whole.section([0, 1]));
+        await contains(whole, [20, 20, 21, 20, 24, 24, 25, 24]);
       },
     },
   },
   {
     id: 'COPY-09',
-    statement: 'A copy between an array and a view of it throws, and so does a copy of an array onto itself.',
+    statement: 'An array can be copied to a view of it, and onto itself.',
+    deviation: 'C++ AMP throws for both.',
     cases: {
       self: async ({ on }) => {
-        const owned = array(ints(2), on);
-        await fails(() => copy(owned, arrayView(owned)), 'invalid-argument');
-        await fails(() => copy(owned.asReadonly(), owned), 'invalid-argument');
-        await fails(() => copy(owned, owned), 'invalid-argument');
+        const owned = array(ints([1, 2, 3]), on);
+        copy(owned, arrayView(owned));
+        copy(owned.asReadonly(), owned);
+        copy(owned, owned);
+        copy(owned.section([1]), owned.section(extent(2)));
+        await contains(owned, [2, 3, 3]);
       },
     },
   },
@@ -266,13 +272,13 @@ export const copyRequirements: readonly Requirement[] = [
   },
   {
     id: 'COPY-14',
-    statement: '`copyAsync` throws for wrong sizes and overlaps at the call, not through its future.',
+    statement: '`copyAsync` throws for wrong sizes at the call, not through its future.',
+    deviation: 'An overlap is no error.',
     cases: {
       'at-the-call': async ({ on }) => {
         const view = ints(2);
         await fails(() => void copyAsync(array(ints(3), on), array(view, on)), 'invalid-argument');
         await fails(() => void copyAsync([1, 2, 3], view), 'invalid-argument');
-        await fails(() => void copyAsync(view, view), 'invalid-argument');
       },
     },
   },

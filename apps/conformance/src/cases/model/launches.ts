@@ -91,15 +91,19 @@ export const launchRequirements: readonly Requirement[] = [
   },
   {
     id: 'PFE-04',
-    statement: 'A length of zero or less is an `InvalidComputeDomainError` that names the dimension and the length.',
+    statement: 'A negative length is an `InvalidComputeDomainError` that names the dimension and the length.',
+    deviation: 'With a length of zero nothing runs, where C++ AMP throws.',
     cases: {
       lengths: async ({ on }) => {
-        parallelForEach(on, extent(1, 1), () => {});
+        const view = ints([1]);
+        parallelForEach(on, extent(4, 0), () => [[view], ([row]) => view.set(0, row)]);
+        await parallelForEachAsync(on, extent(0).tile(4).pad(), () => [[view], (t) => view.set(t.global, 2)]);
+        await contains(view, [1]);
         await fails(
-          () => parallelForEach(on, extent(4, 0), () => {}),
+          () => parallelForEach(on, extent(0, -3), () => {}),
           InvalidComputeDomainError,
           /dimension 1\b/,
-          /\b0\b/,
+          /-3/,
         );
         await fails(
           () => parallelForEachAsync(on, extent(-7, -7), () => {}),

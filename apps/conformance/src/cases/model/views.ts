@@ -37,11 +37,13 @@ export const viewRequirements: readonly Requirement[] = [
   {
     id: 'VIEW-02',
     statement: 'A view needs a valid extent and enough data. Of longer data it uses the start.',
+    deviation: 'A length may be zero, where C++ AMP throws.',
     cases: {
       sizes: async ({ on }) => {
         const host = new Int32Array(7);
         await fails(() => arrayView(extent(2, 4), host), 'invalid-argument');
-        await fails(() => arrayView(extent(0), host), 'invalid-argument');
+        await fails(() => arrayView(extent(-1), host), 'invalid-argument');
+        await contains(arrayView(extent(0), host), []);
         await fails(() => arrayView(extent(1), illTyped(null)), 'invalid-argument');
         same(arrayView(extent(7), host).extent, [7]);
         const view = arrayView(extent(2, 3), host);
@@ -151,14 +153,19 @@ export const viewRequirements: readonly Requirement[] = [
   },
   {
     id: 'VIEW-08',
-    statement: 'On the host, a section must have positive lengths and lie within its immediate parent.',
+    statement: 'On the host, a section must have no negative length, and lie within its immediate parent.',
+    deviation: 'A length may be zero, where C++ AMP throws.',
     cases: {
       limits: async () => {
         const parent = ints(10).section([2], [5]);
-        same([parent.section([0], [5]).extent, parent.section([4]).extent], [[5], [1]]);
+        same(
+          [parent.section([0], [5]).extent, parent.section([4]).extent, parent.section([5]).extent],
+          [[5], [1], [0]],
+        );
         for (const [origin, length] of [
           [-1, 2],
-          [0, 0],
+          [0, -1],
+          [6, 0],
           [0, 6],
           [4, 2],
           [2147483647, 2],
@@ -280,18 +287,29 @@ export const viewRequirements: readonly Requirement[] = [
   },
   {
     id: 'VIEW-24',
-    statement: 'Two views made separately over the same host memory are not kept coherent.',
-    deviation: 'A launch that writes one and captures the other throws, where C++ AMP leaves it undefined.',
+    statement: 'Views made separately over the same host memory agree, also inside one launch.',
+    deviation: 'C++ AMP does not support them, and leaves their results undefined.',
     cases: {
-      'overlap-or-not': async ({ on }) => {
+      'one-launch': async ({ on }) => {
         const host = Int32Array.from(table(8));
-        const move = (from: number): Promise<void> => {
-          const [source, target] = [arrayView(host.subarray(from, from + 4)), arrayView(host.subarray(0, 4))];
-          parallelForEach(on, target.extent, () => [[source, target], (i) => target.set(i, source.get(i))]);
-          return contains(target, [4, 5, 6, 7]);
-        };
-        await fails(() => move(3), undefined, /overlap/);
-        await move(4);
+        const [all, tail] = [arrayView(host), arrayView(host.subarray(4))];
+        parallelForEach(on, tail.extent, () => [
+          [all, tail],
+          ([k]) => {
+            tail.set(k, 10 * all.get(k));
+            all.set(k, all.get(k + 4) + 1);
+          },
+        ]);
+        await contains(all, [1, 11, 21, 31, 0, 10, 20, 30]);
+        await contains(tail, [0, 10, 20, 30]);
+      },
+      'other-types-and-offsets': async ({ on }) => {
+        const host = Uint8Array.from(table(12));
+        const [bytes, words] = [arrayView(host.subarray(1, 7)), arrayView(new Uint32Array(host.buffer, 4, 2))];
+        parallelForEach(on, extent(1), () => [[bytes, words], () => words.set(1, bytes.get(0) + bytes.get(2))]);
+        parallelForEach(on, extent(1), () => [[bytes, words], () => words.set(0, bytes.get(1))]);
+        await contains(bytes, [1, 2, 3, 2, 0, 0]);
+        await contains(words, [2, 4]);
       },
     },
   },

@@ -1,0 +1,69 @@
+// `array.withData`: lends an array's elements to a callback, in the device's own memory where the host can reach that.
+import { AmpError, type TypedArray } from '@tessamp/lang';
+import { describeValue, ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import { nextEpoch } from './coherence/epoch.js';
+import type { Layout } from './layout.js';
+import type { Loan } from './memory/driver.js';
+import { runtime } from './placement.js';
+import { openForWriting } from './synchronize.js';
+import { complete } from './task.js';
+
+const FETCH = 'arrayView(array).synchronizeAsync()';
+
+function borrowFromDevice({ storage, region }: Layout): Loan | undefined {
+  // An array that has no accelerator view yet will most likely get the default one.
+  const device = storage.home ? storage.home.device : runtime.defaults?.device();
+  if (!device?.driver.lend) return undefined;
+  const { directory } = storage;
+  const replica = storage.replicaOn(device);
+  directory.send(region, replica);
+  device.operation++;
+  complete(directory.whenValid(region), FETCH);
+  replica.tail?.wait(FETCH);
+  const loan = device.driver.lend(replica.memory);
+  if (!loan) return undefined;
+  directory.written(region, replica, undefined, false);
+  const { pinnedBy } = replica;
+  replica.pinnedBy = [...pinnedBy, storage.id];
+  return {
+    bytes: loan.bytes,
+    end() {
+      replica.pinnedBy = pinnedBy;
+      loan.end();
+    },
+  };
+}
+
+function borrowFromHost(layout: Layout): TypedArray {
+  const { storage, region, elementType } = layout;
+  storage.directory.read(region, FETCH);
+  openForWriting(layout, FETCH);
+  return storage.elements(elementType) as TypedArray;
+}
+
+export function withElements(layout: Layout, use: unknown): unknown {
+  if (typeof use !== 'function') {
+    throw new AmpError(`Expected a function that takes the elements, got ${describeValue(use)}.`);
+  }
+  const { storage, elementType, extent } = layout;
+  const loan = borrowFromDevice(layout);
+  let result: unknown;
+  try {
+    const elements = loan
+      ? new ELEMENT_ARRAYS[elementType](loan.bytes.buffer, loan.bytes.byteOffset, extent.size)
+      : borrowFromHost(layout);
+    storage.noteRead();
+    storage.isLent = true;
+    nextEpoch();
+    result = use(elements);
+  } finally {
+    storage.isLent = false;
+    loan?.end();
+  }
+  if (typeof (result as Partial<PromiseLike<unknown>> | null | undefined)?.then !== 'function') return result;
+  throw new AmpError(
+    '`withData` lends the elements only until its callback returns, and this one returned a promise. Await the data ' +
+      'first, and then call `withData` with a function that is not async.',
+    'invalid-operation',
+  );
+}

@@ -1,0 +1,85 @@
+// Moves bytes between two places, at once where both are idle and otherwise in the order of their queues.
+// It knows nothing of which bytes are current.
+import { bytesOfRuns, clipRuns, forEachRun, type Ranges, RangeSet, type Runs, runsInPlace } from '../ranges.js';
+import { isPending, type Outcome } from '../task.js';
+import type { Replica } from './device.js';
+import { allocateBytes, type Host } from './host.js';
+
+export type Place = Host | Replica;
+
+/** The source of storage that nothing has written yet. It takes no memory, and a transfer from it is a clear. */
+export class Zeros {
+  readonly device: undefined = undefined;
+  readonly valid: RangeSet = new RangeSet();
+}
+
+export type Source = Place | Zeros;
+
+/** Has the last word on a write to the host, which may run long after it was submitted. */
+export interface WriteGuard {
+  readonly before: readonly Outcome[];
+  /** Calls `write` with the bytes of the destination that may still be written. */
+  admit(write: (allowed: Ranges) => void): void;
+}
+
+/** A device command costs more than moving this many bytes, */
+const CROWDED_PITCH = 256;
+/** which starts to matter with this many commands. */
+const CROWDED_RUNS = 4096;
+
+/** For very many runs close together, such as one channel of an image, the one range that holds them all. */
+export function spanIfCrowded(region: Ranges): Ranges | undefined {
+  const runs = region.length / 2;
+  if (runs < CROWDED_RUNS) return undefined;
+  const [start, end] = [region[0]!, region.at(-1)!];
+  return end - start <= runs * CROWDED_PITCH ? [start, end] : undefined;
+}
+
+export function transfer(from: Source, to: Place, runs: Runs, guard?: WriteGuard): Outcome {
+  const [read, written] = [bytesOfRuns(runs, 'from'), bytesOfRuns(runs, 'to')];
+  const before = guard?.before ?? [];
+  const writeRuns = (pieces: Runs, write: (source: number, target: number, length: number) => unknown): void => {
+    if (guard) guard.admit((allowed) => forEachRun(clipRuns(pieces, allowed), write));
+    else forEachRun(pieces, write);
+  };
+  if (!('read' in from)) {
+    return to.submit(written, 'write', before, () => writeRuns(runs, (_, target, length) => to.clear(target, length)));
+  }
+  if (from.device && from.device === to.device && from.device.driver.copy) {
+    const { driver } = from.device;
+    return from.device.submit([from, to], [], () =>
+      writeRuns(runs, (source, target, length) =>
+        driver.copy!(from.memory, source - from.start, to.memory, target - to.start, length),
+      ),
+    );
+  }
+  const span = from.device && spanIfCrowded(read);
+  const isIdle = ![...before, ...from.commandsBefore(read, 'read'), ...to.commandsBefore(written, 'write')].some(
+    isPending,
+  );
+  if (isIdle && !from.device) {
+    return void writeRuns(runs, (source, target, length) => to.write(target, from.peek(source, length)));
+  }
+  if (isIdle && !span && from.device?.canBlock && !to.device && to.isBuffer) {
+    return void writeRuns(runs, (source, target, length) => from.read(source, to.peek(target, length)));
+  }
+
+  // What is left goes through a staging buffer: the runs end to end, or the whole span, read in one piece.
+  const reads = span ? runsInPlace(span) : runs;
+  const staging = allocateBytes(forEachRun(reads));
+  const staged: number[] = [];
+  forEachRun(runs, (source, target, length, packed) => staged.push(span ? source - span[0]! : packed, target, length));
+  const filled = from.submit(read, 'read', [], () => {
+    const promises: Promise<void>[] = [];
+    forEachRun(reads, (source, _target, length, packed) => {
+      const reading = from.read(source, staging.subarray(packed, packed + length));
+      if (reading) promises.push(reading);
+    });
+    const done = promises.length > 0 ? Promise.all(promises) : undefined;
+    return done && { settled: () => done };
+  });
+  return to.submit(written, 'write', [filled, ...before], () => {
+    filled?.check();
+    writeRuns(staged, (source, target, length) => to.write(target, staging.subarray(source, source + length)));
+  });
+}
