@@ -19,7 +19,7 @@ const BINARY = [
   [(src, dest) => histogram(src, dest), (src) => src.map((_, k) => src.filter((x) => x === k).length)],
 ] as const;
 
-test('a source and a destination may overlap in any way, as typed arrays, related views or unrelated ones', async () => {
+test('a source and a destination may overlap in any way, as typed arrays, sections or separately made views', async () => {
   const offset = fc.nat(5);
   const form = fc.constantFrom('typed', 'view', 'section');
   await fc.assert(
@@ -105,8 +105,8 @@ test('matrices take their shapes from views or from their sizes, and may be thei
 
 test('a call runs where its arrays are, among the launches around it, and leaves the data there', async () => {
   using cpu = await openAccelerator('wasm', { threads: 1 });
-  const data = array(extent(1000), counting(1000), cpu.defaultView);
-  const view = arrayView(counting(1000));
+  const data = array(extent(20_000), counting(20_000), cpu.defaultView);
+  const view = arrayView(counting(20_000));
   const negate = () => [[data], (i) => data.set(i, -data.get(i))];
   parallelForEach(data.extent, negate);
   const calls = [map(data, view, (x) => x + 1), map(view, data, (x) => 2 * x)];
@@ -115,7 +115,7 @@ test('a call runs where its arrays are, among the launches around it, and leaves
   expect(cpu.statistics).toMatchObject({ launches: 4, bytesDownloaded: 0 });
   expectElements(
     data.toArray(),
-    counting(1000).map((x) => 2 * x - 2),
+    counting(20_000).map((x) => 2 * x - 2),
   );
 });
 

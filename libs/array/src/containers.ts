@@ -4,7 +4,7 @@ import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
 import { describeValue, elementSize, VIEW } from '@tessamp/lang/internal';
 import { epoch } from './coherence/epoch.js';
 import { copy, gather } from './copy.js';
-import { awaited, type CompletionFuture, futureOf } from './future.js';
+import { awaited, type CompletionFuture, resultOf } from './future.js';
 import type { Layout } from './layout.js';
 import { withElements } from './loan.js';
 import { allocateElements, type Elements } from './memory/host.js';
@@ -273,7 +273,7 @@ class View extends Container {
   #synchronizeAsync(target: Target, access: unknown): CompletionFuture {
     const layout = this.live();
     checkAccess(layout, access);
-    return futureOf(synchronizeAsync(layout, target, access));
+    return resultOf(synchronizeAsync(layout, target, access));
   }
 }
 

@@ -100,3 +100,9 @@ export function futureOf(task: Outcome): CompletionFuture {
   operations.set(future, { task, promise: promiseOf(task) });
   return future;
 }
+
+/** As `futureOf`, for a call whose purpose is to be awaited. Fetching small results now puts them in the same batch. */
+export function resultOf(task: Outcome): CompletionFuture {
+  deliverSmallResults();
+  return futureOf(task);
+}

@@ -4,7 +4,7 @@ export { overlap, substitutesFor, withSubstitutes } from './aliasing.js';
 export { fetchLists, sendTable } from './captured-data.js';
 export { noteLaunch } from './coherence/watch.js';
 export type { ElementRef } from './containers.js';
-export { futureOf } from './future.js';
+export { futureOf, resultOf } from './future.js';
 export { type Layout, layoutOf } from './layout.js';
 export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './memory/device.js';
 export { checkAccessType, type MemorySpace, memorySpaceOf, provideDefaults } from './placement.js';

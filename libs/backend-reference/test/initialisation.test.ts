@@ -12,22 +12,24 @@ function readAt(on: View, source: Readable<'i32', 1>, position: number) {
 
 function halfWritten(on: View) {
   const data = array(extent(8), 'i32', on);
+  data.discardData();
   parallelForEach(on, extent(4), () => [[data], ([i]) => data.set(i, i)]);
   return data;
 }
 
-test('an array made without data may be read only where it has been written', () => {
+test('a discarded array may be read only where it has been written since', () => {
   expectVerdict(undefined, (on) => readAt(on, halfWritten(on), 3));
   const failure = failureOf((on) => readAt(on, halfWritten(on), 4));
   expect(failure?.code).toBe(UNINITIALIZED);
   expect(failure?.message).toMatch(/before any write[^]*reads element \(4\) of `source`[^]*source\.get\(position\)/);
 });
 
-test('so may a view made without data', () => {
-  expectVerdict(UNINITIALIZED, (on) => readAt(on, arrayView(extent(8), 'i32'), 0));
+test('new storage may be read', () => {
+  expectVerdict(undefined, (on) => readAt(on, arrayView(extent(8), 'i32'), 0));
+  expectVerdict(undefined, (on) => readAt(on, array(extent(8), 'i32', on), 0));
 });
 
-test('copying never-written data is no error, and leaves it never written', () => {
+test('copying discarded data is no error, and leaves it discarded', () => {
   const copied = (on: View) => {
     const destination = array(extent(8), new Int32Array(8), on);
     copy(halfWritten(on), destination);

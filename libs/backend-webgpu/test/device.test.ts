@@ -24,7 +24,7 @@ describeOnDevice('the device', () => {
   it('gets no data, buffer or pipeline for 1,000 ping-pong launches, and one submission', async () => {
     const { device, calls } = await watchedDevice();
     const accelerator = await webgpuAccelerator({ device });
-    let [from, to] = [arrayView(new Int32Array(5000)), arrayView(new Int32Array(5000))];
+    let [from, to] = [arrayView(new Int32Array(20_000)), arrayView(new Int32Array(20_000))];
     const step = (amount: number) => {
       parallelForEach(accelerator.defaultView, to.extent, () => [
         [from, to, amount],
@@ -42,7 +42,7 @@ describeOnDevice('the device', () => {
     // The one write is the launches' parameters.
     expect(Object.entries(calls).flatMap(([name, list]) => list.map(() => name))).toEqual(['submit', 'writeBuffer']);
     expect(accelerator.statistics).toMatchObject({ bytesUploaded: 0, bytesDownloaded: 0 });
-    expect([...(await from.toArrayAsync())]).toEqual(numbers(5000, () => 499_500));
+    expect([...(await from.toArrayAsync())]).toEqual(numbers(20_000, () => 499_500));
   });
 
   it('reuses buffers and pipelines as extents vary', async () => {

@@ -1,6 +1,6 @@
 // A place to submit work to an accelerator, and to wait for it.
 import type { AccessType, CompletionFuture, StorageProvider } from '@tessamp/array';
-import { all, complete, ended, futureOf, memorySpaceOf, type MemorySpace } from '@tessamp/array/internal';
+import { all, complete, ended, resultOf, memorySpaceOf, type MemorySpace } from '@tessamp/array/internal';
 import { AmpError } from '@tessamp/lang';
 import type { Accelerator } from './accelerator.js';
 import type { Engine } from './engine.js';
@@ -102,7 +102,7 @@ export class AcceleratorView implements StorageProvider {
   /** A future for the end of all work submitted so far. It rejects only for a launch that has no future of its own. */
   createMarker(): CompletionFuture {
     const device = this.#engine()?.device;
-    return futureOf(all([device?.takeUnreported(), ended([device?.everything])]));
+    return resultOf(all([device?.takeUnreported(), ended([device?.everything])]));
   }
 
   /** For tessamp's own use. */
