@@ -1,5 +1,6 @@
 // Checks that every mode must pass. They use nothing of Node's or Vitest's, so that a browser can run them too.
 // The oracle is plain JavaScript.
+import { libraryFunction } from '@tessamp/lang/internal';
 import fc from 'fast-check';
 import {
   arrayView,
@@ -11,6 +12,7 @@ import {
   extent,
   f32FromBits,
   f32ToBits,
+  f64,
   index,
   kernelFunction,
   mulHi,
@@ -431,6 +433,19 @@ export const SHARED_ROUTINE_SCENARIOS = {
     const cases = DOUBLE_OPERATIONS.map((operation, k) => `if (k === ${k}) return ${operation};`).join(' ');
     const f = new Function('k', 'a', 'b', `${cases} return 0;`);
     compareWithJavaScript(on, f, DOUBLE_OPERATIONS.length, Float64Array, ...doubles(seed));
+  },
+
+  'a math function may have local arrays and any integer operation'(on, seed) {
+    const mixed = libraryFunction('test.mixed', ['i32', 'i32', 'i32'], () => [
+      [integerOperation, f64],
+      (k, a, b) => {
+        const words = new Float64Array(3);
+        for (let j = 0; j < 3; j++) words[j] = f64(integerOperation(k, a, b)) / (j + 3);
+        return words[k & 1] + words[2];
+      },
+    ]);
+    const [xs, ys] = pairs(Int32Array, -(2 ** 31), 2 ** 31 - 1, seed).map((all) => all.slice(-6));
+    compareWithJavaScript(on, mixed, INTEGER_OPERATIONS, Float64Array, xs, ys);
   },
 
   'binary64 passes through parameters, a math function, tile and local memory, and a print'(on) {

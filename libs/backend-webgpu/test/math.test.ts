@@ -1,7 +1,7 @@
 // The math libraries on the device. `TESSAMP_ALL_MATH=1` checks every precise function, which a software driver
 // takes minutes to compile.
 import { oracles, sampleInputs } from '@tessamp/ulp';
-import { type AcceleratorView, arrayView, fastMath, parallelForEach, preciseMath } from 'tessamp';
+import { type AcceleratorView, arrayView, explain, fastMath, parallelForEach, preciseMath } from 'tessamp';
 import { beforeAll, expect, it } from 'vitest';
 import { LIBRARIES } from '../../../apps/conformance/src/math/libraries.js';
 import { callOnDevice } from '../../../apps/conformance/src/math/on-device.js';
@@ -36,6 +36,20 @@ describeOnDevice('math', () => {
       },
     ]);
     expect(await out.toArrayAsync()).toEqual(values.map((_, k) => log(exp(values[k ^ 1]!) + 0.1)));
+  });
+
+  it('gives the same bits before and after a kernel earns its own copies of the routines', async () => {
+    const f = (x) => ((((x * x + 0.1) * x - 0.2) * x + 0.3) / (x + 0.4) + x) * 0.7;
+    const shaders: string[] = [];
+    for (const length of [4, 2 ** 16]) {
+      const values = Float64Array.from({ length }, (_, k) => k / 3);
+      const view = arrayView(values.slice());
+      const kernel = () => [[view, f], (i) => view.set(i, f(view.get(i)))];
+      parallelForEach(on, view.extent, kernel);
+      expect(await view.toArrayAsync()).toEqual(values.map(f));
+      shaders.push(explain(on, view.extent, kernel).code);
+    }
+    expect(shaders.map((code) => code.match(/= soft_multiply/g)!.length)).toEqual([1, 4]);
   });
 
   // WGSL's bounds, as an error relative to the larger of the result and a floor.

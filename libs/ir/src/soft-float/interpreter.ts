@@ -1,12 +1,22 @@
 // The one function that does a kernel's shared binary64 work, with one copy of each routine. It performs a single
 // operation, or runs a math function as bytecode, so the size of that function has no bearing on the size of the code.
-import { Builder, constant, elementAt, temp } from '../builder.js';
+import { Builder, constant, temp } from '../builder.js';
 import { valueType } from '../scalars.js';
-import type { Buffer, Call, Constant, ConstantBuffer, IrFunction, Operation, Value, Variable } from '../types.js';
+import type {
+  Buffer,
+  Call,
+  Constant,
+  ConstantBuffer,
+  IrFunction,
+  LocalBuffer,
+  Operation,
+  Value,
+  Variable,
+} from '../types.js';
 import { type Action, assemble, HALT, type Operand, type Program } from './bytecode.js';
 import { Opcodes } from './opcodes.js';
 import { perform, recipeOf } from './recipes.js';
-import { fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from './registers.js';
+import { elementOf, fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from './registers.js';
 
 export interface Interpreter {
   /** It takes a request and then operands, and gives results. All but the request are in the form of registers. */
@@ -111,7 +121,7 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
   const [first, second, outcome] = [0, 1, 2].map((): Variable => ({ type: 'f64' })) as [Variable, Variable, Variable];
   const isWritten: Variable = { type: 'bool' };
   const cell = (number: Value): Value[] =>
-    [0, 1].map((k) => b.load(elementAt(table, 'u32', b.op('add', b.op('add', number, number), k))));
+    [0, 1].map((k) => b.load(elementOf(table, b.op('add', b.op('add', number, number), k))));
   const cellBits = (number: Value): Value => b.op('fromBits', ...cell(number).reverse());
   const fields = (word: Value): [Value, Value] => [
     b.convert(b.op('and', word, FIELD), 'i32'),
@@ -145,10 +155,10 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
       const operands = action.args.map(({ type }, k) => fromRegister(b, k === 0 ? x : y, type));
       return b.set(outcome, toRegister(b, perform(b, action, operands)));
     }
-    const { buffer, element } = action.access;
+    const { buffer } = action.access;
     if (buffer.space === 'constant')
       return b.set(outcome, cellBits(b.op('add', b.op('sub', integer(x), integer(y)), table.data.length / 2)));
-    const access = elementAt(buffer, element, integer(x));
+    const access = elementOf(buffer as LocalBuffer, integer(x));
     if (action.kind === 'load') b.set(outcome, toRegister(b, b.load(access)));
     else b.emit({ kind: 'store', access, value: fromRegister(b, y, action.value.type) });
   }

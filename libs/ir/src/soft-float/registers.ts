@@ -2,7 +2,12 @@
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import { type Builder, constant, elementAt } from '../builder.js';
 import type { ScalarType } from '../scalars.js';
-import type { Constant, LocalBuffer, Value, Variable } from '../types.js';
+import type { Access, Constant, ConstantBuffer, LocalBuffer, Value, Variable } from '../types.js';
+
+export function elementOf(buffer: LocalBuffer | ConstantBuffer, index: Value): Access {
+  const length = buffer.space === 'constant' ? buffer.data.length : buffer.length;
+  return elementAt(buffer, buffer.element, index, { lengths: [constant('i32', length)] });
+}
 
 export function toRegister(b: Builder, value: Value): Value {
   if (value.type === 'f64') return value;
@@ -29,8 +34,8 @@ export interface RegisterFile {
 export function registersInArray(b: Builder, length: number): RegisterFile {
   const buffer: LocalBuffer = { space: 'private', name: 'registers', element: 'f64', length };
   return {
-    read: (number) => b.load(elementAt(buffer, 'f64', number)),
-    write: (number, value) => b.emit({ kind: 'store', access: elementAt(buffer, 'f64', number), value }),
+    read: (number) => b.load(elementOf(buffer, number)),
+    write: (number, value) => b.emit({ kind: 'store', access: elementOf(buffer, number), value }),
   };
 }
 
