@@ -19,7 +19,7 @@ const LOOP_WORK = 32;
  * Binary64 operations share their routines, which compiles quickly, until a kernel's launches add up to this many short
  * work-items. On SwiftShader, sharing has by then cost about the time that it saved.
  */
-const HOT_WORK = 2 ** 16;
+const HOT_WORK = 2 ** 13;
 
 interface Variant extends Variation {
   readonly shader: Shader;

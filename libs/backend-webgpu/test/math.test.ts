@@ -41,7 +41,7 @@ describeOnDevice('math', () => {
   it('gives the same bits before and after a kernel earns its own copies of the routines', async () => {
     const f = (x) => ((((x * x + 0.1) * x - 0.2) * x + 0.3) / (x + 0.4) + x) * 0.7;
     const shaders: string[] = [];
-    for (const length of [4, 2 ** 16]) {
+    for (const length of [4, 2 ** 13]) {
       const values = Float64Array.from({ length }, (_, k) => k / 3);
       const view = arrayView(values.slice());
       const kernel = () => [[view, f], (i) => view.set(i, f(view.get(i)))];

@@ -16,7 +16,7 @@ import { isArithmetic, recipeOf, routineOf } from './recipes.js';
 export type Copies = 'none' | 'few' | 'common';
 
 /**
- * In instructions, of which an addition has about 150. SwiftShader compiles that in 35 ms. Copies outside loops and
+ * In instructions, of which an addition has about 150. SwiftShader compiles that in 15 ms. Copies outside loops and
  * inside them stop at the first two sizes, and the third is what a use of shared code is taken to add.
  */
 const BUDGETS: Readonly<Record<Copies, { straight: number; loops: number; site: number }>> = {
