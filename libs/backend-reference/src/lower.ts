@@ -190,7 +190,7 @@ class Lowering {
       case 'break':
         return this.exits.get(instruction.label)!.push(this.emit(JUMP));
       default:
-        return unexpected(instruction.kind satisfies 'intrinsic');
+        return unexpected(instruction.kind satisfies 'collective' | 'intrinsic');
     }
   }
 

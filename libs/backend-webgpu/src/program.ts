@@ -1,5 +1,14 @@
 // A compiled kernel: the few shaders that its launches have needed, and the choice among them for the next.
-import { type Body, type Copies, type Instruction, type Kernel, simplify, type Value, walk } from '@tessamp/ir';
+import {
+  type Body,
+  expandCollectives,
+  type Copies,
+  type Instruction,
+  type Kernel,
+  simplify,
+  type Value,
+  walk,
+} from '@tessamp/ir';
 import { gainsFromCopies } from '@tessamp/ir/internal';
 import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
@@ -66,7 +75,7 @@ export class Program {
   #untilHot: number;
 
   constructor(kernel: Kernel, target: Target) {
-    this.#kernel = { ...kernel, body: simplify(kernel.body) };
+    this.#kernel = { ...kernel, body: simplify(expandCollectives(kernel).body) };
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);

@@ -1,6 +1,15 @@
 // The second half of compiling a kernel: from its flow graph and the facts of a launch to typed IR.
 import { buffersOf, contains, describePosition, rewrite, walk } from '@tessamp/ir';
-import type { Body, If, Kernel, KernelView, MemoryInstruction } from '@tessamp/ir';
+import type {
+  Body,
+  Collective,
+  If,
+  Instruction,
+  Kernel,
+  KernelView,
+  MemoryInstruction,
+  Synchronization,
+} from '@tessamp/ir';
 import { analyseDivergence } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { compileError } from './errors.js';
@@ -83,18 +92,22 @@ function commitTest({ graph }: Numbers, { storages }: Trace): (statement: Statem
   };
 }
 
+function waits(instruction: Instruction): instruction is Synchronization | Collective {
+  return instruction.kind === 'barrier' || instruction.kind === 'fence' || instruction.kind === 'collective';
+}
+
 /** Refuses a barrier that only part of a tile may reach, and makes a barrier of each fence that all of it does. */
 function resolveBarriers(body: Body, branches: Lowered['branches']): Body {
-  if (!contains(body, ({ kind }) => kind === 'barrier' || kind === 'fence')) return body;
+  if (!contains(body, waits)) return body;
   const uniformity = analyseDivergence(body);
-  return rewrite(body, (instruction) => {
-    if (instruction.kind !== 'barrier' && instruction.kind !== 'fence') return instruction;
-    const cause = uniformity.divergenceAt(instruction);
-    if (!cause) return { ...instruction, kind: 'barrier' };
+  return rewrite(body, (instruction, _, original) => {
+    if (!waits(instruction)) return instruction;
+    const cause = uniformity.divergenceAt(original);
+    if (!cause) return instruction.kind === 'fence' ? { ...instruction, kind: 'barrier' } : instruction;
     if (instruction.kind === 'fence') return instruction;
     throw compileError(
       instruction.position,
-      'This barrier is in divergent code: some work-items of a tile may reach it and others not.',
+      `This ${instruction.kind === 'collective' ? `\`${instruction.op}\`, like any barrier,` : 'barrier'} is in divergent code: some work-items of a tile may reach it and others not.`,
       `It depends on this condition, which is not uniform across the tile,\n${describePosition(branches.get(cause)!)}\n` +
         'Move the barrier out of the branch or loop, and guard only the work around it. A condition around a barrier ' +
         'may use literals, captures, `tile`, and memory that has not been written since the last barrier, but no ' +

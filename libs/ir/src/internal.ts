@@ -13,6 +13,7 @@ export { OPS, TO_LOW_BITS } from './ops.js';
 export { asStored } from './passes/arrays.js';
 export { assumeFacts } from './passes/assume-facts.js';
 export { isInRange } from './passes/bounds-checks.js';
+export { operatorsOf } from './passes/collectives.js';
 export { removeDeadCode } from './passes/dead-code.js';
 export { inlineCallsInFunction } from './passes/inline.js';
 export { interleaveLoops } from './passes/interleave-loops.js';

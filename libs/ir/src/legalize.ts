@@ -4,6 +4,7 @@ import type { BitOp } from './ops.js';
 import { expandArrays, expandArraysInFunction } from './passes/arrays.js';
 import { expandBitOps } from './passes/bit-ops.js';
 import { expandBoundsChecks } from './passes/bounds-checks.js';
+import { expandCollectives } from './passes/collectives.js';
 import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
 import { simplify } from './passes/simplify.js';
@@ -38,7 +39,7 @@ export function legalize<K extends Pick<Kernel, 'body'>>(
   softFloat: SoftFloatOptions = {},
 ): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
-  let body = expandBitOps(kernel.body, features.bitOps ?? []);
+  let body = expandBitOps(expandCollectives(kernel).body, features.bitOps ?? []);
   if (!binary64) body = softenDoubles(body, { registers: fastArrays ? 'kernel' : 'variables', ...softFloat });
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);

@@ -160,6 +160,30 @@ export interface Synchronization {
   readonly position: Position;
 }
 
+/** What a collective gives each work-item. */
+export type CollectiveOp = 'reduce' | 'inclusiveScan' | 'exclusiveScan' | 'broadcast';
+
+/**
+ * Combines the `args` of a tile's work-items, in row-major order: of all, of those up to this one, or of those before it,
+ * which gives the first work-item some other's. It is in tile-uniform control flow, and is also a barrier for tile
+ * memory. `expandCollectives` replaces it, before any other pass.
+ */
+export interface Collective {
+  readonly kind: 'collective';
+  readonly op: CollectiveOp;
+  /** One for each of `args`, of its type. */
+  readonly results: readonly Temp[];
+  readonly args: readonly Value[];
+  /** For a `broadcast`, the row-major position in the tile of the work-item whose `args` it gives. It is in range. */
+  readonly source?: Value | undefined;
+  /** `combine` finds the earlier operand in `left` and the later in `right`, and leaves their combination in `left`. */
+  readonly left: readonly Variable[];
+  readonly right: readonly Variable[];
+  /** It is associative, and writes nothing that other code reads. Any work-item may run it, any number of times. */
+  readonly combine: Body;
+  readonly position: Position;
+}
+
 /** Runs a function. No function is recursive. */
 export interface Call {
   readonly kind: 'call';
@@ -249,6 +273,7 @@ export type Instruction =
   | SetVariable
   | MemoryInstruction
   | Synchronization
+  | Collective
   | Call
   | Intrinsic
   | Report

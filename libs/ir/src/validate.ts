@@ -9,7 +9,7 @@ function check(holds: boolean, problem: string): void {
   if (!holds) throw new TypeError(`Invalid IR: ${problem}.`);
 }
 
-function sameTypes(a: readonly Value[], b: readonly Value[]): boolean {
+function sameTypes(a: readonly Pick<Value, 'type'>[], b: readonly Value[]): boolean {
   return a.length === b.length && a.every((value, k) => value.type === b[k]!.type);
 }
 
@@ -116,6 +116,15 @@ function validateInstruction(instruction: Instruction, owner: Owner): void {
     case 'barrier':
     case 'fence':
       return checkKernel(({ tile }) => tile, `a ${instruction.kind} is outside a tiled kernel`);
+    case 'collective': {
+      const { op, args, results, source, left, right } = instruction;
+      check(
+        [results, left, right].every((list) => sameTypes(list, args)),
+        'a collective changes type',
+      );
+      check(source?.type === (op === 'broadcast' ? 'i32' : undefined), 'a collective has a bad source');
+      return checkKernel(({ tile }) => tile, 'a collective is outside a tiled kernel');
+    }
     case 'report':
       return check(owner !== 'function', 'a function reports');
     default:

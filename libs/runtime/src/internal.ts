@@ -10,6 +10,7 @@ import type { Engine } from './engine.js';
 import { offer } from './registry.js';
 
 export { BackgroundLaunch } from './background.js';
+export { resolveKernel } from './kernels.js';
 
 function engineOf({ engine }: Target): Engine {
   if (engine) return engine;

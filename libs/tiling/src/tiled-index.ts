@@ -26,6 +26,17 @@ export interface TiledIndex<out N extends number = number> {
    * known when the kernel is compiled: literals, captured numbers or `tileExtent`.
    */
   tileStatic<T extends ElementType, A extends [number, ...number[]]>(type: T, ...lengths: A): ArrayView<T, A['length']>;
+  /**
+   * Combines the values of all the tile's work-items in row-major order, and gives each the total. `op` must be
+   * associative and have no effects. Like every collective, this is a barrier for tile memory, so all must reach it.
+   */
+  reduce<V>(value: V, op: (left: V, right: V) => V): V;
+  /** Gives the combination of the values of the tile's work-items up to this one, and including it. */
+  inclusiveScan<V>(value: V, op: (left: V, right: V) => V): V;
+  /** Gives the combination of `initial` and the values of the tile's work-items before this one. */
+  exclusiveScan<V>(value: V, op: (left: V, right: V) => V, initial: V): V;
+  /** Gives the value of another work-item of the tile: the one at that local index, or at that row-major position. */
+  broadcast<V>(value: V, localIndex: number | readonly number[]): V;
 }
 
 class HostTiledIndex {
@@ -64,6 +75,22 @@ class HostTiledIndex {
 
   tileStatic(): never {
     return kernelOnly('tileStatic');
+  }
+
+  reduce(): never {
+    return kernelOnly('reduce');
+  }
+
+  inclusiveScan(): never {
+    return kernelOnly('inclusiveScan');
+  }
+
+  exclusiveScan(): never {
+    return kernelOnly('exclusiveScan');
+  }
+
+  broadcast(): never {
+    return kernelOnly('broadcast');
   }
 }
 

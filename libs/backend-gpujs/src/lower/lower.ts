@@ -274,7 +274,7 @@ class Lowering {
       case 'break':
         return b.emit(b.descend(instruction));
       default:
-        return unexpected(instruction.kind satisfies 'store' | 'atomic' | 'fence' | 'report');
+        return unexpected(instruction.kind satisfies 'collective' | 'store' | 'atomic' | 'fence' | 'report');
     }
   }
 

@@ -247,7 +247,10 @@ class Printer {
           line('break;');
           break;
         default:
-          unexpected(instruction.kind satisfies 'load' | 'store' | 'atomic' | 'barrier' | 'fence' | 'report' | 'block');
+          unexpected(
+            instruction.kind satisfies
+              'collective' | 'load' | 'store' | 'atomic' | 'barrier' | 'fence' | 'report' | 'block',
+          );
       }
     }
   }

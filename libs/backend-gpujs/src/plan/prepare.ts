@@ -1,5 +1,5 @@
 // What both ways of running a kernel start with: the kernel legalized for gpu.js, with its reports as markers.
-import { buffersOf, contains, effectOf, legalize, rewrite, simplify } from '@tessamp/ir';
+import { buffersOf, contains, effectOf, expandCollectives, legalize, rewrite, simplify } from '@tessamp/ir';
 import type { Atomic, Body, Features, IrFunction, Kernel, Report, SoftFloatOptions, Store } from '@tessamp/ir';
 import { countInstructions } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
@@ -51,7 +51,7 @@ export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
   const sites: Site[] = [];
   const hasIntegers = dialect.mode === 'webgl2' && dialect.loopLimit === Infinity;
   const softFloat: SoftFloatOptions = hasIntegers ? { registers: 'function' } : { copies: 'none' };
-  const legal = legalize({ ...kernel, body: simplify(kernel.body) }, featuresOf(dialect), softFloat);
+  const legal = legalize({ ...kernel, body: simplify(expandCollectives(kernel).body) }, featuresOf(dialect), softFloat);
   const body = rewrite(legal.body, (report) => {
     // A work-item's writes reach memory in order, so a fence has nothing to do.
     if (report.kind !== 'report') return report.kind === 'fence' ? [] : undefined;

@@ -129,7 +129,7 @@ class BodyEmitter {
       case 'break':
         return this.#break(instruction.label, mask);
       default:
-        return unexpected(instruction.kind satisfies 'intrinsic');
+        return unexpected(instruction.kind satisfies 'collective' | 'intrinsic');
     }
   }
 

@@ -144,7 +144,7 @@ export class StatementPrinter {
       case 'break':
         return this.#add('break;');
       default:
-        return unexpected(instruction satisfies never);
+        return unexpected(instruction.kind satisfies 'collective');
     }
   }
 

@@ -1,9 +1,18 @@
 // Builds the flow graph's branches, blocks and loops, and joins the state of the paths through them.
-import type { Label, Position } from '@tessamp/ir';
+import type { CollectiveOp, Label, Position } from '@tessamp/ir';
 import { label } from '@tessamp/ir/internal';
 import { MAX_NESTING, MAX_OPERATIONS } from '../limits.js';
 import { compileError } from '../errors.js';
-import { constantNode, type Edge, isStatic, type List, type Node, type Operator, type PhiNode } from './graph.js';
+import {
+  constantNode,
+  type Edge,
+  isStatic,
+  type List,
+  type Node,
+  type Operator,
+  type PhiNode,
+  type Region,
+} from './graph.js';
 import {
   admits,
   alternativesOf,
@@ -170,6 +179,38 @@ export abstract class Flow {
       this.#targets.forEach((target, k) => (target.paths.length = outerPaths[k]!));
     }
     this.fail('The values that this loop carries keep changing shape.', 'Keep each variable to one kind of value.');
+  }
+
+  /** Gives what a collective makes of `values`, or nothing if `combine` gives another kind of scalar than it took. */
+  collective(
+    { name, source, depth }: { name: CollectiveOp; source?: Node; depth: number },
+    values: readonly Scalar[],
+    combine: (left: readonly Scalar[], right: readonly Scalar[]) => readonly Scalar[],
+  ): Scalar[] | undefined {
+    const [outer, mark] = [this.list.length, this.state.mark()];
+    const node = this.emit({ op: 'collective', name, memory: 'tile' }, ...(source ? [source] : []));
+    const edges = [this.#leave(mark, UNDEFINED).edge];
+    const arms = values.map((value) => [value.node]);
+    const firsts: PhiNode[] = [];
+    const [left, right, results] = (['left', 'right', 'result'] as const).map((role) =>
+      values.map((value, k): Scalar => {
+        const phi = { ...this.#phi(value.kind === 'boolean', true), args: arms[k]!, edges };
+        return {
+          ...value,
+          node: Object.assign(phi, { shared: { collective: node, role, left: (firsts[k] ??= phi) } }),
+        };
+      }),
+    ) as [Scalar[], Scalar[], Scalar[]];
+    let combined: readonly Scalar[] = [];
+    const body = this.#nested(mark, () => {
+      combined = combine(left, right);
+      combined.forEach((value, k) => arms[k]!.push(value.node));
+      edges.push(this.#leave(mark, UNDEFINED).edge);
+    });
+    if (combined.some(({ kind }, k) => kind !== values[k]!.kind)) return void (this.list.length = outer);
+    const collective = { node, depth } as NonNullable<Region['collective']>;
+    this.list.push({ kind: 'loop', label: label(), body, collective });
+    return results;
   }
 
   /** Connects the back edge and records what it brings. Says whether the loop's header had a phi for all that changed. */

@@ -69,6 +69,8 @@ export type Operator =
   /** A library function's parameter. */
   | { readonly op: 'input'; readonly temp: ir.Temp }
   | { readonly op: 'barrier' | 'fence'; readonly memory: ir.MemoryScope }
+  /** Stands before the loop that is its operation. The operand of a `broadcast` is the position that it reads. */
+  | { readonly op: 'collective'; readonly name: ir.CollectiveOp; readonly memory: 'tile' }
   | { readonly op: 'report'; readonly severity: ir.Report['severity']; readonly format: string };
 
 interface Placed {
@@ -87,6 +89,19 @@ export interface PhiNode extends Placed {
   readonly edges: Edge[];
   readonly isBoolean: boolean;
   readonly isLoop: boolean;
+  /** In a collective, three phis with the same arms stand for each component. `left` is the first of them. */
+  readonly shared?: { readonly collective: Node; readonly role: 'left' | 'right' | 'result'; readonly left: PhiNode };
+}
+
+/**
+ * A `loop` with `collective` has no exit, and its body is the operation. Its phis are a work-item's own values, or
+ * combinations of at most 2^depth of those.
+ */
+export interface Region {
+  readonly kind: 'loop' | 'block';
+  readonly label: ir.Label;
+  readonly body: List;
+  readonly collective?: { readonly node: OperatorNode & { readonly op: 'collective' }; readonly depth: number };
 }
 
 export type ComputedNode = OperatorNode | PhiNode;
@@ -107,12 +122,7 @@ export interface Branch {
   readonly position: Position;
 }
 
-export type Statement =
-  | OperatorNode
-  | Edge
-  | Branch
-  | { readonly kind: 'loop' | 'block'; readonly label: ir.Label; readonly body: List }
-  | ir.Break;
+export type Statement = OperatorNode | Edge | Branch | Region | ir.Break;
 
 export type List = Statement[];
 

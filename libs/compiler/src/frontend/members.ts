@@ -32,7 +32,17 @@ function named(cx: Context, object: Term, key: string, name: string): Term {
 function remedyForMissing(object: Term, key: string): string {
   if (
     object.kind === 'coordinates' &&
-    ['global', 'local', 'tile', 'tileOrigin', 'tileStatic', 'barrier'].includes(key)
+    [
+      'global',
+      'local',
+      'tile',
+      'tileOrigin',
+      'tileStatic',
+      'barrier',
+      'inclusiveScan',
+      'exclusiveScan',
+      'broadcast',
+    ].includes(key)
   ) {
     return 'Only a tiled launch has it: launch over `extent.tile(…)`.';
   }

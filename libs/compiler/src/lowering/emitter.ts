@@ -27,6 +27,8 @@ export abstract class Emitter {
   protected readonly tasks: Task[] = [];
   /** An edge's `set`s, which come after all of its reads. */
   protected readonly sets: Map<Statement, ir.Instruction[]> = new Map();
+  /** For each collective, the variables of every form that one of its phis was asked for. */
+  protected readonly components: Map<Node, Record<'left' | 'right' | 'result', ir.Variable>[]> = new Map();
   /** The statement whose task is running. */
   protected current: Statement | undefined;
   readonly #promised = new Map<Node, Map<string, { readonly promise: ir.Temp; run(): void }>>();
@@ -90,7 +92,7 @@ export abstract class Emitter {
   joined(node: ComputedNode, key: string, type: ir.ScalarType, formOf: (arm: Use) => ir.Value): ir.Value {
     const arm = (use: Use): ir.Value => this.b.convert(formOf(use), type);
     if (node.op !== 'phi') return this.form(node, key, type, () => this.#pick(node, type, arm));
-    const variable = memo(this.#variables, node, key, () => {
+    const variable = memo(this.#variables, node.shared?.left ?? node, key, () => {
       const made = { type };
       const edges = this.numbers.graph.edgesOf(node);
       this.numbers.usesOf(node).forEach((use, k) => {
@@ -99,7 +101,13 @@ export abstract class Emitter {
       });
       return made;
     });
-    return this.b.get(variable);
+    if (!node.shared) return this.b.get(variable);
+    const { collective, role } = node.shared;
+    const components = this.components.get(collective) ?? [];
+    let component = components.find(({ left }) => left === variable);
+    if (!component) components.push((component = { left: variable, right: { type }, result: { type } }));
+    this.components.set(collective, components);
+    return this.b.get(component[role]);
   }
 
   /** The value that was computed for a promised one. */

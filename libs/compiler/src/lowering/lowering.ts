@@ -49,6 +49,7 @@ export class Lowering extends Emitter {
   readonly #guards = new Guards(this);
   readonly #code = new Map<Statement, ir.Instruction[]>();
   readonly #conditions = new Map<Statement, ir.Value>();
+  readonly #sources = new Map<Node, ir.Value>();
   readonly #calls = new Map<Node, readonly ir.Temp[]>();
   readonly #branches = new Map<ir.Instruction, Position>();
   /** A kernel may be lowered twice into one body, so each lowering has labels of its own. */
@@ -209,6 +210,8 @@ export class Lowering extends Emitter {
       case 'barrier':
       case 'fence':
         return b.emit({ kind: node.op, memory: node.memory, position });
+      case 'collective':
+        return void (uses.length > 0 && this.#sources.set(node, this.#converted(first, 'i32')));
       case 'report': {
         const { severity, format } = node;
         return b.emit({ kind: 'report', severity, format, args: uses.map((use) => this.#natural(use)), position });
@@ -260,6 +263,16 @@ export class Lowering extends Emitter {
       .forEach((use, k) => tasks.push({ at: edges[k]!, node, run: () => this.#guards.carried(use, limit) }));
   }
 
+  #collective(node: OperatorNode & { op: 'collective' }, combine: ir.Body): void {
+    const { b } = this;
+    const components = this.components.get(node) ?? [];
+    const [left, right] = [components.map((one) => one.left), components.map((one) => one.right)];
+    const [args, results] = [left.map((variable) => b.get(variable)), left.map(({ type }) => temp(type))];
+    const { name: op, position } = node;
+    b.emit({ kind: 'collective', op, results, args, source: this.#sources.get(node), left, right, combine, position });
+    components.forEach(({ result }, k) => b.set(result, results[k]!));
+  }
+
   #flatten(list: List): void {
     const { b } = this;
     const nested = (inner: List): ir.Instruction[] => b.collect(() => this.#flatten(inner));
@@ -269,6 +282,7 @@ export class Lowering extends Emitter {
       if (at.kind === 'edge') this.#flatten(at.nodes);
       for (const instruction of [...(this.#code.get(at) ?? []), ...(this.sets.get(at) ?? [])]) b.emit(instruction);
       if (at.kind === 'break') b.break(this.#labels.get(at.label)!);
+      else if ('body' in at && at.collective) this.#collective(at.collective.node, nested(at.body));
       else if ('body' in at) {
         this.#labels.set(at.label, label());
         b.emit({ kind: at.kind, label: this.#labels.get(at.label)!, body: nested(at.body) });

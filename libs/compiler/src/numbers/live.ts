@@ -20,7 +20,15 @@ export function reachable<T>(seeds: Iterable<T>, next: (item: T) => Iterable<T>)
 }
 
 export function hasEffect({ op }: Node): boolean {
-  return op === 'load' || op === 'store' || op === 'atomic' || op === 'barrier' || op === 'fence' || op === 'report';
+  return (
+    op === 'load' ||
+    op === 'store' ||
+    op === 'atomic' ||
+    op === 'barrier' ||
+    op === 'fence' ||
+    op === 'collective' ||
+    op === 'report'
+  );
 }
 
 /** Stands for a value whose definition was dropped. A work-item faults before it would use one. */

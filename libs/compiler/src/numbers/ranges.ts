@@ -10,7 +10,7 @@ import {
   type Node,
   type OperatorNode,
 } from '../frontend/graph.js';
-import type { ComparisonOp, PhiNode, Statement } from '../frontend/graph.js';
+import type { ComparisonOp, PhiNode, Region, Statement } from '../frontend/graph.js';
 import type { Facts } from './facts.js';
 import * as interval from './intervals.js';
 import { between, EMPTY, INT32, intersect, isEmpty, isWithin, type Range, UINT32, unite } from './intervals.js';
@@ -157,6 +157,7 @@ export class Ranges {
         case 'block':
           return this.#region(statement.label, () => this.#visit(statement.body));
         case 'loop':
+          if (statement.collective) return this.#collective(statement, list[k - 1] as Edge);
           return this.#loop(statement, list[k - 1] as Edge);
       }
     });
@@ -363,6 +364,20 @@ export class Ranges {
     }
     this.#search = undefined;
     return goesOn;
+  }
+
+  /** Each pass doubles the values that a total covers. The last is for a tree whose operands cover nearly all. */
+  #collective({ body, collective }: Region, entry: Edge): boolean {
+    const feeds = this.#feeds.get(entry)?.filter(([phi]) => this.#tracked.has(phi)) ?? [];
+    for (const [phi, k] of feeds) this.#defined.set(phi, this.at(phi, k));
+    const mark = this.#known.mark();
+    for (let [pass, grows] = [0, true]; grows; pass++) {
+      this.#visit(body);
+      this.#known.undo(mark);
+      grows = pass < collective!.depth && feeds.some(([phi]) => !isWithin(this.#arrivals(phi), this.of(phi)));
+      if (grows) for (const [phi] of feeds) this.#defined.set(phi, unite(this.of(phi), this.#arrivals(phi)));
+    }
+    return true;
   }
 
   #pass({ label, body }: { body: List; label: Label }, heads: readonly Head[]): boolean {

@@ -104,6 +104,8 @@ export class Recurrences {
       const { steps, resets } = operand(inner.entry);
       return shifted({ steps, resets: unite(resets, this.#offsetAtBackEdge(inner).resets) }, this.#drift(inner));
     }
+    // A collective's values come from other work-items, whose heads are their own.
+    if (node.op === 'phi' && node.shared) return undefined;
     if (this.#isIdentity(node)) return operand(0);
     if (node.op === 'phi' || node.op === 'min' || node.op === 'max') {
       const arms = known.argsOf(node).map((_, k) => operand(k));

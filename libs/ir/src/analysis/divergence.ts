@@ -83,6 +83,7 @@ export function analyseDivergence(body: Body, { along, shader }: Group = {}): Di
     if (isSourceOfDivergence(instruction)) {
       return instruction.kind === 'builtin' && along !== undefined ? +(instruction.dimension === along) : NaN;
     }
+    if (instruction.kind === 'collective') return instruction.source && stepOf(instruction.source) !== 0 ? NaN : 0;
     const isRacy =
       instruction.kind === 'load' && (dirty.has(instruction.access.buffer) || contended.has(instruction.access.buffer));
     if (isRacy || shader?.varies(instruction)) return NaN;
@@ -162,10 +163,10 @@ export function analyseDivergence(body: Body, { along, shader }: Group = {}): Di
       else if (instruction.kind === 'if') dirty = visitIf(instruction, dirty);
       else if (instruction.kind === 'break') leave(instruction.label, dirty);
       else if ('body' in instruction) dirty = visitRegion(instruction, dirty);
-      else if ('memory' in instruction) {
+      else if ('memory' in instruction || instruction.kind === 'collective') {
+        const memory = 'memory' in instruction ? instruction.memory : 'tile';
         // A fence in divergent code does not wait, so it settles nothing.
-        for (const buffer of cause ? [] : dirty)
-          if ([buffer.space, 'all'].includes(instruction.memory)) dirty.delete(buffer);
+        for (const buffer of cause ? [] : dirty) if ([buffer.space, 'all'].includes(memory)) dirty.delete(buffer);
       } else if (isTile && effectOf(instruction satisfies Leaf) === 'writes' && 'access' in instruction) {
         dirty.add(instruction.access.buffer);
       }

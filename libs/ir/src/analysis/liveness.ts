@@ -46,6 +46,9 @@ export function analyseLiveness(body: Body): Liveness {
           before.set(instruction, new Set(live));
           break;
         }
+        case 'collective':
+          live = new Set([...live, ...visit(instruction.combine, new Set())]);
+          break;
         default:
           if (effectOf(instruction satisfies Leaf) === 'synchronizes') after.set(instruction, new Set(live));
       }

@@ -157,7 +157,8 @@ function assembleFunction(
       default:
         // A function is pure, and has no kernel around it.
         return unexpected(
-          instruction.kind satisfies 'parameter' | 'builtin' | 'atomic' | 'barrier' | 'fence' | 'intrinsic' | 'report',
+          instruction.kind satisfies
+            'parameter' | 'builtin' | 'atomic' | 'barrier' | 'fence' | 'collective' | 'intrinsic' | 'report',
         );
     }
   }

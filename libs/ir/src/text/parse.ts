@@ -125,6 +125,13 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     })],
     barrier: [0, 0, synchronization],
     fence: [0, 0, synchronization],
+    collective: [0, Infinity, (results) => {
+      const side = (): ir.Variable[] => t.list('()', variableName).map((name, k) => variable(name, results[k] ?? t.fail('a result for each operand')));
+      return {
+        results, op: t.expect('reduce', 'inclusiveScan', 'exclusiveScan', 'broadcast'), args: values('()'),
+        source: t.skip('from') ? value() : undefined, position: position(), left: side(), right: side(), combine: body(),
+      };
+    }],
     call: [0, Infinity, (results) => ({ results, callee: t.known(functions, 'a function'), args: values('()'), ...audit() })],
     intrinsic: [0, 1, ([result]) => ({
       result, effect: t.expect('reads', 'synchronizes', 'reports', 'exits'), name: t.string(), immediate: t.number(), args: values('()'),

@@ -74,6 +74,11 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
       case 'barrier':
       case 'fence':
         return words(i.kind, i.memory, at(i.position));
+      case 'collective': {
+        const operands = [i.left, i.right].map((side) => `(${side.map(variable).join(', ')})`).join(' ');
+        const source = i.source && `from ${value(i.source)}`;
+        return words(`collective ${i.op}(${list(i.args)})`, source, at(i.position), operands, nested(i.combine));
+      }
       case 'call':
         return words(`call ${functions.get(i.callee)}(${list(i.args)})`, i.audit && words('audit', at(i.audit)));
       case 'intrinsic':

@@ -5,6 +5,7 @@ import type { Context } from '../context.js';
 import { constantNode } from '../graph.js';
 import { type Builtin, type Coordinates, coordinates, describe, number, type Term, UNDEFINED } from '../terms.js';
 import { componentsOf, elementTypeFrom } from './arguments.js';
+import { collectiveNamed } from './collectives.js';
 import { allocate } from './memory.js';
 
 const BARRIER = 'a tile barrier';
@@ -43,20 +44,25 @@ export function kernelArgument(cx: Context, rank: number, tileLengths: readonly 
     Object.hasOwn(WAITS, key)
       ? cx.builtin(`the method \`${key}\``, () => (cx.emit({ op: 'barrier', memory: WAITS[key]! }), UNDEFINED))
       : undefined;
-  return tiledIndex(cx, {
-    global: index('global'),
-    local: index('local'),
-    tile,
-    tileOrigin: coordinates(
-      'index',
-      tile.components.map((component, d) => bitwise(cx, 'imul', component, lengths[d]!)),
-    ),
-    tileExtent: coordinates('extent', lengths),
-    barrier: { kind: 'builtin', born: 0, name: BARRIER, member: wait },
-  });
+  const local = index('local');
+  return tiledIndex(
+    cx,
+    {
+      global: index('global'),
+      local,
+      tile,
+      tileOrigin: coordinates(
+        'index',
+        tile.components.map((component, d) => bitwise(cx, 'imul', component, lengths[d]!)),
+      ),
+      tileExtent: coordinates('extent', lengths),
+      barrier: { kind: 'builtin', born: 0, name: BARRIER, member: wait },
+    },
+    (key) => collectiveNamed(cx, key, local.components, tileLengths),
+  );
 }
 
-function tiledIndex(cx: Context, parts: TiledParts): Builtin {
+function tiledIndex(cx: Context, parts: TiledParts, collective?: (key: string) => Term | undefined): Builtin {
   const members: Record<string, Term | undefined> = {
     ...parts,
     rank: number(parts.global.components.length),
@@ -64,7 +70,7 @@ function tiledIndex(cx: Context, parts: TiledParts): Builtin {
       allocate(cx, 'tile', elementTypeFrom(cx, type), lengths),
     ),
   };
-  const member = (key: string): Term | undefined => (Object.hasOwn(members, key) ? members[key] : undefined);
+  const member = (key: string): Term | undefined => (Object.hasOwn(members, key) ? members[key] : collective?.(key));
   return { kind: 'builtin', born: cx.state.tick(), name: 'a tiled index', member, index: parts.global };
 }
 

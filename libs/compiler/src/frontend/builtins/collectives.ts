@@ -1,0 +1,138 @@
+// The tiled index's collectives: `reduce`, the scans and `broadcast`. A value is taken apart into numbers and booleans,
+// and the operation is compiled once, over two sets of them.
+import type { CollectiveOp } from '@tessamp/ir';
+import { arithmetic, ensure } from '../arithmetic.js';
+import { invoke } from '../calls.js';
+import { toNumber, withinBounds } from '../coercions.js';
+import type { Context } from '../context.js';
+import { constantNode, forEachStatement, type Node } from '../graph.js';
+import { getMember } from '../members.js';
+import { partsOf, sameSignature, withParts } from '../shapes.js';
+import { describe, isScalar, number, type Scalar, type Term } from '../terms.js';
+import { componentsOf, expectCount } from './arguments.js';
+
+/** The method of this name, for a tile of these lengths in which the work-item is at `local`. */
+export function collectiveNamed(
+  cx: Context,
+  name: string,
+  local: readonly Node[],
+  lengths: readonly number[],
+): Term | undefined {
+  const limits = lengths.map(constantNode);
+  const size = lengths.reduce((all, length) => all * length);
+  const positionOf = (components: readonly Node[]): Node =>
+    components.reduce((outer, inner, d) => arithmetic(cx, 'add', arithmetic(cx, 'mul', outer, limits[d]!), inner));
+  const method = (count: number, call: (...args: Term[]) => Term): Term =>
+    cx.builtin(`the method \`${name}\``, (args) => (expectCount(cx, name, args, count), call(...args)));
+  switch (name) {
+    case 'reduce':
+    case 'inclusiveScan':
+      return method(2, (value, op) => combineAcross(cx, name, size, value, op));
+    case 'exclusiveScan':
+      return method(3, (value, op, initial) => {
+        const before = combineAcross(cx, name, size, value, op);
+        const isFirst = arithmetic(cx, 'eq', positionOf(local), constantNode(0));
+        return cx.branch(
+          isFirst,
+          () => copyLike(cx, before, initial),
+          () => invoke(cx, op, [copyLike(cx, before, initial), before]),
+        );
+      });
+    case 'broadcast':
+      return method(2, (value, from) => {
+        // One number counts in row-major order, whatever the tile's rank.
+        const within = isScalar(from) ? [constantNode(size)] : limits;
+        const indices = componentsOf(cx, [from], name, within.length);
+        const format = `\`broadcast\` was asked for the work-item (${indices.map(() => '%d').join(', ')}) of a tile of (${lengths.join(', ')}).`;
+        ensure(cx, withinBounds(cx, indices, within), format, ...indices);
+        const source = isScalar(from) ? indices[0]! : positionOf(indices);
+        const leaves = leavesOf(cx, name, value);
+        return rebuild(
+          cx,
+          value,
+          cx.collective({ name, source, depth: 0 }, leaves, (left) => left)!,
+        );
+      });
+    default:
+      return undefined;
+  }
+}
+
+function combineAcross(cx: Context, name: CollectiveOp, size: number, value: Term, op: Term): Term {
+  const [position, depth] = [cx.at, Math.ceil(Math.log2(size))];
+  for (let leaves = leavesOf(cx, name, value); ;) {
+    const results = cx.collective({ name, depth }, leaves, (left, right) => {
+      const [born, mark] = [cx.state.tick(), cx.state.mark()];
+      const result = invoke(cx, op, [rebuild(cx, value, left), rebuild(cx, value, right)]);
+      cx.at = position;
+      if (!cx.reachable) return left;
+      refuseEffects(cx, name, born, mark);
+      const given = leavesOf(cx, name, result, value);
+      return given.map((leaf, k) => (left[k]!.kind === 'number' ? number(toNumber(cx, leaf)) : leaf));
+    });
+    if (results) return rebuild(cx, value, results);
+    // The operation makes numbers of booleans, as `a + b` does.
+    leaves = leaves.map((leaf) => number(toNumber(cx, leaf)));
+  }
+}
+
+/** Any work-item may run the operation, any number of times. */
+function refuseEffects(cx: Context, name: string, born: number, mark: number): void {
+  let hasEffect = [...cx.state.changesSince(mark).keys()].some((cell) => cell.born < born);
+  forEachStatement(cx.list, (node) => {
+    if (node.kind !== 'node') return;
+    hasEffect ||= 'memory' in node || ('place' in node && node.op !== 'load' && node.place.root.born < born);
+  });
+  if (!hasEffect) return;
+  cx.fail(
+    `The operation of \`${name}\` assigns to something outside itself, or waits for the tile.`,
+    'It may only read, and return the combination of its two arguments.',
+  );
+}
+
+function partsIn(cx: Context, term: Term): Term[] | undefined {
+  if (term.kind === 'view' || term.kind === 'reference') return undefined;
+  return partsOf({ term, read: (cell) => cx.read(cell) })?.map((part) => part.term);
+}
+
+/** The numbers and booleans in a value, which must be built as `like` is. */
+function leavesOf(cx: Context, name: string, given: Term, like: Term = given): Scalar[] {
+  const term = given.kind === 'captured' && given !== like ? copyLike(cx, like, given) : given;
+  if (isScalar(term) && isScalar(like)) return [term];
+  if (term.kind === 'choice' && term.options.every(isScalar)) return [number(toNumber(cx, term))];
+  const [parts, model] = [partsIn(cx, term), partsIn(cx, like)];
+  if (parts && model && sameSignature(term, like))
+    return parts.flatMap((part, k) => leavesOf(cx, name, part, model[k]));
+  return given === like
+    ? cx.fail(
+        `\`${name}\` takes numbers, booleans, vectors, and tuples and objects of those, got ${describe(term)}.`,
+        'Build the value in the kernel, with the same fields in every work-item.',
+      )
+    : cx.fail(
+        `The operation of \`${name}\` takes ${describe(like)} and gives ${describe(term)} that is built differently.`,
+        'Return a value with the same fields as its arguments.',
+      );
+}
+
+/** A value that is built as `like` is, from the front of `leaves`. */
+function rebuild(cx: Context, like: Term, leaves: readonly Scalar[]): Term {
+  let next = 0;
+  const build = (model: Term): Term => {
+    const parts = partsIn(cx, model);
+    if (!parts) return leaves[next++]!;
+    return withParts(model, parts.map(build), (fields) =>
+      cx.state.object(model.kind === 'object' && model.isArray, fields),
+    );
+  };
+  return build(like);
+}
+
+/** A captured object as a local one with the fields of `like`, so that the two can meet. */
+function copyLike(cx: Context, like: Term, term: Term): Term {
+  if (like.kind !== 'object' || term.kind !== 'captured') return term;
+  const fields = [...like.fields].map(([key, cell]): [string, Term] => [
+    key,
+    copyLike(cx, cx.read(cell), getMember(cx, term, { kind: 'string', text: key }, term.name)),
+  ]);
+  return cx.state.object(like.isArray, fields);
+}
