@@ -1,14 +1,21 @@
-// Counts in tile memory first, where the bins fit there, so that few atomic operations reach global memory.
+// Counts in tile memory first, where the bins fit there, so that few atomic operations reach global memory. Weights are
+// added without atomics, in rows of bins that each belong to one work-item, so their totals are exact and repeatable.
 import type { Writable } from '@tessamp/array';
 import { atomicFetchAdd } from '@tessamp/atomics';
 import { extent } from '@tessamp/extent';
-import { i32, kernelFunction } from '@tessamp/lang';
-import { type ElementFunction, elementFunctionOf } from './arithmetic.js';
-import { type Job, runJob } from './job.js';
+import { type ElementType, i32, kernelFunction } from '@tessamp/lang';
+import { type Call, NOTHING_TO_DO } from './call.js';
+import { type ElementFunction, elementFunctionOf, mapped, type Reader } from './functions.js';
+import type { Job } from './job.js';
 import { generate } from './map.js';
-import { type Destination, destination, type Source, source } from './operands.js';
+import { checkSameSize, type Destination, destination, numbers, type Source, source } from './operands.js';
 import { type AlgorithmOptions, checkOptions } from './options.js';
-import type { Sequence } from './tree.js';
+
+/** The options of `histogram`. */
+export interface HistogramOptions extends AlgorithmOptions {
+  /** One for each element, which it adds to its bin in the place of 1. */
+  readonly weights?: Source | undefined;
+}
 
 type Counts = Writable<'i32', 1>;
 
@@ -17,39 +24,42 @@ const WIDTH = 256;
 const STEPS = 64;
 /** More would take longer to clear and merge than a tile's elements take to count. */
 const MAX_TILE_BINS = 2048;
+/** The elements that a row of weights takes, for each of its bins, and the least that it takes. */
+const CPU_ROWS = { perBin: 64, least: 2 ** 16 };
+const GPU_ROWS = { perBin: 2, least: 32 };
 
-/** Sets `bins[k]` to the number of elements of `src` from `k` up to `k + 1`. Other elements, and NaN, are not counted. */
-export function histogram(src: Source, bins: Destination, options?: AlgorithmOptions): Promise<void>;
-/** Sets `bins[k]` to the number of elements of `src` whose `binOf`, rounded down, is `k`. Others are not counted. */
 export function histogram(
   src: Source,
   bins: Destination,
-  binOf: ElementFunction<number>,
-  options?: AlgorithmOptions,
-): Promise<void>;
-export async function histogram(
-  src: Source,
-  bins: Destination,
-  third: ElementFunction<number> | AlgorithmOptions = (value) => value,
-  options: AlgorithmOptions = {},
-): Promise<void> {
-  if (typeof third === 'object') return histogram(src, bins, (value) => value, third);
-  const [from, to] = [source('src', src), destination('bins', bins)];
-  const binOf = elementFunctionOf('binOf', third, '(x) => x / 10');
-  checkOptions(options);
-  if (to.length === 0) return;
-  await runJob([from, to], options, (job) => {
-    const counts = job.temporary(to.length, 'i32');
-    generate(job, counts, () => 0);
-    if (from.length > 0) {
-      const values = job.input(from);
-      const at = kernelFunction(() => [[values, binOf], (i: number) => Math.floor(binOf(values.get(i), i))]);
-      (to.length <= MAX_TILE_BINS ? countInTiles : countDirectly)(job, { length: from.length, at }, counts);
-    }
-    const countAt = kernelFunction(() => [[counts], (k: number) => counts.get(k)]);
-    generate(job, job.output(to), countAt);
-  });
+  ...rest: [options?: HistogramOptions] | [binOf: ElementFunction<number>, options?: HistogramOptions]
+): Call<void> {
+  const [given = (value: number) => value, options = {}] = (
+    typeof rest[0] === 'object' ? [undefined, rest[0]] : rest
+  ) as [ElementFunction<number>?, HistogramOptions?];
+  const [from, to] = [source('src', src), numbers(destination('bins', bins))];
+  const binOf = elementFunctionOf('binOf', given, '(x) => x / 10');
+  checkOptions(options, 'weights');
+  const weights = options.weights === undefined ? undefined : numbers(source('weights', options.weights));
+  if (weights) checkSameSize(from, weights);
+  if (to.length === 0) return NOTHING_TO_DO;
+  return {
+    operands: weights ? [from, to, weights] : [from, to],
+    options,
+    queue(job) {
+      if (from.length === 0) return generate(job, job.output(to), ZEROS);
+      const floor = kernelFunction(() => [[binOf], (value: number, i: number) => Math.floor(binOf(value, i))]);
+      const places = mapped(job.input(from), floor);
+      // A GPU keeps a row short, so binary32 loses little there.
+      const isSingle = weights?.type === 'f32' && to.type === 'f32' && !job.runsTilesSerially && job.reals !== 'f64';
+      const totals = weights
+        ? weigh(job, places, from.length, to.length, job.input(weights), isSingle ? 'f32' : 'f64')
+        : count(job, places, from.length, to.length);
+      generate(job, job.output(to), totals);
+    },
+  };
 }
+
+const ZEROS: Reader = { get: (_position) => 0 };
 
 const tally = /*#__PURE__*/ kernelFunction(() => [
   [atomicFetchAdd, i32],
@@ -58,29 +68,26 @@ const tally = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-function countDirectly(job: Job, bins: Sequence, counts: Counts): void {
-  job.launch(extent(bins.length).tile(WIDTH).pad(), () => [
-    [bins, counts, tally],
-    ({ global: [i] }) => {
-      if (i < bins.length) tally(counts, counts.extent[0], bins.at(i));
-    },
-  ]);
-}
-
-function countInTiles(job: Job, bins: Sequence, counts: Counts): void {
+function count(job: Job, places: Reader, length: number, bins: number): Reader {
+  const counts = job.temporary(bins, 'i32');
+  generate(job, counts, ZEROS);
+  if (bins > MAX_TILE_BINS) {
+    job.launch(extent(length), () => [[places, counts, bins, tally], ([i]) => tally(counts, bins, places.get(i))]);
+    return counts;
+  }
   // Rounding up keeps the number of kernels small, since each size of tile memory is compiled anew.
-  const slots = Math.ceil(counts.extent[0] / WIDTH) * WIDTH;
-  job.launch(extent(Math.ceil(bins.length / (WIDTH * STEPS)) * WIDTH).tile(WIDTH), () => [
-    [bins, counts, slots, tally, atomicFetchAdd, WIDTH, STEPS],
+  const slots = Math.ceil(bins / WIDTH) * WIDTH;
+  job.launch(extent(Math.ceil(length / (WIDTH * STEPS)) * WIDTH).tile(WIDTH), () => [
+    [places, length, counts, bins, slots, tally, atomicFetchAdd, WIDTH, STEPS],
     (t) => {
       const own = t.tileStatic('i32', slots);
       const [item] = t.local;
       for (let base = 0; base < slots; base += WIDTH) own.set(base + item, 0);
       t.barrier.waitWithTileStaticMemoryFence();
       const first = t.tileOrigin[0] * STEPS;
-      const end = Math.min(first + WIDTH * STEPS, bins.length);
+      const end = Math.min(first + WIDTH * STEPS, length);
       for (let base = first; base < end; base += WIDTH) {
-        if (base + item < end) tally(own, counts.extent[0], bins.at(base + item));
+        if (base + item < end) tally(own, bins, places.get(base + item));
       }
       t.barrier.waitWithTileStaticMemoryFence();
       for (let base = 0; base < slots; base += WIDTH) {
@@ -89,4 +96,40 @@ function countInTiles(job: Job, bins: Sequence, counts: Counts): void {
       }
     },
   ]);
+  return counts;
+}
+
+function weigh(job: Job, places: Reader, length: number, bins: number, weights: Reader, type: ElementType): Reader {
+  const { perBin, least } = job.runsTilesSerially ? CPU_ROWS : GPU_ROWS;
+  const run = Math.min(Math.max(perBin * bins, least), length);
+  const rows = Math.ceil(length / run);
+  const cells = job.temporary(rows * bins, type);
+  generate(job, cells, ZEROS);
+  const table = job.derived(cells.viewAs(extent(rows, bins)));
+  job.launch(
+    extent(rows)
+      .tile(job.runsTilesSerially ? 1 : 64)
+      .pad(),
+    () => [
+      [places, weights, table, length, bins, run, rows, i32],
+      ({ global: [row] }) => {
+        if (row >= rows) return;
+        const own = table.project(row);
+        const end = Math.min(i32(row * run) + run, length);
+        for (let i = i32(row * run); i < end; i++) {
+          const bin = places.get(i);
+          if (bin >= 0 && bin < bins) own.set(i32(bin), own.get(i32(bin)) + weights.get(i));
+        }
+      },
+    ],
+  );
+  const get = kernelFunction(() => [
+    [table, rows],
+    (bin: number) => {
+      let total = table.get(0, bin);
+      for (let row = 1; row < rows; row++) total += table.get(row, bin);
+      return total;
+    },
+  ]);
+  return { get };
 }

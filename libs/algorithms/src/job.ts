@@ -5,14 +5,22 @@ import {
   type ArrayView,
   arrayView,
   type CompletionFuture,
+  copy,
   copyAsync,
   type Readable,
   type Writable,
 } from '@tessamp/array';
 import { type Layout, layoutOf, overlap } from '@tessamp/array/internal';
-import { extent, type Index, type TiledExtent } from '@tessamp/extent';
-import type { ElementType, TypedArray } from '@tessamp/lang';
-import { type AcceleratorView, type KernelOf, parallelForEachAsync } from '@tessamp/runtime';
+import { type Extent, extent, type Index, type TiledExtent } from '@tessamp/extent';
+import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
+import { elementTypeOf } from '@tessamp/lang/internal';
+import {
+  type AcceleratorView,
+  type KernelOf,
+  type LaunchOptions,
+  parallelForEach,
+  parallelForEachAsync,
+} from '@tessamp/runtime';
 import type { TiledIndex } from '@tessamp/tiling';
 import type { Operand, Source } from './operands.js';
 import { type AlgorithmOptions, chooseAcceleratorView } from './options.js';
@@ -20,37 +28,35 @@ import { type AlgorithmOptions, chooseAcceleratorView } from './options.js';
 /** Contiguous elements on the job's accelerator, or able to go there. */
 export type Vector = Writable<ElementType, 1>;
 
-/** Runs `queue`, waits for what it queued, and releases what it made. Gives what `queue` gave. */
-export async function runJob<T>(
-  operands: readonly Operand[],
-  options: AlgorithmOptions,
-  queue: (job: Job) => T,
-): Promise<T> {
-  const job = new Job(operands, options);
-  let result: T;
-  try {
-    result = queue(job);
-    job.deliver();
-  } finally {
-    await job.close();
-  }
-  return result;
-}
-
 export class Job {
   readonly acceleratorView: AcceleratorView;
+  readonly reals: AlgorithmOptions['reals'];
+  /** Whether a few long work-items do better here than many short ones. */
+  readonly runsTilesSerially: boolean;
   readonly #operands: readonly Operand[];
-  readonly #signal: AbortSignal | undefined;
+  readonly #launchOptions: LaunchOptions | undefined;
+  readonly #blocks: boolean;
+  readonly #checks: (() => void)[] = [];
   readonly #hostViews = new Map<Source, ArrayView>();
   readonly #owned: Readable[] = [];
   readonly #copiesBack: [from: Readable, to: Writable][] = [];
   readonly #futures: Promise<unknown>[] = [];
   readonly #failures: unknown[] = [];
 
-  constructor(operands: readonly Operand[], { accelerator, signal }: AlgorithmOptions) {
+  constructor(operands: readonly Operand[], { accelerator, signal, reals }: AlgorithmOptions, blocks: boolean) {
     this.acceleratorView = chooseAcceleratorView(accelerator, operands);
+    const { canBlock, devicePath, runsTilesSerially } = this.acceleratorView.accelerator.capabilities;
+    if (blocks && !canBlock) {
+      throw new AmpError(
+        `The "${devicePath}" accelerator cannot block. Import the algorithm from '@tessamp/algorithms', and await it.`,
+        'invalid-operation',
+      );
+    }
+    this.reals = reals;
+    this.runsTilesSerially = !!runsTilesSerially;
     this.#operands = operands;
-    this.#signal = signal;
+    this.#launchOptions = signal === undefined && reals === undefined ? undefined : { signal, reals };
+    this.#blocks = blocks;
   }
 
   /**
@@ -59,7 +65,7 @@ export class Job {
    */
   input(operand: Operand, inPlace: boolean = false): Readable<ElementType, 1> {
     const isOverwritten = this.#operands.some(
-      (other) => other.isWritten && !(inPlace && other.data === operand.data) && this.overlap(operand, other),
+      (other) => other.isWritten && !(inPlace && other.data === operand.data) && this.#overlap(operand, other),
     );
     return this.#open(operand, true, isOverwritten);
   }
@@ -77,7 +83,19 @@ export class Job {
     return this.#open(operand, true);
   }
 
-  overlap(a: Operand, b: Operand): boolean {
+  checkApart(a: Operand, b: Operand): void {
+    if (this.#overlap(a, b))
+      throw new AmpError(`\`${a.name}\` and \`${b.name}\` share memory. Copy one of them first.`);
+  }
+
+  /** Host data of the algorithm's own, which it only reads. */
+  table(data: TypedArray): Readable<ElementType, 1> {
+    const table = this.temporary(data.length, elementTypeOf(data)!);
+    this.copy(data, table);
+    return table;
+  }
+
+  #overlap(a: Operand, b: Operand): boolean {
     return a.length > 0 && b.length > 0 && overlap(this.#layout(a), this.#layout(b));
   }
 
@@ -91,24 +109,31 @@ export class Job {
     return layoutOf(view)!.storage.kind === 'hostData' ? view : this.#own(view);
   }
 
-  launch<N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>): void {
-    this.#track(parallelForEachAsync(this.acceleratorView, domain, kernel, { signal: this.#signal }));
+  launch<N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>): void;
+  launch<N extends number>(domain: Extent<N>, kernel: KernelOf<Index<NoInfer<N>>>): void;
+  launch(domain: Extent, kernel: unknown): void {
+    const args = [this.acceleratorView, domain, kernel as KernelOf<Index>, this.#launchOptions] as const;
+    if (this.#blocks) parallelForEach(...args);
+    else this.#track(parallelForEachAsync(...args));
   }
 
-  /** Launches one work-item for each element, with no tiles. */
-  launchOver(elements: Vector, kernel: KernelOf<Index<1>>): void {
-    this.#track(parallelForEachAsync(this.acceleratorView, elements.extent, kernel, { signal: this.#signal }));
+  copy(from: Readable | TypedArray, to: Writable): void {
+    if (this.#blocks) copy(from as Readable, to);
+    else this.#track(copyAsync(from as Readable, to));
   }
 
-  copy(from: Readable, to: Writable): void {
-    this.#track(copyAsync(from, to));
-  }
-
-  /** The first element of a temporary. Call what this gives once the job has ended. */
-  fetch(from: Readable): () => number {
+  /** The elements of a temporary. Call what this gives from `check`, or once the job has ended. */
+  fetch(from: Readable): () => TypedArray {
     let elements: TypedArray;
-    this.#watch(from.toArrayAsync().then((fetched) => (elements = fetched)));
-    return () => elements[0]!;
+    if (this.#blocks) elements = from.toArray();
+    else this.#watch(from.toArrayAsync().then((fetched) => (elements = fetched)));
+    return () => elements;
+  }
+
+  /** Runs a test of fetched data as soon as that is here. What it throws fails the call. */
+  check(test: () => void): void {
+    if (this.#blocks) test();
+    else this.#checks.push(test);
   }
 
   /** Queues the moves that bring results to the caller's destinations. */
@@ -116,14 +141,20 @@ export class Job {
     for (const [from, to] of this.#copiesBack) this.copy(from, to);
     for (const operand of this.#operands) {
       if (!operand.isWritten || operand.shape || operand.length === 0) continue;
-      this.#track(this.#hostView(operand).synchronizeAsync());
+      if (this.#blocks) this.#hostView(operand).synchronize();
+      else this.#track(this.#hostView(operand).synchronizeAsync());
     }
   }
 
-  async close(): Promise<void> {
-    await Promise.all(this.#futures);
+  settled(): Promise<unknown> {
+    return this.#futures.length === 1 ? this.#futures[0]! : Promise.all(this.#futures);
+  }
+
+  /** Once the work has settled, releases what the job made, and throws its first failure. */
+  close(): void {
     for (const container of this.#owned.reverse()) container.dispose();
     if (this.#failures.length > 0) throw this.#failures[0];
+    for (const test of this.#checks) test();
   }
 
   #track(future: CompletionFuture): void {

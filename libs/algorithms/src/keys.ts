@@ -15,11 +15,18 @@ export interface Column {
   readonly move: Move;
 }
 
-export function columnOf(job: Job, elements: Vector): Column {
+export function cellsOf(job: Job, elements: Vector): Vector {
   const { elementType } = elements;
-  const from = elementType === 'f32' || elementType === 'f64' ? job.derived(elements.reinterpretAs('i32')) : elements;
-  const to = job.temporary(from.extent[0], from.elementType);
-  return { from, to, move: elementType === 'f64' ? moveTwoCells : moveCell };
+  return elementType === 'f32' || elementType === 'f64' ? job.derived(elements.reinterpretAs('i32')) : elements;
+}
+
+export function moveOf(type: ElementType): Move {
+  return type === 'f64' ? moveTwoCells : moveCell;
+}
+
+export function columnOf(job: Job, elements: Vector): Column {
+  const from = cellsOf(job, elements);
+  return { from, to: job.temporary(from.extent[0], from.elementType), move: moveOf(elements.elementType) };
 }
 
 export function swapped({ from, to, move }: Column): Column {
@@ -38,8 +45,8 @@ export function keyWordsOf(type: ElementType): [word: KeyWord, bits: number][] {
 }
 
 const WORDS: Partial<Record<ElementType, KeyWord>> = {
-  i8: (cells, i) => cells.get(i) ^ 0x80,
-  i16: (cells, i) => cells.get(i) ^ 0x8000,
+  i8: (cells, i) => cells.get(i) + 0x80,
+  i16: (cells, i) => cells.get(i) + 0x8000,
   i32: (cells, i) => cells.get(i) ^ (1 << 31),
   // Negative floats order backwards, which puts -0 before 0. Every NaN gets the same key, the largest.
   f32: (cells, i) => {

@@ -2,7 +2,7 @@
 import type { Readable, Writable } from '@tessamp/array';
 import { layoutOf } from '@tessamp/array/internal';
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { describeValue, elementTypeOf } from '@tessamp/lang/internal';
+import { describeValue, elementTypeOf, isElementType } from '@tessamp/lang/internal';
 
 /** What an algorithm reads, in row-major order: an array, a view, a typed array, or plain numbers, which are `f64`. */
 export type Source = Readable | TypedArray | readonly number[];
@@ -73,4 +73,16 @@ export function checkSameSize(a: Operand, b: Operand): void {
         'They must be equal: reshape one with `viewAs`.',
     );
   }
+}
+
+export function describeShape({ shape, length }: Operand): string {
+  return shape && shape.length > 1 ? `the extent ${describeValue(shape)}` : `${length} elements`;
+}
+
+/** For an algorithm that does arithmetic on the elements, or compares them. */
+export function numbers(operand: Operand): Operand {
+  if (isElementType(operand.type)) return operand;
+  throw new AmpError(
+    `Expected numbers as the elements of \`${operand.name}\`. Pass one of their fields, as in \`view.field('x')\`.`,
+  );
 }

@@ -14,15 +14,25 @@ export interface AlgorithmOptions {
   readonly accelerator?: Accelerator | AcceleratorView | undefined;
   /** Aborting it rejects the call with an `AbortError`. What the destination then holds is unspecified. */
   readonly signal?: AbortSignal | undefined;
+  /** With `'f64'`, every fraction that the algorithm computes is binary64. The default is `'f32'`. */
+  readonly reals?: 'f32' | 'f64' | undefined;
 }
 
 export function checkOptions(options: unknown, ...ownNames: string[]): void {
-  const names = ['accelerator', 'signal', ...ownNames];
+  const names = ['accelerator', 'signal', 'reals', ...ownNames];
   if (Object.prototype.toString.call(options) !== '[object Object]' || acceleratorViewOf(options)) {
     throw new AmpError(`Expected options such as \`{ accelerator }\` last, got ${describeValue(options)}.`);
   }
   const unknown = Object.keys(options as object).find((name) => !names.includes(name));
   if (unknown !== undefined) throw new AmpError(`There is no option \`${unknown}\`. There are: ${names.join(', ')}.`);
+  const { reals } = options as AlgorithmOptions;
+  if (reals !== undefined && reals !== 'f32' && reals !== 'f64')
+    throw new AmpError(`Expected 'f32' or 'f64' as \`reals\`, got ${describeValue(reals)}.`);
+}
+
+export function checkFlag(name: string, given: unknown): boolean {
+  if (given === undefined || typeof given === 'boolean') return !!given;
+  throw new AmpError(`Expected true or false as \`${name}\`, got ${describeValue(given)}.`);
 }
 
 export function checkNumber(name: string, given: unknown): void {

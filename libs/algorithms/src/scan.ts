@@ -1,86 +1,66 @@
 // Running totals: the total of each tile, a scan of those, and then each tile again, starting from what precedes it.
-import { AmpError, kernelFunction } from '@tessamp/lang';
+import { AmpError, type ElementType, f64, kernelFunction } from '@tessamp/lang';
+import { type Call, NOTHING_TO_DO } from './call.js';
 import {
   type AccumulationOptions,
-  type Arithmetic,
-  arithmeticOf,
+  analyse,
+  castOf,
   closed,
-  type Combine,
-  holds,
-  type Operation,
-  operationOf,
-} from './arithmetic.js';
-import { type Job, runJob, type Vector } from './job.js';
-import { checkSameSize, type Destination, destination, type Source, source } from './operands.js';
+  type Combination,
+  converted,
+  unchanged,
+} from './combination.js';
+import { type Operation, operationOf, type Reader, type Writer } from './functions.js';
+import type { Job } from './job.js';
+import { checkSameSize, type Destination, destination, numbers, type Source, source } from './operands.js';
 import { checkNumber, checkOptions } from './options.js';
-import { runLength, runTotal, type Sequence, sequenceOf, tilesOver, tileTotals, WIDTH } from './tree.js';
+import { runLength, runTotal, temporaryTotals, tilesOver, totalTiles, width } from './tree.js';
+import { tryOperation } from './trial.js';
 
-/** Takes the running total before and after an element. Without an initial value, the first `before` means nothing. */
-export type Sink = (position: number, before: number, after: number) => void;
+/** Takes the running totals on both sides of a value. At position 0, `before` means nothing. */
+export type Sink<V = number> = (position: number, after: V, before: V) => void;
 
-export function storeBefore(to: Vector): Sink {
-  return kernelFunction(() => [[to], (i: number, before: number) => to.set(i, before)]);
+/** The element types whose stores keep only low bits. */
+const WRAPPING: readonly ElementType[] = ['i8', 'u8', 'i16', 'u16', 'i32', 'u32'];
+
+export function storeAfter<V>(to: Writer<V>): Sink<V> {
+  return kernelFunction(() => [[to], (i: number, after: V) => to.set(i, after)]);
 }
 
-function storeAfter(to: Vector): Sink {
-  return kernelFunction(() => [[to], (i: number, _before: number, after: number) => to.set(i, after)]);
-}
-
-/** Queues a scan. `sink` may overwrite the element that it is told of, and no other. */
-export function scan(
-  job: Job,
-  sequence: Sequence,
-  sink: Sink,
-  op: Combine,
-  arithmetic: Arithmetic,
-  initial: number | undefined,
-): void {
-  const { type, cast } = arithmetic;
-  const domain = tilesOver(sequence);
-  const hasInitial = initial !== undefined;
-  const start = initial ?? 0;
-  // Element k covers the initial value and tiles 0 to k. A lone tile reads none.
-  const carries = domain[0] > WIDTH ? tileTotals(job, sequence, op, arithmetic) : job.temporary(1, type);
-  if (domain[0] > WIDTH) scan(job, sequenceOf(carries, arithmetic), storeAfter(carries), op, arithmetic, initial);
-
+/** Queues a scan. `sink` may overwrite the value that it is told of, and no other. */
+export function scan<V>(job: Job, values: Reader<V>, length: number, combination: Combination<V>, sink: Sink<V>): void {
+  const { op } = combination;
+  const domain = tilesOver(length);
+  const tiles = domain[0] / width();
+  // Element k covers tiles 0 to k. A lone tile reads none.
+  const carries = temporaryTotals(job, tiles, combination);
+  if (tiles > 1) {
+    totalTiles(job, values, length, op, carries);
+    scan(job, carries, tiles, combination, storeAfter(carries));
+  }
   job.launch(domain, () => [
-    [sequence, sink, op, type, cast, hasInitial, start, carries, runTotal, WIDTH, runLength],
+    [values, length, sink, op, carries, runTotal, runLength],
     (t) => {
-      const totals = t.tileStatic(type, 2, WIDTH);
-      const [item] = t.local;
-      const first = t.global[0] * runLength();
-      const present = Math.min(Math.ceil(sequence.length / runLength()) - t.tileOrigin[0], WIDTH);
-      if (item < present) totals.set(0, item, runTotal(sequence, first, op));
-      let row = 0;
-      for (let reach = 1; reach < WIDTH; reach <<= 1) {
-        t.barrier.waitWithTileStaticMemoryFence();
-        if (item < present) {
-          const own = totals.get(row, item);
-          totals.set(1 - row, item, item >= reach ? op(totals.get(row, item - reach), own) : own);
-        }
-        row = 1 - row;
-      }
-      t.barrier.waitWithTileStaticMemoryFence();
-      if (item >= present) return;
-
-      let total = t.tile[0] > 0 ? carries.get(t.tile[0] - 1) : cast(start);
-      const hasCarry = hasInitial || t.tile[0] > 0;
-      if (item > 0) total = hasCarry ? op(total, totals.get(row, item - 1)) : totals.get(row, item - 1);
-      const step = (i: number, after: number): void => {
-        sink(i, total, after);
+      const [[item], [tile]] = [t.local, t.tile];
+      const own = runTotal(values, length, t.global[0], op);
+      // The work-items past the end have read the last value, which another is about to overwrite.
+      t.barrier.waitWithGlobalMemoryFence();
+      let total = t.broadcast(t.inclusiveScan(own, op), Math.max(item - 1, 0));
+      if (tile > 0) total = item > 0 ? op(carries.get(tile - 1), total) : carries.get(tile - 1);
+      const step = (i: number, after: V): void => {
+        sink(i, after, total);
         total = after;
       };
-      const { length, at } = sequence;
-      const hasTotal = hasCarry || item > 0;
+      const first = t.global[0] * runLength();
       if (first + runLength() > length) {
-        for (let i = first; i < length; i++) step(i, hasTotal || i > first ? op(total, at(i)) : at(i));
+        for (let i = first; i < length; i++) step(i, i > 0 ? op(total, values.get(i)) : values.get(i));
         return;
       }
       for (let k = 0; k < runLength(); k += 4) {
         // Neighbours that are read before any is written can be read together.
         const i = first + k;
-        const [a, b, c, d] = [at(i), at(i + 1), at(i + 2), at(i + 3)];
-        step(i, k > 0 || hasTotal ? op(total, a) : a);
+        const [a, b, c, d] = [values.get(i), values.get(i + 1), values.get(i + 2), values.get(i + 3)];
+        step(i, i > 0 ? op(total, a) : a);
         step(i + 1, op(total, b));
         step(i + 2, op(total, c));
         step(i + 3, op(total, d));
@@ -89,52 +69,69 @@ export function scan(
   ]);
 }
 
-/** Sets each element of `dest` to the combination of those of `src` up to and including it. The two may be the same. */
-export async function inclusiveScan(
+/** What the analysis must know of a destination: `f64` asks for binary64, and an integer may need only low bits. */
+export function storing(type: ElementType): { finish: (total: number) => number; wraps: boolean } {
+  return { finish: type === 'f64' ? f64 : unchanged, wraps: WRAPPING.includes(type) };
+}
+
+export function inclusiveScan(
   src: Source,
   dest: Destination,
   op: Operation,
   options: AccumulationOptions = {},
-): Promise<void> {
-  await scanInto(src, dest, op, undefined, options);
+): Call<void> {
+  return scanInto(src, dest, op, undefined, options);
 }
 
-/** Sets each element of `dest` to the combination of `initial` and those of `src` before it. The two may be the same. */
-export async function exclusiveScan(
+export function exclusiveScan(
   src: Source,
   dest: Destination,
   op: Operation,
   initial: number = 0,
   options: AccumulationOptions = {},
-): Promise<void> {
+): Call<void> {
   checkNumber('initial', initial);
-  await scanInto(src, dest, op, initial, options);
+  return scanInto(src, dest, op, initial, options);
 }
 
-async function scanInto(
+function scanInto(
   src: Source,
   dest: Destination,
-  op: Operation,
+  given: Operation,
   initial: number | undefined,
   options: AccumulationOptions,
-): Promise<void> {
-  const [from, to] = [source('src', src), destination('dest', dest)];
+): Call<void> {
+  const [from, to] = [numbers(source('src', src)), numbers(destination('dest', dest))];
   checkSameSize(from, to);
-  const operation = operationOf(op);
+  const operation = operationOf(given);
   checkOptions(options, 'type');
-  // Sums have the same bits in either, but in `u32` a negative element would compare as a large one.
-  const losesSign = to.type === 'u32' && from.type.startsWith('i');
-  const arithmetic = arithmeticOf(losesSign ? [from] : [from, to], options.type);
-  if (initial !== undefined && !holds(arithmetic, initial)) {
+  const cast = castOf(options.type);
+  const start = cast?.(initial ?? 0) ?? initial ?? 0;
+  if ((options.type === 'i32' || options.type === 'u32') && start !== (initial ?? 0)) {
     throw new AmpError(
-      `The scan computes in '${arithmetic.type}', which cannot hold the \`initial\` value ${initial}. ` +
-        "Pass one that it can, or the option `{ type: 'f64' }`.",
+      `The type '${options.type}' cannot hold the \`initial\` value ${initial}. Leave the option \`type\` out.`,
     );
   }
-  if (to.length === 0) return;
-  await runJob([from, to], options, (job) => {
-    const sequence = sequenceOf(job.input(from, true), arithmetic);
-    const sink = (initial === undefined ? storeAfter : storeBefore)(job.output(to));
-    scan(job, sequence, sink, closed(operation, arithmetic), arithmetic, initial);
-  });
+  if (to.length === 0) return NOTHING_TO_DO;
+  return {
+    operands: [from, to],
+    options,
+    queue(job) {
+      const elements = job.input(from, true);
+      const [values, op] = [converted(elements, cast), closed(operation, cast)];
+      const { finish: stored, wraps } = storing(to.type);
+      const finish =
+        initial === undefined
+          ? stored
+          : kernelFunction(() => [[stored, op, start], (total: number) => stored(op(start, total))]);
+      const analysis = analyse({ values, length: to.length, op, example: 0, finish, wraps, reals: job.reals });
+      tryOperation(job, { analysis, operand: from, elements, initial });
+      const output = job.output(to);
+      const storeBefore = kernelFunction(() => [
+        [output, op, start],
+        (i: number, _after: number, before: number) => output.set(i, i > 0 ? op(start, before) : start),
+      ]);
+      scan(job, values, to.length, analysis, initial === undefined ? storeAfter(output) : storeBefore);
+    },
+  };
 }

@@ -1,76 +1,112 @@
-// The tree that reductions and scans share. Each node joins two neighbours, so an operation need not commute
-// and needs no identity. The shape depends on the length alone, so the result is the same on any number of threads.
-import type { Readable } from '@tessamp/array';
+// The trees of reductions. Their shape depends on the length and the operation alone, so a result is the same on any
+// number of threads. No tree needs an identity: every work-item that counts has at least one value.
 import { extent, type TiledExtent } from '@tessamp/extent';
-import { type ElementType, kernelFunction } from '@tessamp/lang';
-import type { Arithmetic, Combine } from './arithmetic.js';
-import type { Job, Vector } from './job.js';
+import { kernelFunction } from '@tessamp/lang';
+import type { Combination } from './combination.js';
+import type { Combine, Reader, Writer } from './functions.js';
+import type { Job } from './job.js';
+import { joinColumns, temporaryColumns, type Totals } from './totals.js';
 
-/** Numbers that kernels compute on demand. `at` gives the type of the arithmetic that they are used with. */
-export interface Sequence {
-  readonly length: number;
-  readonly at: (position: number) => number;
+/** The work-items of a tile. Unlike a captured number, a function's result is known when a kernel is compiled. */
+export function width(): number {
+  return 64;
 }
 
-/** The work-items of a tile. */
-export const WIDTH = 64;
-
-/** The adjacent elements that a work-item takes. Unlike a captured number, this is known when a kernel is compiled. */
+/** The adjacent values that a work-item takes, where their order matters. */
 export function runLength(): number {
   return 32;
 }
 
-export function sequenceOf(values: Readable<ElementType, 1>, { cast }: Arithmetic): Sequence {
-  return { length: values.extent[0], at: kernelFunction(() => [[values, cast], (i: number) => cast(values.get(i))]) };
+/** The values that a tile takes, where it does not. */
+function blockLength(): number {
+  return 16384;
 }
 
-export function tilesOver({ length }: Sequence): TiledExtent<1> {
-  return extent(Math.ceil(length / runLength()))
-    .tile(WIDTH)
-    .pad();
+export function tilesOver(length: number): TiledExtent<1> {
+  return extent(Math.ceil(length / (runLength() * width())) * width()).tile(width());
 }
 
-/** Combines the run that starts at `first`, which must exist. */
-export const runTotal: (sequence: Sequence, first: number, op: Combine) => number = /*#__PURE__*/ kernelFunction(() => [
-  [runLength],
-  ({ length, at }: Sequence, first: number, op: Combine): number => {
-    let total = at(first);
-    if (first + runLength() > length) {
-      for (let i = first + 1; i < length; i++) total = op(total, at(i));
-      return total;
-    }
-    // Written out, these steps do not wait for one another. More of them would only take longer to compile.
-    const four = (i: number): number => op(op(at(i), at(i + 1)), op(at(i + 2), at(i + 3)));
-    for (let k = 0; k < runLength(); k += 8) {
-      const eight = op(four(first + k), four(first + k + 4));
-      total = k > 0 ? op(total, eight) : eight;
-    }
-    return total;
-  },
-]);
+export function temporaryTotals<V>(job: Job, length: number, { types, example }: Combination<V>): Totals<V> {
+  return joinColumns(temporaryColumns(job, length, types), example);
+}
 
-/** Queues the combination of each tile's elements. */
-export function tileTotals(job: Job, sequence: Sequence, op: Combine, { type }: Arithmetic): Vector {
-  const domain = tilesOver(sequence);
-  const totals = job.temporary(domain[0] / WIDTH, type);
-  job.launch(domain, () => [
-    [sequence, op, type, totals, runTotal, WIDTH, runLength],
-    (t) => {
-      // The children of node k are 2k and 2k + 1. On each level, the first `present` nodes cover some element.
-      const nodes = t.tileStatic(type, 2 * WIDTH);
-      const [item] = t.local;
-      const first = t.global[0] * runLength();
-      if (first < sequence.length) nodes.set(WIDTH + item, runTotal(sequence, first, op));
-      let present = Math.min(Math.ceil(sequence.length / runLength()) - t.tileOrigin[0], WIDTH);
-      for (let level = WIDTH >> 1; level > 0; level >>= 1) {
-        t.barrier.waitWithTileStaticMemoryFence();
-        const node = level + item;
-        if (item < present >> 1) nodes.set(node, op(nodes.get(2 * node), nodes.get(2 * node + 1)));
-        else if (item < (present + 1) >> 1) nodes.set(node, nodes.get(2 * node));
-        present = (present + 1) >> 1;
+/** Queues the combination of all the values, which `result` gets at position 0. */
+export function reduceInto<V>(
+  job: Job,
+  values: Reader<V>,
+  length: number,
+  combination: Combination<V>,
+  result: Writer<V>,
+): void {
+  const isStrided = combination.commutes && length >= width();
+  // The last block takes the few values that would not give each work-item of another tile one.
+  const tiles = isStrided ? Math.ceil((length - width() + 1) / blockLength()) : tilesOver(length)[0] / width();
+  const totals = tiles > 1 ? temporaryTotals(job, tiles, combination) : undefined;
+  if (isStrided) totalBlocks(job, values, length, tiles, combination.op, totals ?? result);
+  else totalTiles(job, values, length, combination.op, totals ?? result);
+  if (totals) reduceInto(job, totals, tiles, combination, result);
+}
+
+/** Combines a work-item's run. One that is past the end repeats the last value, which no earlier total sees. */
+export const runTotal: <V>(values: Reader<V>, length: number, item: number, op: Combine<V>) => V =
+  /*#__PURE__*/ kernelFunction(() => [
+    [runLength],
+    <V>(values: Reader<V>, length: number, item: number, op: Combine<V>): V => {
+      const first = item * runLength();
+      const at = (k: number): V => values.get(first + k);
+      if (first + runLength() > length) {
+        let total = values.get(Math.min(first, length - 1));
+        for (let k = 1; k < runLength() && first + k < length; k++) total = op(total, at(k));
+        return total;
       }
-      if (item === 0) totals.set(t.tile, nodes.get(1));
+      // Written out, these steps do not wait for one another. More of them would only take longer to compile.
+      const four = (k: number): V => op(op(at(k), at(k + 1)), op(at(k + 2), at(k + 3)));
+      let total = at(0);
+      for (let k = 0; k < runLength(); k += 8) {
+        const eight = op(four(k), four(k + 4));
+        total = k > 0 ? op(total, eight) : eight;
+      }
+      return total;
+    },
+  ]) as never;
+
+/** Queues the combination of each tile's values, in order. */
+export function totalTiles<V>(job: Job, values: Reader<V>, length: number, op: Combine<V>, totals: Writer<V>): void {
+  const lastRun = Math.ceil(length / runLength()) - 1;
+  job.launch(tilesOver(length), () => [
+    [values, length, op, totals, lastRun, runTotal, width],
+    (t) => {
+      const total = t.inclusiveScan(runTotal(values, length, t.global[0], op), op);
+      if (t.local[0] === Math.min(lastRun - t.tileOrigin[0], width() - 1)) totals.set(t.tile[0], total);
     },
   ]);
-  return totals;
+}
+
+/** Neighbouring work-items read neighbouring values, which suits both vectors and a GPU's memory. */
+function totalBlocks<V>(
+  job: Job,
+  values: Reader<V>,
+  length: number,
+  tiles: number,
+  op: Combine<V>,
+  totals: Writer<V>,
+): void {
+  job.launch(extent(tiles * width()).tile(width()), () => [
+    [values, length, op, totals, width, blockLength],
+    (t) => {
+      const [start, [item]] = [t.tile[0] * blockLength(), t.local];
+      const left = length - start;
+      const count = left < blockLength() + width() ? left : blockLength();
+      const at = (k: number): V => values.get(start + k + item);
+      let total = at(0);
+      let k = width();
+      for (; k + 4 * width() <= count; k += 4 * width()) {
+        total = op(total, op(op(at(k), at(k + width())), op(at(k + 2 * width()), at(k + 3 * width()))));
+      }
+      for (; k + width() <= count; k += width()) total = op(total, at(k));
+      if (item < count - k) total = op(total, at(k));
+      total = t.reduce(total, op);
+      if (item === 0) totals.set(t.tile[0], total);
+    },
+  ]);
 }

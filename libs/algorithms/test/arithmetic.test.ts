@@ -2,7 +2,7 @@
 import { f64, fastMath, kernelFunction, openAccelerator } from 'tessamp';
 import { expect, test } from 'vitest';
 import { compact, exclusiveScan, fill, histogram, inclusiveScan, map, matmul, reduce } from '../src/index.js';
-import { add, compose, elements, expectElements, scanned } from './support.js';
+import { add, compose, elements, expectElements, scanned, stored } from './support.js';
 
 // It compiles fastest, and would report a race.
 const accelerator = await openAccelerator('reference');
@@ -26,21 +26,48 @@ test('an operation may be bare, listed, a kernel function or a library function'
   expect(await reduce(src, Math.max, -Infinity, { accelerator })).toBe(9);
 });
 
-test('an initial value that the integers cannot hold keeps its meaning, or is refused', async () => {
-  const src = Int32Array.of(5, 3, 8);
-  expect(await reduce(src, Math.min, Infinity, { accelerator })).toBe(3);
-  expect(await reduce(src, add, 0.5, { accelerator })).toBe(16.5);
+test('an initial value keeps its meaning among whole numbers', async () => {
+  const src = Int32Array.of(2 ** 31 - 1, 2 ** 30 + 1, 2 ** 30 + 3);
+  expect(await reduce(src, Math.min, Infinity, { accelerator })).toBe(2 ** 30 + 1);
+  expect(await reduce(src, Math.min, Infinity, { accelerator, type: 'i32' })).toBe(2 ** 30 + 1);
+  expect(await reduce(Uint8Array.of(5, 3, 8), add, 0.1, { accelerator })).toBe(16.1);
   expect(await reduce(new Int32Array(0), Math.min, Infinity)).toBe(Infinity);
-  await expect(exclusiveScan(src, src, Math.min, Infinity)).rejects.toThrow(/cannot hold the `initial` value Infinity/);
+  const dest = new Float64Array(3);
+  await exclusiveScan(src, dest, Math.min, Infinity, { accelerator });
+  expectElements(dest, [Infinity, 2 ** 31 - 1, 2 ** 30 + 1]);
+  await expect(exclusiveScan(src, src, Math.min, Infinity, { type: 'i32' })).rejects.toThrow(
+    /cannot hold the `initial`/,
+  );
 });
 
-test('integers wrap at 32 bits, unless the type is wider', async () => {
-  const src = new Uint32Array(5).fill(4e9);
-  expect(await reduce(src, add, 0)).toBe(2e10 % 2 ** 32);
-  expect(await reduce(src, add, 0, { accelerator, type: 'f64' })).toBe(2e10);
-  const sums = new Float64Array(5);
-  await inclusiveScan(src, sums, add, { accelerator });
-  expectElements(sums, [4e9, 8e9, 12e9, 16e9, 2e10]);
+test('whole totals are exact, and wrap only where the option or the destination says so', async () => {
+  expect(await reduce(new Int16Array(10_000_000).fill(500), add, 0)).toBe(5e9);
+  const src = new Uint32Array(2100).fill(4e9);
+  expect(await reduce(src, add, 0, { accelerator })).toBe(8.4e12);
+  expect(await reduce(src, add, 0, { accelerator, type: 'u32' })).toBe(8.4e12 % 2 ** 32);
+  for (const type of ['u8c', 'i32', 'f32', 'f64']) {
+    const dest = elements(type, src.length);
+    await inclusiveScan(src, dest, add, { accelerator });
+    expectElements(dest, stored(type, scanned(src, add)));
+  }
+  const factors = elements('u8', 18, (_, i) => i + 1);
+  expect(await reduce(factors, (a, b) => a * b, 1, { accelerator })).toBe(6402373705728000);
+  const [odd, products] = [elements('u32', 2100, (bits) => bits | 1), new Int32Array(2100)];
+  await inclusiveScan(odd, products, (a, b) => a * b, { accelerator });
+  expectElements(products, stored('i32', scanned(odd, Math.imul)));
+  const c = new Float64Array(1);
+  await matmul(Int32Array.of(2 ** 26 + 1, 3), Int32Array.of(2 ** 26 + 1, 5), c, { accelerator });
+  expect(c[0]).toBe((2 ** 26 + 1) ** 2 + 15);
+});
+
+test('fractions of whole numbers are not truncated, and `reals` widens those of binary32', async () => {
+  expect(await reduce(new Uint8Array(1000).fill(1), Math.hypot, 0, { accelerator })).toBeCloseTo(Math.sqrt(1000), 5);
+  const [src, dest] = [Float32Array.of(2 ** 24, 1, 1, 1), new Float64Array(4)];
+  expect(await reduce(src, add, 0, { accelerator, reals: 'f64' })).toBe(2 ** 24 + 3);
+  await inclusiveScan(src, dest, add, { accelerator });
+  expectElements(dest, scanned(src, add));
+  await map(src, src, (x) => x + 0.25 - x, { accelerator, reals: 'f64' });
+  expectElements(src, [0.25, 0.25, 0.25, 0.25]);
 });
 
 test('a scan of signed elements compares them as signed, whatever it writes', async () => {

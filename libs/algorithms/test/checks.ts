@@ -2,7 +2,18 @@
 import type { ElementType } from '@tessamp/lang';
 import { expect } from 'vitest';
 import * as algorithms from '../src/index.js';
-import { add, anything, compose, elements, expectElements, scanned, small, stored } from './support.js';
+import {
+  add,
+  anything,
+  compose,
+  elements,
+  expectElements,
+  fourier,
+  relativeError,
+  scanned,
+  small,
+  stored,
+} from './support.js';
 
 export type Check = (type: ElementType, length: number, options: algorithms.AlgorithmOptions) => Promise<void>;
 
@@ -14,6 +25,15 @@ function sides(length: number): [number, number] {
 
 /** Odd multipliers, so that no element hides those before it. */
 const affineMaps = (length: number) => elements('i32', length, (bits) => bits | 0x10000);
+
+/** Elements with many ties, and the place of each in the order of a typed array's `sort`. */
+function ranked(type: ElementType, length: number, distinct = 40) {
+  const pool = anything(type, distinct).sort();
+  const places = elements('i32', length, (bits) => bits % distinct);
+  const firsts = [0];
+  for (let k = 1; k < distinct; k++) firsts.push(Object.is(pool[k], pool[k - 1]) ? firsts[k - 1]! : k);
+  return [elements(type, length, (_, i) => pool[places[i]!]!), Array.from(places, (place) => firsts[place]!)] as const;
+}
 
 export const CHECKS = {
   async map(type, length, options) {
@@ -85,15 +105,101 @@ export const CHECKS = {
   },
 
   async sortByKey(type, length, options) {
-    const pool = anything(type, 40);
-    const keys = elements(type, length, (bits) => pool[bits % 40]!);
+    const [keys, ranks] = ranked(type, length);
     const values = elements('u32', length, (_, i) => i);
-    const ordered = [...pool.toSorted()];
-    const ranks = Array.from(keys, (key) => ordered.findIndex((other) => Object.is(other, key)));
     const [sortedKeys, sortedValues] = [keys.toSorted(), [...values].sort((a, b) => ranks[a]! - ranks[b]!)];
     await algorithms.sortByKey(keys, values, options);
     expectElements(keys, sortedKeys);
     expectElements(values, sortedValues);
+  },
+
+  async totals(type, length, options) {
+    const [a, b] = [small(type, length), small(type, length + 1).subarray(1)];
+    expect(await algorithms.sum(a, options)).toBe([...a].reduce(add, 0));
+    expect(await algorithms.dot(a, b, options)).toBe([...a].reduce((all, x, i) => all + x * b[i]!, 0));
+  },
+
+  async positions(type, length, options) {
+    const src = elements(type, length, (bits) => (bits % 251) - (type.startsWith('u') ? 0 : 125));
+    const sorted = src.toSorted();
+    expect(await algorithms.argMin(src, options)).toBe(src.indexOf(sorted[0]!));
+    expect(await algorithms.argMax(src, options)).toBe(src.indexOf(sorted.at(-1)!));
+    if (!type.startsWith('f') || length < 3) return;
+    src[length - 1] = src[length >> 1] = NaN;
+    expect(await algorithms.argMin(src, options)).toBe(length >> 1);
+  },
+
+  async transformReduce(type, length, options) {
+    const src = small(type, length);
+    const f = (x: number, i: number) => ({ squares: x * x, span: [i, i], isPositive: x > 0 });
+    const op = (a, b) => ({
+      squares: a.squares + b.squares,
+      span: [a.span[0], b.span[1]],
+      isPositive: a.isPositive && b.isPositive,
+    });
+    const initial = { squares: 1, span: [-1, -1], isPositive: true };
+    expect(await algorithms.transformReduce(src, f, op, initial, options)).toEqual([...src].map(f).reduce(op, initial));
+  },
+
+  async runs(type, length, options) {
+    const [keys, values] = [
+      elements(type, length, (bits, i) => (i < 2070 && i > 1000 ? 1 : bits % 3)),
+      affineMaps(length),
+    ];
+    const [runKeys, totals]: number[][] = [[], []];
+    keys.forEach((key, i) => {
+      if (key === keys[i - 1]) totals.push(compose(totals.pop()!, values[i]!));
+      else [runKeys[runKeys.length], totals[totals.length]] = [key, values[i]!];
+    });
+    const [destKeys, destValues] = [elements(type, runKeys.length), new Int32Array(runKeys.length)];
+    expect(await algorithms.reduceByKey(keys, values, destKeys, destValues, compose, options)).toBe(runKeys.length);
+    expectElements(destKeys, runKeys);
+    expectElements(destValues, totals);
+    expect(await algorithms.unique(keys, keys, options)).toBe(runKeys.length);
+    expectElements(keys.subarray(0, runKeys.length), runKeys);
+  },
+
+  async weights(type, length, options) {
+    const [src, weights] = [elements('i16', length, (bits) => (bits % 12) - 1), small(type, length)];
+    const [bins, expected] = [new Float32Array(10).fill(9), new Float32Array(10)];
+    src.forEach((bin, i) => (expected[bin] += weights[i]!));
+    await algorithms.histogram(src, bins, { ...options, weights });
+    expectElements(bins, expected);
+  },
+
+  async argSort(type, length, options) {
+    const [src, ranks] = ranked(type, length);
+    const dest = new Int32Array(length);
+    await algorithms.argSort(src, dest, options);
+    expectElements(
+      dest,
+      [...ranks.keys()].sort((a, b) => ranks[a]! - ranks[b]!),
+    );
+  },
+
+  async topK(type, length, options) {
+    const [src, ranks] = ranked(type, length, 3000);
+    for (const [k, smallest] of [
+      [3, false],
+      [4, true],
+      [length + 1, false],
+    ] as const) {
+      const expected = [...ranks.keys()].sort((a, b) => (ranks[a]! - ranks[b]!) * (smallest ? 1 : -1)).slice(0, k);
+      const { values, indices } = await algorithms.topK(src, k, { ...options, smallest });
+      expectElements(indices, expected);
+      expectElements(
+        values,
+        expected.map((i) => src[i]!),
+      );
+    }
+  },
+
+  async fft(type, length, options) {
+    // Long data takes the passes of 8 and 4, and short data those of Bluestein's method.
+    const data = small(type, 2 * (length > 2000 ? 128 : Math.min(length, 7)));
+    const expected = fourier(data);
+    await algorithms.fft(data, options);
+    expect(relativeError(data, expected)).toBeLessThan(type === 'f32' ? 1e-6 : 1e-14);
   },
 
   async transpose(type, length, options) {

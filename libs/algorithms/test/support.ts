@@ -75,3 +75,22 @@ export function scanned(data: Iterable<number>, op: typeof add, initial?: number
 export function stored(type: ElementType, values: ArrayLike<number>) {
   return elements(type, values.length, (_, i) => values[i]!);
 }
+
+/** The discrete Fourier transform of interleaved complex numbers, by its definition. */
+export function fourier(data: ArrayLike<number>): number[] {
+  const n = data.length / 2;
+  return Array.from({ length: n }).flatMap((_, k) => {
+    let [re, im] = [0, 0];
+    for (let j = 0; j < n; j++) {
+      const angle = (-2 * Math.PI * ((j * k) % n)) / n;
+      re += data[2 * j]! * Math.cos(angle) - data[2 * j + 1]! * Math.sin(angle);
+      im += data[2 * j]! * Math.sin(angle) + data[2 * j + 1]! * Math.cos(angle);
+    }
+    return [re, im];
+  });
+}
+
+/** In the Euclidean norm. */
+export function relativeError(actual: ArrayLike<number>, expected: readonly number[]): number {
+  return Math.hypot(...expected.map((x, i) => actual[i]! - x)) / (Math.hypot(...expected) || 1);
+}
