@@ -1,4 +1,5 @@
 // What differs between gpu.js's modes, as far as generated code cares.
+import type { Features } from '@tessamp/ir';
 
 /** The gpu.js modes that can run kernels, best first. */
 export const MODES = ['webgl2', 'webgl', 'headlessgl', 'webasm', 'cpu'] as const;
@@ -15,3 +16,13 @@ export interface Dialect {
   /** Array arguments to one kernel. */
   readonly maxArrays: number;
 }
+
+/** By the time that code is printed, only its labels are left to remove. Its `f64` is a mark, or plain bits. */
+export const PRINTED_FEATURES: Required<Features> = {
+  binary64: true,
+  calls: true,
+  boundsChecks: true,
+  bitOps: [],
+  fastArrays: true,
+  labels: false,
+};

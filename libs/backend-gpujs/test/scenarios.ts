@@ -427,7 +427,7 @@ export const SCENARIOS = {
   },
 };
 
-/** These have binary64 routines inside a loop, which in WebGL 1's floats takes SwiftShader minutes to compile. */
+/** These have binary64 routines inside a loop, which in WebGL 1 takes SwiftShader up to a minute to compile. */
 export const SHARED_ROUTINE_SCENARIOS = {
   'binary64 operations that share their routines keep their bits'(on, seed) {
     const cases = DOUBLE_OPERATIONS.map((operation, k) => `if (k === ${k}) return ${operation};`).join(' ');

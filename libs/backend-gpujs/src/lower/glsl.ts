@@ -1,21 +1,10 @@
 // Prints the software binary64 routines as GLSL, for WebGL 2. They then use its 32-bit integers and its arrays, which
 // takes a tenth of the code that floats do. Every integer is a `uint`, and an `f64` is its two words, the low one first.
 import { buffersOf, Builder, isFloat, isInteger, legalize, valueType, variablesOf } from '@tessamp/ir';
-import type {
-  Body,
-  Features,
-  IntegerOp,
-  IrFunction,
-  Load,
-  LocalBuffer,
-  Operation,
-  ScalarType,
-  Store,
-  Value,
-} from '@tessamp/ir';
+import type { Body, IntegerOp, IrFunction, Load, LocalBuffer, Operation, ScalarType, Store, Value } from '@tessamp/ir';
 import { asStored, isSoftFloat, namer, Rewriter, unexpected } from '@tessamp/ir/internal';
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
-import type { Dialect } from '../dialect.js';
+import { type Dialect, PRINTED_FEATURES } from '../dialect.js';
 import { floatOperation } from './floats.js';
 
 /** The body of a GLSL function, whose parameters `x0`, `x1`, … and whose results are floats in the form of cells.ts. */
@@ -47,14 +36,6 @@ uint wrapped(float x) {
 }
 `;
 
-const FEATURES: Required<Features> = {
-  binary64: true,
-  calls: true,
-  boundsChecks: true,
-  bitOps: [],
-  fastArrays: true,
-  labels: false,
-};
 const TYPES: Readonly<Record<ScalarType, string>> = {
   bool: 'bool',
   i32: 'uint',
@@ -84,7 +65,7 @@ export function printGlsl(fn: IrFunction, dialect: Dialect, tableOf: TableOf): G
     if (!isOnFloats || line.op === 'convert' || line.op === 'bitcast') return undefined;
     return floatOperation(b, line.op, [...line.args], dialect);
   }).function(fn);
-  const { body } = legalize(spelled, FEATURES);
+  const { body } = legalize(spelled, PRINTED_FEATURES);
   const [name, sources, lines] = [namer('n'), new Set<number>(), [] as string[]];
   const text = (value: Value): string => (value.kind === 'temp' ? name(value) : literal(value.type, value.value));
   const define = (result: Value, value: string): void =>

@@ -16,7 +16,6 @@ import {
 import type {
   Body,
   Call,
-  Features,
   Instruction,
   IntegerOp,
   Intrinsic,
@@ -27,7 +26,7 @@ import type {
   Variable,
 } from '@tessamp/ir';
 import { cloneBody, countInstructions, namer, removeDeadCode, unexpected, variablesSetIn } from '@tessamp/ir/internal';
-import type { Dialect } from '../dialect.js';
+import { type Dialect, PRINTED_FEATURES } from '../dialect.js';
 import { GLSL_HELPERS, type GlslFunction, hasGlsl, RESULTS } from './glsl.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
 import { isIntrinsic, threadPosition, threadResult } from './primitives.js';
@@ -57,15 +56,6 @@ interface Unit {
 
 // prettier-ignore
 const INFIX = { add: '+', sub: '-', mul: '*', div: '/', eq: '===', ne: '!==', lt: '<', le: '<=', and: '&&', or: '||' };
-/** Float code has no checks or arrays left, and its `f64` is only a mark. */
-const FEATURES: Required<Features> = {
-  binary64: true,
-  calls: true,
-  boundsChecks: true,
-  bitOps: [],
-  fastArrays: true,
-  labels: false,
-};
 /** gpu.js takes time quadratic in a function's names, and also in the depth of an expression. */
 const MAX_INLINE_LENGTH = 160;
 const MAX_COPIES = 4;
@@ -79,7 +69,7 @@ export function printPass(body: Body, dialect: Dialect): Pass {
   const flat = inlineCalls(simple, (callee) => !isPrintable(callee) && !hasGlsl(callee));
   unit.arrays.push(...new Set(functionsOf(flat).flatMap((fn) => (hasGlsl(fn) ? fn.glsl.sources : []))));
   const tuned = dialect.mode === 'webasm' ? maskIfEndsEarly(unroll(flat)) : flat;
-  const code = new Printer(unit).function(legalize({ body: tuned }, FEATURES).body);
+  const code = new Printer(unit).function(legalize({ body: tuned }, PRINTED_FEATURES).body);
   const { arrays, packed } = unit;
   const scalars = [...unit.scalars];
   const names = [
