@@ -106,6 +106,8 @@ function wholeRemainder(
     y.node.value <= 2 ** 64 &&
     Number.isInteger(Math.log2(y.node.value)) &&
     2 ** Math.log2(y.node.value) === y.node.value;
+  // In software, the library's remainder is no longer than a division alone.
+  if (dividend.type === 'f64' && l.avoidsDoubles) return byLibrary();
   if (isPowerOfTwo) return byDivision();
   if (dividend.type === 'f32' || (top.may | bottom.may) & FRACTION) return byLibrary();
   // Below 2^53, the quotient of two integers never rounds up to an integer.
@@ -116,7 +118,6 @@ function wholeRemainder(
       : []),
   ];
   if (tests.length === 0) return byDivision();
-  if (l.avoidsDoubles) return byLibrary();
   const result = { type: dividend.type };
   b.set(result, byDivision());
   b.if(
