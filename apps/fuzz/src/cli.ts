@@ -4,6 +4,7 @@ import { ArbitraryKernels } from './arbitrary.js';
 import { Bigints } from './bigints/campaign.js';
 import { Campaign, type Report, type Suite, type Tally } from './campaign.js';
 import { type Target, TARGETS } from './targets.js';
+import { VectorsAndStructs } from './values/campaign.js';
 import { packs, WholeNumbers } from './whole/campaign.js';
 import { GROUP_SIZE } from './whole/setting.js';
 
@@ -110,6 +111,11 @@ await new Command('fuzz')
     )
       .option('--pack <programs>', 'how many programs share a kernel', wholeNumber(1, GROUP_SIZE), 4)
       .option('--minified <targets...>', 'which of the targets also run minified copies (default: all)'),
+  )
+  .addCommand(
+    command('values', 'vectors and structs, against a model of them', ['reference', ...CPU], (on) =>
+      oneByOne(new VectorsAndStructs(on)),
+    ),
   )
   .addCommand(
     command(

@@ -21,7 +21,12 @@ export function describeError(error: Error): Difference {
 
 const show = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
 
-export function compare(expected: Outcome, actual: Outcome, isApproximate: boolean): Difference | undefined {
+export function compare(
+  expected: Outcome,
+  actual: Outcome,
+  isApproximate: boolean,
+  oracle: string = 'on reference',
+): Difference | undefined {
   if (actual instanceof Error)
     return isOutOfRange(expected) && isOutOfRange(actual) ? undefined : describeError(actual);
   if (expected instanceof Error) return { kind: 'no error', detail: `Expected ${expected.message}` };
@@ -35,7 +40,7 @@ export function compare(expected: Outcome, actual: Outcome, isApproximate: boole
       return !(isRounded && Math.abs(value - other) <= TOLERANCE * Math.max(Math.abs(value), 1));
     });
     if (at < 0) continue;
-    const detail = `Element ${at} of array ${array} is ${show(others[at]!)}, and ${show(values[at]!)} on reference.`;
+    const detail = `Element ${at} of array ${array} is ${show(others[at]!)}, and ${show(values[at]!)} ${oracle}.`;
     return { kind: 'value', detail };
   }
   return undefined;

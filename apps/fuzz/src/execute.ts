@@ -6,6 +6,7 @@ import { edgeValues } from './generate/literals.js';
 import type { Program } from './generate/program.js';
 import { typeOf } from './generate/scope.js';
 
+type Model = Readonly<Record<string, unknown>>;
 type Kernel = () => readonly [unknown[], (at: unknown) => void];
 
 export interface Launch {
@@ -38,7 +39,12 @@ function dataOf(element: ElementType, seed: number, length: number, dyadic: bool
   return data;
 }
 
-export async function execute(program: Program, run: (launch: Launch) => void | PromiseLike<void>): Promise<Outcome> {
+/** `model` takes the place of some of the library. */
+export async function execute(
+  program: Program,
+  run: (launch: Launch) => void | PromiseLike<void>,
+  model: Model = {},
+): Promise<Outcome> {
   const views: ArrayView[] = [];
   try {
     const make = new Function(`'use strict'; return ${program.source}`)() as (library: object) => Launch;
@@ -56,7 +62,7 @@ export async function execute(program: Program, run: (launch: Launch) => void | 
         views.push(tessamp.arrayView(typed(element, values)));
         return views.at(-1)!;
       };
-      const made = make({ ...tessamp, filled, table, given, typed, launch });
+      const made = make({ ...tessamp, ...model, filled, table, given, typed, launch });
       rounded.add(made.rounded);
       await run(made);
     }
@@ -82,13 +88,13 @@ function withYields(source: string): string {
     .replace(/phase\d+\(\);/g, 'yield* $&');
 }
 
-function runTile(body: (at: unknown) => unknown, tile: Index, tileExtent: Extent): void {
+function runTile(body: (at: unknown) => unknown, tile: Index, tileExtent: Extent, model: Model): void {
+  const { arrayView } = { ...tessamp, ...model } as typeof tessamp;
   const tileOrigin = tessamp.index(...tile.map((count, d) => count * tileExtent[d]!));
   const memories: ArrayView[] = [];
   const items = [...tileExtent.indices()].map((local) => {
     let declared = 0;
-    const tileStatic = (element: ElementType): ArrayView =>
-      (memories[declared++] ??= tessamp.arrayView(tileExtent, new ELEMENT_ARRAYS[element](tileExtent.size)));
+    const tileStatic = (element: ElementType): ArrayView => (memories[declared++] ??= arrayView(tileExtent, element));
     const at = new tessamp.TiledIndex(tileOrigin.add(local), local, tile, tileOrigin, undefined!, tileExtent);
     return body(
       Object.create(at, { tileStatic: { value: tileStatic }, tileExtent: { value: tileExtent } }),
@@ -99,15 +105,19 @@ function runTile(body: (at: unknown) => unknown, tile: Index, tileExtent: Extent
 }
 
 /** The engine runs the kernel's text, so the compiler has no part in the result. */
-export function executeAsJavaScript(program: Program): Promise<Outcome> {
+export function executeAsJavaScript(program: Program, model: Model = {}): Promise<Outcome> {
   const source = program.source.includes('.tile(') ? withYields(program.source) : program.source;
-  return execute({ ...program, source }, ({ domain, kernel }) => {
-    const [, body] = kernel();
-    if (!('tileExtent' in domain)) {
-      for (const at of domain.indices()) body(at);
-      return;
-    }
-    const tiles = tessamp.extent(...(domain.map((length, d) => length / domain.tileExtent[d]!) as [number]));
-    for (const tile of tiles.indices()) runTile(body, tile, domain.tileExtent);
-  });
+  return execute(
+    { ...program, source },
+    ({ domain, kernel }) => {
+      const [, body] = kernel();
+      if (!('tileExtent' in domain)) {
+        for (const at of domain.indices()) body(at);
+        return;
+      }
+      const tiles = tessamp.extent(...(domain.map((length, d) => length / domain.tileExtent[d]!) as [number]));
+      for (const tile of tiles.indices()) runTile(body, tile, domain.tileExtent, model);
+    },
+    model,
+  );
 }

@@ -11,6 +11,7 @@ import { Campaign } from '../src/campaign.js';
 import { execute } from '../src/execute.js';
 import { programs } from '../src/generate/program.js';
 import { on, TARGETS } from '../src/targets.js';
+import { VectorsAndStructs } from '../src/values/campaign.js';
 
 const first = 1000 * fc.readConfigureGlobal().seed;
 const open = (...names) => Promise.all(names.map((name) => TARGETS[name]()));
@@ -38,6 +39,12 @@ test('kernels give the same bits as JavaScript, on wasm, and minified', () =>
 test('kernels give the same bits through gpu.js', () => expectAgreement(12, 'gpujs:cpu', 'gpujs:webasm'));
 
 describeOnDevice('on WebGPU', () => test('kernels give the same results', () => expectAgreement(6, 'webgpu')));
+
+test('vectors and structs give what their model gives, on the host, in kernels and minified', async () => {
+  const targets = ['javascript', 'reference', 'wasm:1', 'esbuild'];
+  const counts = await countsOf(new VectorsAndStructs(await open(...targets)), 12);
+  expect(counts).toEqual(Object.fromEntries(targets.map((name) => [name, 12])));
+});
 
 test("a kernel from JavaScript's grammar is refused, or means what JavaScript means", async () => {
   const counts = await countsOf(new ArbitraryKernels('scripts', await open('javascript')), 400);

@@ -188,9 +188,9 @@ export class Job {
 
   #open(operand: Operand, isRead: boolean, mustCopy: boolean = false): Vector {
     const container = this.#container(operand);
-    const { region, storage } = this.#layout(operand);
+    const { region, storage, isField } = this.#layout(operand);
     // A section with gaps has no form of rank 1, and a plain array has no bits to reinterpret.
-    const isDirect = region.length <= 2 && storage.directory.host.isBuffer;
+    const isDirect = region.length <= 2 && !isField && storage.directory.host.isBuffer;
     if (isDirect && !mustCopy) return this.derived(container.viewAs(extent(operand.length)));
     const staged = this.temporary(operand.length, operand.type);
     const shaped = this.derived(staged.viewAs(container.extent));

@@ -84,9 +84,9 @@ export function substitutesFor(
   for (const { members, storage } of groups) {
     for (const layout of members.map((member) => layouts[member]!)) {
       if (layout.storage === storage) continue;
-      const { elementType, lengths, readonly, strides } = layout;
+      const { type, elementType, lengths, readonly, strides } = layout;
       const offset = layout.offset + (layout.storage.start - storage.start) / elementSize(elementType);
-      substitutes.set(layout, new Layout(storage, elementType, lengths, readonly, offset, strides));
+      substitutes.set(layout, new Layout(storage, type, lengths, readonly, offset, strides));
     }
   }
   return substitutes.size > 0 ? substitutes : undefined;

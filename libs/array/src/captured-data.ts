@@ -3,7 +3,7 @@
 import type { TypedArray } from '@tessamp/lang';
 import { type Backing, findDirectory } from './coherence/directories.js';
 import { isClaimed } from './coherence/shared-rows.js';
-import { flatMemory } from './host-data.js';
+import { fetchValues, flatMemory } from './host-data.js';
 import type { Replica } from './memory/device.js';
 import { bytesOf } from './memory/host.js';
 import { transfer } from './memory/transfer.js';
@@ -35,7 +35,9 @@ export function fetchLists(values: readonly unknown[]): boolean {
   if (!plainArrays.haveBeenSent) return false;
   let hasFetched = false;
   for (const list of values) {
-    if (!Array.isArray(list) || list.length === 0 || isCurrent(list, [0, list.length * 8])) continue;
+    if (!Array.isArray(list) || list.length === 0) continue;
+    hasFetched = fetchValues(list) || hasFetched;
+    if (isCurrent(list, [0, list.length * 8])) continue;
     const { directory, whole } = flatMemory(list).storage(list.length);
     directory.read(whole, 'view.synchronizeAsync()');
     hasFetched = true;

@@ -1,13 +1,14 @@
 // The objects behind arrays and views, on the host. In a kernel, the compiler implements their members itself.
 import type { Extent } from '@tessamp/extent';
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
+import { AmpError, type DataType, type TypedArray } from '@tessamp/lang';
 import { describeValue, elementSize, VIEW } from '@tessamp/lang/internal';
 import { epoch } from './coherence/epoch.js';
-import { copy, gather } from './copy.js';
+import { copy, gather, spanOf } from './copy.js';
+import { contentsOf, dataViewOf, flatTypeOf, readValue, sizeOfType, writeValue } from './element-types.js';
 import { awaited, type CompletionFuture, resultOf } from './future.js';
 import type { Layout } from './layout.js';
 import { withElements } from './loan.js';
-import { allocateElements, type Elements } from './memory/host.js';
+import { allocateBytes, allocateElements, type Elements } from './memory/host.js';
 import { RowsHost } from './memory/rows.js';
 import { notify } from './notices.js';
 import { type AccessType, hostView, type MemorySpace, memorySpaceOf, type Placement } from './placement.js';
@@ -61,19 +62,22 @@ abstract class Container {
     return this.#layout.lengths.length;
   }
 
-  get elementType(): ElementType {
-    return this.#layout.elementType;
+  get elementType(): DataType {
+    return this.#layout.composite?.type ?? this.#layout.elementType;
   }
 
-  get(...at: unknown[]): number {
+  get(...at: unknown[]): unknown {
     const position = this.#layout.locate(at, at.length);
     if (this.#readableIn !== epoch.current || position >= this.#elements.length) this.#prepareRead();
-    return this.#elements[position]!;
+    const { composite, storage } = this.#layout;
+    if (!composite) return this.#elements[position];
+    return readValue(composite, dataViewOf(storage.directory.host.peek(this.#byteAt(position), composite.size)), 0);
   }
 
   set(...atAndValue: unknown[]): void {
     const position = this.#layout.locate(atAndValue, atAndValue.length - 1);
     const value = atAndValue[atAndValue.length - 1];
+    if (this.#layout.composite) return this.#setComposite(position, value);
     if (typeof value !== 'number' && typeof value !== 'boolean') {
       throw new AmpError(`Expected a number to store, got ${describeValue(value)}.`);
     }
@@ -86,6 +90,11 @@ abstract class Container {
     layout.checkWritable();
     const position = layout.locate(at, at.length);
     const { host } = layout.storage.directory;
+    if (layout.composite) {
+      throw new AmpError(
+        `Atomics work on plain numbers, and this view holds \`${layout.composite.name}\`. Name one, as in \`view.field('x').ref(i)\`.`,
+      );
+    }
     const open = (writes: boolean): TypedArray => {
       if (this.#readableIn !== epoch.current || position >= this.#elements.length) this.#prepareRead();
       if (writes && this.#writableIn !== epoch.current) this.#prepareWrite(position);
@@ -96,6 +105,10 @@ abstract class Container {
       position: host instanceof RowsHost ? host.locate(position)[1] : position,
       open,
     };
+  }
+
+  field(name: unknown): View {
+    return new View(this.live().field(name));
   }
 
   section(origin: unknown, extent?: unknown): View {
@@ -126,30 +139,32 @@ abstract class Container {
     storage.open(region).read(region, FETCH);
     if (!layout.readonly) openForWriting(layout, FETCH);
     storage.noteRead();
-    return (storage.elements(layout.elementType) as TypedArray).subarray(offset, offset + layout.extent.size);
+    const flat = flatTypeOf(layout.type);
+    const start = (offset * elementSize(layout.elementType)) / elementSize(flat);
+    return (storage.elements(flat) as TypedArray).subarray(start, start + layout.byteLength / elementSize(flat));
   }
 
-  toArray(): TypedArray {
+  toArray(): TypedArray | unknown[] {
     const layout = this.live();
     const { storage, region } = layout;
     const remedy = 'toArrayAsync()';
     // An array has no use for a copy on the host, while reading a view synchronizes it.
     if (storage.kind === 'hostData') storage.open(region).read(region, remedy);
-    const result = allocateElements(layout.elementType, layout.extent.size);
-    complete(gather(layout, result, remedy), remedy);
+    const result = allocateElements(layout.elementType, layout.byteLength / elementSize(layout.elementType));
+    complete(gather(spanOf(layout), result, remedy), remedy);
     storage.noteRead();
-    return result;
+    return contentsOf(layout.type, result);
   }
 
-  async toArrayAsync(): Promise<TypedArray> {
+  async toArrayAsync(): Promise<TypedArray | unknown[]> {
     const layout = this.live();
     const { storage } = layout;
-    const result = allocateElements(layout.elementType, layout.extent.size);
+    const result = allocateElements(layout.elementType, layout.byteLength / elementSize(layout.elementType));
     const fetched = layout.isArray ? storage.takeUnreported() : synchronizeAsync(layout, undefined, 'read');
-    const outcome = all([fetched, attempt(() => gather(layout, result))]);
+    const outcome = all([fetched, attempt(() => gather(spanOf(layout), result))]);
     after([outcome], () => storage.noteRead());
     await awaited(promiseOf(outcome));
-    return result;
+    return contentsOf(layout.type, result);
   }
 
   copyTo(destination: Writable): void {
@@ -159,7 +174,8 @@ abstract class Container {
   discardData(): void {
     const layout = this.live();
     layout.checkWritable();
-    layout.storage.open(layout.region).discard(layout.region);
+    // The other fields still matter, and discarding is only a hint.
+    if (!layout.isField) layout.storage.open(layout.region).discard(layout.region);
   }
 
   dispose(): void {
@@ -195,6 +211,19 @@ abstract class Container {
     return storage.release(readonly ? NOTHING : region, this.#isOrigin);
   }
 
+  #byteAt(position: number): number {
+    return this.#layout.storage.start + position * elementSize(this.#layout.elementType);
+  }
+
+  #setComposite(position: number, value: unknown): void {
+    const { composite, storage } = this.#layout;
+    // Apart at first, so that a value which is refused changes nothing.
+    const bytes = allocateBytes(composite!.size);
+    writeValue(composite!, value, dataViewOf(bytes), 0, 'the value');
+    if (this.#writableIn !== epoch.current || position >= this.#elements.length) this.#prepareWrite(position);
+    storage.directory.host.write(this.#byteAt(position), bytes);
+  }
+
   #prepareRead(): void {
     const { storage, region, elementType } = this.live();
     this.checkHostAccess('read');
@@ -222,9 +251,8 @@ abstract class Container {
       directory.written(region, host, undefined, true);
       this.#writableIn = epoch.current;
     } else {
-      const size = elementSize(elementType);
-      const start = storage.start + position * size;
-      directory.written([start, start + size], host, undefined, true);
+      const start = this.#byteAt(position);
+      directory.written([start, start + sizeOfType(layout.type)], host, undefined, true);
     }
   }
 }
@@ -259,9 +287,9 @@ class View extends Container {
   }
 
   refresh(): void {
-    const { storage, region } = this.live();
+    const { storage, ownBytes } = this.live();
     // An array on a device can change only through objects that keep its views up to date.
-    if (storage.livesOnHost) storage.refresh(region);
+    if (storage.livesOnHost) storage.refresh(ownBytes);
   }
 
   #synchronize(target: Target, access: unknown, remedy: string): void {

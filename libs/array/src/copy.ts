@@ -1,12 +1,20 @@
 // `copy` and `copyAsync`: their checks, and where the copied bytes end up.
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import {
+  AmpError,
+  type CompositeType,
+  type DataType,
+  type ElementType,
+  type TypedArray,
+  type ValueOf,
+} from '@tessamp/lang';
+import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { overlap, type Span } from './aliasing.js';
 import type { Directory } from './coherence/directory.js';
 import { noteUseAsInput } from './coherence/unread-results.js';
 import { noteDelivery } from './coherence/watch.js';
+import { flatTypeOf, nameOf, sizeOfType } from './element-types.js';
 import { type CompletionFuture, futureOf } from './future.js';
-import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource } from './host-data.js';
+import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource, memoryOfComposites } from './host-data.js';
 import { type Layout, layoutOf } from './layout.js';
 import { allocateElements, BufferHost } from './memory/host.js';
 import { type Place, type Source, transfer } from './memory/transfer.js';
@@ -23,7 +31,7 @@ import {
 } from './ranges.js';
 import { Storage } from './storage.js';
 import { after, all, allUnlessFailed, attempt, complete, ended, type Outcome } from './task.js';
-import type { HostData, HostSource, Readable, Writable } from './types.js';
+import type { CopySource, CopyTarget, HostData, HostSource, Readable, Writable } from './types.js';
 
 const ASYNC_FORM = 'copyAsync(source, destination)';
 
@@ -33,6 +41,16 @@ type Start = (remedy?: string) => Outcome;
 /** Contiguous or strided elements. */
 interface Elements extends Span {
   readonly elementType: ElementType;
+}
+
+/** A view's own bytes, as flat numbers. */
+export function spanOf({ storage, ownBytes, type }: Layout): Elements {
+  return { storage, region: ownBytes, elementType: flatTypeOf(type) };
+}
+
+/** How many flat numbers make one of a view's elements. */
+function numbersIn({ type }: Layout): number {
+  return sizeOfType(type) / elementSize(flatTypeOf(type));
 }
 
 function wholeOf(storage: Storage, elementType: ElementType): Elements {
@@ -139,16 +157,19 @@ function copyThroughTemporary(source: Span, destination: Span, remedy: string | 
 }
 
 function toHost(source: Layout, given: unknown): Start {
-  const memory = hostMemory(given);
-  const { size } = source.extent;
+  const { composite, extent } = source;
+  const memory = composite ? memoryOfComposites(given, composite) : hostMemory(given);
+  const size = extent.size * numbersIn(source);
   const { flat } = memory;
   checkRowShape(memory, source.lengths);
   if (!Array.isArray(flat) && memory.size < size) {
-    throw new AmpError(`The destination has room for ${memory.size} elements, and the source has ${size}.`);
+    throw new AmpError(
+      `The destination has room for ${Math.floor(memory.size / numbersIn(source))} elements, and the source has ${extent.size}.`,
+    );
   }
   return (remedy) => {
-    const values = converted(source, memory.elementType, remedy);
-    if (Array.isArray(flat)) while (flat.length < size) flat.push(0);
+    const values = converted(spanOf(source), memory.elementType, remedy);
+    if (Array.isArray(flat)) while (flat.length < extent.size) flat.push(composite ? undefined! : 0);
     const outcome = copyBytes(values, wholeOf(memory.storage(size), memory.elementType), remedy, true);
     after([outcome], () => source.storage.noteRead());
     return outcome;
@@ -156,15 +177,19 @@ function toHost(source: Layout, given: unknown): Start {
 }
 
 function fromHost(memory: HostMemory, destination: Layout): Start {
-  const { storage, region, elementType, extent } = destination;
-  const { size } = memory;
+  const { storage, region, elementType } = spanOf(destination);
+  const { extent } = destination;
+  const size = memory.size / numbersIn(destination);
   checkRowShape(memory, extent);
   if (size > extent.size) {
     throw new AmpError(
       `The source has more than the ${extent.size} elements of the destination. Pass a \`subarray\` of it.`,
     );
   }
-  memory.checkNumbers(size);
+  if (!Number.isInteger(size)) {
+    throw new AmpError(`The source ends partway through a \`${nameOf(destination.type)}\`. Pass whole elements.`);
+  }
+  memory.checkNumbers(memory.size);
   if (size < extent.size && extent.rank > 1 && !destination.isArray) {
     throw new AmpError(
       `A view of extent ${extent} needs all of its ${extent.size} elements, got ${size}. ` +
@@ -172,16 +197,16 @@ function fromHost(memory: HostMemory, destination: Layout): Start {
     );
   }
   return (remedy) => {
-    const values = converted(wholeOf(memory.storage(size), memory.elementType), elementType, remedy);
+    const values = converted(wholeOf(memory.storage(memory.size), memory.elementType), elementType, remedy);
     const start = size < extent.size ? bytesOfRuns(runsBetween(values.region, region, values.region), 'to') : region;
     return copyBytes(values, { storage, region: start }, remedy, false);
   };
 }
 
 function between(source: Layout, destination: Layout): Start {
-  if (source.elementType !== destination.elementType) {
+  if (nameOf(source.type) !== nameOf(destination.type)) {
     throw new AmpError(
-      `Cannot copy '${source.elementType}' elements to '${destination.elementType}' elements. ` +
+      `Cannot copy '${nameOf(source.type)}' elements to '${nameOf(destination.type)}' elements. ` +
         'Convert them in a kernel, or copy from `toArray()`.',
     );
   }
@@ -190,14 +215,25 @@ function between(source: Layout, destination: Layout): Start {
       `A copy needs equal extents, got ${source.extent} and ${destination.extent}. Use \`section\` or \`viewAs\`.`,
     );
   }
-  return (remedy) => copyBytes(source, destination, remedy, false);
+  return (remedy) => copyBytes(spanOf(source), spanOf(destination), remedy, false);
+}
+
+/** A texture gives the views and the host data that stand for the two sides of its copy. */
+function operandsOf(...sides: [unknown, unknown]): [unknown, unknown] {
+  type Texture = { copyOperands?: typeof operandsOf } | null | undefined;
+  return (sides as Texture[]).find((side) => side?.copyOperands)?.copyOperands!(...sides) ?? sides;
+}
+
+/** Host data to be copied into a view. */
+function sourceFor(data: unknown, { composite, extent }: Layout): HostMemory {
+  return composite ? memoryOfComposites(data, composite, extent.size + 1) : hostSource(data, extent.size + 1);
 }
 
 function prepare(source: unknown, destination: unknown): Start {
   const [from, to] = [layoutOf(source), layoutOf(destination)];
   to?.checkWritable();
   if (from) return to ? between(from, to) : toHost(from, destination);
-  if (to) return fromHost(hostSource(source, to.extent.size + 1), to);
+  if (to) return fromHost(sourceFor(source, to), to);
   throw new AmpError('A copy needs an array or a view on at least one side. Between typed arrays, use their `set`.');
 }
 
@@ -212,24 +248,52 @@ export function copyFromHost(source: HostMemory, destination: Layout): void {
  * than the destination, and a shorter one fills the start of an array or a rank-1 view. If the two sides overlap, it
  * is as if the source were read first.
  */
-export function copy<T extends ElementType, N extends number>(
+export function copy<T extends DataType, N extends number>(
   source: Readable<T, N>,
-  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData,
+  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | NoInfer<ValueOf<T>[]>,
 ): void;
 /** Copies numbers from the host into an array or a view. */
 export function copy(source: HostSource, destination: Writable): void;
+/** Copies vectors or structs from the host: a list of them, their flat numbers, or their bytes. */
+export function copy<T extends CompositeType>(
+  source: HostData | NoInfer<Iterable<ValueOf<T>>>,
+  destination: Writable<T>,
+): void;
+/** Copies a texture, a view or a section of one to another of the same format, or to the host. Nothing is converted. */
+export function copy<T, N>(
+  source: CopySource<T, N>,
+  destination: NoInfer<CopyTarget<T, N> | HostData | ValueOf<T>[]>,
+): void;
+/** Copies packed texels from the host into a texture, a view or a section of one. Extra data is ignored. */
+export function copy<T>(source: HostData | NoInfer<Iterable<ValueOf<T>>>, destination: CopyTarget<T>): void;
 export function copy(source: unknown, destination: unknown): void {
-  complete(prepare(source, destination)(ASYNC_FORM), ASYNC_FORM);
+  complete(prepare(...operandsOf(source, destination))(ASYNC_FORM), ASYNC_FORM);
 }
 
 /** As `copy`, without waiting for an accelerator. Wrong arguments throw, and other failures reject the future. */
-export function copyAsync<T extends ElementType, N extends number>(
+export function copyAsync<T extends DataType, N extends number>(
   source: Readable<T, N>,
-  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData,
+  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | NoInfer<ValueOf<T>[]>,
 ): CompletionFuture;
 /** Copies numbers from the host into an array or a view. They are read before the call returns. */
 export function copyAsync(source: HostSource, destination: Writable): CompletionFuture;
+/** Copies vectors or structs from the host: a list of them, their flat numbers, or their bytes. */
+export function copyAsync<T extends CompositeType>(
+  source: HostData | NoInfer<Iterable<ValueOf<T>>>,
+  destination: Writable<T>,
+): CompletionFuture;
+/** Copies a texture, a view or a section of one to another of the same format, or to the host. Nothing is converted. */
+export function copyAsync<T, N>(
+  source: CopySource<T, N>,
+  destination: NoInfer<CopyTarget<T, N> | HostData | ValueOf<T>[]>,
+): CompletionFuture;
+/** Copies packed texels from the host into a texture, a view or a section of one. Extra data is ignored. */
+export function copyAsync<T>(
+  source: HostData | NoInfer<Iterable<ValueOf<T>>>,
+  destination: CopyTarget<T>,
+): CompletionFuture;
 export function copyAsync(source: unknown, destination: unknown): CompletionFuture {
-  const start = prepare(source, destination);
-  return futureOf(all([layoutOf(source)?.storage.takeUnreported(), attempt(start)]));
+  const [from, to] = operandsOf(source, destination);
+  const start = prepare(from, to);
+  return futureOf(all([layoutOf(from)?.storage.takeUnreported(), attempt(start)]));
 }

@@ -1,11 +1,20 @@
 // `array` and `arrayView`: from their arguments to a storage and a layout.
 import type { Extent } from '@tessamp/extent';
-import { AmpError, type ElementType } from '@tessamp/lang';
-import { COORDINATES, elementSize, intrinsic } from '@tessamp/lang/internal';
+import { AmpError, type DataType, type TypedArray, type ValueOf } from '@tessamp/lang';
+import { compositeOf, COORDINATES, describeValue, elementSize, intrinsic } from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
 import { copy, copyFromHost } from './copy.js';
-import { checkRowShape, type HostMemory, hostMemory, hostSource } from './host-data.js';
-import { checkElementType, Layout, layoutOf, shapeOf } from './layout.js';
+import { compositeFor, nameOf, resolveType, sizeOfType, widthOf } from './element-types.js';
+import {
+  checkRowShape,
+  flatMemory,
+  type HostMemory,
+  hostMemory,
+  hostSource,
+  typedArrayIn,
+  valuesMemory,
+} from './host-data.js';
+import { Layout, layoutOf, shapeOf } from './layout.js';
 import { type AccessType, checkAccessType, type MemorySpace, memorySpaceOf, type Placement } from './placement.js';
 import { Storage } from './storage.js';
 import type {
@@ -21,9 +30,9 @@ import type {
   Writable,
 } from './types.js';
 
-function ownLayout(shape: Extent, type: unknown, kind: 'array' | 'sourceless'): Layout {
-  checkElementType(type);
-  return new Layout(Storage.own(kind, shape.size * elementSize(type)), type, shape);
+function ownLayout(shape: Extent, given: unknown, kind: 'array' | 'sourceless'): Layout {
+  const type = resolveType(given);
+  return new Layout(Storage.own(kind, shape.size * sizeOfType(type)), type, shape);
 }
 
 function hostLayout(shape: Extent, memory: HostMemory): Layout {
@@ -32,11 +41,47 @@ function hostLayout(shape: Extent, memory: HostMemory): Layout {
   if (memory.size < size) {
     throw new AmpError(`The extent ${shape} needs ${size} elements, and the data has ${memory.size}.`);
   }
+  return new Layout(watchedStorage(memory, size), memory.elementType, shape);
+}
+
+function watchedStorage(memory: HostMemory, size: number): Storage {
   memory.checkNumbers(size);
   const storage = memory.storage(size);
   // A new view shows the memory as it is now, so its first launch looks for edits.
   storage.directory.watch!.recheck(storage.whole);
-  return new Layout(storage, memory.elementType, shape);
+  return storage;
+}
+
+/** Lays an element type over a view's or the host's bytes, or over a plain array of its values. */
+function typedLayout(shape: Extent, given: unknown, data: unknown): Layout {
+  const type = resolveType(given);
+  const parent = layoutOf(data);
+  if (parent) return parent.reinterpretAs(given).viewAs(shape);
+  if (Array.isArray(data) && type === 'f64') return hostLayout(shape, hostMemory(data));
+  const typed = typedArrayIn(data);
+  if (!typed && !Array.isArray(data))
+    throw new AmpError(`Expected a typed array, a buffer or a plain array of values, got ${describeValue(data)}.`);
+  const memory = typed
+    ? flatMemory(new Uint8Array(typed.buffer, typed.byteOffset, typed.byteLength))
+    : valuesMemory(data as unknown[], compositeFor(type));
+  const [size, unit] = [sizeOfType(type), elementSize(memory.elementType)];
+  const room = Math.floor((memory.size * unit) / size);
+  if (room < shape.size) {
+    throw new AmpError(
+      `The extent ${shape} needs ${shape.size} elements of \`${nameOf(type)}\`, ${size} bytes each, and the data has ${room}.`,
+    );
+  }
+  const alignment = size / widthOf(type);
+  if (typed && typed.byteOffset % alignment !== 0) {
+    throw new AmpError(
+      `To hold \`${nameOf(type)}\`, data must start at a multiple of ${alignment} bytes in its buffer, got ${typed.byteOffset}. Copy it with \`slice()\`.`,
+    );
+  }
+  return new Layout(watchedStorage(memory, (shape.size * size) / unit), type, shape);
+}
+
+function isType(given: unknown): boolean {
+  return typeof given === 'string' || compositeOf(given) !== undefined;
 }
 
 function checkIsNoExtent(given: unknown, caller: string): void {
@@ -44,8 +89,9 @@ function checkIsNoExtent(given: unknown, caller: string): void {
   throw new AmpError(`After an extent, \`${caller}\` needs data or an element type: \`${caller}(extent, 'f32')\`.`);
 }
 
-function viewLayout(first: unknown, second: unknown): Layout {
-  if (typeof second === 'string') return ownLayout(shapeOf(first), second, 'sourceless');
+function viewLayout(first: unknown, second: unknown, third: unknown): Layout {
+  if (third !== undefined) return typedLayout(shapeOf(first), second, third);
+  if (isType(second)) return ownLayout(shapeOf(first), second, 'sourceless');
   if (second !== undefined) return layoutOf(second)?.viewAs(first) ?? hostLayout(shapeOf(first), hostMemory(second));
   const parent = layoutOf(first);
   if (parent) return parent.copy(parent.readonly);
@@ -57,22 +103,31 @@ function viewLayout(first: unknown, second: unknown): Layout {
 /** Makes a view, without copying anything. */
 export const arrayView: {
   /** A view with no source. It reads as zero, and its storage appears at first use. */
-  <T extends ElementType, N extends number>(extent: Extent<N>, type: T): ArrayView<T, N>;
+  <T extends DataType, N extends number>(extent: Extent<N>, type: T): ArrayView<T, N>;
+  /**
+   * Lays an element type over the bytes of host memory or of a view, or over a plain array of its values, to which
+   * results are written back.
+   */
+  <T extends DataType, N extends number>(
+    extent: Extent<N>,
+    type: T,
+    data: TypedArray | ArrayBufferLike | Pixels | Writable<DataType> | NoInfer<ValueOf<T>[]>,
+  ): ArrayView<T, N>;
   /** A view of the start of some host memory. A plain array is seen as `'f64'`, and a bare buffer as `'u8'`. */
   <D extends HostData, N extends number>(extent: Extent<N>, data: D): ArrayView<ElementTypeOf<D>, N>;
   /** The same as `source.viewAs(extent)`. */
-  <T extends ElementType, N extends number>(extent: Extent<N>, source: Writable<T>): ArrayView<T, N>;
+  <T extends DataType, N extends number>(extent: Extent<N>, source: Writable<T>): ArrayView<T, N>;
   /** Another view of an array's or a view's elements. */
-  <T extends ElementType, N extends number>(source: Writable<T, N>): ArrayView<T, N>;
+  <T extends DataType, N extends number>(source: Writable<T, N>): ArrayView<T, N>;
   /** Another view of a read-only view's elements. */
-  <T extends ElementType, N extends number>(source: Readable<T, N>): ReadonlyArrayView<T, N>;
+  <T extends DataType, N extends number>(source: Readable<T, N>): ReadonlyArrayView<T, N>;
   /** A view of an image, with the extent (height, width, 4). */
   (image: Pixels): ArrayView<'u8c', 3>;
   /** A view of all of some host memory. Rows give their own extent, and flat data has rank 1. */
   <D extends HostData>(data: D): ArrayView<ElementTypeOf<D>, RankOf<D>>;
 } = /*#__PURE__*/ intrinsic(
   'arrayView',
-  (first: unknown, second?: unknown) => createView(viewLayout(first, second)) as never,
+  (first: unknown, second?: unknown, third?: unknown) => createView(viewLayout(first, second, third)) as never,
 );
 
 /** An array's last argument: the device view that a staging array serves, or the host's access to the elements. */
@@ -82,14 +137,14 @@ export type ArrayOption = Placement | AccessType | 'auto';
  * Makes an array of zeros. Without an accelerator view, it goes to that of its first launch.
  * On the `cpu` accelerator's view and with a second view, it is a staging array.
  */
-export function array<T extends ElementType, N extends number>(
+export function array<T extends DataType, N extends number>(
   extent: Extent<N>,
   type: T,
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<T, N>;
 /** Makes an array that holds a copy of an array or a view of the same extent. */
-export function array<T extends ElementType, N extends number>(
+export function array<T extends DataType, N extends number>(
   extent: Extent<N>,
   source: Readable<T, N>,
   acceleratorView?: Placement,
@@ -103,7 +158,7 @@ export function array<D extends HostSource, N extends number>(
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<ElementTypeOf<D>, N>;
 /** Makes a deep copy of an array or a view. That of an array stays where the array is, unless a view is given. */
-export function array<T extends ElementType, N extends number>(
+export function array<T extends DataType, N extends number>(
   source: Readable<T, N>,
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
@@ -118,8 +173,9 @@ export function array(...given: unknown[]): DeviceArray {
   const [extent, contents, view, option = 'auto'] = withExtent(given);
   const shape = shapeOf(extent);
   const container = layoutOf(contents);
-  const memory = typeof contents === 'object' && !container ? hostSource(contents, shape.size + 1) : undefined;
-  const layout = ownLayout(shape, (container ?? memory)?.elementType ?? contents, 'array');
+  const memory =
+    typeof contents === 'object' && !container && !isType(contents) ? hostSource(contents, shape.size + 1) : undefined;
+  const layout = ownLayout(shape, ((container && (contents as Readable)) ?? memory)?.elementType ?? contents, 'array');
   const result = createArray(layout, place(layout.storage, view, option));
   try {
     if (container) copy(contents as Readable, result);

@@ -1,11 +1,13 @@
 // Recognises the forms in which users bring host data, and lays a storage over each.
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { describeValue, elementSize, elementTypeOf } from '@tessamp/lang/internal';
-import { backingOf, directoryOf } from './coherence/directories.js';
+import { type Composite, describeValue, ELEMENT_ARRAYS, elementSize, elementTypeOf } from '@tessamp/lang/internal';
+import { backingOf, directoriesOfValues, directoryOf, directoryOfValues } from './coherence/directories.js';
 import { Directory } from './coherence/directory.js';
 import { RowClaims } from './coherence/shared-rows.js';
+import { flatTypeOf } from './element-types.js';
 import { bytesOf, checkNumbers, type Elements } from './memory/host.js';
 import { hasRows, RowsHost } from './memory/rows.js';
+import { rangeOf } from './ranges.js';
 import { Storage } from './storage.js';
 import type { Pixels } from './types.js';
 
@@ -44,7 +46,7 @@ function detached(cause: unknown): AmpError {
 }
 
 /** The typed array in `value`, if it is one, has one or is a bare buffer. Other realms' objects count. */
-function typedArrayIn(value: unknown): TypedArray | undefined {
+export function typedArrayIn(value: unknown): TypedArray | undefined {
   const typed = elementTypeOf(value) ? (value as TypedArray) : isPixels(value) ? value.data : undefined;
   if (typed && typed.length > 0) return typed;
   if (!typed && !/ArrayBuffer]$/.test(Object.prototype.toString.call(value))) return undefined;
@@ -102,6 +104,59 @@ function rowsMemory(rows: unknown[]): HostMemory {
       return restarted(storage);
     },
   };
+}
+
+/** Brings a plain array up to date with its views of element types, and says whether it was not. */
+export function fetchValues(list: unknown[], except?: Directory): boolean {
+  let hasFetched = false;
+  for (const directory of directoriesOfValues(list)) {
+    const unread = directory === except ? [] : directory.unreadIn(rangeOf(0, directory.host.byteLength));
+    if (unread.length > 0) directory.read(unread, 'view.synchronizeAsync()');
+    hasFetched ||= unread.length > 0;
+  }
+  return hasFetched;
+}
+
+/** A plain array of values, as the flat numbers that they make. */
+export function valuesMemory(list: unknown[], type: Composite): HostMemory {
+  const elementType = flatTypeOf(type);
+  const unit = elementSize(elementType);
+  const directory = directoryOfValues(list, type);
+  const size = directory.host.byteLength / unit;
+  return {
+    elementType,
+    size,
+    lengths: [size],
+    flat: list as number[],
+    checkNumbers: (count) => void directory.host.peek(0, count * unit),
+    storage(count) {
+      fetchValues(list, directory);
+      return restarted(new Storage(directory, 'hostData', 0, count * unit));
+    },
+  };
+}
+
+/** Host memory that holds elements of a vector type or a struct: a plain array of such values, flat numbers, or bytes. */
+export function memoryOfComposites(value: unknown, type: Composite, limit?: number): HostMemory {
+  const typed = typedArrayIn(value);
+  if (typed) {
+    const flatType = flatTypeOf(type);
+    const isBytes = type.scalars.some(([scalar]) => scalar !== flatType) || !(elementTypeOf(value) || isPixels(value));
+    if (!isBytes) return flatMemory(typed);
+    const Values = ELEMENT_ARRAYS[flatType];
+    return flatMemory(
+      new Values(typed.buffer, typed.byteOffset, Math.floor(typed.byteLength / Values.BYTES_PER_ELEMENT)),
+    );
+  }
+  if (Array.isArray(value)) return valuesMemory(value, type);
+  if (limit === undefined || typeof value !== 'object' || value === null || !(Symbol.iterator in value)) {
+    throw new AmpError(
+      `Expected a plain array of \`${type.name}\` values, a typed array or a buffer, got ${describeValue(value)}.`,
+    );
+  }
+  const values: unknown[] = [];
+  for (const item of value as Iterable<unknown>) if (values.push(item) === limit) break;
+  return valuesMemory(values, type);
 }
 
 function findMemory(value: unknown): HostMemory | undefined {

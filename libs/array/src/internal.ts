@@ -5,7 +5,8 @@ export { fetchLists, sendTable } from './captured-data.js';
 export { noteLaunch } from './coherence/watch.js';
 export type { ElementRef } from './containers.js';
 export { futureOf, resultOf } from './future.js';
-export { type Layout, layoutOf } from './layout.js';
+export { typedArrayIn } from './host-data.js';
+export { type Layout, layoutOf, shapeOf } from './layout.js';
 export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './memory/device.js';
 export { checkAccessType, type MemorySpace, memorySpaceOf, provideDefaults } from './placement.js';
 export { retireAllStorage, type Use } from './storage.js';
@@ -22,3 +23,4 @@ export {
   promiseOf,
   Task,
 } from './task.js';
+export { compositeFor, flatTypeOf, resolveType } from './element-types.js';

@@ -1,7 +1,9 @@
 // The geometry of a view: which elements of its storage it shows, and the layouts that derive from it.
 import { type Extent, extent } from '@tessamp/extent';
 import { AmpError, type ElementType, KernelError } from '@tessamp/lang';
-import { COORDINATES, describeValue, elementSize, isElementType, VIEW, type ViewLayout } from '@tessamp/lang/internal';
+import { type Composite, COORDINATES, describeValue, elementSize, VIEW, type ViewLayout } from '@tessamp/lang/internal';
+import { nameOf, type Resolved, resolveType, sizeOfType, widthOf } from './element-types.js';
+import { ListHost } from './memory/host.js';
 import { NOTHING, type Ranges } from './ranges.js';
 import type { Storage } from './storage.js';
 
@@ -28,23 +30,18 @@ export function shapeOf(given: unknown): Extent {
   return shape;
 }
 
-export function checkElementType(type: unknown): asserts type is ElementType {
-  if (isElementType(type)) return;
-  throw new AmpError(
-    `Expected an element type (i32, u32, f32, f64, i8, u8, u8c, i16 or u16), got ${describeValue(type)}.`,
-  );
-}
-
-function denseStrides(lengths: readonly number[]): number[] {
+function denseStrides(lengths: readonly number[], pitch: number): number[] {
   const strides: number[] = [];
-  for (let k = 0; k < lengths.length; k++) strides.push(1);
+  for (let k = 0; k < lengths.length; k++) strides.push(pitch);
   for (let k = lengths.length - 1; k > 0; k--) strides[k - 1] = strides[k]! * lengths[k]!;
   return strides;
 }
 
 export class Layout implements ViewLayout {
   readonly storage: Storage;
+  readonly type: Resolved;
   readonly elementType: ElementType;
+  readonly composite: Composite | undefined;
   readonly lengths: readonly number[];
   readonly strides: readonly number[];
   readonly offset: number;
@@ -58,14 +55,16 @@ export class Layout implements ViewLayout {
 
   constructor(
     storage: Storage,
-    elementType: ElementType,
+    type: Resolved,
     lengths: readonly number[],
     readonly: boolean = false,
     offset: number = 0,
-    strides: readonly number[] = denseStrides(lengths),
+    strides: readonly number[] = denseStrides(lengths, widthOf(type)),
   ) {
     this.storage = storage;
-    this.elementType = elementType;
+    this.type = type;
+    this.composite = typeof type === 'string' ? undefined : type;
+    this.elementType = typeof type === 'string' ? type : type.unit;
     // A plain copy, since element access is quicker on that than on a frozen extent.
     const plain: number[] = [];
     for (let k = 0; k < lengths.length; k++) plain.push(lengths[k]!);
@@ -80,9 +79,31 @@ export class Layout implements ViewLayout {
     return (this.shape ??= extent(this.lengths));
   }
 
-  /** The bytes that the view shows, as its storage's directory counts them. */
+  /**
+   * The bytes that the view shows, as its storage's directory counts them. A view of one field takes the fields between
+   * as well, since a range for each element would cost more to track than those cost to move.
+   */
   get region(): Ranges {
-    return (this.bytes ??= this.findRegion());
+    return (this.bytes ??= this.findRegion(this.pitch));
+  }
+
+  /** As `region`, without other fields: for whatever replaces the bytes. */
+  get ownBytes(): Ranges {
+    return this.isField ? this.findRegion(widthOf(this.type)) : this.region;
+  }
+
+  /** Whether other fields lie between the elements. */
+  get isField(): boolean {
+    return this.pitch !== widthOf(this.type);
+  }
+
+  /** The bytes of the elements, once they are packed. */
+  get byteLength(): number {
+    return this.extent.size * sizeOfType(this.type);
+  }
+
+  private get pitch(): number {
+    return this.strides[this.strides.length - 1]!;
   }
 
   /** The element of the storage at the first `count` of `at`: an index, a tiled index, or one number a dimension. */
@@ -111,7 +132,7 @@ export class Layout implements ViewLayout {
   }
 
   copy(readonly: boolean): Layout {
-    return new Layout(this.storage, this.elementType, this.shape ?? this.lengths, readonly, this.offset, this.strides);
+    return new Layout(this.storage, this.type, this.shape ?? this.lengths, readonly, this.offset, this.strides);
   }
 
   section(first: unknown, second: unknown): Layout {
@@ -129,11 +150,11 @@ export class Layout implements ViewLayout {
       }
       offset += origin[k]! * this.strides[k]!;
     }
-    return new Layout(this.storage, this.elementType, lengths, this.readonly, offset, this.strides);
+    return new Layout(this.storage, this.type, lengths, this.readonly, offset, this.strides);
   }
 
   project(row: number): Layout {
-    const { storage, elementType, lengths, strides } = this;
+    const { storage, type, lengths, strides } = this;
     if (lengths.length === 1)
       throw new AmpError('Only a view of rank 2 or more can be projected. Use `get` at rank 1.');
     if (!Number.isInteger(row) || row < 0 || row >= lengths[0]!) {
@@ -141,38 +162,70 @@ export class Layout implements ViewLayout {
       throw new AmpError(`Expected an integer from 0 to ${lengths[0]! - 1} to project on, got ${describeValue(row)}.`);
     }
     const offset = this.offset + row * strides[0]!;
-    return new Layout(storage, elementType, lengths.slice(1), this.readonly, offset, strides.slice(1));
+    return new Layout(storage, type, lengths.slice(1), this.readonly, offset, strides.slice(1));
   }
 
   viewAs(given: unknown): Layout {
     const shape = shapeOf(given);
-    this.checkContiguous('viewAs');
+    this.checkRowsAdjoin('viewAs');
     if (shape.size > this.extent.size) {
       throw new AmpError(`The extent ${shape} needs ${shape.size} elements, and the view has ${this.extent.size}.`);
     }
-    return new Layout(this.storage, this.elementType, shape, this.readonly, this.offset);
+    return new Layout(this.storage, this.type, shape, this.readonly, this.offset, denseStrides(shape, this.pitch));
   }
 
-  reinterpretAs(type: unknown): Layout {
-    checkElementType(type);
-    this.checkContiguous('reinterpretAs');
-    if (type !== this.elementType) this.checkTyped('reinterpretAs');
-    const size = elementSize(type);
-    const start = this.offset * elementSize(this.elementType);
-    const end = start + this.extent.size * elementSize(this.elementType);
-    if ((end - start) % size !== 0) {
-      throw new AmpError(`The view's ${end - start} bytes are not a whole number of ${size}-byte '${type}' elements.`);
+  field(name: unknown): Layout {
+    const field = typeof name === 'string' ? this.composite?.field(name) : undefined;
+    if (!field) {
+      throw new AmpError(`The type \`${nameOf(this.type)}\` has no field ${describeValue(name)}. Check the spelling.`);
     }
-    if (start % size !== 0 || this.storage.start % size !== 0) {
+    const size = sizeOfType(field.type) / widthOf(field.type);
+    const ratio = elementSize(this.elementType) / size;
+    const strides = this.strides.map((stride) => stride * ratio);
+    return new Layout(
+      this.storage,
+      field.type,
+      this.lengths,
+      this.readonly,
+      this.offset * ratio + field.offset / size,
+      strides,
+    );
+  }
+
+  reinterpretAs(given: unknown): Layout {
+    const type = resolveType(given);
+    const name = nameOf(type);
+    this.checkContiguous('reinterpretAs');
+    const { host } = this.storage.directory;
+    if (type !== this.elementType && (host instanceof ListHost || this.storage.hasRows))
+      this.checkTyped('reinterpretAs');
+    const size = sizeOfType(type);
+    const unit = size / widthOf(type);
+    const start = this.offset * elementSize(this.elementType);
+    const end = start + this.byteLength;
+    if ((end - start) % size !== 0) {
+      throw new AmpError(`The view's ${end - start} bytes are not a whole number of ${size}-byte '${name}' elements.`);
+    }
+    if (start % unit !== 0 || this.storage.start % unit !== 0) {
       throw new AmpError(
-        `To be read as '${type}', a view and the data that it descends from must both start at a multiple of ` +
-          `${size} bytes. Copy the bytes to a new array first.`,
+        `To be read as '${name}', a view and the data that it descends from must both start at a multiple of ` +
+          `${unit} bytes. Copy the bytes to a new array first.`,
       );
     }
-    return new Layout(this.storage, type, shapeOf([(end - start) / size]), this.readonly, start / size);
+    return new Layout(this.storage, type, shapeOf([(end - start) / size]), this.readonly, start / unit);
   }
 
   checkContiguous(method: string): void {
+    this.checkRowsAdjoin(method);
+    if (!this.isField) return;
+    throw new AmpError(
+      `\`${method}\` needs a contiguous view, and other fields lie between the elements of this one. ` +
+        'Copy it first, with `toArray()` or `array(view)`.',
+      'invalid-operation',
+    );
+  }
+
+  private checkRowsAdjoin(method: string): void {
     if (this.region.length <= 2) return;
     throw new AmpError(
       `\`${method}\` needs a contiguous view, and the rows of this ${this.extent} section have gaps between them. ` +
@@ -208,23 +261,25 @@ export class Layout implements ViewLayout {
     const text = `(${Array.from(point, describeValue).join(', ')})`;
     if (![...point].every(Number.isInteger)) return new AmpError(`Expected integers as an index, got ${text}.`);
     return new KernelError(
-      `Index ${text} is out of range for this '${this.elementType}' view, whose extent is ${this.extent}.`,
+      `Index ${text} is out of range for this '${nameOf(this.type)}' view, whose extent is ${this.extent}.`,
       'out-of-range',
     );
   }
 
-  private findRegion(): Ranges {
+  /** Elements that are `step` apart count as adjacent. */
+  private findRegion(step: number): Ranges {
     const { lengths, strides } = this;
     if (lengths.includes(0)) return NOTHING;
     const size = elementSize(this.elementType);
     const base = this.storage.start;
     // The dimensions from `outer` on form one run of adjacent elements.
     let outer = lengths.length;
-    let run = 1;
+    let run = step;
+    const overhang = step - widthOf(this.type);
     while (outer > 0 && (strides[outer - 1] === run || lengths[outer - 1] === 1)) run *= lengths[--outer]!;
     const bounds: number[] = [];
     const visit = (dimension: number, start: number): void => {
-      if (dimension === outer) bounds.push(base + start * size, base + (start + run) * size);
+      if (dimension === outer) bounds.push(base + start * size, base + (start + run - overhang) * size);
       else for (let k = 0; k < lengths[dimension]!; k++) visit(dimension + 1, start + k * strides[dimension]!);
     };
     visit(0, this.offset);

@@ -2,6 +2,7 @@
 import { AmpError, type TypedArray } from '@tessamp/lang';
 import { describeValue, ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { nextEpoch } from './coherence/epoch.js';
+import { flatTypeOf } from './element-types.js';
 import type { Layout } from './layout.js';
 import type { Loan } from './memory/driver.js';
 import { runtime } from './placement.js';
@@ -35,22 +36,23 @@ function borrowFromDevice({ storage, region }: Layout): Loan | undefined {
 }
 
 function borrowFromHost(layout: Layout): TypedArray {
-  const { storage, region, elementType } = layout;
+  const { storage, region } = layout;
   storage.directory.read(region, FETCH);
   openForWriting(layout, FETCH);
-  return storage.elements(elementType) as TypedArray;
+  return storage.elements(flatTypeOf(layout.type)) as TypedArray;
 }
 
 export function withElements(layout: Layout, use: unknown): unknown {
   if (typeof use !== 'function') {
     throw new AmpError(`Expected a function that takes the elements, got ${describeValue(use)}.`);
   }
-  const { storage, elementType, extent } = layout;
+  const { storage, byteLength } = layout;
+  const Values = ELEMENT_ARRAYS[flatTypeOf(layout.type)];
   const loan = borrowFromDevice(layout);
   let result: unknown;
   try {
     const elements = loan
-      ? new ELEMENT_ARRAYS[elementType](loan.bytes.buffer, loan.bytes.byteOffset, extent.size)
+      ? new Values(loan.bytes.buffer, loan.bytes.byteOffset, byteLength / Values.BYTES_PER_ELEMENT)
       : borrowFromHost(layout);
     storage.noteRead();
     storage.isLent = true;

@@ -19,9 +19,10 @@ export function openForWriting({ storage: { directory }, region }: Layout, remed
   directory.written(region, directory.host, undefined, false);
 }
 
-function move({ storage, region }: Layout, device: Device | undefined, access: AccessType): void {
+function move(layout: Layout, device: Device | undefined, access: AccessType): void {
+  const { storage, region } = layout;
   if (region.length === 0) return;
-  if (access === 'write' && !device && storage.livesOnHost) return storage.refresh(region);
+  if (access === 'write' && !device && storage.livesOnHost) return storage.refresh(layout.ownBytes);
   const directory = storage.open(region, device !== undefined);
   const replica = device && storage.replicaOn(device);
   if (replica) {

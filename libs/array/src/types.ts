@@ -1,7 +1,7 @@
 // The public types of arrays and views. Rank, element type and read-only-ness are all in them.
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Coords, Extent, IndexLike } from '@tessamp/extent';
-import type { ElementArrays, ElementType, TypedArray } from '@tessamp/lang';
+import type { CompositeType, DataType, ElementArrays, ElementType, TypedArray, ValueOf } from '@tessamp/lang';
 import type { CompletionFuture } from './future.js';
 import type { AccessType, Placement } from './placement.js';
 
@@ -77,8 +77,36 @@ export interface Ref<out T extends ElementType = ElementType> {
   readonly elementType: T;
 }
 
+type Numbers<T> = ElementArrays[Extract<T, ElementType>];
+
+// Methods are overloaded on `this`, since a conditional type would hide the numbers from code that is generic in an
+// `ElementType`.
+interface OfComposites {
+  readonly elementType: CompositeType;
+}
+
+interface OfNumbers {
+  readonly elementType: ElementType;
+}
+
+type FieldsOf<T> = T extends CompositeType ? T['~types']['fields'] : unknown;
+type FieldOf<T, K> =
+  T extends CompositeType<unknown, infer Fields> ? Extract<Fields[K & keyof Fields], DataType> : DataType;
+
+/** A texture, a view or a section of one, as the source of a copy. */
+export interface CopySource<out T = unknown, out N = number> {
+  /** Only `tsc` sees this. */
+  readonly '~source': readonly [T, N];
+}
+
+/** The same, as the destination. */
+export interface CopyTarget<out T = unknown, out N = number> {
+  /** Only `tsc` sees this. */
+  readonly '~target': readonly [T, N];
+}
+
 /** What every array and view can do. */
-export interface Readable<out T extends ElementType = ElementType, out N extends number = number>
+export interface Readable<out T extends DataType = ElementType, out N extends number = number>
   extends Disposable, AsyncDisposable {
   /** The shape. */
   readonly extent: Extent<N>;
@@ -88,9 +116,11 @@ export interface Readable<out T extends ElementType = ElementType, out N extends
   readonly elementType: T;
 
   /** Reads an element. On the host it first fetches what kernels wrote. */
-  get(index: IndexLike<N>): number;
+  get(index: IndexLike<N>): ValueOf<T>;
   /** Reads the element at these coordinates, one for each dimension. */
-  get(...index: Coords<N>): number;
+  get(...index: Coords<N>): ValueOf<T>;
+  /** A view of one field of a struct, or of one component of a vector. */
+  field<K extends keyof FieldsOf<T> & string>(name: K): ReadonlyArrayView<FieldOf<T, K>, N>;
   /** A view of part of the elements: from `origin` to the end or for `extent`, or from zero for a lone extent. */
   section(origin: IndexLike<N> | Coords<N>, extent?: Extent<N> | Coords<N>): ReadonlyArrayView<T, N>;
   /** A view of the first `extent` elements in each dimension. */
@@ -100,53 +130,62 @@ export interface Readable<out T extends ElementType = ElementType, out N extends
   /** The same elements in another shape, which may have fewer. They must be contiguous. */
   viewAs<M extends number>(extent: Extent<M>): ReadonlyArrayView<T, M>;
   /** The same bits as elements of another type, at rank 1. They must be contiguous. */
-  reinterpretAs<U extends ElementType>(type: U): ReadonlyArrayView<U, 1>;
+  reinterpretAs<U extends DataType>(type: U): ReadonlyArrayView<U, 1>;
   /** A view that cannot write. It still sees what other views of the same bytes write. */
   asReadonly(): ReadonlyArrayView<T, N>;
 
+  /** Vectors or structs where they lie: their flat numbers, or their bytes if their scalars differ in type. */
+  data(this: OfComposites): TypedArray | null;
   /**
    * The elements themselves, which must be contiguous, brought up to date. Changes to them count until the next launch
    * or copy that uses this data. It is `null` for an array that the host has no access to.
    */
-  data(): ElementArrays[T] | null;
+  data(): Numbers<T> | null;
+  /** A row-major copy of vectors or structs, as a plain array. */
+  toArray(this: OfComposites): ValueOf<T>[];
   /** A row-major copy of the elements. */
-  toArray(): ElementArrays[T];
+  toArray(): Numbers<T>;
+  /** As `toArray`, once the work submitted so far has ended. */
+  toArrayAsync(this: OfComposites): Promise<ValueOf<T>[]>;
   /** A row-major copy of the elements as they are once the work submitted so far has ended. */
-  toArrayAsync(): Promise<ElementArrays[T]>;
+  toArrayAsync(): Promise<Numbers<T>>;
   /** The same as `copy(this, destination)`. */
-  copyTo(destination: Writable<T, N> | HostData): void;
+  copyTo(destination: Writable<T, N> | HostData | ValueOf<T>[]): void;
   /** Writes pending results back to host memory and releases what no other view needs. It may be repeated. */
   dispose(): void;
 }
 
 /** An array, or a view that can write. */
-export interface Writable<out T extends ElementType = ElementType, out N extends number = number> extends Readable<
-  T,
-  N
-> {
+export interface Writable<out T extends DataType = ElementType, out N extends number = number> extends Readable<T, N> {
   /** Writes an element, converting the value as a typed array does. */
-  set(index: IndexLike<N>, value: number): void;
+  set(this: OfNumbers, index: IndexLike<N>, value: number): void;
   /** Writes the element at these coordinates, one for each dimension. The value comes last. */
-  set(...indexAndValue: [...Coords<N>, number]): void;
+  set(this: OfNumbers, ...indexAndValue: [...Coords<N>, number]): void;
+  /** Stores a copy of a value. A struct's needs every field. */
+  set(index: IndexLike<N>, value: ValueOf<T>): void;
+  /** Stores a copy of a value at these coordinates. */
+  set(...indexAndValue: [...Coords<N>, ValueOf<T>]): void;
   /** Names an element for an atomic function. */
-  ref(index: IndexLike<N>): Ref<T>;
+  ref(this: OfNumbers, index: IndexLike<N>): Ref<Extract<T, ElementType>>;
   /** Names the element at these coordinates for an atomic function. */
-  ref(...index: Coords<N>): Ref<T>;
+  ref(this: OfNumbers, ...index: Coords<N>): Ref<Extract<T, ElementType>>;
+  field<K extends keyof FieldsOf<T> & string>(name: K): ArrayView<FieldOf<T, K>, N>;
   section(origin: IndexLike<N> | Coords<N>, extent?: Extent<N> | Coords<N>): ArrayView<T, N>;
   section(extent: Extent<N>): ArrayView<T, N>;
   project(row: number): ArrayView<T, LowerRanks[N]>;
   viewAs<M extends number>(extent: Extent<M>): ArrayView<T, M>;
-  reinterpretAs<U extends ElementType>(type: U): ArrayView<U, 1>;
+  reinterpretAs<U extends DataType>(type: U): ArrayView<U, 1>;
 }
 
 /** A view that cannot write: C++ AMP's `array_view<const T>`. */
 export interface ReadonlyArrayView<
-  out T extends ElementType = ElementType,
+  out T extends DataType = ElementType,
   out N extends number = number,
 > extends Readable<T, N> {
   /** The array's accelerator view, or the `cpu` accelerator's for host memory. Throws if there is no source. */
   readonly sourceAcceleratorView: Placement;
-  data(): ElementArrays[T];
+  data(this: OfComposites): TypedArray;
+  data(): Numbers<T>;
   /** Blocks until the source holds this view's contents. */
   synchronize(): void;
   /** As `synchronize`, without blocking. Afterwards the host can read the view on every accelerator. */
@@ -160,9 +199,10 @@ export interface ReadonlyArrayView<
 }
 
 /** A window on host memory, on an array or on nothing, whose data follows the kernels that use it. */
-export interface ArrayView<out T extends ElementType = ElementType, out N extends number = number>
+export interface ArrayView<out T extends DataType = ElementType, out N extends number = number>
   extends Writable<T, N>, Pick<ReadonlyArrayView<T, N>, 'sourceAcceleratorView' | 'refresh'> {
-  data(): ElementArrays[T];
+  data(this: OfComposites): TypedArray;
+  data(): Numbers<T>;
   /**
    * Blocks until the source holds this view's contents. After `'readWrite'` or `'write'` the source may be changed
    * directly, and `'write'` fetches nothing. The default is `'read'`.
@@ -179,7 +219,7 @@ export interface ArrayView<out T extends ElementType = ElementType, out N extend
 }
 
 /** Dense storage that stays on one accelerator view: C++ AMP's `array`. */
-export interface DeviceArray<out T extends ElementType = ElementType, out N extends number = number> extends Writable<
+export interface DeviceArray<out T extends DataType = ElementType, out N extends number = number> extends Writable<
   T,
   N
 > {
@@ -191,9 +231,11 @@ export interface DeviceArray<out T extends ElementType = ElementType, out N exte
   readonly cpuAccessType: AccessType;
   /** Declares that the present contents do not matter, as after a launch that failed. */
   discardData(): void;
+  /** Lends vectors or structs as `data` gives them. */
+  withData<R>(this: OfComposites, use: (elements: TypedArray) => R): R;
   /**
    * Lends the elements to `use` for the length of the call, and gives what it returns. On `wasm` they are the
    * accelerator's own memory, so nothing is copied. The array itself cannot be used meanwhile.
    */
-  withData<R>(use: (elements: ElementArrays[T]) => R): R;
+  withData<R>(use: (elements: Numbers<T>) => R): R;
 }

@@ -6,6 +6,7 @@ import {
   type MemoryInstruction,
   type Operation,
   type Position,
+  shownOf,
 } from '@tessamp/ir';
 import { AmpError, KernelError, type KernelErrorCode } from '@tessamp/lang';
 import { formatIndex, type Geometry } from './geometry.js';
@@ -87,7 +88,7 @@ export class Messages {
   }
 
   private event({ instruction: { kind, access }, item, indices }: Event): string {
-    const element = formatIndex(Array.from(indices).slice(0, access.indices.length));
+    const element = formatIndex(shownOf(access, indices));
     const action = `${VERBS[kind]} element ${element} of \`${access.name}\``;
     return `Work-item ${this.geometry.describe(item)} ${action}\n${describePosition(access.position)}`;
   }

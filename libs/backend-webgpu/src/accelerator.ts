@@ -1,6 +1,6 @@
 // The factory, and the way from an array to its `GPUBuffer`.
-import type { Readable } from '@tessamp/array';
-import { AmpError } from '@tessamp/lang';
+import type { CopySource, Readable } from '@tessamp/array';
+import { AmpError, type DataType } from '@tessamp/lang';
 import { Accelerator, type AcceleratorView } from '@tessamp/runtime';
 import { backendOf, residentMemory } from '@tessamp/runtime/internal';
 import { WebgpuBackend } from './backend.js';
@@ -37,10 +37,10 @@ export interface GpuBufferRange {
 /**
  * Makes a contiguous array or view current on a WebGPU accelerator and gives its buffer, which is valid until the data
  * is disposed. It settles once all earlier launches are submitted, so commands that you submit then see their results.
- * With `'readWrite'`, what those commands write becomes the data's contents.
+ * With `'readWrite'`, what those commands write becomes the data's contents. A texture gives its packed levels, end to end.
  */
 export async function gpuBufferOf(
-  data: Readable,
+  data: Readable<DataType> | CopySource,
   acceleratorView: AcceleratorView,
   access: 'read' | 'readWrite' = 'read',
 ): Promise<GpuBufferRange> {
@@ -48,6 +48,10 @@ export async function gpuBufferOf(
   if (!(backend instanceof WebgpuBackend)) {
     throw new AmpError('The second argument must be a view of a `webgpu` accelerator, such as its `defaultView`.');
   }
-  const { memory, byteOffset, byteLength } = residentMemory(data, acceleratorView, access);
+  // A texture keeps its levels in one view.
+  const elements = (data as { chain?: Readable } | undefined)?.chain ?? (data as Readable);
+  if (access !== 'read' && (data as { access?: string } | undefined)?.access === 'read')
+    throw new AmpError('This texture view is read-only. Pass the one it came from.', 'invalid-operation');
+  const { memory, byteOffset, byteLength } = residentMemory(elements, acceleratorView, access);
   return { ...(await backend.expose(memory as Memory)), offset: byteOffset, size: byteLength };
 }

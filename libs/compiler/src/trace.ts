@@ -1,7 +1,8 @@
 // The first half of compiling a kernel: from its syntax and one launch's captures to a flow graph, with the guards that
 // tell which other launches it serves. Numbers have no types yet.
-import type { ViewLayout } from '@tessamp/lang/internal';
+import { elementSize, type ViewLayout } from '@tessamp/lang/internal';
 import type { Position } from '@tessamp/ir';
+import { pitchOf } from './frontend/builtins/memory.js';
 import { kernelArgument } from './frontend/builtins/tiles.js';
 import { invoke } from './frontend/calls.js';
 import { closureOf } from './frontend/captures.js';
@@ -80,11 +81,16 @@ function findStorage(layouts: readonly Slot[], index: number): (values: unknown[
 }
 
 /** Whether it stores to the view itself, and not to one derived from it, at the work-item's own index. */
-function storesAtOwnIndex(store: OperatorNode, { offset, lengths, element }: View, rank: number): boolean {
-  if (store.op !== 'store' || store.place.rank !== rank || lengths.length !== rank || store.place.element !== element)
-    return false;
+function storesAtOwnIndex(store: OperatorNode, view: View, rank: number): boolean {
+  const { offset, lengths, element, composite } = view;
+  if (store.op !== 'store' || lengths.length !== rank || store.place.element !== element) return false;
+  const { partOf, inElement, rank: dimensions } = store.place;
+  if (dimensions !== rank + (inElement ? 1 : 0) || partOf?.name !== composite?.name) return false;
+  // The stores leave padding and other fields as they were.
+  const stored = composite?.scalars.reduce((size, [type]) => size + elementSize(type), 0) ?? elementSize(element);
+  if (stored !== pitchOf(view) * elementSize(element)) return false;
   const isOwn = (node: Node, d: number): boolean =>
     node.op === 'builtin' && node.name === 'global' && node.dimension === d;
-  const isWhole = store.args[0] === offset && lengths.every((length, d) => store.args[1 + rank + d] === length);
+  const isWhole = store.args[0] === offset && lengths.every((length, d) => store.args[1 + dimensions + d] === length);
   return isWhole && store.args.slice(1, 1 + rank).every(isOwn);
 }

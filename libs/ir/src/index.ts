@@ -7,7 +7,7 @@ export type { BitOp, ComparisonOp, FloatOp, IntegerOp, LogicOp, NumberOp, OpName
 export { expandCollectives, type Subgroups } from './passes/collectives.js';
 export { inlineCalls } from './passes/inline.js';
 export { simplify } from './passes/simplify.js';
-export { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from './reports.js';
+export { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped, shownOf } from './reports.js';
 export { rewrite, type Rule } from './rewrite.js';
 export { type FloatType, type IntegerType, isFloat, isInteger, type ScalarType, valueType } from './scalars.js';
 export { describePosition, locate, type Position, type Source } from './source.js';

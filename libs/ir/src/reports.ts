@@ -7,8 +7,15 @@ import { describePosition, locate } from './source.js';
 /** Lines that one launch may print. A back end counts the rest, and gives the count to `reportDropped`. */
 export const MAX_PRINTED_LINES = 10_000;
 
+/** An access's indices or lengths, in the dimensions that the user knows of. */
+export function shownOf<T>(access: Access, list: ArrayLike<T>): T[] {
+  return Array.from(list).slice(0, access.indices.length - (access.inElement ? 1 : 0));
+}
+
 /** The fault of a checked access. Its arguments are the indices and then the lengths. */
-export function outOfRangeReport({ indices, lengths, name, position }: Access): Report {
+export function outOfRangeReport(access: Access): Report {
+  const { name, position } = access;
+  const [indices, lengths] = [shownOf(access, access.indices), shownOf(access, access.lengths)];
   const tuple = `(${indices.map(() => '%d').join(', ')})`;
   const format = `Index ${tuple} is out of range for \`${escapeFormat(name)}\`, whose extent is ${tuple}.`;
   const remedy = 'Guard the access, for example with `extent.contains(index)`, or launch over a smaller domain.';
@@ -17,7 +24,7 @@ export function outOfRangeReport({ indices, lengths, name, position }: Access): 
 
 /** The error that a launch fails with when a checked access has these indices and lengths. */
 export function outOfRangeError(access: Access, indices: ArrayLike<number>, lengths: ArrayLike<number>): KernelError {
-  return deliverReport(outOfRangeReport(access), [...Array.from(indices), ...Array.from(lengths)])!;
+  return deliverReport(outOfRangeReport(access), [...shownOf(access, indices), ...shownOf(access, lengths)])!;
 }
 
 /** Prints what a report prints, and gives the error, if any, that the launch must fail with. */

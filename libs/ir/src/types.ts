@@ -71,6 +71,8 @@ export interface Access {
   readonly lengths: readonly Value[];
   /** The last is the constant 1. */
   readonly strides: readonly Value[];
+  /** The last dimension picks a scalar inside a vector or a struct. The user wrote no such index, so messages omit it. */
+  readonly inElement?: true;
   /** False where the indices are known to be in range. */
   readonly checked: boolean;
   /** For a global buffer, which of `Kernel.views` this access descends from. */

@@ -6,14 +6,11 @@ export interface CompositeType<out Value = unknown, out Fields = unknown> {
   /** The size of one element, with its padding. */
   readonly byteLength: number;
   /** Only `tsc` sees this. */
-  readonly '~types'?: { readonly value: Value; readonly fields: Fields };
+  readonly '~types': { readonly value: Value; readonly fields: Fields };
 }
 
 /** Anything that an array can hold: a scalar type's name, a vector type, `norm`, `unorm` or a struct. */
 export type DataType = ElementType | CompositeType;
 
 /** What `get` gives for an element type: `ValueOf<typeof Body>`. */
-export type ValueOf<T> = T extends CompositeType ? NonNullable<T['~types']>['value'] : number;
-
-/** The types of an element type's fields, by name. */
-export type FieldsOf<T> = T extends CompositeType ? NonNullable<T['~types']>['fields'] : unknown;
+export type ValueOf<T> = T extends CompositeType ? T['~types']['value'] : number;

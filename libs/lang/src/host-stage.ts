@@ -70,6 +70,8 @@ export const HOST_STAGE: Stage<unknown> = {
     return Array.isArray(items) ? items : undefined;
   },
   member: (object, key) => (typeof object === 'object' ? (object as Members | null)?.[key] : undefined),
+  keysOf: (object) =>
+    typeof object === 'object' && object && !Array.isArray(object) ? Object.keys(object) : undefined,
   callMethod: (object, key, args) => (object as Record<string, (...args: unknown[]) => unknown>)[key]!(...args),
   derive: (object, _key, compute) => compute(object as never),
   vector: (kind, components) => kind.create(components as number[]),

@@ -1,7 +1,7 @@
 // How the compiler recognises the model's functions and objects without importing them. The symbols are
 // global, so two installed copies of a package work together as long as they speak one protocol version.
 import type { ElementType, NumberType } from './elements.js';
-import type { Staged } from './stage.js';
+import type { Composite, Staged } from './stage.js';
 
 export const PROTOCOL_VERSION = 1;
 
@@ -18,11 +18,13 @@ export type CoordinatesKind = 'index' | 'extent' | 'tiledExtent';
 export interface ViewLayout {
   /** Identifies the memory: two views alias only if this is the same object. */
   readonly storage: object;
+  /** With `composite`, its `unit`. */
   readonly elementType: ElementType;
+  readonly composite?: Composite | undefined;
   readonly lengths: readonly number[];
-  /** In elements. The last is always 1. */
+  /** In units of `elementType`. The last is 1, except in a view of vectors, of structs or of one of their fields. */
   readonly strides: readonly number[];
-  /** In elements from the start of the storage. */
+  /** In the same units, from the start of the storage. */
   readonly offset: number;
   readonly readonly: boolean;
 }

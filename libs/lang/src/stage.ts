@@ -1,6 +1,7 @@
 // Staged functions: library code that is written once, over values of an unknown kind. On the host the values are
 // JavaScript's and the code computes. In a kernel they are the compiler's, and running the code emits it. So a package
 // brings its own kernel-side code, the two sides cannot disagree, and an error points at the user's call.
+import type { DataType } from './data-types.js';
 import type { ElementType, NumberType } from './elements.js';
 
 /** Key of a vector's `VectorKind`. Such an object has its components at `[0]`, `[1]`, …. */
@@ -34,6 +35,8 @@ export interface Stage<V> {
   /** The items of a vector, an index, an extent or a plain array. */
   itemsOf(value: V | undefined): readonly V[] | undefined;
   member(object: V | undefined, key: string): V | undefined;
+  /** The keys of a plain object. */
+  keysOf(object: V | undefined): readonly string[] | undefined;
   callMethod(object: V, key: string, args: readonly V[]): V;
   /** What the host makes of one of its objects, at each launch. Equal keys mean equal functions. */
   derive(object: V, key: string, compute: (object: never) => unknown): V;
@@ -72,12 +75,15 @@ export interface Field {
 export interface Composite {
   readonly name: string;
   /** What the user names it by. */
-  readonly type: object;
+  readonly type: DataType;
   readonly size: number;
-  /** Its widest scalar, whose size is its alignment. Views of it count in these. */
+  readonly alignment: number;
+  /** Its widest scalar. Views of it count in these. */
   readonly unit: ElementType;
   /** Each scalar in it, at any depth. */
   readonly scalars: readonly (readonly [type: ElementType, offset: number])[];
+  /** A struct's, whose values are objects with these keys. */
+  readonly fields?: readonly Field[];
   field(name: string): Field | undefined;
   load<V>(stage: Stage<V>, read: (type: ElementType, offset: number) => V): V;
   /** `path` names the value in errors. */

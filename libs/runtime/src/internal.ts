@@ -1,7 +1,7 @@
 // Plumbing between tessamp's packages. It may change in any release.
 import type { AccessType, Readable } from '@tessamp/array';
 import { layoutOf, pin } from '@tessamp/array/internal';
-import { AmpError } from '@tessamp/lang';
+import { AmpError, type DataType } from '@tessamp/lang';
 import { describeValue, elementSize } from '@tessamp/lang/internal';
 import { type Accelerator, connectArrays } from './accelerator.js';
 import { type AcceleratorView, type Target, targetOf } from './accelerator-view.js';
@@ -32,7 +32,11 @@ export interface ResidentMemory {
  * Makes a contiguous array or view current on an accelerator, and gives its memory there, which is not evicted until
  * the data is disposed. With `'readWrite'`, what the caller then writes to that memory counts as the contents.
  */
-export function residentMemory(data: Readable, view: AcceleratorView, access: AccessType = 'read'): ResidentMemory {
+export function residentMemory(
+  data: Readable<DataType>,
+  view: AcceleratorView,
+  access: AccessType = 'read',
+): ResidentMemory {
   const layout = layoutOf(data);
   if (!layout) throw new AmpError(`Expected an array or a view, got ${describeValue(data)}.`);
   layout.checkContiguous('Access to device memory');
@@ -41,7 +45,7 @@ export function residentMemory(data: Readable, view: AcceleratorView, access: Ac
   if (layout.storage.kind === 'array' && !layout.storage.home) layout.storage.bind(target);
   const size = elementSize(layout.elementType);
   const { memory } = pin(layout, device, access);
-  return { memory, byteOffset: layout.offset * size, byteLength: layout.extent.size * size };
+  return { memory, byteOffset: layout.offset * size, byteLength: layout.byteLength };
 }
 
 /** Names accelerators to be made at first use, and again after `ampUninitialize`. The first becomes the default. */

@@ -122,7 +122,7 @@ export type {
   Vector,
   VectorType,
 } from '@tessamp/vector';
-export { CompletionFuture, copy, copyAsync } from '@tessamp/array';
+export { CompletionFuture, copy, copyAsync, struct } from '@tessamp/array';
 export type {
   AccessType,
   ArrayOption,
@@ -137,9 +137,23 @@ export type {
   Readable,
   ReadonlyArrayView,
   Ref,
+  StructType,
   Rows,
   Writable,
 } from '@tessamp/array';
+export { sampler, textureView, writeonlyTextureView } from '@tessamp/graphics';
+export type {
+  AddressMode,
+  Filter,
+  ReadonlyTextureView,
+  Sampler,
+  SamplerOptions,
+  TexelType,
+  Texture,
+  TextureOptions,
+  TextureView,
+  WriteonlyTextureView,
+} from '@tessamp/graphics';
 export { fastMath } from '@tessamp/math-fast';
 export { FP_INFINITE, FP_NAN, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, preciseMath } from '@tessamp/math-precise';
 export { AcceleratorView, ampUninitialize } from '@tessamp/runtime';
@@ -158,4 +172,4 @@ export type {
   Statistics,
 } from '@tessamp/runtime';
 export { type AcceleratorName, type AcceleratorOptions, openAccelerator } from './open.js';
-export { Accelerator, array, arrayView, explain, parallelForEach, parallelForEachAsync } from './stock.js';
+export { Accelerator, array, arrayView, explain, parallelForEach, parallelForEachAsync, texture } from './stock.js';

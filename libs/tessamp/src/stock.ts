@@ -4,6 +4,7 @@
 import * as arrays from '@tessamp/array';
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
+import * as graphics from '@tessamp/graphics';
 import * as runtime from '@tessamp/runtime';
 import { offerAccelerators } from '@tessamp/runtime/internal';
 
@@ -28,3 +29,5 @@ export const parallelForEach: typeof runtime.parallelForEach = /*#__PURE__*/ sto
 export const parallelForEachAsync: typeof runtime.parallelForEachAsync = /*#__PURE__*/ stocked(
   runtime.parallelForEachAsync,
 );
+/** Makes a texture: texels in one of the packed formats, which kernels can read, write and sample. */
+export const texture: typeof graphics.texture = /*#__PURE__*/ stocked(graphics.texture);

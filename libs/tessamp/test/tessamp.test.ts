@@ -69,7 +69,7 @@ it.each([
 
 it('exports every value of the packages that it gathers', async () => {
   const everything = await import('../src/index.js');
-  for (const name of ['lang', 'extent', 'array', 'tiling', 'atomics', 'runtime']) {
+  for (const name of ['lang', 'extent', 'array', 'tiling', 'atomics', 'vector', 'graphics', 'runtime']) {
     for (const [key, value] of Object.entries(await import(`../../${name}/src/index.ts`)))
       expect(everything[key], key).toBe(value);
   }

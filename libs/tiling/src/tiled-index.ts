@@ -1,7 +1,7 @@
 // What a tiled kernel receives. In a kernel, the compiler implements it.
 import type { ArrayView } from '@tessamp/array';
 import { type Extent, extent, type Index, index } from '@tessamp/extent';
-import { AmpError, type ElementType } from '@tessamp/lang';
+import { AmpError, type DataType } from '@tessamp/lang';
 import { describeValue, intrinsic } from '@tessamp/lang/internal';
 import { kernelOnly, type TileBarrier } from './barrier.js';
 
@@ -25,7 +25,7 @@ export interface TiledIndex<out N extends number = number> {
    * Declares memory that the work-items of one tile share. Its contents start undefined, and its lengths must be
    * known when the kernel is compiled: literals, captured numbers or `tileExtent`.
    */
-  tileStatic<T extends ElementType, A extends [number, ...number[]]>(type: T, ...lengths: A): ArrayView<T, A['length']>;
+  tileStatic<T extends DataType, A extends [number, ...number[]]>(type: T, ...lengths: A): ArrayView<T, A['length']>;
   /**
    * Combines the values of all the tile's work-items in row-major order, and gives each the total. `op` must be
    * associative and have no effects. Like every collective, this is a barrier for tile memory, so all must reach it.

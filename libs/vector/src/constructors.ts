@@ -22,6 +22,7 @@ function clampedType<C extends 'norm' | 'unorm'>(name: C): ClampedType<C> {
     {
       name,
       size: 4,
+      alignment: 4,
       unit: 'f32',
       scalars: [['f32', 0]],
       field: () => undefined,
@@ -50,6 +51,7 @@ function vectorType<C extends Component, N extends Length>(component: C, length:
     {
       name,
       size: length * elementSize(number),
+      alignment: elementSize(number),
       unit: number,
       scalars,
       field: (letter) =>

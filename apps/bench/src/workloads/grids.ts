@@ -109,7 +109,7 @@ export const transpose: Workload = {
   },
 };
 
-function sepiaLoop(out: Uint8ClampedArray, pixels: Uint8ClampedArray): void {
+export function sepiaLoop(out: Uint8ClampedArray, pixels: Uint8ClampedArray): void {
   for (let at = 0; at < pixels.length; at += 4) {
     const red = pixels[at]!;
     const green = pixels[at + 1]!;

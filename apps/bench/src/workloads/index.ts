@@ -5,6 +5,7 @@ import { collatz, gather, search, spmv } from './irregular.js';
 import { blackScholes, blur, mandelbrot, nbody, saxpy } from './maps.js';
 import { matmul, matmulTiled } from './matrices.js';
 import { histogram, histogramTiled, reduce } from './reductions.js';
+import { nbodyStruct, sepiaTexture } from './vectors.js';
 import { mulMod, sumSquares } from './whole-numbers.js';
 
 /** The ten workloads that the peers run too. */
@@ -36,4 +37,6 @@ export const VARIED_WORKLOADS: readonly Workload[] = [
   horner,
   sumSquares,
   mulMod,
+  nbodyStruct,
+  sepiaTexture,
 ];

@@ -124,7 +124,13 @@ export const mandelbrot: Workload = {
   },
 };
 
-function nbodyLoop(out: Float32Array, x: Float32Array, y: Float32Array, z: Float32Array, mass: Float32Array): void {
+export function nbodyLoop(
+  out: Float32Array,
+  x: Float32Array,
+  y: Float32Array,
+  z: Float32Array,
+  mass: Float32Array,
+): void {
   const count = 4096;
   for (let body = 0; body < count; body++) {
     const ownX = x[body]!;

@@ -29,6 +29,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   OP: 'Operators on edge values',
   NUM: 'The number rules',
   MEM: 'Elements, addressing and bounds',
+  STRUCT: 'Structs and vectors as elements',
   SCALE: 'Large launches',
   DATA: 'Data and time',
   FIELD: 'Faults known from other kernel libraries',

@@ -12,6 +12,7 @@ import { memoryRequirements } from './language/memory.js';
 import { numberRequirements } from './language/numbers.js';
 import { operatorRequirements } from './language/operators.js';
 import { scaleRequirements } from './language/scale.js';
+import { structRequirements } from './language/structs.js';
 import { structureRequirements } from './language/structure.js';
 import { acceleratorRequirements } from './model/accelerators.js';
 import { arrayRequirements } from './model/arrays.js';
@@ -24,8 +25,10 @@ import { debugRequirements } from './model/debug.js';
 import { direct3dRequirements } from './model/direct3d.js';
 import { launchRequirements } from './model/launches.js';
 import { restrictionRequirements } from './model/restrictions.js';
+import { samplingRequirements } from './model/sampling.js';
+import { textureRequirements } from './model/textures.js';
 import { tileRequirements } from './model/tiles.js';
-import { unimplementedRequirements } from './model/unimplemented.js';
+import { vectorRequirements } from './model/vectors.js';
 import { viewRequirements } from './model/views.js';
 import { sectionOf } from './sections.js';
 
@@ -51,7 +54,10 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   restrictionRequirements,
   mathRequirements,
   direct3dRequirements,
-  unimplementedRequirements,
+  vectorRequirements,
+  textureRequirements,
+  samplingRequirements,
+  structRequirements,
   controlRequirements,
   structureRequirements,
   operatorRequirements,

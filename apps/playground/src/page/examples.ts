@@ -8,6 +8,7 @@ export const EXAMPLES: Readonly<Record<string, string>> = {
   race: 'Find the race',
   attractor: 'Atomics: an attractor',
   diffusion: 'Many launches: diffusion',
+  warp: 'Textures: a warped floor',
   zoom: 'Double precision: a deep zoom',
 };
 

@@ -1,5 +1,5 @@
 // Reads a program's default export back, and turns it into pixels.
-import { AmpError, type Readable, type TypedArray } from 'tessamp';
+import { AmpError, type Readable, type Texture, type TypedArray, unorm4 } from 'tessamp';
 
 const MAX_SIDE = 4096;
 /** From dark blue through teal to yellow, rising in lightness. */
@@ -10,6 +10,10 @@ const NOT_FINITE = 0xff00ff;
 export async function readPicture(exported: unknown): Promise<() => ImageData> {
   const view = exported as Readable | null;
   const lengths = typeof view?.toArrayAsync === 'function' ? [...view.extent] : [];
+  const isImage = (view?.elementType as unknown) === unorm4 && (exported as Texture).bitsPerScalarElement === 8;
+  if (isImage) lengths.push(4);
+  else if (view && lengths.length > 0 && typeof view.elementType !== 'string')
+    throw new AmpError('A picture holds plain numbers, or is a texture of 8-bit `unorm4`.');
   const [height = 0, width = 0, channels] = lengths;
   if (!view || !(lengths.length === 2 || (lengths.length === 3 && (channels === 3 || channels === 4)))) {
     throw new AmpError(

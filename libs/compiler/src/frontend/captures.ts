@@ -160,6 +160,8 @@ function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolea
   const layout = isTypedArray ? recorder.derive(`table ${slot}`, tableLayout(slot)) : recorder.member(slot, VIEW);
   const element = recorder.guard(layout, 'element', elementOf);
   const rank = recorder.guard(layout, 'rank', rankOf);
+  const pitch = recorder.guard(layout, 'pitch', pitchOf);
+  recorder.guard(layout, 'composite', compositeNameOf);
   const buffer: Root['buffer'] = cx.environment.isLibrary
     ? { space: 'constant', name, element, data: recorder.valueOf<TypedArray>(slot) }
     : { space: 'global', slot, layout };
@@ -167,6 +169,7 @@ function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolea
     kind: 'view',
     root: { born: 0, name, buffer },
     element,
+    composite: recorder.valueOf<ViewLayout>(layout).composite,
     isTypedArray,
     readonly: recorder.guard(layout, 'readonly', isReadonly),
     offset: isTypedArray ? constantNode(0) : capturedNumber(cx, recorder.member(layout, 'offset'), `${name}.offset`),
@@ -174,12 +177,14 @@ function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolea
     lengths: numbers(cx, recorder.member(layout, 'lengths'), rank, `${name}.extent`),
     strides: [
       ...(rank > 1 ? numbers(cx, recorder.member(layout, 'strides'), rank - 1, `${name}.stride`) : []),
-      constantNode(1),
+      constantNode(pitch),
     ],
   };
 }
 
 const elementOf = (layout: ViewLayout): ViewLayout['elementType'] => layout.elementType;
+const pitchOf = ({ strides }: ViewLayout): number => strides[strides.length - 1]!;
+const compositeNameOf = (layout: ViewLayout): string | undefined => layout.composite?.name;
 const rankOf = (layout: ViewLayout): number => layout.lengths.length;
 const isReadonly = (layout: ViewLayout): boolean => layout.readonly;
 

@@ -2,6 +2,7 @@
 // Each node is one value or effect, and every place where values meet has a phi, so types can follow the flow.
 import type { OpName, Position } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
+import type { Composite } from '@tessamp/lang/internal';
 import type * as ir from '@tessamp/ir';
 import type { Slot } from './recorder.js';
 
@@ -43,6 +44,10 @@ export interface Place {
   readonly element: ElementType;
   readonly rank: number;
   readonly name: string;
+  /** As in `ir.Access`. */
+  readonly inElement?: true;
+  /** It is one of the accesses that together read or write a value of this type. */
+  readonly partOf?: Composite;
 }
 
 export type Operator =

@@ -1,5 +1,5 @@
 // What terms from several paths have in common. A shape says which parts agree, and which need a phi.
-import { constantNode, type Node, sameNode } from './graph.js';
+import { type Node, sameNode } from './graph.js';
 import {
   boolean,
   type Cell,
@@ -64,6 +64,8 @@ export function sameSignature(a: Term, b: Term): boolean {
       return (
         b.kind === a.kind &&
         (['root', 'element', 'readonly', 'isTypedArray'] as const).every((key) => a[key] === b[key]) &&
+        a.composite?.name === b.composite?.name &&
+        sameNode(a.strides.at(-1)!, b.strides.at(-1)!) &&
         a.fixed.length === b.fixed.length &&
         a.lengths.length === b.lengths.length
       );
@@ -116,7 +118,7 @@ export function withParts(like: Term, parts: Term[], makeObject: (fields: [strin
       return { ...like, components: take(parts.length) };
     case 'view': {
       const [offset, fixed, lengths] = [take(1)[0]!, take(like.fixed.length), take(like.lengths.length)];
-      return { ...like, offset, fixed, lengths, strides: [...take(parts.length), constantNode(1)] };
+      return { ...like, offset, fixed, lengths, strides: [...take(parts.length), like.strides.at(-1)!] };
     }
     case 'reference':
       return { ...like, view: parts.shift() as View, indices: take(parts.length) };

@@ -83,7 +83,11 @@ export interface Vector {
 export interface View {
   readonly kind: 'view';
   readonly root: Root;
+  /** With `composite`, the scalar type that the offset and the strides count in. */
   readonly element: ElementType;
+  readonly composite?: Composite | undefined;
+  /** For composites in tile memory, the root of each scalar, by its offset in an element. */
+  readonly planes?: ReadonlyMap<number, Root> | undefined;
   /** A typed array is subscripted, and has none of a view's methods. */
   readonly isTypedArray: boolean;
   readonly readonly: boolean;
@@ -91,6 +95,7 @@ export interface View {
   /** Leading indices fixed by `project`. `lengths` and `strides` still have their dimensions. */
   readonly fixed: readonly Node[];
   readonly lengths: readonly Node[];
+  /** The last is a constant that no launch can change. */
   readonly strides: readonly Node[];
 }
 

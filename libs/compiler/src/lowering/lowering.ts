@@ -235,7 +235,11 @@ export class Lowering extends Emitter {
     return this.#calls.get(node)!;
   }
 
-  #access({ position }: OperatorNode, { root, element, rank, name }: Place, uses: readonly Use[]): ir.Access {
+  #access(
+    { position }: OperatorNode,
+    { root, element, rank, name, inElement }: Place,
+    uses: readonly Use[],
+  ): ir.Access {
     const [offset, ...rest] = uses.slice(0, 1 + 3 * rank).map((use) => this.#converted(use, 'i32'));
     const part = (k: number): ir.Value[] => rest.slice(k * rank, (k + 1) * rank);
     const checked = !this.numbers.isLibrary;
@@ -245,6 +249,7 @@ export class Lowering extends Emitter {
       indices: part(0),
       lengths: part(1),
       strides: part(2),
+      ...(inElement && { inElement }),
       checked,
       name,
       position,

@@ -19,15 +19,12 @@ export function reachable<T>(seeds: Iterable<T>, next: (item: T) => Iterable<T>)
   return found;
 }
 
-export function hasEffect({ op }: Node): boolean {
+export function hasEffect(node: Node): boolean {
+  // A load may be out of range. But the fields of an element that nothing uses are not loaded at all.
+  if (node.op === 'load') return !node.place.partOf;
+  const { op } = node;
   return (
-    op === 'load' ||
-    op === 'store' ||
-    op === 'atomic' ||
-    op === 'barrier' ||
-    op === 'fence' ||
-    op === 'collective' ||
-    op === 'report'
+    op === 'store' || op === 'atomic' || op === 'barrier' || op === 'fence' || op === 'collective' || op === 'report'
   );
 }
 

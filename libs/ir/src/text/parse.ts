@@ -72,6 +72,7 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     lengths: (t.expect('within'), values('[]')),
     strides: t.skip('strides') ? values('[]') : [constant('i32', 1)],
     offset: t.skip('offset') ? value() : constant('i32', 0),
+    ...(t.skip('inElement') && { inElement: true }),
     checked: !t.skip('unchecked'),
     ...(t.skip('view') && { view: t.count() }),
     name: t.string(''),

@@ -46,6 +46,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
       `${a.element} ${buffer(a.buffer)}[${list(a.indices)}] within [${list(a.lengths)}]`,
       !(a.strides.length === 1 && isConstant(a.strides[0]!, 1)) && `strides [${list(a.strides)}]`,
       !isConstant(a.offset, 0) && `offset ${value(a.offset)}`,
+      a.inElement && 'inElement',
       !a.checked && 'unchecked',
       a.view !== undefined && `view ${a.view}`,
       a.name && quote(a.name),

@@ -1,6 +1,6 @@
 // Checks on the arguments of built-in functions.
 import type { ElementType } from '@tessamp/lang';
-import { isElementType } from '@tessamp/lang/internal';
+import { type Composite, compositeOf, isElementType } from '@tessamp/lang/internal';
 import { wholeNumber } from '../arithmetic.js';
 import { forEachUsable, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
@@ -17,12 +17,14 @@ export function numbersOf(cx: Context, name: string, args: readonly Term[], coun
   return args.map((arg) => toNumber(cx, arg));
 }
 
-export function elementTypeFrom(cx: Context, term: Term | undefined): ElementType {
+export function elementTypeFrom(cx: Context, term: Term | undefined): ElementType | Composite {
+  const composite = term?.kind === 'builtin' ? term.composite : term?.kind === 'string' && compositeOf(term.text);
+  if (composite) return composite;
   if (term?.kind === 'string' && isElementType(term.text)) return term.text;
   const given = term?.kind === 'string' ? JSON.stringify(term.text) : term ? describe(term) : 'nothing';
   return cx.fail(
     `Expected an element type, got ${given}.`,
-    "Use 'i32', 'u32', 'f32', 'f64', 'i8', 'u8', 'u8c', 'i16' or 'u16'.",
+    "Use 'i32', 'u32', 'f32', 'f64', 'i8', 'u8', 'u8c', 'i16', 'u16', a vector type or a struct.",
   );
 }
 

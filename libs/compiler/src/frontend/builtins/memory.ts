@@ -7,14 +7,30 @@ import { arithmetic, cast, fold, knownNumber, product } from '../arithmetic.js';
 import { toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import type { Target } from '../flow.js';
-import { constantNode, type Node, type Place } from '../graph.js';
+import { type ConstantNode, constantNode, type Node, type Place } from '../graph.js';
 import { type Cell, number, type Term, type View } from '../terms.js';
 
-/** A memory node's place and its leading operands. `name` is how the source spells the view. */
-export function address(view: View, indices: readonly Node[], name: string): [Place, ...Node[]] {
+/**
+ * A memory node's place and its leading operands. `name` is how the source spells the view. The IR's last stride is 1,
+ * so where elements lie further apart, one more dimension picks the scalar at `part` among an element's `width`.
+ */
+export function address(
+  view: View,
+  indices: readonly Node[],
+  name: string,
+  [part, width]: readonly [number, number] = [0, 1],
+): [Place, ...Node[]] {
   const { root, element, offset, fixed, lengths, strides } = view;
   const place = { root, element, rank: lengths.length, name: root.name || name };
-  return [place, offset, ...fixed, ...indices, ...lengths, ...strides];
+  if (pitchOf(view) === 1) return [place, offset, ...fixed, ...indices, ...lengths, ...strides];
+  const inner: Place = { ...place, rank: place.rank + 1, inElement: true };
+  const [index, length, stride] = [part, width, 1].map(constantNode) as [Node, Node, Node];
+  return [inner, offset, ...fixed, ...indices, index, ...lengths, length, ...strides, stride];
+}
+
+/** The distance between neighbouring elements, in units of `view.element`. */
+export function pitchOf({ strides }: View): number {
+  return (strides.at(-1) as ConstantNode).value;
 }
 
 export function load(cx: Context, view: View, indices: readonly Node[], name: string): Term {
@@ -49,8 +65,9 @@ export function store(cx: Context, view: View, indices: readonly Node[], value: 
   cx.emit({ op: 'store', place }, ...operands, toElement(cx, value, view.element));
 }
 
-export function denseStrides(cx: Context, lengths: readonly Node[]): Node[] {
-  return lengths.map((_, d) => product(cx, lengths.slice(d + 1)));
+export function denseStrides(cx: Context, lengths: readonly Node[], pitch: number = 1): Node[] {
+  const unit = pitch === 1 ? [] : [constantNode(pitch)];
+  return lengths.map((_, d) => product(cx, [...lengths.slice(d + 1), ...unit]));
 }
 
 /** A new array in tile or private memory, with undefined contents. */

@@ -85,6 +85,11 @@ export function stageOf(cx: Context): Stage<Term> {
       if (found.kind !== 'choice') return found.kind === 'undefined' ? undefined : found;
       return withPresent(cx, found, (option) => option ?? UNDEFINED);
     },
+    keysOf(object) {
+      if (object?.kind === 'object' && !object.isArray) return [...object.fields.keys()];
+      if (object?.kind !== 'captured' || object.isArray) return undefined;
+      return JSON.parse(cx.recorder.guard(object.slot, 'own keys', keysAsText)) as string[];
+    },
     callMethod(object, key, args) {
       const method = cx.member(object, key);
       return method.kind === 'builtin' ? method.call!(args, object) : method;
@@ -137,10 +142,12 @@ export function stagedTerm(cx: Context, fn: object, id: string, body: Staged): T
 
 /** An element type as a value. */
 export function typeTerm(composite: Composite): Term {
+  if (typeof composite.type === 'string') return { kind: 'string', text: composite.type };
   const name = `the type \`${composite.name}\``;
   return { kind: 'builtin', born: 0, name, composite, member: constantsOf(composite.type) };
 }
 
+const keysAsText = (object: object): string => JSON.stringify(Object.keys(object));
 const typeNameOf = (type: object): string => compositeOf(type)!.name;
 const kindNameOf = (vector: { [VECTOR]: VectorKind }): string => vector[VECTOR].name;
 

@@ -6,7 +6,7 @@ import { constantNode } from '../graph.js';
 import { type Builtin, type Coordinates, coordinates, describe, number, type Term, UNDEFINED } from '../terms.js';
 import { componentsOf, elementTypeFrom } from './arguments.js';
 import { collectiveNamed } from './collectives.js';
-import { allocate } from './memory.js';
+import { allocateInTile } from './fields.js';
 
 const BARRIER = 'a tile barrier';
 
@@ -67,7 +67,7 @@ function tiledIndex(cx: Context, parts: TiledParts, collective?: (key: string) =
     ...parts,
     rank: number(parts.global.components.length),
     tileStatic: cx.builtin('the method `tileStatic`', ([type, ...lengths]) =>
-      allocate(cx, 'tile', elementTypeFrom(cx, type), lengths),
+      allocateInTile(cx, elementTypeFrom(cx, type), lengths),
     ),
   };
   const member = (key: string): Term | undefined => (Object.hasOwn(members, key) ? members[key] : collective?.(key));

@@ -1,14 +1,16 @@
 // The members of views and typed arrays inside a kernel. A derived view is new address arithmetic on the same root.
 import { escapeFormat } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
-import { elementSize } from '@tessamp/lang/internal';
+import { type Composite, elementSize } from '@tessamp/lang/internal';
 import { arithmetic, bitwise, ensure, every, logic, product } from '../arithmetic.js';
 import { withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, type Node } from '../graph.js';
 import { coordinates, describe, number, type Scalar, type Term, UNDEFINED, type View } from '../terms.js';
 import { componentsOf, elementTypeFrom, expectCount } from './arguments.js';
-import { denseStrides, expectWritable, fill, load, store } from './memory.js';
+import { fieldOf, getElement, setElement, widthOf } from './fields.js';
+import { denseStrides, expectWritable, fill, pitchOf } from './memory.js';
+import { typeTerm } from './staged.js';
 
 const ZERO = /*#__PURE__*/ constantNode(0);
 const ONE = /*#__PURE__*/ constantNode(1);
@@ -27,19 +29,27 @@ export function viewMember(cx: Context, view: View, key: string, name: string): 
     case 'rank':
       return number(rank);
     case 'elementType':
-      return { kind: 'string', text: view.element };
+      return view.composite ? typeTerm(view.composite) : { kind: 'string', text: view.element };
     case 'get':
-      return method((args) => load(cx, view, componentsOf(cx, args, name, rank), name));
+      return method((args) => getElement(cx, view, componentsOf(cx, args, name, rank), name));
     case 'set':
       return method((args) => {
-        store(cx, view, componentsOf(cx, args.slice(0, -1), name, rank), args.at(-1)!, name);
+        setElement(cx, view, componentsOf(cx, args.slice(0, -1), name, rank), args.at(-1)!, name);
         return UNDEFINED;
       });
     case 'ref':
       return method((args) => {
         expectWritable(cx, view, name);
+        if (view.composite) {
+          cx.fail(
+            `Atomics work on plain numbers, and \`${name}\` holds \`${view.composite.name}\`.`,
+            `Name one, as in \`${name}.field('x').ref(i)\`.`,
+          );
+        }
         return { kind: 'reference', view, indices: componentsOf(cx, args, name, rank), isAtomic: false };
       });
+    case 'field':
+      return method(([field = UNDEFINED]) => fieldOf(cx, view, field));
     case 'section':
       return method((args) => section(cx, view, args, name));
     case 'project':
@@ -72,13 +82,14 @@ export function typedArrayMember(cx: Context, view: View, key: string, name: str
 /** `arrayView(source)` and `arrayView(extent, source)`, over memory that the kernel already has. */
 export function arrayView(cx: Context, args: readonly Term[]): Term {
   const source = args.at(-1) ?? UNDEFINED;
-  if (source.kind !== 'view' || args.length > 2) {
+  if (source.kind !== 'view' || args.length > 3) {
     cx.fail(
       `In a kernel, \`arrayView\` needs existing memory, got ${describe(source)}.`,
       'Make the view on the host, and capture it.',
     );
   }
-  const view = { ...source, isTypedArray: false };
+  const whole = { ...source, isTypedArray: false };
+  const view = args.length === 3 ? reinterpretAs(cx, whole, elementTypeFrom(cx, args[1]), whole.root.name) : whole;
   return args.length === 1 ? view : viewAs(cx, view, componentsOf(cx, args.slice(0, 1), 'arrayView'), view.root.name);
 }
 
@@ -154,7 +165,7 @@ function section(
 
 function isContiguous(cx: Context, view: View): Node {
   const [lengths, strides] = [own(view, 'lengths'), own(view, 'strides')];
-  const dense = denseStrides(cx, lengths);
+  const dense = denseStrides(cx, lengths, pitchOf(view));
   const gapless = (length: Node, d: number): Node =>
     logic(
       cx,
@@ -175,41 +186,48 @@ function viewAs(cx: Context, view: View, lengths: readonly Node[], name: string)
   });
   return derived(
     cx,
-    reshaped(view, lengths, denseStrides(cx, lengths)),
+    reshaped(view, lengths, denseStrides(cx, lengths, pitchOf(view))),
     every(cx, [isContiguous(cx, view), ...fits]),
     `\`${escapeFormat(name)}\` cannot be viewed as ${tupleFormat(lengths)}: it must be contiguous and at least that large.`,
     ...lengths,
   );
 }
 
-function reinterpretAs(cx: Context, view: View, element: ElementType, name: string): View {
-  if (view.root.buffer.space !== 'global' && element !== view.element) {
+function reinterpretAs(cx: Context, view: View, type: ElementType | Composite, name: string): View {
+  const [element, composite] = typeof type === 'string' ? [type, undefined] : [type.unit, type];
+  const typeName = composite?.name ?? element;
+  if (view.root.buffer.space !== 'global' && typeName !== (view.composite?.name ?? view.element)) {
     cx.fail(
       'Tile memory and local arrays cannot be reinterpreted.',
       'Convert single values with `f32ToBits` and `f32FromBits`.',
     );
   }
-  const ratio = elementSize(view.element) / elementSize(element);
-  const size = wrapped(cx, product(cx, own(view, 'lengths')));
+  if (pitchOf(view) !== widthOf(view))
+    cx.fail('A view of one field has gaps, so it cannot be reinterpreted.', 'Reinterpret the view that it came from.');
+  const result = { ...view, element: view.planes ? view.element : element, composite };
+  const width = constantNode(widthOf(result));
+  const ratio = elementSize(view.element) / elementSize(result.element);
+  const size = wrapped(cx, product(cx, [...own(view, 'lengths'), view.strides.at(-1)!]));
   const start = offsetBy(cx, view.offset, view.fixed, view.strides);
   const scaled = (node: Node): Node =>
     bitwise(cx, ratio < 1 ? '>>>' : '<<', node, constantNode(Math.abs(Math.log2(ratio))));
   const misalignment = bitwise(cx, '&', bitwise(cx, '|', size, start), constantNode(Math.max(1 / ratio, 1) - 1));
+  const units = bitwise(cx, '>>>', scaled(size), ZERO);
   return derived(
     cx,
     {
-      ...view,
-      element,
+      ...result,
       offset: wrapped(cx, scaled(start)),
       fixed: [],
-      lengths: [wrapped(cx, scaled(size))],
-      strides: [ONE],
+      lengths: [wrapped(cx, width.value === 1 ? units : arithmetic(cx, 'div', units, width))],
+      strides: [width],
     },
     every(cx, [
       isContiguous(cx, view),
       withinBounds(cx, view.fixed, view.lengths),
       arithmetic(cx, 'eq', misalignment, ZERO),
+      ...(width.value === 1 ? [] : [arithmetic(cx, 'eq', arithmetic(cx, 'rem', units, width), ZERO)]),
     ]),
-    `\`${escapeFormat(name)}\` cannot be read as '${element}': it must be in range and contiguous, and start and end on whole elements.`,
+    `\`${escapeFormat(name)}\` cannot be read as '${escapeFormat(typeName)}': it must be in range and contiguous, and start and end on whole elements.`,
   );
 }

@@ -1,0 +1,99 @@
+// Element types as arrays see them: recognising one, and moving its values between bytes and the host.
+import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
+import {
+  type Composite,
+  compositeOf,
+  describeValue,
+  elementSize,
+  HOST_STAGE,
+  isElementType,
+} from '@tessamp/lang/internal';
+
+export type Resolved = ElementType | Composite;
+
+/** `where` says what the type is for, after a space. */
+export function resolveType(type: unknown, where: string = ''): Resolved {
+  const resolved = compositeOf(type) ?? (isElementType(type) && type);
+  if (resolved) return resolved;
+  throw new AmpError(
+    `Expected an element type (i32, u32, f32, f64, i8, u8, u8c, i16, u16, a vector type or a struct)${where}, ` +
+      `got ${describeValue(type)}.`,
+  );
+}
+
+export function nameOf(type: Resolved): string {
+  return typeof type === 'string' ? type : type.name;
+}
+
+export function sizeOfType(type: Resolved): number {
+  return typeof type === 'string' ? elementSize(type) : type.size;
+}
+
+/** How many of its widest scalar would fill one element. */
+export function widthOf(type: Resolved): number {
+  return typeof type === 'string' ? 1 : type.size / elementSize(type.unit);
+}
+
+/** The numbers that a type's bytes are, seen flat: its one scalar type, or else bytes. */
+export function flatTypeOf(type: Resolved): ElementType {
+  if (typeof type === 'string') return type;
+  return type.scalars.every(([scalar]) => scalar === type.unit) ? type.unit : 'u8';
+}
+
+/** Lets code that reads and writes values treat a scalar type like any other. */
+export function compositeFor(type: Resolved): Composite {
+  if (typeof type !== 'string') return type;
+  return {
+    name: type,
+    type,
+    size: elementSize(type),
+    alignment: elementSize(type),
+    unit: type,
+    scalars: [[type, 0]],
+    field: () => undefined,
+    load: (_stage, read) => read(type, 0),
+    store(stage, value, write, path) {
+      if (!stage.isNumber(value))
+        stage.fail(`Expected a number as ${path}, got ${stage.describe(value)}.`, 'Pass one.');
+      write(type, 0, value!);
+    },
+  };
+}
+
+const ACCESSORS = {
+  i32: ['getInt32', 'setInt32'],
+  u32: ['getUint32', 'setUint32'],
+  f32: ['getFloat32', 'setFloat32'],
+  f64: ['getFloat64', 'setFloat64'],
+  i8: ['getInt8', 'setInt8'],
+  u8: ['getUint8', 'setUint8'],
+  u8c: ['getUint8', 'setUint8'],
+  i16: ['getInt16', 'setInt16'],
+  u16: ['getUint16', 'setUint16'],
+} as const satisfies Record<ElementType, unknown>;
+
+export function dataViewOf({ buffer, byteOffset, byteLength }: ArrayBufferView): DataView {
+  return new DataView(buffer, byteOffset, byteLength);
+}
+
+export function readValue(type: Composite, bytes: DataView, at: number): unknown {
+  return type.load(HOST_STAGE, (scalar, offset) => bytes[ACCESSORS[scalar][0]](at + offset, true));
+}
+
+/** What `toArray` gives for some packed elements. */
+export function contentsOf(type: Resolved, bytes: TypedArray): TypedArray | unknown[] {
+  if (typeof type === 'string') return bytes;
+  const view = dataViewOf(bytes);
+  return Array.from({ length: bytes.byteLength / type.size }, (_, k) => readValue(type, view, k * type.size));
+}
+
+/** It may have written part of a value that it then rejects. `path` names the value in errors. */
+export function writeValue(type: Composite, value: unknown, bytes: DataView, at: number, path: string): void {
+  const write = (scalar: ElementType, offset: number, number: unknown): void =>
+    bytes[ACCESSORS[scalar][1]](
+      at + offset,
+      scalar === 'u8c' ? Uint8ClampedArray.of(number as number)[0]! : (number as number),
+      true,
+    );
+  type.store(HOST_STAGE, value, write, path);
+}
