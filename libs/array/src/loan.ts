@@ -30,6 +30,7 @@ function borrowFromDevice({ storage, region }: Layout): Loan | undefined {
     bytes: loan.bytes,
     end() {
       replica.pinnedBy = pinnedBy;
+      replica.changes++;
       loan.end();
     },
   };

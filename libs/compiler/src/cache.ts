@@ -2,6 +2,7 @@
 import type { Kernel } from '@tessamp/ir';
 import { AmpError, CompileError } from '@tessamp/lang';
 import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
+import type { WordRange } from './data-ranges.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
 import { replay } from './frontend/recorder.js';
@@ -20,6 +21,13 @@ export interface Invocation {
   readonly views: readonly object[];
   /** Every value that was read from the captures, among them the plain arrays that parameters came from. */
   readonly captured: readonly unknown[];
+  /** For each of `kernel.views`, bounds on the words that this launch may store there, if it has any. */
+  readonly stored: readonly (WordRange | undefined)[];
+  /**
+   * Present if the kernel tests its inputs so as to compute in 32 bits. Where all the memory of each view is within its
+   * range, `assume` gives the same launch without those tests.
+   */
+  readonly tested: { readonly ranges: readonly (WordRange | undefined)[]; assume(): Invocation } | undefined;
   /** Which numbers were widened or are checked, and why, in plain words. */
   remarks(): string[];
 }
@@ -111,11 +119,17 @@ export class KernelCache {
     return invocation;
   }
 
-  #invoke(variant: Variant, values: readonly unknown[], launch: LaunchContext): Invocation {
+  #invoke(
+    variant: Variant,
+    values: readonly unknown[],
+    launch: LaunchContext,
+    trustsData: boolean = false,
+  ): Invocation {
     variant.lastUse = ++this.#clock;
     const viewIn = (slot: number): object => values[slot] as object;
-    const { kernel, parameters, views, notes } = variant.specialisations.find({
+    const { kernel, parameters, views, tested, stored, notes } = variant.specialisations.find({
       values,
+      trustsData,
       domain: launch.domain,
       reals: launch.reals ?? 'f32',
       emulatesDoubles: () => !!launch.emulatesDoubles?.(Array.from(variant.trace.storages.keys(), viewIn)),
@@ -124,6 +138,8 @@ export class KernelCache {
       kernel,
       parameters: parameters.map((parameter) => parameter.read(values)),
       views: views.map(viewIn),
+      stored,
+      tested: tested && { ranges: tested, assume: () => this.#invoke(variant, values, launch, true) },
       remarks: () => [...new Set(notes.map(formatNote))],
       captured: values,
     };

@@ -12,6 +12,7 @@ import type {
 } from '@tessamp/ir';
 import { analyseDivergence } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
+import { slotOf, storedRanges, testedLoads, testedRanges, type WordRange } from './data-ranges.js';
 import { compileError } from './errors.js';
 import { checkLocalBytes } from './frontend/builtins/memory.js';
 import type { OperatorNode, Statement } from './frontend/graph.js';
@@ -23,7 +24,7 @@ import type { MathLibrary } from './math.js';
 import { describeNumbers, type Note, whyDoubles } from './notes.js';
 import type { Facts } from './numbers/facts.js';
 import { inferNumbers, type Numbers } from './numbers/numbers.js';
-import { speculate } from './numbers/speculation.js';
+import { chooseGuards, placeTests } from './numbers/speculation.js';
 import type { Trace } from './trace.js';
 
 export interface Compiled {
@@ -32,6 +33,9 @@ export interface Compiled {
   /** The slot of each of the kernel's views. */
   readonly views: readonly Slot[];
   readonly notes: readonly Note[];
+  /** Both are by view. */
+  readonly tested: readonly (WordRange | undefined)[] | undefined;
+  readonly stored: readonly (WordRange | undefined)[];
 }
 
 export function compile(trace: Trace, facts: Facts, library: MathLibrary | undefined): Compiled {
@@ -55,11 +59,14 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   const views = describeViews(body, bindings.views, filledViews(trace, numbers));
 
   const wide = new Set([...lowering.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
-  const speculation = speculate(numbers, wide, commitTest(numbers, trace));
-  if (speculation) {
-    const fast = new Lowering(numbers, bindings, math, speculation).run([]);
+  const isCommit = commitTest(numbers, trace);
+  const guarded = chooseGuards(numbers, wide, isCommit);
+  const tested = guarded && testedLoads(guarded, trace.storages);
+  if (guarded) {
+    const guards = new Map([...guarded.guards].filter(([node]) => !tested!.has(node) || !facts.trustsData));
+    const fast = new Lowering(numbers, bindings, math, placeTests(guarded, guards, isCommit)).run([]);
     const redo: If = { kind: 'if', condition: fast.results[0]!, then: lowered.body, else: [], rare: true };
-    body = [...bindings.prologue, ...fast.body, redo];
+    body = [...bindings.prologue, ...fast.body, ...(guards.size > 0 ? [redo] : [])];
   }
   const { parameters, buffers } = bindings;
   const kernel: Kernel = {
@@ -71,16 +78,21 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     doubles: whyDoubles(numbers, lowered.doubles),
     body,
   };
-  const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, speculation?.numbers.guards);
-  return { kernel, parameters, views: bindings.views.map(({ slot }) => slot), notes };
+  const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, guarded?.guards);
+  const slots = bindings.views.map(({ slot }) => slot);
+  return {
+    kernel,
+    parameters,
+    views: slots,
+    notes,
+    tested: tested?.size ? testedRanges(tested, slots) : undefined,
+    stored: storedRanges(numbers, slots),
+  };
 }
 
 /** Tells the effects that a work-item could not repeat: output, atomics, and stores to memory that the kernel reads. */
 function commitTest({ graph }: Numbers, { storages }: Trace): (statement: Statement) => boolean {
-  const storageOf = (node: OperatorNode): number | undefined =>
-    'place' in node && node.place.root.buffer.space === 'global'
-      ? storages.get(node.place.root.buffer.slot)
-      : undefined;
+  const storageOf = (node: OperatorNode): number | undefined => storages.get(slotOf(node)!);
   const read = new Set(
     graph.nodes.map((node) => (node.op === 'load' || node.op === 'atomic' ? storageOf(node) : undefined)),
   );

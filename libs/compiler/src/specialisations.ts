@@ -59,7 +59,7 @@ export class Specialisations {
       this.#bySignature.clear();
       this.#onEvict(oldest!.kernel);
     }
-    return twin ? { ...twin, notes: compiled.notes } : compiled;
+    return twin ? { ...compiled, kernel: twin.kernel } : compiled;
   }
 }
 

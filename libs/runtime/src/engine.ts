@@ -27,6 +27,12 @@ export class Engine {
     engines.add(this);
   }
 
+  /** Whether the range of the device's data is cheap to measure. */
+  get followsData(): boolean {
+    const { canBlock, emulatesDoublePrecision } = this.backend.capabilities;
+    return canBlock && !emulatesDoublePrecision;
+  }
+
   get statistics(): Statistics {
     const { launches, compilations, device } = this;
     return {

@@ -11,6 +11,7 @@ import {
 import { type AmpError, InvalidComputeDomainError, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Pending } from './backend.js';
 import { ASYNC_FORM, cancellable, checkSignal, waitInTime } from './cancellation.js';
+import { recordStores, withoutTests } from './data-ranges.js';
 import { LaunchData } from './launch-data.js';
 import type { Request } from './request.js';
 import { Stopwatch } from './stopwatch.js';
@@ -41,7 +42,11 @@ function dispatch(
     device.submit([engine.launchQueue, ...replicas], device.canBlock ? [inputs] : [], () => {
       if (cancellation) throw cancellation;
       inputs?.check();
-      pending = backend.dispatch(program, launch);
+      const untested = engine.followsData && !isAsync ? withoutTests(invocation, replicas) : undefined;
+      recordStores(invocation, replicas);
+      pending = untested
+        ? backend.dispatch(engine.programFor(untested.kernel), { ...launch, parameters: untested.parameters })
+        : backend.dispatch(program, launch);
       if (request.target.view.queuingMode === 'immediate') backend.flush?.();
       return pending;
     }),

@@ -36,6 +36,8 @@ export class Replica implements Queue {
   /** The ids of the storages whose users hold the memory itself, which is then never evicted. */
   pinnedBy: readonly number[] = [];
   isFreed = false;
+  /** Counts the changes to its memory that no kernel made. */
+  changes = 0;
 
   constructor(device: Device, memory: unknown, start: number, end: number) {
     this.device = device;
@@ -63,6 +65,7 @@ export class Replica implements Queue {
   }
 
   write(offset: number, source: Uint8Array): void {
+    this.changes++;
     this.device.driver.write(this.memory, offset - this.start, source);
     this.device.counts.uploads++;
     this.device.counts.bytesUploaded += source.length;
@@ -77,6 +80,7 @@ export class Replica implements Queue {
   clear(offset: number, bytes: number): void {
     const { driver } = this.device;
     const start = offset - this.start;
+    this.changes++;
     if (driver.clear) return driver.clear(this.memory, start, bytes);
     const zeros = new Uint8Array(Math.min(bytes, ZERO_CHUNK_BYTES));
     for (let done = 0; done < bytes; done += zeros.length) {

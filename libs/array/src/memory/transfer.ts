@@ -47,11 +47,12 @@ export function transfer(from: Source, to: Place, runs: Runs, guard?: WriteGuard
   }
   if (from.device && from.device === to.device && from.device.driver.copy) {
     const { driver } = from.device;
-    return from.device.submit([from, to], [], () =>
+    return from.device.submit([from, to], [], () => {
+      to.changes++;
       writeRuns(runs, (source, target, length) =>
         driver.copy!(from.memory, source - from.start, to.memory, target - to.start, length),
-      ),
-    );
+      );
+    });
   }
   const span = from.device && spanIfCrowded(read);
   const isIdle = ![...before, ...from.commandsBefore(read, 'read'), ...to.commandsBefore(written, 'write')].some(

@@ -71,7 +71,7 @@ export class Lowering extends Emitter {
         this.tasks.push({ at, node: undefined, run: () => this.#conditions.set(at, this.own(at.condition)) });
       else if (at.kind === 'node' && hasEffect(at)) this.own(at);
     });
-    for (const [node, limit] of this.numbers.guards) this.#guard(node as ComputedNode, limit);
+    for (const [node, limit] of this.#speculation?.guards ?? []) this.#guard(node as ComputedNode, limit);
     const results = graph.results.map((node) => this.#natural({ node }));
     const epilogue = b.body;
     const doubles = new Set<ComputedNode>();

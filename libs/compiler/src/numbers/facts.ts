@@ -11,6 +11,8 @@ export interface LaunchNumbers {
   /** The domain's lengths, if they are known. */
   readonly domain: readonly number[] | undefined;
   readonly reals: 'f32' | 'f64';
+  /** Whether the data is known to pass the kernel's tests of it. */
+  readonly trustsData?: boolean;
   /** Whether the accelerator computes binary64 in software. */
   emulatesDoubles(): boolean;
 }
@@ -57,6 +59,7 @@ function domainProbe(dimension: number): Probe {
 }
 
 const realsProbe: Probe = ({ reals }) => +(reals === 'f64');
+const trustProbe: Probe = ({ trustsData }) => +!!trustsData;
 const emulationProbe: Probe = (launch) => +launch.emulatesDoubles();
 
 export class Facts {
@@ -76,6 +79,10 @@ export class Facts {
 
   get emulatesDoubles(): boolean {
     return !!this.#ask('emulation', emulationProbe);
+  }
+
+  get trustsData(): boolean {
+    return !!this.#ask('trust', trustProbe);
   }
 
   /** A power of two that the domain's length does not exceed. */

@@ -14,6 +14,7 @@ import { FRACTION, hasFinite, magnitude, NOT_FINITE, ZERO } from './intervals.js
 import { declaredType } from './kinds.js';
 import { hasEffect, reachable } from './live.js';
 import type { Numbers } from './numbers.js';
+import type { Guards } from './ranges.js';
 
 /** Limits to try for inputs: enough room for a short sum, a long one, a product, and a long sum of products. */
 const INPUT_LIMITS = [2 ** 26, 2 ** 20, 2 ** 14, 2 ** 10];
@@ -27,6 +28,8 @@ const MAX_NODES = 2000;
 
 export interface Speculation {
   readonly numbers: Numbers;
+  /** Those of its guards that have to be tested. */
+  readonly guards: Guards;
   /**
    * The statements before which a work-item that has failed a guard starts again. Each says whether any other that gets
    * there could do so too.
@@ -34,12 +37,12 @@ export interface Speculation {
   readonly tests: ReadonlyMap<Statement, boolean>;
 }
 
-/** `wide` has the whole numbers that the exact path computes in binary64. */
-export function speculate(
+/** Gives the numbers of the fast path, if one is worth having. `wide` has the whole numbers that the exact path computes in binary64. */
+export function chooseGuards(
   numbers: Numbers,
   wide: ReadonlySet<ComputedNode>,
   isCommit: (statement: Statement) => boolean,
-): Speculation | undefined {
+): Numbers | undefined {
   const { graph } = numbers;
   if (wide.size === 0 || graph.nodes.length > MAX_NODES || graph.nodes.some(isShared)) return undefined;
   const weights = weigh(numbers, isCommit);
@@ -80,7 +83,7 @@ export function speculate(
     restartable.filter((node) => wide.has(node) && isUnboundedVariable(withInputs, node)),
     CARRIED_LIMITS,
   );
-  return costIn(fast) <= cost / 2 ? placeTests(fast, isCommit) : undefined;
+  return costIn(fast) <= cost / 2 ? fast : undefined;
 }
 
 /** A work-item cannot start again on its own once it works with the rest of its tile. */
@@ -152,8 +155,8 @@ function holds(list: List, test: (statement: Statement) => boolean): boolean {
  * A failed guard on an input only sets a flag, and the work-item goes on with wrong values until they could show: in an access, a
  * report, or the path that it takes. Tests are so few that their cost is small beside the guards'.
  */
-function placeTests(numbers: Numbers, isCommit: (statement: Statement) => boolean): Speculation {
-  const { graph, guards } = numbers;
+export function placeTests(numbers: Numbers, guards: Guards, isCommit: (statement: Statement) => boolean): Speculation {
+  const { graph } = numbers;
   const fed = new Map<Statement, ComputedNode[]>();
   for (const phi of graph.nodes) {
     for (const edge of phi.op === 'phi' ? graph.edgesOf(phi) : []) fed.set(edge, [...(fed.get(edge) ?? []), phi]);
@@ -208,5 +211,5 @@ function placeTests(numbers: Numbers, isCommit: (statement: Statement) => boolea
     return flagged;
   };
   visit(graph.list, false);
-  return { numbers, tests };
+  return { numbers, guards, tests };
 }
