@@ -1,7 +1,9 @@
-import { relative, sep } from 'node:path';
 import { createUnplugin, type FilterPattern, type UnpluginInstance } from 'unplugin';
-import { MAY_HOLD_KERNELS } from './kernels.js';
+import { parseModule } from './parse.js';
 import { transform } from './transform.js';
+
+/** A cheap test that spares a module its parsing if it has no kernel and shares no code. */
+const MAY_MATTER = /parallelForEach|kernelFunction|tessamp|export|class/;
 
 /** Options of the plugin, the same in every bundler. */
 export interface Options {
@@ -22,7 +24,10 @@ export const tessamp: UnpluginInstance<Options | undefined, false> = /*#__PURE__
   // Before any transpiler, while names and lines are still the user's.
   enforce: 'pre',
   transform: {
-    filter: { id: { include, exclude }, code: MAY_HOLD_KERNELS },
-    handler: (code, id) => transform(code, relative(root, id.replace(/\?.*/, '')).replaceAll(sep, '/')),
+    filter: { id: { include, exclude }, code: MAY_MATTER },
+    handler(code, id) {
+      const module = parseModule(code, id, root);
+      return module && transform(module);
+    },
   },
 }));

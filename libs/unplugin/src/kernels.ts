@@ -3,14 +3,12 @@ import type { NodePath } from '@babel/traverse';
 import type * as t from '@babel/types';
 
 export type FunctionPath = NodePath<t.ArrowFunctionExpression | t.FunctionExpression | t.FunctionDeclaration>;
+export type CodePath = FunctionPath | NodePath<t.Class>;
 
 const ALGORITHMS = '@tessamp/algorithms';
 
 /** These are known by name, wherever they are imported from, so that they may pass through a user's own module. */
 const TAKE_KERNELS: ReadonlySet<string> = new Set(['parallelForEach', 'parallelForEachAsync', 'kernelFunction']);
-
-/** A cheap test that spares most modules their parsing. */
-export const MAY_HOLD_KERNELS: RegExp = /parallelForEach|kernelFunction|tessamp/;
 
 /** Where a callee was imported from, and under which name. */
 function originOf(callee: NodePath): { module?: string | undefined; name?: string } {
@@ -29,15 +27,15 @@ export function takesKernels(call: NodePath<t.CallExpression>): boolean {
   return TAKE_KERNELS.has(name) || module === ALGORITHMS || (name === 'explain' && /^@?tessamp\b/.test(module));
 }
 
-/** The functions of this module that an expression may stand for. */
-export function functionsBehind(
-  path: NodePath<t.Node | null | undefined>,
-  seen: Set<t.Node> = new Set(),
-): FunctionPath[] {
+/** The functions and classes of this module that an expression may stand for. */
+export function functionsBehind(path: NodePath<t.Node | null | undefined>, seen: Set<t.Node> = new Set()): CodePath[] {
   if (!path.node || seen.has(path.node)) return [];
   seen.add(path.node);
-  const follow = (next: NodePath<t.Node | null | undefined>): FunctionPath[] => functionsBehind(next, seen);
+  const follow = (next: NodePath<t.Node | null | undefined>): CodePath[] => functionsBehind(next, seen);
   if (path.isArrowFunctionExpression() || path.isFunctionExpression() || path.isFunctionDeclaration()) return [path];
+  if (path.isClass()) return [path];
+  if (path.isArrayExpression()) return path.get('elements').flatMap(follow);
+  if (path.isNewExpression()) return follow(path.get('callee'));
   if (path.isConditionalExpression()) return [path.get('consequent'), path.get('alternate')].flatMap(follow);
   if (path.isVariableDeclarator()) return path.node.id.type === 'Identifier' ? follow(path.get('init')) : [];
   if (path.isObjectExpression())
