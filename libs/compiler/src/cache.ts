@@ -6,6 +6,7 @@ import type { WordRange } from './data-ranges.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
 import { replay } from './frontend/recorder.js';
+import { fillPool } from './lowering/pools.js';
 import type { MathLibrary } from './math.js';
 import { formatNote } from './notes.js';
 import { Specialisations } from './specialisations.js';
@@ -137,7 +138,7 @@ export class KernelCache {
     return {
       kernel,
       parameters: parameters.map((parameter) => parameter.read(values)),
-      views: views.map(viewIn),
+      views: views.map((source) => (typeof source === 'number' ? viewIn(source) : fillPool(source, values))),
       stored,
       tested: tested && { ranges: tested, assume: () => this.#invoke(variant, values, launch, true) },
       remarks: () => [...new Set(notes.map(formatNote))],

@@ -30,8 +30,8 @@ import type { Trace } from './trace.js';
 export interface Compiled {
   readonly kernel: Kernel;
   readonly parameters: readonly BoundParameter[];
-  /** The slot of each of the kernel's views. */
-  readonly views: readonly Slot[];
+  /** Where each of the kernel's views comes from. */
+  readonly views: readonly BoundView['source'][];
   readonly notes: readonly Note[];
   /** Both are by view. */
   readonly tested: readonly (WordRange | undefined)[] | undefined;
@@ -79,11 +79,12 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     body,
   };
   const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, guarded?.guards);
-  const slots = bindings.views.map(({ slot }) => slot);
+  const sources = bindings.views.map(({ source }) => source);
+  const slots = sources.map((source) => (typeof source === 'number' ? source : -1));
   return {
     kernel,
     parameters,
-    views: slots,
+    views: sources,
     notes,
     tested: tested?.size ? testedRanges(tested, slots) : undefined,
     stored: storedRanges(numbers, slots),
@@ -140,7 +141,7 @@ function filledViews({ filling }: Trace, { graph }: Numbers): Slot[] {
 function describeViews(body: Body, views: readonly BoundView[], filled: readonly Slot[]): KernelView[] {
   const accesses: MemoryInstruction[] = [];
   walk(body, (instruction) => 'access' in instruction && accesses.push(instruction));
-  return views.map(({ name, buffer, slot }, view) => {
+  return views.map(({ name, buffer, source }, view) => {
     const own = accesses.filter(({ access }) => access.view === view);
     return {
       name,
@@ -150,7 +151,8 @@ function describeViews(body: Body, views: readonly BoundView[], filled: readonly
         (instruction) => instruction.kind === 'store' || (instruction.kind === 'atomic' && instruction.op !== 'load'),
       ),
       fills:
-        accesses.every(({ kind, access }) => access.buffer !== buffer || kind === 'store') && filled.includes(slot),
+        accesses.every(({ kind, access }) => access.buffer !== buffer || kind === 'store') &&
+        filled.includes(source as Slot),
     };
   });
 }

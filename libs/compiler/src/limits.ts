@@ -10,5 +10,7 @@ export const MAX_OPERATIONS = 100_000;
 export const MAX_STEPS = 1_000_000;
 /** Bytes in all of one work-item's local arrays. */
 export const MAX_LOCAL_BYTES = 65_536;
-/** Elements in a tuple or a captured plain array that is spread, or indexed at run time. */
+/** Elements in a tuple, or in a captured plain array that is spread or mapped. */
 export const MAX_TUPLE_LENGTH = 1024;
+/** Classes, strings, functions and views among the elements of a table, or among one member of them. */
+export const MAX_ROW_KINDS = 64;

@@ -70,7 +70,7 @@ function keyOf(signature: readonly number[]): string {
 function isSame(a: Compiled, b: Compiled): boolean {
   const essence = ({ kernel, parameters, views }: Compiled): unknown => [
     parameters.map(({ key }) => key),
-    views,
+    views.map((source) => (typeof source === 'number' ? source : source.columns.map(({ key }) => key))),
     kernel.views,
     kernel.body,
   ];

@@ -46,6 +46,8 @@ export type FunctionBrand = { readonly protocol: number } & (
       readonly captures: CaptureList<unknown>;
       /** From the build plugin: the capture list as the user's file has it, to compile in the place of `captures`. */
       readonly source?: string | undefined;
+      /** From the build plugin, for a class: a function that reads each private field, by its name. */
+      readonly privates?: Readonly<Record<string, (instance: unknown) => unknown>>;
     }
   | /** Pure, with fixed parameter types and captures that never change, so it is compiled once. */ {
       readonly kind: 'library';
@@ -56,8 +58,47 @@ export type FunctionBrand = { readonly protocol: number } & (
     }
 );
 
+/**
+ * The build plugin cannot brand a class or a function declaration from outside, since bundlers would then keep it even
+ * if it is unused. So it gives a class a static method of this name, and starts a function with a statement that holds
+ * this text and runs only under `Reflect.construct(f, args, Symbol)`. Both return the brand.
+ */
+export const DESCRIBE = 'tessamp.describe';
+
+/** A class's text, or a function's, even if it has a `toString` of its own. */
+export function textOf(fn: AnyFunction): string {
+  return Function.prototype.toString.call(fn);
+}
+
+export function isClass(value: unknown): value is AnyFunction {
+  // Only a class's `prototype` is read-only, apart from those of built-in constructors and frozen functions.
+  if (typeof value !== 'function' || Object.getOwnPropertyDescriptor(value, 'prototype')?.writable !== false)
+    return false;
+  return textOf(value as AnyFunction).startsWith('class');
+}
+
+const descriptions = /*#__PURE__*/ new WeakMap<AnyFunction, FunctionBrand | undefined>();
+
 export function brandOf(value: AnyFunction): FunctionBrand | undefined {
-  return (value as { [FUNCTION]?: FunctionBrand })[FUNCTION];
+  // A derived class would inherit its base's brand.
+  if (Object.hasOwn(value, FUNCTION)) return (value as { [FUNCTION]?: FunctionBrand })[FUNCTION];
+  if (!Object.hasOwn(value, 'prototype')) return undefined;
+  if (!descriptions.has(value)) descriptions.set(value, describe(value));
+  return descriptions.get(value);
+}
+
+function describe(fn: AnyFunction): FunctionBrand | undefined {
+  if (Object.hasOwn(fn, DESCRIBE)) return (fn as unknown as Record<string, () => FunctionBrand>)[DESCRIBE]!();
+  const [, count] = new RegExp(`${DESCRIBE} (\\d+)`).exec(textOf(fn)) ?? [];
+  if (count === undefined || isClass(fn)) return undefined;
+  // Parameters are bound first, so each gets a value that any pattern can take apart and that runs no default.
+  const anything: object = new Proxy(
+    {},
+    {
+      get: (_, key) => (key === Symbol.iterator ? () => Array<object>(64).fill(anything).values() : anything),
+    },
+  );
+  return Reflect.construct(fn, Array<object>(Number(count)).fill(anything), Symbol) as FunctionBrand;
 }
 
 /** The text that a helper is compiled from. */

@@ -1,23 +1,26 @@
 // Calls. A user's function is inlined where it is called, so it is specialised to whatever it is given.
 import type * as js from 'acorn';
+import { fieldsOf } from './builtins/constructors.js';
+import { HOME } from './class-members.js';
+import { construct, GIVEN_ARGUMENTS } from './classes.js';
 import { forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { hoistedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
 import { getMember } from './members.js';
-import { entryFor, isNameWrapper, isUnknown } from './names.js';
+import { entryFor, isFieldDefinition, isNameWrapper, isUnknown } from './names.js';
 import { bind, declare } from './patterns.js';
 import { evaluateMember, skipIfNullish, spelling } from './properties.js';
 import { elementsOf } from './sequences.js';
 import { alternativesOf } from './shapes.js';
 import { executeList } from './statements.js';
-import { type Closure, describe, isNullish, Scope, type Term, UNDEFINED } from './terms.js';
+import { type Closure, describe, HOLE, isNullish, Scope, type Term, UNDEFINED } from './terms.js';
 
 /** Arguments or array elements, with spreads opened. */
 export function evaluateList(cx: Context, scope: Scope, nodes: readonly (js.AnyNode | null)[]): Term[] {
   return nodes.flatMap((node) => {
     if (node?.type === 'SpreadElement') return elementsOf(cx, cx.evaluate(scope, node.argument));
-    return node ? cx.evaluate(scope, node) : UNDEFINED;
+    return node ? cx.evaluate(scope, node) : HOLE;
   });
 }
 
@@ -27,7 +30,7 @@ function evaluateCallee(
   scope: Scope,
   { type, callee, arguments: given }: js.CallExpression | js.NewExpression,
   chain?: Target,
-): { object: Term; member: Term; given: readonly js.AnyNode[] } {
+): { object: Term; member: Term; key?: Term; given: readonly js.AnyNode[] } {
   if (callee.type !== 'MemberExpression' || entryFor(scope, callee))
     return { object: UNDEFINED, member: cx.evaluate(scope, callee, chain), given };
   const [self, ...rest] = given;
@@ -59,28 +62,63 @@ export function evaluateCall(
 ): Term {
   if (node.type === 'CallExpression' && isNameWrapper(scope, node)) {
     const named = cx.evaluate(scope, node.arguments[0]!);
-    if (named.kind === 'closure') return named;
+    if (named.kind === 'closure' || named.kind === 'class') return named;
   }
-  const { object, member: callee, given } = evaluateCallee(cx, scope, node, chain);
+  if (node.type === 'CallExpression' && isFieldDefinition(scope, node)) {
+    const [target, key, value = UNDEFINED] = evaluateList(cx, scope, node.arguments);
+    cx.state.writeField(fieldsOf(cx, target!), (key as Term & { kind: 'string' }).text, value);
+    return target!;
+  }
+  const { object, member: callee, key, given } = evaluateCallee(cx, scope, node, chain);
   if (node.type === 'CallExpression' && node.optional && cx.reachable) skipIfNullish(cx, callee, chain!);
   if (!cx.reachable) return UNDEFINED;
-  const args = evaluateList(cx, scope, given);
+  const args = passesArguments(scope, node)
+    ? elementsOf(cx, scope.lookup(GIVEN_ARGUMENTS)!.cell.term)
+    : evaluateList(cx, scope, given);
   cx.visit(scope, node);
-  const isFunction = ({ kind }: Term): boolean => kind === 'closure' || kind === 'builtin';
-  return forEachUsable(cx, callee, isFunction, (fn) => {
-    if (node.type === 'CallExpression') return invoke(cx, fn, args, object);
-    if (fn.kind === 'builtin' && fn.construct) return fn.construct(args);
-    return cx.fail(
-      'A kernel cannot allocate: `new` makes only fixed-size typed arrays and `Atomic`s.',
-      'Use an object literal.',
-    );
-  });
+  if (node.type === 'NewExpression') return forEachUsable(cx, callee, isFunction, (fn) => instantiate(cx, fn, args));
+  if (object.kind !== 'choice' || callee.kind !== 'choice' || !key || !callee.options.every(isMethod))
+    return invoke(cx, callee, args, object);
+  // Each class's method is compiled for its own instances alone.
+  const methodOf = (option: Term): Term => getMember(cx, option, key, 'the object');
+  return forEachUsable(
+    cx,
+    object,
+    ({ kind }) => kind === 'object' || kind === 'captured' || kind === 'class',
+    (option) => invoke(cx, methodOf(option), args, option),
+  );
+}
+
+function isFunction({ kind }: Term): boolean {
+  return kind === 'closure' || kind === 'builtin' || kind === 'class';
+}
+
+function isMethod(term: Term): boolean {
+  return term.kind === 'closure' && term.scope.bindings.has(HOME);
+}
+
+/** `super(...arguments)`, which transpilers write for a derived class that has fields and no constructor. */
+function passesArguments(scope: Scope, { callee, arguments: given }: js.CallExpression | js.NewExpression): boolean {
+  const [only] = given;
+  if (callee.type !== 'Super' || given.length !== 1 || only?.type !== 'SpreadElement') return false;
+  return only.argument.type === 'Identifier' && only.argument.name === 'arguments' && !!scope.lookup(GIVEN_ARGUMENTS);
+}
+
+function instantiate(cx: Context, type: Term, args: readonly Term[]): Term {
+  if (type.kind === 'class') return construct(cx, type, args);
+  if (type.kind === 'builtin' && type.construct) return type.construct(args);
+  return cx.fail(
+    `Expected a class after \`new\`, got ${describe(type)}.`,
+    "Write it with `class`, and set the build's target to ES2018 or later.",
+  );
 }
 
 export function invoke(cx: Context, callee: Term, args: readonly Term[], self: Term = UNDEFINED): Term {
+  if (callee.kind === 'choice') return forEachUsable(cx, callee, isFunction, (fn) => invoke(cx, fn, args, self));
   if (callee.kind === 'builtin' && callee.call) return callee.call(args, self);
+  if (callee.kind === 'class') cx.fail('A class cannot be called.', 'Write `new` before it.');
   if (callee.kind !== 'closure') cx.fail(`Expected a function, got ${describe(callee)}.`, 'Call a function.');
-  refuseRecursion(cx, callee, args);
+  refuseRecursion(cx, callee, args, self);
   const { node } = callee;
   const callPosition = cx.at;
   const scope = new Scope(callee.scope);
@@ -100,7 +138,7 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
     declare(cx, scope, 'this', true, self.kind === 'undefined' ? unbound : self);
     if (node.id && node.type === 'FunctionExpression') declare(cx, scope, node.id.name, true, callee);
   }
-  cx.calls.push({ callee, args });
+  cx.calls.push({ callee, args, self });
   const result = cx.block((end) => {
     const parameters = node.params.flatMap(namesIn);
     for (const name of parameters) declare(cx, scope, name, false);
@@ -124,17 +162,28 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   return result;
 }
 
-/** A higher-order helper may be entered again with other functions, as in `apply((x) => apply(g, x), y)`. */
-function refuseRecursion(cx: Context, callee: Closure, args: readonly Term[]): void {
+/**
+ * A higher-order helper may be entered again with other functions, as in `apply((x) => apply(g, x), y)`, and a method
+ * on another object, as when a group of shapes holds a group.
+ */
+function refuseRecursion(cx: Context, callee: Closure, args: readonly Term[], self: Term): void {
   const identity = (term: Term | undefined): unknown =>
     term?.kind === 'closure' ? (term.original ?? term) : undefined;
   const repeats = cx.calls.some(
     (call) =>
-      identity(call.callee) === identity(callee) && args.every((arg, k) => identity(arg) === identity(call.args[k])),
+      identity(call.callee) === identity(callee) &&
+      !isPartOf(self, call.self) &&
+      args.every((arg, k) => identity(arg) === identity(call.args[k])),
   );
   if (repeats)
     cx.fail(
       'This call is recursive, and the kernel language has no recursion.',
       'Write a loop, with a local array as a stack if need be.',
     );
+}
+
+/** Whether `part` is another captured object, or an older local one. Such recursion ends with the data. */
+function isPartOf(part: Term, whole: Term): boolean {
+  if (part.kind === 'captured') return whole.kind !== 'captured' || part.slot !== whole.slot;
+  return part.kind === 'object' && whole.kind === 'object' && part.born < whole.born;
 }

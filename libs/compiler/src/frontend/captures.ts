@@ -1,27 +1,30 @@
 // From a captured JavaScript value to a term, guarding each fact about it that the compiled kernel depends on.
+import type { Source } from '@tessamp/ir';
 import type { TypedArray } from '@tessamp/lang';
 import {
   brandOf,
   COMPOSITE,
   COORDINATES,
   elementTypeOf,
-  FUNCTION,
+  isClass,
   PROTOCOL_VERSION,
   sourceOf,
   VECTOR,
+  textOf,
   VIEW,
 } from '@tessamp/lang/internal';
-import type { AnyFunction, CoordinatesKind, ViewLayout } from '@tessamp/lang/internal';
+import type { AnyFunction, CoordinatesKind, FunctionBrand, ViewLayout } from '@tessamp/lang/internal';
 import type { AnyNode } from 'acorn';
 import { constantBigint } from './bigint/values.js';
 import { globalNamed, globalNameOf } from './builtins/globals.js';
 import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
 import { capturedKind, capturedType, stagedTerm } from './builtins/staged.js';
+import { captureClass } from './captured-classes.js';
 import type { Context } from './context.js';
 import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
-import { lastOf, type ParsedFunction, parseFunction, positionOf } from './parse.js';
-import type { Slot } from './recorder.js';
-import { type Closure, coordinates, Scope, type Term, type View } from './terms.js';
+import { lastOf, type ParsedClass, type ParsedFunction, parseFunction, positionOf } from './parse.js';
+import type { Compute, Slot } from './recorder.js';
+import { type Closure, coordinates, Scope, type Term, type Unit, type View } from './terms.js';
 
 /** The shape of an expression that a capture list can bind. Names that `isLocal` claims bind nothing. */
 export function shapeKey(expression: AnyNode, isLocal: (name: string) => boolean): string | undefined {
@@ -59,6 +62,33 @@ function kindOf(value: unknown): string {
   return marks[Symbol.toStringTag] === 'Module' || marks.__esModule === true ? 'module' : 'object';
 }
 
+/** The entries of a capture list. `list` holds what calling it gave. */
+function entriesOf(cx: Context, source: Source, written: readonly AnyNode[], list: Slot | undefined): Unit['entries'] {
+  const { recorder } = cx;
+  const entries = new Map<string, { text: string; term: () => Term }>();
+  written.forEach((listed, k) => {
+    // The build plugin writes `() => x` where `x` may be for host code alone, and so must not be read until it is needed.
+    const isLazy = listed.type === 'ArrowFunctionExpression';
+    const entry = isLazy ? listed.body : listed;
+    const key = shapeKey(entry, () => false);
+    if (key === undefined || list === undefined) return;
+    const text = source.text.slice(entry.start, entry.end);
+    const read = (): Slot => {
+      const given = recorder.member(recorder.member(list, 0), k);
+      const slot = isLazy ? recorder.derive(`call ${given}`, calling(given)) : given;
+      if (recorder.guard(slot, 'kind', kindOf) !== 'module') return slot;
+      cx.at = positionOf(source, entry);
+      return cx.fail(
+        `\`${text}\` is a whole module namespace, which bundlers dissolve.`,
+        `List the members that the kernel uses, such as \`${text}.cos\`.`,
+      );
+    };
+    const slot = isLazy ? undefined : read();
+    entries.set(key, { text, term: () => capture(cx, slot ?? read(), text) });
+  });
+  return entries;
+}
+
 /** The function of a kernel or a helper. `list` holds what calling its capture list gave, if it has one. */
 export function closureOf(
   cx: Context,
@@ -66,22 +96,8 @@ export function closureOf(
   list: Slot | undefined,
   helper?: { readonly name: string; readonly original: object },
 ): Closure {
-  const entries = new Map<string, { text: string; term: () => Term }>();
   const { source } = parsed;
-  parsed.list?.entries.forEach((entry, k) => {
-    const key = shapeKey(entry, () => false);
-    if (key === undefined || list === undefined) return;
-    const slot = cx.recorder.member(cx.recorder.member(list, 0), k);
-    const text = source.text.slice(entry.start, entry.end);
-    if (cx.recorder.guard(slot, 'kind', kindOf) === 'module') {
-      cx.at = positionOf(source, entry);
-      cx.fail(
-        `\`${text}\` is a whole module namespace, which bundlers dissolve.`,
-        `List the members that the kernel uses, such as \`${text}.cos\`.`,
-      );
-    }
-    entries.set(key, { text, term: () => capture(cx, slot, text) });
-  });
+  const entries = entriesOf(cx, source, parsed.list?.entries ?? [], list);
   const body = list === undefined ? parsed.node : parsed.list!.body;
   const scope = new Scope({ source, body, entries, name: helper?.name });
   return { kind: 'closure', born: 0, node: body, scope, ...(helper && { original: helper.original }) };
@@ -191,12 +207,16 @@ const isReadonly = (layout: ViewLayout): boolean => layout.readonly;
 /** Two functions with one identity compile to the same code, given the same captures. */
 function identityOf(fn: AnyFunction): unknown {
   const brand = brandOf(fn);
-  if (!brand) return globalNameOf(fn) ? fn : fn.toString();
+  if (!brand) return globalNameOf(fn) ? fn : textOf(fn);
   if (brand.protocol !== PROTOCOL_VERSION) return brand.protocol;
   return brand.kind === 'helper' ? sourceOf(brand) : brand.kind === 'library' ? fn : brand.id;
 }
 
-function calling(slot: Slot): (values: unknown[]) => unknown {
+function listing(slot: Slot): Compute {
+  return (values) => (brandOf(values[slot] as AnyFunction) as FunctionBrand & { kind: 'helper' }).captures();
+}
+
+function calling(slot: Slot): Compute {
   return (values) => (values[slot] as () => unknown)();
 }
 
@@ -218,10 +238,15 @@ function captureFunction(cx: Context, slot: Slot, name: string): Term {
   if (brand?.kind === 'library') return libraryTerm(cx, fn, brand.id);
   const global = globalNameOf(fn);
   if (global) return globalNamed(cx, global)!;
+  const list = brand && recorder.derive(`list ${slot}`, listing(slot));
+  if (isClass(fn)) {
+    const scopeOf = ({ source, body, entries }: ParsedClass): Scope =>
+      new Scope({ source, body, entries: entriesOf(cx, source, entries, list), name: fn.name || name });
+    return captureClass(cx, slot, name, scopeOf);
+  }
   const parsed = parseFunction(identity as string, (problem, remedy) => cx.fail(`\`${name}\` ${problem}`, remedy));
   if (!brand) return closureOf(cx, parsed, undefined, { name, original: fn });
   if (!parsed.list)
     cx.fail(`\`${name}\` has a capture list that is not written in place.`, 'Write `() => [[…], (x) => …]`.');
-  const wrapper = recorder.member(recorder.member(slot, FUNCTION), 'captures');
-  return closureOf(cx, parsed, recorder.derive(`call ${wrapper}`, calling(wrapper)), { name, original: fn });
+  return closureOf(cx, parsed, list, { name, original: fn });
 }

@@ -2,6 +2,7 @@
 import { escapeFormat } from '@tessamp/ir/internal';
 import { arithmetic, ensure, every, logic, truthy } from './arithmetic.js';
 import { compare, isNonzero } from './bigint/comparisons.js';
+import { sameCaptured } from './columns.js';
 import type { Context } from './context.js';
 import { constantNode, type Node } from './graph.js';
 import { sameSignature } from './shapes.js';
@@ -103,6 +104,9 @@ export function equality(cx: Context, left: Term, right: Term, loose: boolean): 
       if (isNullish(a) || isNullish(b)) return loose ? isNullish(a) && isNullish(b) : a.kind === b.kind;
       if (a.kind === 'string' && b.kind === 'string') return sameSignature(a, b);
       if (!loose && [a, b].some((side) => isScalar(side) || ['string', 'bigint'].includes(side.kind))) return false;
+      if (a.kind === 'captured' && b.kind === 'captured') return sameCaptured(cx, a, b);
+      if (a.kind === 'class' && b.kind === 'class') return a === b;
+      if ([a, b].some(({ kind }) => kind === 'captured') && [a, b].some(({ kind }) => kind === 'object')) return false;
       if (a.kind === 'object' && b.kind === 'object' && (a === b || (!a.isMerged && !b.isMerged))) return a === b;
       return cx.fail(
         `A kernel cannot compare ${describe(a)} with ${describe(b)}.`,

@@ -7,7 +7,7 @@ import { Flow, type Target } from './flow.js';
 import { constantNode, type Node } from './graph.js';
 import type { ParsedFunction } from './parse.js';
 import type { CaptureRecorder, Slot } from './recorder.js';
-import type { Cell, Closure, Scope, Term } from './terms.js';
+import type { Cell, Class, Closure, Scope, Term } from './terms.js';
 
 export interface Environment {
   /** A library function's captures never change, so its numbers and tables are compiled in. */
@@ -18,13 +18,16 @@ export interface Environment {
 }
 
 /**
- * The front end is recursive: expressions hold statements that hold expressions, and captured values
- * hold functions whose arguments hold captured values. The lower modules reach those entries through the context.
+ * The front end is recursive: expressions hold statements that hold expressions, captured values hold functions, and
+ * getters and built-ins call functions and read members. The lower modules reach those entries through the context.
  */
 interface Entries {
   evaluate(cx: Context, scope: Scope, node: AnyNode, chain?: Target): Term;
   capture(cx: Context, slot: Slot, name: string): Term;
-  getMember(cx: Context, object: Term, key: Term, name: string): Term;
+  invoke(cx: Context, callee: Term, args: readonly Term[], self?: Term): Term;
+  member(cx: Context, object: Term, key: string): Term;
+  assign(cx: Context, object: Term, key: string, value: Term): void;
+  keys(cx: Context, object: Term): string[];
 }
 
 export class Context extends Flow {
@@ -33,14 +36,22 @@ export class Context extends Flow {
   /** The term of each captured value, so that two reads of it give the same one. */
   readonly captured: Map<Slot, Term> = new Map();
   readonly globals: Map<string, Term> = new Map();
+  /** Every class that has been met, in order. */
+  readonly classes: Class[] = [];
+  /** For each list that has a value for each row of a table, the slot of the table's own list. */
+  readonly rowOrigins: Map<Slot, Slot> = new Map();
   /** The calls being inlined, outermost first. */
-  readonly calls: { readonly callee: Closure; readonly args: readonly Term[] }[] = [];
+  readonly calls: { readonly callee: Closure; readonly args: readonly Term[]; readonly self: Term }[] = [];
   /** An expression's value. `chain` is where an optional chain ends, while one is being evaluated. */
   readonly evaluate: (scope: Scope, node: AnyNode, chain?: Target) => Term;
   /** The term for the captured value in a slot. */
   readonly capture: (slot: Slot, name: string) => Term;
-  /** `object.key`, for a library's code. */
+  /** Calls a function, or the one that a choice holds. */
+  readonly invoke: (callee: Term, args: readonly Term[], self?: Term) => Term;
+  /** `object[key]`, `object[key] = value` and `Object.keys(object)`. */
   readonly member: (object: Term, key: string) => Term;
+  readonly assign: (object: Term, key: string, value: Term) => void;
+  readonly keys: (object: Term) => string[];
   #steps = 0;
 
   constructor({ source, node }: ParsedFunction, recorder: CaptureRecorder, environment: Environment, entries: Entries) {
@@ -49,7 +60,10 @@ export class Context extends Flow {
     this.environment = environment;
     this.evaluate = entries.evaluate.bind(undefined, this);
     this.capture = entries.capture.bind(undefined, this);
-    this.member = (object, text) => entries.getMember(this, object, { kind: 'string', text }, 'the object');
+    this.invoke = entries.invoke.bind(undefined, this);
+    this.member = entries.member.bind(undefined, this);
+    this.assign = entries.assign.bind(undefined, this);
+    this.keys = entries.keys.bind(undefined, this);
   }
 
   override decided(condition: Node): Node {

@@ -5,6 +5,8 @@ import { bigintBinary, bigintUnary, mayBeBigint } from './bigint/syntax.js';
 import { constantBigint } from './bigint/values.js';
 import { globalNamed } from './builtins/globals.js';
 import { evaluateCall, evaluateList } from './calls.js';
+import { privateKey } from './class-members.js';
+import { defineClass, hasMember, instanceOf, NEW_TARGET, SUPER_CALL } from './classes.js';
 import { equality, forEachOption, toNumber } from './coercions.js';
 import { choose, condition, perform, shortCircuit } from './conditions.js';
 import type { Context } from './context.js';
@@ -41,6 +43,15 @@ export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Ta
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
       return cx.closure(scope, node);
+    case 'ClassExpression':
+    case 'ClassDeclaration':
+      return defineClass(cx, scope, node);
+    case 'Super':
+      return scope.lookup(SUPER_CALL)?.cell.term ?? refuse(cx, node);
+    case 'MetaProperty':
+      return (node.meta.name === 'new' && scope.lookup(NEW_TARGET)?.cell.term) || refuse(cx, node);
+    case 'PrivateIdentifier':
+      return { kind: 'string', text: privateKey(scope, node) };
     case 'ArrayExpression':
       return cx.state.tuple(evaluateList(cx, scope, node.elements));
     case 'ObjectExpression':
@@ -93,7 +104,10 @@ function objectLiteral(cx: Context, scope: Scope, node: js.ObjectExpression): Te
     } else {
       const key = propertyKey(cx, scope, property);
       if (property.kind !== 'init' || key === '__proto__') {
-        cx.fail('A kernel has only plain objects, without accessors or prototypes.', 'Use a field or a function.');
+        cx.fail(
+          'In a kernel, an object literal has no accessors and no prototype.',
+          'Use a field, a function or a class.',
+        );
       }
       fields.set(key, evaluate(cx, scope, property.value));
     }
@@ -105,7 +119,8 @@ function unary(cx: Context, scope: Scope, node: js.UnaryExpression): Term {
   const { operator, argument } = node;
   if (operator === '!') return boolean(logic(cx, 'not', condition(cx, scope, argument)));
   if (operator === 'void') return (perform(cx, scope, argument), UNDEFINED);
-  if (operator === 'delete') return refuseOperator(cx, operator);
+  if (operator === 'delete')
+    cx.fail('A kernel has no `delete` operator.', "Objects' shapes are fixed at compile time: make a new object.");
   const term = evaluate(cx, scope, argument);
   cx.visit(scope, node);
   if (operator === 'typeof') return forEachOption(cx, term, (option) => ({ kind: 'string', text: typeName(option) }));
@@ -116,21 +131,16 @@ function unary(cx: Context, scope: Scope, node: js.UnaryExpression): Term {
 }
 
 function typeName(term: Term): string {
-  if (term.kind === 'closure' || (term.kind === 'builtin' && (term.call ?? term.construct))) return 'function';
+  if (term.kind === 'closure' || term.kind === 'class' || (term.kind === 'builtin' && (term.call ?? term.construct)))
+    return 'function';
   return ['number', 'bigint', 'boolean', 'string', 'undefined'].includes(term.kind) ? term.kind : 'object';
-}
-
-function refuseOperator(cx: Context, operator: string): never {
-  return cx.fail(
-    `A kernel has no \`${operator}\` operator.`,
-    "Objects' shapes are fixed at compile time: decide this on the host.",
-  );
 }
 
 const ARITHMETIC = { '+': 'add', '-': 'sub', '*': 'mul', '/': 'div', '%': 'rem', '**': 'pow' } as const;
 
 function binary(cx: Context, operator: js.BinaryOperator, left: Term, right: Term): Term {
-  if (operator === 'in' || operator === 'instanceof') return refuseOperator(cx, operator);
+  if (operator === 'in') return hasMember(cx, left, right);
+  if (operator === 'instanceof') return instanceOf(cx, left, right);
   if (operator === '==' || operator === '===' || operator === '!=' || operator === '!==') {
     const equal = equality(cx, left, right, operator.length === 2);
     return boolean(operator[0] === '=' ? equal : logic(cx, 'not', equal));

@@ -298,7 +298,7 @@ export abstract class Flow {
       if (form.kind === 'scalar') return { ...form.term, node: this.#phi(term.kind === 'boolean', isLoop) };
       const parts = form.parts.map((part) => this.#instantiate(part, isLoop));
       return withParts(term, parts, (fields) => {
-        const object = this.state.object(term.kind === 'object' && term.isArray, fields, true);
+        const object = this.state.object((term as LocalObject).isArray, fields, true, (term as LocalObject).type);
         this.#initial.set(object, new Map([...object.fields.values()].map((cell) => [cell, cell.term])));
         for (const source of form.sources) this.state.link(object, source as LocalObject);
         return object;

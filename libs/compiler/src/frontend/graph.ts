@@ -14,6 +14,8 @@ export interface ConstantNode {
   readonly value: number;
   readonly slot?: Slot;
   readonly name?: string;
+  /** Its slot holds a `Float64Array`, a value for each row of a table. It is the one arm of a `pick` of the row. */
+  readonly column?: { readonly length: ConstantNode };
 }
 
 /** Operations whose types the number rules decide. */
@@ -65,7 +67,7 @@ export type Operator =
   | { readonly op: 'index'; readonly of: string }
   /** An IR operation on operands that are cast already. */
   | { readonly op: 'primitive'; readonly name: OpName; readonly operand: ir.ScalarType; readonly type: ir.ScalarType }
-  /** `args[1 + args[0]]`. */
+  /** `args[1 + args[0]]`, or row `args[0]` of a column. */
   | { readonly op: 'pick' }
   | { readonly op: 'load' | 'store'; readonly place: Place }
   | { readonly op: 'atomic'; readonly place: Place; readonly name: ir.AtomicOp }

@@ -1,16 +1,19 @@
 // Reading and writing `object.key` and `object[index]`.
 import { arithmetic, wholeNumber } from './arithmetic.js';
+import { arrayMethod } from './builtins/array-methods.js';
 import { referenceMember } from './builtins/atomics.js';
 import { coordinatesMember } from './builtins/coordinates.js';
 import { store } from './builtins/memory.js';
 import { vectorMember } from './builtins/staged.js';
 import { typedArrayMember, viewMember } from './builtins/views.js';
-import { capture } from './captures.js';
+import { capturedKeys, capturedMember } from './captured-objects.js';
+import { privateName } from './class-members.js';
+import { assignMember, inherited, staticMember } from './classes.js';
 import { forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { constantNode, isStatic } from './graph.js';
 import { checkedIndex, fixedLength, subscript, toSubscript } from './sequences.js';
-import { describe, isNullish, isScalar, number, type Term, UNDEFINED } from './terms.js';
+import { describe, HOLE, isArray, isNullish, isScalar, number, type Term, UNDEFINED } from './terms.js';
 
 const hasMembers = (term: Term): boolean => !isNullish(term) && !isScalar(term);
 
@@ -46,9 +49,8 @@ function remedyForMissing(object: Term, key: string): string {
   ) {
     return 'Only a tiled launch has it: launch over `extent.tile(…)`.';
   }
-  const isArray = (object.kind === 'object' || object.kind === 'captured') && object.isArray;
-  return isArray
-    ? 'Arrays have a fixed length and no methods here: write a loop.'
+  return isArray(object) || (object.kind === 'view' && object.isTypedArray)
+    ? 'Arrays have a fixed length here, and no method that sorts or resizes them: use `reduce` or a loop.'
     : 'Check the spelling, or do this on the host.';
 }
 
@@ -57,21 +59,23 @@ function findMember(cx: Context, object: Term, key: string, name: string): Term 
     case 'object': {
       const cell = object.fields.get(key);
       if (cell) return cx.read(cell);
-      if (object.isArray) return key === 'length' ? number(object.fields.size) : undefined;
-      return key in Object.prototype ? undefined : UNDEFINED;
+      if (object.isArray) return key === 'length' ? number(object.fields.size) : arrayMethod(cx, object, key, name);
+      return inherited(cx, object.type, key, object) ?? (key in Object.prototype ? undefined : UNDEFINED);
     }
     case 'captured':
-      if (object.isArray && key !== 'length') return undefined;
-      if (key.startsWith('#')) {
-        cx.fail(`A private field cannot be read through \`${name}\`.`, `List \`${name}.${key}\` itself as a capture.`);
-      }
-      return capture(cx, cx.recorder.member(object.slot, key), `${object.name}.${key}`);
+      return object.isArray && key !== 'length'
+        ? arrayMethod(cx, object, key, name)
+        : capturedMember(cx, object, key, name);
+    case 'class':
+      return staticMember(cx, object, key);
     case 'coordinates':
       return coordinatesMember(cx, object, key);
     case 'vector':
       return vectorMember(cx, object, key);
     case 'view':
-      return object.isTypedArray ? typedArrayMember(cx, object, key, name) : viewMember(cx, object, key, name);
+      return object.isTypedArray
+        ? (typedArrayMember(cx, object, key, name) ?? arrayMethod(cx, object, key, name))
+        : viewMember(cx, object, key, name);
     case 'reference':
       return referenceMember(cx, object, key);
     case 'builtin':
@@ -85,6 +89,8 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
   forEachUsable(cx, whole, hasMembers, (object) => {
     if (object.kind === 'view' && object.isTypedArray) {
       store(cx, object, [wholeNumber(cx, toSubscript(cx, key), name)], value, name);
+    } else if (object.kind === 'class' && key.kind === 'string') {
+      assignMember(cx, object, key.text, value);
     } else if (object.kind !== 'object') {
       const remedies: Partial<Record<Term['kind'], string>> = {
         captured: 'Captured values are read-only. Write results to a view.',
@@ -97,7 +103,7 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
         remedies[object.kind] ?? 'Assign to a local object.',
       );
     } else if (key.kind === 'string' && !object.isArray) {
-      cx.state.writeField(object, key.text, value);
+      assignMember(cx, object, key.text, value);
     } else {
       const index = toSubscript(cx, key);
       const length = fixedLength(cx, object) ?? 0;
@@ -119,13 +125,15 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
 
 /** An object's own keys, for spread and rest. */
 export function keysOf(cx: Context, term: Term): string[] {
-  if (term.kind === 'object') return [...term.fields.keys()];
-  if (term.kind === 'captured') return JSON.parse(cx.recorder.guard(term.slot, 'keys', describeKeys)) as string[];
+  if (term.kind === 'object')
+    return inKeyOrder([...term.fields].filter(([key, cell]) => cell.term !== HOLE && !privateName(cx, key)));
+  if (term.kind === 'captured') return capturedKeys(cx, term);
   return isNullish(term)
     ? []
     : cx.fail(`Expected a plain object, got ${describe(term)}.`, 'Name the fields one by one.');
 }
 
-function describeKeys(object: object): string {
-  return JSON.stringify(Object.keys(object));
+/** JavaScript lists whole-number keys first. */
+function inKeyOrder(entries: readonly [string, unknown][]): string[] {
+  return Object.keys(Object.fromEntries(entries));
 }

@@ -11,6 +11,7 @@ import { memberKey, spelling } from './properties.js';
 import { checkedIndex } from './sequences.js';
 import { alternativesOf } from './shapes.js';
 import type { LocalObject, Scope, Term } from './terms.js';
+import { refuse } from './unsupported.js';
 
 function isObject(term: Term | undefined): term is LocalObject {
   return term?.kind === 'object';
@@ -18,7 +19,9 @@ function isObject(term: Term | undefined): term is LocalObject {
 
 /** As `evaluate`. The choice that it may give has options of one signature, so it must not be stored or joined. */
 export function evaluateOwner(cx: Context, scope: Scope, node: AnyNode): Term {
-  if (node.type !== 'MemberExpression' || entryFor(scope, node)) return cx.evaluate(scope, node);
+  if (node.type === 'Super') refuse(cx, node);
+  if (node.type !== 'MemberExpression' || node.object.type === 'Super' || entryFor(scope, node))
+    return cx.evaluate(scope, node);
   const [whole, key] = [evaluateOwner(cx, scope, node.object), memberKey(cx, scope, node)];
   cx.visit(scope, node);
   const name = spelling(scope, node.object);

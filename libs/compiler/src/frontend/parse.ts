@@ -1,6 +1,14 @@
 // From a function's text to its syntax tree, and from `() => [[list], body]` to its list and its body.
 import type { Position, Source } from '@tessamp/ir';
-import { type AnyNode, type Expression, type Function as FunctionNode, parseExpressionAt } from 'acorn';
+import {
+  type AnyNode,
+  type ArrayExpression,
+  type Identifier,
+  type Class as ClassNode,
+  type Expression,
+  type Function as FunctionNode,
+  parseExpressionAt,
+} from 'acorn';
 import { MAX_SOURCE_LENGTH } from '../limits.js';
 import { compileError } from '../errors.js';
 
@@ -10,6 +18,17 @@ export interface ParsedFunction {
   /** Present when the function has the form of a capture list. */
   readonly list?: { readonly entries: readonly Expression[]; readonly body: FunctionNode };
 }
+
+export interface ParsedClass {
+  readonly source: Source;
+  readonly body: ClassNode;
+  /** Those of its capture list, if it has one. */
+  readonly entries: readonly Expression[];
+  /** The variables that a transpiler gave it to, as in `(_a = class {…}, _a.k = 1, _a)`. */
+  readonly aliases: readonly string[];
+}
+
+type Refuse = (problem: string, remedy: string) => never;
 
 export function positionOf(source: Source, node: { start: number; end: number }): Position {
   return { source, start: node.start, end: node.end };
@@ -31,11 +50,32 @@ const OPTIONS = {
   allowImportExportEverywhere: true,
 } as const;
 
-/** `refuse` gets the end of a sentence that starts with the function's name. */
-export function parseFunction(text: string, refuse: (problem: string, remedy: string) => never): ParsedFunction {
+function checkLength(text: string, refuse: Refuse): void {
   if (text.length > MAX_SOURCE_LENGTH) {
     refuse(`has ${text.length} characters of source, and the limit is ${MAX_SOURCE_LENGTH}.`, 'Move data into a view.');
   }
+}
+
+/** The text of a class, or of a capture list around one. */
+export function parseClass(text: string, refuse: Refuse): ParsedClass {
+  checkLength(text, refuse);
+  const [source, node] = [{ text }, tryParse(text)];
+  const pair = isFunctionNode(node) ? listAndBody(node) : undefined;
+  const written = pair?.body ?? node;
+  const [first] = written?.type === 'SequenceExpression' ? written.expressions : [written];
+  const alias = first?.type === 'AssignmentExpression' && first.left.type === 'Identifier' ? first : undefined;
+  const body = alias?.right ?? (written && lastOf(written));
+  // esbuild's `__name(class {…}, "C")`.
+  const inner = body?.type === 'CallExpression' ? body.arguments[0] : body;
+  if (inner?.type !== 'ClassExpression')
+    refuse('is not written in place in its capture list.', 'Write `() => [[…], class … {…}]`.');
+  const aliases = alias ? [(alias.left as Identifier).name] : [];
+  return { source, body: inner, entries: pair ? entriesOf(source, pair.list) : [], aliases };
+}
+
+/** `refuse` gets the end of a sentence that starts with the function's name. */
+export function parseFunction(text: string, refuse: Refuse): ParsedFunction {
+  checkLength(text, refuse);
   if (/^function[^(]*\(\)\s*\{\s*\[native code\]\s*\}$/.test(text)) {
     refuse('is a native or bound function, so it has no source to compile.', 'Write it as an arrow function.');
   }
@@ -43,8 +83,7 @@ export function parseFunction(text: string, refuse: (problem: string, remedy: st
   // A method's text is an expression only inside an object literal.
   const source = { text: isFunctionNode(plain) ? text : `{${text.replace(/^#/, '')}}` };
   const node = isFunctionNode(plain) ? plain : methodOf(tryParse(source.text));
-  if (!isFunctionNode(node))
-    refuse('is neither a plain nor an arrow function.', 'Kernels have no classes: use functions and plain objects.');
+  if (!isFunctionNode(node)) refuse('is neither a plain nor an arrow function.', 'Write it as an arrow function.');
   const list = captureList(source, node);
   return list ? { source, node, list } : { source, node };
 }
@@ -65,7 +104,7 @@ function tryParse(text: string): AnyNode | undefined {
   }
 }
 
-function captureList(source: Source, node: FunctionNode): ParsedFunction['list'] {
+function listAndBody(node: FunctionNode): { list: ArrayExpression; body: AnyNode } | undefined {
   if (node.params.length > 0 || node.async || node.generator) return undefined;
   const last =
     node.body.type === 'BlockStatement' ? node.body.body.findLast((s) => s.type === 'ReturnStatement') : null;
@@ -74,6 +113,13 @@ function captureList(source: Source, node: FunctionNode): ParsedFunction['list']
   if (pair?.type !== 'ArrayExpression' || pair.elements.length < 2) return undefined;
   const [list, body] = pair.elements.map((element) => element && lastOf(element));
   if (list?.type !== 'ArrayExpression' || !body || body.type === 'ArrayExpression') return undefined;
+  return { list, body: pair.elements[1]! };
+}
+
+function captureList(source: Source, node: FunctionNode): ParsedFunction['list'] {
+  const pair = listAndBody(node);
+  if (!pair) return undefined;
+  const body = lastOf(pair.body);
   if (!isFunctionNode(body)) {
     throw compileError(
       positionOf(source, body),
@@ -81,7 +127,11 @@ function captureList(source: Source, node: FunctionNode): ParsedFunction['list']
       'Write `() => [[a, helper], (i) => helper(a, i)]`.',
     );
   }
-  const entries = list.elements.map((entry) => {
+  return { entries: entriesOf(source, pair.list), body };
+}
+
+function entriesOf(source: Source, list: ArrayExpression): Expression[] {
+  return list.elements.map((entry) => {
     if (entry && entry.type !== 'SpreadElement') return entry;
     throw compileError(
       positionOf(source, entry ?? list),
@@ -89,5 +139,4 @@ function captureList(source: Source, node: FunctionNode): ParsedFunction['list']
       'Name each captured variable.',
     );
   });
-  return { entries, body };
 }

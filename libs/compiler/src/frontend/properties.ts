@@ -1,6 +1,8 @@
 // The syntax of a property access: its key, its object, and the exit from an optional chain.
 import type { AnyNode, AssignmentProperty, Identifier, MemberExpression, Property } from 'acorn';
 import { knownNumber } from './arithmetic.js';
+import { privateKey } from './class-members.js';
+import { superMember } from './classes.js';
 import { testNullish } from './coercions.js';
 import type { Context } from './context.js';
 import type { Target } from './flow.js';
@@ -16,7 +18,8 @@ export function spelling(scope: Scope, { start, end }: AnyNode): string {
 
 export function memberKey(cx: Context, scope: Scope, { computed, property }: MemberExpression): Term {
   if (computed) return cx.evaluate(scope, property);
-  return { kind: 'string', text: (property.type === 'PrivateIdentifier' ? '#' : '') + (property as Identifier).name };
+  const text = property.type === 'PrivateIdentifier' ? privateKey(scope, property) : (property as Identifier).name;
+  return { kind: 'string', text };
 }
 
 export function propertyKey(cx: Context, scope: Scope, { computed, key }: Property | AssignmentProperty): string {
@@ -35,11 +38,12 @@ export function evaluateMember(
   scope: Scope,
   node: MemberExpression,
   chain?: Target,
-): { object: Term; member: Term } {
+): { object: Term; member: Term; key?: Term } {
+  if (node.object.type === 'Super') return superMember(cx, scope, memberKey(cx, scope, node));
   const object = cx.evaluate(scope, node.object, chain);
   if (node.optional && cx.reachable) skipIfNullish(cx, object, chain!);
   if (!cx.reachable) return { object, member: UNDEFINED };
   const key = memberKey(cx, scope, node);
   cx.visit(scope, node);
-  return { object, member: getMember(cx, object, key, spelling(scope, node.object)) };
+  return { object, key, member: getMember(cx, object, key, spelling(scope, node.object)) };
 }

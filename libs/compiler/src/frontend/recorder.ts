@@ -7,6 +7,9 @@ export type Slot = number;
 
 export type Step = (values: unknown[]) => boolean;
 
+/** Gives a slot's value from those of earlier slots. */
+export type Compute = (values: unknown[]) => unknown;
+
 export class CaptureRecorder {
   readonly steps: Step[] = [];
   /** The values of the launch being compiled. */
@@ -23,7 +26,7 @@ export class CaptureRecorder {
   }
 
   /** A value computed from earlier slots. Equal keys share one slot. */
-  derive(key: string, compute: (values: unknown[]) => unknown): Slot {
+  derive(key: string, compute: Compute): Slot {
     let slot = this.#slots.get(key);
     if (slot === undefined) {
       slot = this.values.push(compute(this.values)) - 1;
@@ -63,14 +66,14 @@ function identity<T>(value: T): T {
   return value;
 }
 
-function storing(slot: Slot, compute: (values: unknown[]) => unknown): Step {
+function storing(slot: Slot, compute: Compute): Step {
   return (values) => {
     values[slot] = compute(values);
     return true;
   };
 }
 
-function reading(slot: Slot, key: PropertyKey): (values: unknown[]) => unknown {
+function reading(slot: Slot, key: PropertyKey): Compute {
   return (values) => (values[slot] as Record<PropertyKey, unknown>)[key];
 }
 

@@ -7,13 +7,31 @@ import { load } from './builtins/memory.js';
 import { chooseAmong, toNumber, withinBounds } from './coercions.js';
 import type { Context } from './context.js';
 import { constantNode, isStatic, type Node } from './graph.js';
+import type { Compute, Slot } from './recorder.js';
 import { alternativesOf } from './shapes.js';
-import { describe, isScalar, number, type Scalar, type Term, UNDEFINED, UNREACHED } from './terms.js';
+import { isTable, rowMember, sharedLength, tableElement, tableLength } from './tables.js';
+import {
+  type CapturedObject,
+  describe,
+  HOLE,
+  isScalar,
+  number,
+  type Scalar,
+  type Term,
+  UNDEFINED,
+  UNREACHED,
+} from './terms.js';
 
 /** The length of a tuple, a captured array, an index or an extent. */
 export function fixedLength(cx: Context, term: Term): number | undefined {
   if (term.kind === 'coordinates' || term.kind === 'vector') return term.components.length;
   if (term.kind === 'object' && term.isArray) return term.fields.size;
+  if (term.kind === 'captured' && term.isArray && term.index) {
+    return (
+      sharedLength(cx, term) ??
+      cx.fail(`The arrays in \`${term.name}\` differ in length.`, 'Index them, or walk them with `for…of` or `reduce`.')
+    );
+  }
   return term.kind === 'captured' && term.isArray
     ? cx.recorder.pin(cx.recorder.member(term.slot, 'length'))
     : undefined;
@@ -23,9 +41,15 @@ function element(cx: Context, sequence: Term, k: number): Term {
   if (sequence.kind === 'coordinates') return sequence.components[k] ? number(sequence.components[k]) : UNDEFINED;
   if (sequence.kind === 'vector')
     return sequence.components[k] ? number(typed(cx, sequence.components[k], sequence.type.number)) : UNDEFINED;
+  if (sequence.kind === 'captured' && sequence.index) return rowMember(cx, sequence, k);
   if (sequence.kind === 'captured') return cx.capture(cx.recorder.member(sequence.slot, k), `${sequence.name}[${k}]`);
   const cell = sequence.kind === 'object' ? sequence.fields.get(String(k)) : undefined;
-  return cell ? cx.read(cell) : UNDEFINED;
+  return cell ? withoutHole(cx.read(cell)) : UNDEFINED;
+}
+
+function withoutHole(term: Term): Term {
+  if (term.kind === 'choice' && term.options.includes(HOLE)) return { ...term, options: term.options.map(withoutHole) };
+  return term === HOLE ? UNDEFINED : term;
 }
 
 export function countElements(cx: Context, term: Term): number {
@@ -37,17 +61,23 @@ export function countElements(cx: Context, term: Term): number {
   if (length === undefined) {
     cx.fail(`Expected an array, an index or an extent, got ${describe(term)}.`, 'Pass something of a fixed length.');
   }
-  if (length > MAX_TUPLE_LENGTH) {
-    cx.fail(
-      `An array has ${length} elements, and the limit here is ${MAX_TUPLE_LENGTH}.`,
-      'Index a typed array or a view.',
-    );
-  }
-  return length;
+  return checkTupleLength(cx, length);
+}
+
+export function checkTupleLength(cx: Context, length: number): number {
+  if (length <= MAX_TUPLE_LENGTH) return length;
+  return cx.fail(
+    `This would make a tuple of ${length} elements, and the limit is ${MAX_TUPLE_LENGTH}.`,
+    'Walk a long list with `for…of` or `reduce`, and keep scratch data in a typed array.',
+  );
 }
 
 export function elementsOf(cx: Context, term: Term, from: number = 0, to: number = Infinity): Term[] {
   if (term === UNREACHED) return to < Infinity ? Array<Term>(to - from).fill(term) : [];
+  if (term.kind === 'builtin' && term.iterator) {
+    const { start, valueAt } = term.iterator;
+    return Array.from({ length: countElements(cx, start()) }, (_, k) => valueAt(constantNode(k))).slice(from, to);
+  }
   const length = Math.min(countElements(cx, term), to) - from;
   return Array.from({ length }, (_, k) => subscript(cx, term, constantNode(from + k), 'array'));
 }
@@ -75,6 +105,7 @@ export function subscript(cx: Context, object: Term, index: Node, name: string):
     cx.fail(`Expected an array, an index or an extent, got ${describe(object)}.`, 'Subscript one of those.');
   }
   if (isStatic(index)) return element(cx, object, index.value);
+  if (isTable(cx, object)) return rowAt(cx, object, index, name);
   const elements = elementsOf(cx, object);
   if (index.op === 'constant' && !elements.every(isScalar))
     return element(cx, object, knownNumber(cx, index, 'The index'));
@@ -84,4 +115,23 @@ export function subscript(cx: Context, object: Term, index: Node, name: string):
     return number(cx.emit({ op: 'pick' }, checked, ...elements.map(({ node }) => node)));
   }
   return chooseAmong(cx, checked, [...elements.keys()], (k) => elements[k]!);
+}
+
+function rowAt(cx: Context, list: CapturedObject, given: Node, name: string): Term {
+  if (given.op === 'constant' && !list.index) {
+    const slot = cx.recorder.derive(`${list.slot} at ${given.slot}`, indexing(list.slot, given.slot!));
+    if (cx.recorder.guard(slot, 'defined', isDefined)) return cx.capture(slot, `${list.name}[${given.name}]`);
+  }
+  const [index, length] = [wholeNumber(cx, given, name), tableLength(cx, list)];
+  const format = `Index %d is out of range for \`${escapeFormat(name)}\`, whose length is %d.`;
+  ensure(cx, withinBounds(cx, [index], [length]), format, index, length);
+  return tableElement(cx, list, index);
+}
+
+function indexing(list: Slot, index: Slot): Compute {
+  return (values) => (values[list] as unknown[])[+(values[index] as number)];
+}
+
+function isDefined(value: unknown): boolean {
+  return value !== undefined;
 }

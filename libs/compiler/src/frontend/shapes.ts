@@ -34,7 +34,8 @@ export type Shape = readonly Form[];
 
 const CARRIED: Invalid = {
   kind: 'invalid',
-  problem: 'This may be a function or a local array from an earlier iteration of a loop, which no longer exists.',
+  problem:
+    'This may be a function, a class or a local array from an earlier iteration of a loop, which no longer exists.',
   remedy: 'Declare it before the loop.',
 };
 
@@ -53,7 +54,12 @@ export function sameSignature(a: Term, b: Term): boolean {
     case 'string':
       return b.kind === a.kind && a.text === b.text;
     case 'object':
-      return b.kind === a.kind && a.isArray === b.isArray && JSON.stringify(keysOf(a)) === JSON.stringify(keysOf(b));
+      return (
+        b.kind === a.kind &&
+        a.isArray === b.isArray &&
+        a.type === b.type &&
+        JSON.stringify(keysOf(a)) === JSON.stringify(keysOf(b))
+      );
     case 'coordinates':
       return b.kind === a.kind && a.type === b.type && a.components.length === b.components.length;
     case 'vector':
@@ -71,8 +77,10 @@ export function sameSignature(a: Term, b: Term): boolean {
       );
     case 'closure':
     case 'builtin':
-    case 'captured':
+    case 'class':
       return false;
+    case 'captured':
+      return b.kind === a.kind && a.slot === b.slot && !!a.index && !!b.index;
     default:
       return a.kind === b.kind;
   }
@@ -93,6 +101,8 @@ export function partsOf({ term, read }: Arrival): Arrival[] | undefined {
       return nodes(term.components, term.tile);
     case 'vector':
       return nodes(term.components);
+    case 'captured':
+      return term.index && nodes([term.index]);
     case 'view':
       return nodes([term.offset], term.fixed, term.lengths, term.strides.slice(0, -1));
     case 'reference':
@@ -116,6 +126,8 @@ export function withParts(like: Term, parts: Term[], makeObject: (fields: [strin
       return { ...like, components: take(like.components.length), tile: take(like.tile.length) };
     case 'vector':
       return { ...like, components: take(parts.length) };
+    case 'captured':
+      return { ...like, index: take(1)[0]! };
     case 'view': {
       const [offset, fixed, lengths] = [take(1)[0]!, take(like.fixed.length), take(like.lengths.length)];
       return { ...like, offset, fixed, lengths, strides: [...take(parts.length), like.strides.at(-1)!] };
@@ -133,9 +145,10 @@ export function sameTerm(a: Term, b: Term): boolean {
   return ['string', 'undefined', 'null', 'invalid'].includes(a.kind) && sameSignature(a, b);
 }
 
-/** When a term was created, for those with an identity: functions and local arrays. Others give 0. */
+/** When a term was created, for those with an identity: functions, classes and local arrays. Others give 0. */
 function birthOf(term: Term): number {
-  if (term.kind === 'closure' || term.kind === 'builtin') return term.born;
+  if (term.kind === 'closure' || term.kind === 'builtin' || term.kind === 'class') return term.born;
+  if (term.kind === 'object') return term.type?.born ?? 0;
   return term.kind === 'view' ? term.root.born : term.kind === 'reference' ? term.view.root.born : 0;
 }
 

@@ -1,5 +1,5 @@
 // The contents of variables and objects along the path being compiled, with an undo log for going back to a branch.
-import type { Cell, Invalid, LocalObject, Term } from './terms.js';
+import type { Cell, Class, Invalid, LocalObject, Term } from './terms.js';
 import { UNDEFINED } from './terms.js';
 
 const ALIASED: Invalid = {
@@ -49,10 +49,10 @@ export class State {
     }
   }
 
-  object(isArray: boolean, entries: Iterable<[string, Term]>, isMerged: boolean = false): LocalObject {
+  object(isArray: boolean, entries: Iterable<[string, Term]>, isMerged: boolean = false, type?: Class): LocalObject {
     const born = this.tick();
     const fields = new Map([...entries].map(([key, term]) => [key, this.cell(term, born)]));
-    const object: LocalObject = { kind: 'object', born, isArray, fields, isMerged, group: [] };
+    const object: LocalObject = { kind: 'object', born, isArray, fields, type, isMerged, group: [] };
     object.group.push(object);
     return object;
   }

@@ -1,17 +1,17 @@
 // Statements, from syntax to the flow graph.
 import type * as js from 'acorn';
 import { arithmetic } from './arithmetic.js';
-import { countTo } from './builtins/memory.js';
 import { equality, forEachUsable, toNumber } from './coercions.js';
 import { condition, perform } from './conditions.js';
 import type { Context } from './context.js';
 import { assignedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
-import { constantNode, type Node } from './graph.js';
-import { getMember } from './members.js';
+import { constantNode } from './graph.js';
+import { elementWithin, forEachIndex, loopLength } from './iteration.js';
 import { bind, declare, early } from './patterns.js';
 import { spelling } from './properties.js';
-import { elementsOf, fixedLength } from './sequences.js';
+import { elementsOf } from './sequences.js';
+import { MAX_UNROLLED } from './tables.js';
 import { type Cell, isNullish, number, Scope, type Term, UNDEFINED } from './terms.js';
 import { refuse } from './unsupported.js';
 
@@ -23,13 +23,12 @@ export interface Jumps {
   readonly labels: readonly { readonly name: string; readonly break: Target; readonly continue?: Target }[];
 }
 
-/** A `for…of` over more numbers than this is a real loop. */
-const MAX_UNROLLED = 16;
-
 function declareLexical(cx: Context, scope: Scope, statements: readonly js.AnyNode[]): void {
   for (const statement of statements) {
     if (statement.type === 'FunctionDeclaration') {
       declare(cx, scope, statement.id!.name, false, cx.closure(scope, statement));
+    } else if (statement.type === 'ClassDeclaration') {
+      declare(cx, scope, statement.id!.name, false);
     } else if (statement.type === 'VariableDeclaration' && statement.kind !== 'var') {
       if (statement.kind !== 'let' && statement.kind !== 'const') {
         cx.visit(scope, statement);
@@ -74,6 +73,8 @@ function execute(cx: Context, scope: Scope, node: js.AnyNode, jumps: Jumps, name
         if (init || isLexical) bind(cx, scope, id, init ? cx.evaluate(scope, init) : UNDEFINED, isLexical);
       }
       return;
+    case 'ClassDeclaration':
+      return bind(cx, scope, node.id!, cx.evaluate(scope, node), true);
     case 'IfStatement': {
       const arm = (statement?: js.AnyNode | null) => (): void =>
         executeList(cx, scope, statement ? [statement] : [], jumps);
@@ -174,21 +175,20 @@ function executeForOf(
 ): void {
   const { left, right, body } = node;
   const name = spelling(outer, right);
-  const step = (sequence: Term, index: Node, exit: Target): void =>
+  const step = (element: Term, exit: Target): void =>
     inScope(cx, outer, [left], (scope) => {
-      const element = getMember(cx, sequence, number(index), name);
       if (left.type === 'VariableDeclaration') bind(cx, scope, left.declarations[0]!.id, element, left.kind !== 'var');
       else bind(cx, scope, left, element, false);
       iterate(cx, scope, body, jumps, names, exit);
     });
-  const loopOver = (sequence: Term): Term => {
-    const typed = sequence.kind === 'view' && sequence.isTypedArray;
-    const elements = typed ? [] : elementsOf(cx, sequence);
-    if (!typed && (elements.length <= MAX_UNROLLED || elements.some(({ kind }) => kind !== 'number'))) {
-      return cx.block((exit) => elements.forEach((_, k) => cx.reachable && step(sequence, constantNode(k), exit)));
-    }
-    const length = typed ? sequence.lengths[0]! : constantNode(fixedLength(cx, sequence)!);
-    countTo(cx, length, assignedCells(outer, [node]), (index, exit) => step(sequence, index, exit));
+  const loopOver = (given: Term): Term => {
+    const iterator = given.kind === 'builtin' ? given.iterator : undefined;
+    const sequence = iterator?.start() ?? given;
+    const elements = iterator || loopLength(cx, sequence) ? [] : elementsOf(cx, sequence);
+    const loops = elements.length > MAX_UNROLLED && elements.every(({ kind }) => kind === 'number');
+    forEachIndex(cx, sequence, { loops, assigned: assignedCells(outer, [node]) }, (index, exit) =>
+      step(iterator?.valueAt(index) ?? elementWithin(cx, sequence, index, name), exit),
+    );
     return UNDEFINED;
   };
   const head = new Scope(outer);

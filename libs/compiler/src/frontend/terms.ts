@@ -3,7 +3,7 @@
 import type { Source } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
 import { type Composite, type CoordinatesKind, describeVector, type VectorKind } from '@tessamp/lang/internal';
-import type { Function as FunctionNode } from 'acorn';
+import type { Class as ClassNode, Function as FunctionNode } from 'acorn';
 import { constantNode, type Node, type Root } from './graph.js';
 import type { Slot } from './recorder.js';
 
@@ -51,6 +51,8 @@ export interface LocalObject {
   readonly born: number;
   readonly isArray: boolean;
   readonly fields: Map<string, Cell>;
+  /** The class that it is an instance of. */
+  readonly type: Class | undefined;
   /** A copy made where paths join, which stands for one of several objects. */
   readonly isMerged: boolean;
   /** The objects that it was merged with, itself included, oldest first. */
@@ -63,6 +65,21 @@ export interface CapturedObject {
   readonly slot: Slot;
   readonly name: string;
   readonly isArray: boolean;
+  /** It is this row of a table, and `slot` holds all the rows. */
+  readonly index?: Node;
+}
+
+export interface Class {
+  readonly kind: 'class';
+  readonly born: number;
+  readonly node: ClassNode;
+  /** Where its members' text is evaluated. */
+  readonly scope: Scope;
+  readonly base: Class | undefined;
+  /** Its static fields, or for a captured class the class itself. */
+  readonly statics: LocalObject | CapturedObject;
+  /** The closure of each method that has been used, so that two reads give the same one. */
+  readonly methods: Map<FunctionNode, Closure>;
 }
 
 export interface Coordinates {
@@ -128,6 +145,8 @@ export interface Builtin {
   readonly index?: Coordinates;
   /** What it stands for where an element type is expected. */
   readonly composite?: Composite | undefined;
+  /** For the result of `entries()` and its kin: `start` gives the array, and `valueAt` what is yielded at an index. */
+  readonly iterator?: { start(): Term; valueAt(index: Node): Term };
 }
 
 /** `options[selector]`, where paths brought terms of different kinds together. */
@@ -158,14 +177,15 @@ export type Term =
   | View
   | Reference
   | Closure
+  | Class
   | Builtin
   | Choice
   | Invalid;
 
-/** A kernel or a captured helper: one function's text, and the capture list around it. */
+/** A kernel, or a captured helper or class: its text, and the capture list around it. */
 export interface Unit {
   readonly source: Source;
-  readonly body: FunctionNode;
+  readonly body: FunctionNode | ClassNode;
   /** By the shape of its expression, each entry's text and value. */
   readonly entries: ReadonlyMap<string, { readonly text: string; readonly term: () => Term }>;
   /** How a helper was listed. The kernel has none. */
@@ -210,6 +230,9 @@ export class Scope {
 
 export const UNDEFINED: Term = { kind: 'undefined' };
 
+/** An element that `new Array(n)` or `[, x]` left out. It reads as `undefined`, and some array methods skip it. */
+export const HOLE: Term = { kind: 'undefined' };
+
 /** What follows a certain fault, such as an element of an empty list. Whatever is done with it gives it again. */
 export const UNREACHED: Term = {
   kind: 'builtin',
@@ -237,6 +260,10 @@ export function coordinates(
 
 export function isScalar(term: Term): term is Scalar {
   return term.kind === 'number' || term.kind === 'boolean';
+}
+
+export function isArray(term: Term): boolean {
+  return (term.kind === 'object' || term.kind === 'captured') && term.isArray;
 }
 
 export function isNullish(term: Term): boolean {

@@ -3,7 +3,6 @@ import type { AnyNode } from 'acorn';
 import type { Context } from './context.js';
 
 const NO_EXCEPTIONS = ['exceptions', 'Fail the launch with `direct3dErrorf` or `direct3dAbort`.'] as const;
-const NO_CLASSES = ['classes', 'Use functions and plain objects.'] as const;
 const NO_STRINGS = [
   'strings that are built at run time',
   'Pass the values to `direct3dPrintf` with a format.',
@@ -12,9 +11,7 @@ const NO_STRINGS = [
 const REFUSALS: Partial<Record<AnyNode['type'], readonly [string, string]>> = {
   ThrowStatement: NO_EXCEPTIONS,
   TryStatement: NO_EXCEPTIONS,
-  ClassDeclaration: NO_CLASSES,
-  ClassExpression: NO_CLASSES,
-  Super: NO_CLASSES,
+  Super: ['`super` outside a class, or as the target of an assignment', 'Use `this`.'],
   TemplateLiteral: NO_STRINGS,
   TaggedTemplateExpression: NO_STRINGS,
   ForInStatement: ['`for…in`', 'Use `for…of` over an array, or a counted loop.'],

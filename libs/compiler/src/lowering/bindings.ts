@@ -3,6 +3,7 @@ import { type GlobalBuffer, type ReadParameter, type ScalarType, temp, type Temp
 import { NARROW } from '@tessamp/ir/internal';
 import type { CapturedBuffer, ConstantNode, Root } from '../frontend/graph.js';
 import type { Slot } from '../frontend/recorder.js';
+import type { Pool } from './pools.js';
 
 /** A function that the host applies to constants. Equal names mean equal functions, and the identity has none. */
 export interface HostValue {
@@ -18,7 +19,9 @@ export interface BoundParameter {
   read(values: readonly unknown[]): number;
 }
 
-export interface BoundView extends CapturedBuffer {
+export interface BoundView {
+  /** The slot of a captured view, or the columns that the host lays out as one. */
+  readonly source: Slot | Pool;
   readonly name: string;
   readonly buffer: GlobalBuffer;
 }
@@ -40,7 +43,7 @@ export class Bindings {
   }
 
   parameter(type: ScalarType, value: HostValue, args: readonly ConstantNode[]): Temp {
-    const key = `${type} ${value.name}(${args.map((arg) => (arg.slot === undefined ? arg.value : `@${arg.slot}`)).join()})`;
+    const key = keyOf(type, value, args);
     let result = this.#temps.get(key);
     if (!result) {
       this.#temps.set(key, (result = temp(type)));
@@ -57,13 +60,39 @@ export class Bindings {
   }
 
   /** The index of a captured view. Views of one storage share a buffer, so different buffers never alias. */
-  view({ name }: Root, captured: CapturedBuffer): number {
-    const known = this.views.findIndex(({ slot }) => slot === captured.slot);
+  view({ name }: Root, { slot }: CapturedBuffer): number {
+    const known = this.views.findIndex(({ source }) => source === slot);
     if (known >= 0) return known;
-    const alias = this.views.find(({ slot }) => this.#storages.get(slot) === this.#storages.get(captured.slot));
-    if (!alias) this.buffers.push({ space: 'global', binding: this.buffers.length });
-    return this.views.push({ ...captured, name, buffer: alias?.buffer ?? this.buffers.at(-1)! }) - 1;
+    const storage = this.#storages.get(slot);
+    const alias = this.views.find(({ source }) => typeof source === 'number' && this.#storages.get(source) === storage);
+    return this.#addView(slot, name, alias?.buffer);
   }
+
+  /** Where a function of a column's values lies: in which view, and after columns of which lengths. */
+  column(
+    type: ScalarType,
+    value: HostValue,
+    args: readonly ConstantNode[],
+  ): { view: number; element: Pool['element']; before: ConstantNode[] } {
+    const [key, column] = [keyOf(type, value, args), args.find((arg) => arg.column)!];
+    const element = type === 'f32' || type === 'f64' ? type : 'i32';
+    let view = this.views.findIndex(({ source }) => typeof source !== 'number' && source.element === element);
+    if (view < 0) view = this.#addView({ element, columns: [] }, `the ${element} columns of captured lists`);
+    const { columns } = this.views[view]!.source as Pool;
+    let position = columns.findIndex((other) => other.key === key);
+    if (position < 0)
+      position = columns.push({ key, type, column, args, evaluate: value.name ? value.evaluate : undefined }) - 1;
+    return { view, element, before: columns.slice(0, position).map((other) => other.column.column!.length) };
+  }
+
+  #addView(source: BoundView['source'], name: string, shared?: GlobalBuffer): number {
+    if (!shared) this.buffers.push({ space: 'global', binding: this.buffers.length });
+    return this.views.push({ source, name, buffer: shared ?? this.buffers.at(-1)! }) - 1;
+  }
+}
+
+function keyOf(type: ScalarType, { name }: HostValue, args: readonly ConstantNode[]): string {
+  return `${type} ${name}(${args.map((arg) => (arg.slot === undefined ? arg.value : `@${arg.slot}`)).join()})`;
 }
 
 function reader(

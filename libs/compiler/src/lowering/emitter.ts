@@ -34,6 +34,8 @@ export abstract class Emitter {
   readonly #promised = new Map<Node, Map<string, { readonly promise: ir.Temp; run(): void }>>();
   readonly #fulfilled = new Map<ir.Value, ir.Value>();
   readonly #variables = new Map<Node, Map<string, ir.Variable>>();
+  /** The row that the `pick` being lowered reads, if its arm is a column. */
+  #row: { readonly index: ir.Value; readonly position: ir.Position } | undefined;
 
   constructor(numbers: Numbers, bindings: Bindings) {
     this.numbers = numbers;
@@ -63,6 +65,7 @@ export abstract class Emitter {
 
   /** A function of constants, which the host evaluates. */
   hosted(type: ir.ScalarType, value: HostValue, ...args: ConstantNode[]): ir.Value {
+    if (args.some(({ column }) => column)) return this.#loadColumn(type, value, args);
     if (args.some(({ slot }) => slot !== undefined)) return this.bindings.parameter(type, value, args);
     return constant(type, +value.evaluate(...args.map((arg) => arg.value)));
   }
@@ -116,10 +119,30 @@ export abstract class Emitter {
     return value;
   }
 
+  /** The host applies the function to the whole column, so a row has every form that a constant has. */
+  #loadColumn(type: ir.ScalarType, value: HostValue, args: readonly ConstantNode[]): ir.Value {
+    const { name, column } = args.find((arg) => arg.column)!;
+    const { view, element, before } = this.bindings.column(type, value, args);
+    const loaded = this.b.load({
+      buffer: this.bindings.views[view]!.buffer,
+      view,
+      element,
+      offset: this.hosted('i32', SUM, ...before),
+      indices: [this.#row!.index],
+      lengths: [this.constant('i32', column!.length)],
+      strides: [constant('i32', 1)],
+      checked: true,
+      name: name!,
+      position: this.#row!.position,
+    });
+    return this.b.convert(loaded, type);
+  }
+
   #pick(node: ComputedNode, type: ir.ScalarType, arm: (use: Use) => ir.Value): ir.Value {
     const { b } = this;
     const [selector, ...options] = this.numbers.usesOf(node) as [Use, ...Use[]];
     const index = b.convert(this.integer(selector, 'wrap'), 'i32');
+    this.#row = { index, position: node.position };
     const values = options.map(arm);
     if (values.length <= MAX_SELECTS || type === 'bool' || !values.every((value) => value.kind === 'constant')) {
       return values.reduce((rest, value, k) => b.op('select', b.op('eq', index, k), value, rest));
@@ -138,6 +161,8 @@ export abstract class Emitter {
     });
   }
 }
+
+const SUM: HostValue = { name: 'sum', evaluate: (...terms) => terms.reduce((a, b) => a + b, 0) };
 
 /** Past this many, a table of literals is cheaper than a chain of selects. */
 const MAX_SELECTS = 4;

@@ -2,6 +2,7 @@
 // gives the same answers can reuse the result. Answers are coarse, so that most launches do.
 import { f64FromBits, f64HighBits } from '@tessamp/lang';
 import type { ConstantNode } from '../frontend/graph.js';
+import { type ColumnFacts, factsOf } from './columns.js';
 import { between, exactly, FRACTION, MAX_BINARY32, MIN_NORMAL_BINARY32, type Range } from './intervals.js';
 
 /** One launch, as far as its numbers go. */
@@ -54,6 +55,10 @@ function slotProbe(slot: number, aspect: (value: number) => number): Probe {
   return ({ values }) => aspect(+(values[slot] as number));
 }
 
+function columnProbe(slot: number, fact: keyof ColumnFacts): Probe {
+  return ({ values }) => factsOf(values[slot] as Float64Array)[fact];
+}
+
 function domainProbe(dimension: number): Probe {
   return ({ domain }) => 32 - Math.clz32(Math.max(domain?.[dimension] ?? 2 ** 31, 1) - 1);
 }
@@ -96,16 +101,18 @@ export class Facts {
 
   /** The infinities and NaN count, since they join whole numbers without rounding them. */
   isWhole(node: ConstantNode): boolean {
-    return !!this.#aspect(node, 'whole');
+    return !!(node.column ? this.#ofColumn(node, 'whole') : this.#aspect(node, 'whole'));
   }
 
   /** Whether it is finite, and too large or too small to keep its digits in binary32. */
   isBeyondBinary32(node: ConstantNode): boolean {
-    return !!this.#aspect(node, 'beyond');
+    return !!(node.column ? this.#ofColumn(node, 'beyond') : this.#aspect(node, 'beyond'));
   }
 
   range(node: ConstantNode): Range {
     let range = this.#ranges.get(node);
+    if (!range && node.column)
+      return between(this.#ofColumn(node, 'min'), this.#ofColumn(node, 'max'), this.#ofColumn(node, 'may'));
     if (!range) {
       range = node.slot === undefined ? exactly(node.value) : rangeOfClass(this.#aspect(node, 'magnitude'));
       this.#ranges.set(node, range);
@@ -115,6 +122,10 @@ export class Facts {
 
   #aspect({ slot, value }: ConstantNode, name: keyof typeof ASPECTS): number {
     return slot === undefined ? ASPECTS[name](value) : this.#ask(`${name} ${slot}`, slotProbe(slot, ASPECTS[name]));
+  }
+
+  #ofColumn({ slot }: ConstantNode, fact: keyof ColumnFacts): number {
+    return this.#ask(`${fact} ${slot}`, columnProbe(slot!, fact));
   }
 
   #ask(key: string, probe: Probe): number {

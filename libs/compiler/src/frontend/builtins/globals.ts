@@ -1,4 +1,4 @@
-// What a kernel may name without listing it: `Math`, `Number`, the constants and the typed-array constructors.
+// What a kernel may name without listing it: `Math`, `Number`, `Array`, `Object`, the constants and the typed arrays.
 import type { ElementType } from '@tessamp/lang';
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { allConstant, arithmetic, bitwise, cast, fold, type HostFunction, logic } from '../arithmetic.js';
@@ -6,10 +6,9 @@ import { bigintFunction, convertToNumber } from '../bigint/syntax.js';
 import { forEachOption } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, type Node } from '../graph.js';
-import { elementsOf } from '../sequences.js';
-import { boolean, type Builtin, isScalar, number, type Term, UNDEFINED } from '../terms.js';
-import { expectCount, numbersOf } from './arguments.js';
-import { allocate, fill, store } from './memory.js';
+import { boolean, type Builtin, number, type Term, UNDEFINED } from '../terms.js';
+import { numbersOf } from './arguments.js';
+import { arrayConstructor, objectConstructor, typedArrayConstructor } from './constructors.js';
 
 const UNARY_LIBRARY = 'acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 log log1p log10 log2 sin sinh tan tanh';
 const NUMBER_TESTS = ['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'] as const;
@@ -20,7 +19,8 @@ function elementTypeNamed(name: string): ElementType | undefined {
 
 export function isGlobalName(name: string): boolean {
   return (
-    ['Math', 'Number', 'BigInt', 'NaN', 'Infinity', 'undefined'].includes(name) || elementTypeNamed(name) !== undefined
+    ['Math', 'Number', 'BigInt', 'Array', 'Object', 'NaN', 'Infinity', 'undefined'].includes(name) ||
+    elementTypeNamed(name) !== undefined
   );
 }
 
@@ -32,6 +32,8 @@ export function globalNameOf(fn: unknown): string | undefined {
     [Number, 'Number'],
     [BigInt, 'BigInt'],
     ...(['asIntN', 'asUintN'] as const).map((key) => [BigInt[key], `BigInt.${key}`] as const),
+    [Array, 'Array'],
+    [Object, 'Object'],
     ...Object.values(ELEMENT_ARRAYS).map((type) => [type, type.name] as const),
     ...NUMBER_TESTS.map((key) => [Number[key], `Number.${key}`] as const),
     ...Object.getOwnPropertyNames(Math).map((key) => [Math[key as 'sin'], `Math.${key}`] as const),
@@ -54,14 +56,10 @@ function makeGlobal(cx: Context, path: string): Term | undefined {
   if (path === 'Number') return builtin({ member, call: ([value = number(0)]) => convertToNumber(cx, value) });
   const onBigints = path.startsWith('BigInt') && bigintFunction(cx, path);
   if (onBigints) return builtin({ member, call: onBigints });
+  if (path === 'Array') return builtin(arrayConstructor(cx));
+  if (path === 'Object') return builtin(objectConstructor(cx));
   const element = elementTypeNamed(path);
-  if (element) {
-    const of = cx.builtin(`\`${path}.of\``, (args) => localArray(cx, element, [cx.state.tuple(args)]));
-    return builtin({
-      construct: (args) => localArray(cx, element, args),
-      member: (key) => (key === 'of' ? of : undefined),
-    });
-  }
+  if (element) return builtin(typedArrayConstructor(cx, element));
   const [, owner, key] = /^(Math|Number)\.(.*)$/.exec(path) ?? [];
   const value: unknown = key && Object.getOwnPropertyDescriptor(owner === 'Math' ? Math : Number, key)?.value;
   if (typeof value === 'number' && key !== 'length') return number(value);
@@ -69,15 +67,6 @@ function makeGlobal(cx: Context, path: string): Term | undefined {
   if (owner === 'Math') return builtin({ call: (args) => number(callMath(cx, key!, value as HostFunction, args)) });
   const test = NUMBER_TESTS.find((name) => name === key);
   return test && builtin({ call: ([argument = UNDEFINED]) => testNumber(cx, test, argument) });
-}
-
-function localArray(cx: Context, element: ElementType, args: readonly Term[]): Term {
-  expectCount(cx, ELEMENT_ARRAYS[element].name, args, 1);
-  const values = isScalar(args[0]!) ? undefined : elementsOf(cx, args[0]!);
-  const view = allocate(cx, 'private', element, values ? [number(values.length)] : args);
-  if (values) values.forEach((value, k) => store(cx, view, [constantNode(k)], value, 'the array'));
-  else fill(cx, view, number(0), 'the array');
-  return view;
 }
 
 function callMath(cx: Context, name: string, host: HostFunction, args: readonly Term[]): Node {

@@ -38,7 +38,7 @@ function callIntrinsic(cx: Context, id: string, args: readonly Term[]): Term {
     case 'u32':
     case 'f32':
     case 'f64':
-      return number(cast(cx, numbersOf(cx, id, args, 1)[0]!, id));
+      return number(cast(cx, numbersOf(cx, id, args.slice(0, 1), 1)[0]!, id));
     case 'index':
     case 'extent':
       return coordinates(id, componentsOf(cx, args, id));

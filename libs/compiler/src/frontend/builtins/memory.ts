@@ -92,6 +92,13 @@ export function allocate(cx: Context, space: 'tile' | 'private', element: Elemen
   };
 }
 
+/** A new local typed array with these elements. */
+export function typedArrayOf(cx: Context, element: ElementType, values: readonly Term[]): View {
+  const view = allocate(cx, 'private', element, [number(values.length)]);
+  values.forEach((value, k) => store(cx, view, [constantNode(k)], value, 'the array'));
+  return view;
+}
+
 export function checkLocalBytes(bytes: number, fail: (problem: string, remedy: string) => never): void {
   if (bytes <= MAX_LOCAL_BYTES) return;
   fail(
