@@ -2,7 +2,7 @@ import * as babel from '@babel/core';
 import * as swc from '@swc/core';
 import * as esbuild from 'esbuild';
 import { minify_sync } from 'terser';
-import { kernelFunction } from 'tessamp';
+import { arrayView, kernelFunction } from 'tessamp';
 import ts from 'typescript';
 import { describe, expect, test } from 'vitest';
 import { agrees, compileError, run, runAsJavaScript, verbatim } from './harness.js';
@@ -186,7 +186,9 @@ describe('a captured instance', () => {
     ['(new Leaf(1).shown = 2)', /getter and no setter/],
     ['new (class { constructor() { return {}; } })()', /cannot return another object/],
     ['new (class { f() { return this.f(); } })().f()', /recursive/],
-  ])('refuses %s', (text, message) => expect(compileError(using(new Leaf(1), text)()).message).toMatch(message));
+  ])('refuses %s', (text, message) =>
+    expect(compileError(using(new Leaf(1), text)(arrayView(new Int32Array(4)))).message).toMatch(message),
+  );
 });
 
 test("a class's outer names are never taken from the kernel's list", () => {

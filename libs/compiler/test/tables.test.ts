@@ -1,6 +1,6 @@
 import { KernelCache } from '@tessamp/compiler';
 import { print } from '@tessamp/ir';
-import { arrayView, index, KernelError } from 'tessamp';
+import { arrayView, float3, index, int2, KernelError, uint2 } from 'tessamp';
 import { describe, expect, test } from 'vitest';
 import { compileError, run, runAsJavaScript, verbatim } from './harness.js';
 
@@ -55,6 +55,16 @@ describe('a long list', () => {
     );
   });
 
+  test('of vectors', () => {
+    const bodies = listOf(50, (k) => ({ at: float3(k, 0.1, -k), cell: k & 1 ? int2(k, 1) : uint2(2, k) }));
+    check(bodies, 'return list[i].at.add(list[i + 1].at).y;');
+    check(bodies, 'return list[i].cell.sub(3).x;');
+    check(
+      listOf(50, (k) => float3(k / 10, 1, 2)),
+      'return list[i].x;',
+    );
+  });
+
   test('of functions and views', () => {
     const views = [arrayView(Int32Array.of(5)), arrayView(Int32Array.of(7))];
     const steps = listOf(20, (k) => ({ f: k % 3 ? (x) => x + 1 : Math.abs, view: views[k & 1] }));
@@ -98,10 +108,10 @@ describe('a table', () => {
 
   test('is not f64 data, and its code does not depend on its length', () => {
     const cache = new KernelCache();
-    const { kernel, views } = cache.resolve(summing(rows(100)), 1);
+    const { kernel, views } = cache.resolve(summing(rows(100)), 1, undefined, { domain: [4] });
     expect(print(kernel)).not.toContain('f64');
     expect(views.length).toBeLessThanOrEqual(3);
-    expect(cache.resolve(summing(rows(10_000)), 1).kernel).toBe(kernel);
+    expect(cache.resolve(summing(rows(10_000)), 1, undefined, { domain: [4] }).kernel).toBe(kernel);
   });
 
   test('is read again at every launch', () => {

@@ -61,7 +61,7 @@ export type FunctionBrand = { readonly protocol: number } & (
 /**
  * The build plugin cannot brand a class or a function declaration from outside, since bundlers would then keep it even
  * if it is unused. So it gives a class a static method of this name, and starts a function with a statement that holds
- * this text and runs only under `Reflect.construct(f, args, Symbol)`. Both return the brand.
+ * this text and runs only if `this` is `Symbol`. Both return the brand.
  */
 export const DESCRIBE = 'tessamp.describe';
 
@@ -98,7 +98,7 @@ function describe(fn: AnyFunction): FunctionBrand | undefined {
       get: (_, key) => (key === Symbol.iterator ? () => Array<object>(64).fill(anything).values() : anything),
     },
   );
-  return Reflect.construct(fn, Array<object>(Number(count)).fill(anything), Symbol) as FunctionBrand;
+  return Reflect.apply(fn, Symbol, Array<object>(Number(count)).fill(anything)) as FunctionBrand;
 }
 
 /** The text that a helper is compiled from. */

@@ -43,9 +43,10 @@ export class Brands {
 
   /** The declaration stays one, and so stays hoisted, which modules that import each other may rely on. */
   describeFunction({ node }: NodePath<t.FunctionDeclaration>, { source, captures }: Brand): void {
-    const test = `(new.target${this.#typed(' as unknown')}) === Symbol`;
+    // Minifiers inline no function that uses `this`, where they would move a `new.target` out of its function.
+    const test = `${this.#typed('\n// @ts-ignore\n')} if (this === Symbol)`;
     const brand = `{ ${FIELDS}, by: '${DESCRIBE} ${node.params.length}', source: ${JSON.stringify(source)}, captures: ${captures} }`;
-    this.#output.appendLeft(node.body.start! + 1, ` if (${test}) return ${brand}${this.#typed(' as never')};`);
+    this.#output.appendLeft(node.body.start! + 1, `${test} return ${brand}${this.#typed(' as never')};`);
   }
 
   /** `privates` are the names of its private fields, with their `#`. */

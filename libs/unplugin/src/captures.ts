@@ -10,10 +10,23 @@ function isInType(path: NodePath): boolean {
         outer.isTSType() ||
         (outer.isFlow() && !outer.isTypeCastExpression()) ||
         outer.isTSDeclareMethod() ||
+        outer.isTSDeclareFunction() ||
+        outer.isTSIndexSignature() ||
         outer.isTSInterfaceDeclaration() ||
         outer.isTSTypeAliasDeclaration(),
     ) !== null
   );
+}
+
+/** Babel does not count `constructor(readonly x) {}` as declaring `x`. */
+function isParameterProperty(path: NodePath<t.Identifier>): boolean {
+  const declares = (given: t.Node): boolean =>
+    given.type === 'TSParameterProperty' && parameterName(given) === path.node.name;
+  return !!path.findParent((outer) => outer.isClassMethod() && outer.node.params.some(declares));
+}
+
+export function parameterName({ parameter }: t.TSParameterProperty): string {
+  return ((parameter.type === 'AssignmentPattern' ? parameter.left : parameter) as t.Identifier).name;
 }
 
 /** The member of a reference that must be listed in its place, since the reference alone would not do. */
@@ -42,7 +55,8 @@ export function capturesOf(fn: CodePath, omitted: readonly NodePath[]): NodePath
     Identifier(path) {
       const { name } = path.node;
       const isAssigned = path.key === 'left' && path.parentPath.isAssignmentExpression();
-      if (!(isAssigned || (path as NodePath).isReferencedIdentifier()) || isInType(path)) return;
+      if (!(isAssigned || (path as NodePath).isReferencedIdentifier()) || isInType(path) || isParameterProperty(path))
+        return;
       const declaration = path.scope.getBinding(name)?.path;
       // The compiler knows the globals that kernels may use, and explains the others. Build-time ones are values.
       if (declaration ? !isOuter(declaration) : name in globalThis || name === 'arguments') return;

@@ -21,6 +21,12 @@ const HOST_SYNTAX: ReadonlySet<string> = new Set([
 const KERNEL_GLOBALS = /^(Math|Number|BigInt|Array|Object|NaN|Infinity|undefined|\w+\d+(Clamped)?Array)$/;
 const HOST_GLOBALS = /^(window|document|navigator|self|location|localStorage|require|module|exports)$/;
 
+/** React's tools examine the functions that call hooks. */
+function isHook(callee: t.Node): boolean {
+  const name = callee.type === 'MemberExpression' ? callee.property : callee;
+  return name.type === 'Identifier' && /^use[A-Z]/.test(name.name);
+}
+
 /** Whether nothing in a function or a class's member rules out its running in a kernel. */
 export function mayRunInKernel(code: NodePath): boolean {
   const rulesOut = (path: NodePath): boolean => {
@@ -28,7 +34,7 @@ export function mayRunInKernel(code: NodePath): boolean {
     if (HOST_SYNTAX.has(path.type)) return true;
     if (path.isFunction()) return !!(path.node.async || path.node.generator);
     if (path.isTemplateLiteral()) return path.node.expressions.length > 0;
-    if (path.isCallExpression()) return takesKernels(path);
+    if (path.isCallExpression()) return takesKernels(path) || isHook(path.node.callee);
     if (!path.isReferencedIdentifier() || path.scope.getBinding(path.node.name)) return false;
     const { name } = path.node;
     return !KERNEL_GLOBALS.test(name) && (name in globalThis || HOST_GLOBALS.test(name));

@@ -4,6 +4,7 @@ import type * as t from '@babel/types';
 import { transformSync } from '@swc/wasm-typescript';
 import { writeOrigin } from '@tessamp/lang/internal';
 import MagicString from 'magic-string';
+import { parameterName } from './captures.js';
 import type { CodePath } from './kernels.js';
 import type { Module } from './parse.js';
 
@@ -56,9 +57,8 @@ function assignParameterProperties(text: MagicString, { node: { params, body } }
   const place = body.body.find(isSuperCall)?.end ?? body.start! + 1;
   for (const property of params) {
     if (property.type !== 'TSParameterProperty') continue;
-    const { parameter } = property;
-    const { name } = (parameter.type === 'AssignmentPattern' ? parameter.left : parameter) as t.Identifier;
-    blank(text, property.start!, parameter.start!);
+    const name = parameterName(property);
+    blank(text, property.start!, property.parameter.start!);
     text.appendLeft(place, `;this.${name} = ${name};`);
   }
 }

@@ -63,8 +63,9 @@ const BUNDLERS = {
   async rollup(file) {
     const typescript = {
       name: 'typescript',
-      resolveId: (id) => (id === './helpers.js' ? join(root, 'helpers.ts') : null),
-      transform: (code) => transform(code, { loader: 'ts', minify: true, sourcemap: true }),
+      resolveId: (id) => (/^\.\/\w+\.js$/.test(id) ? join(root, id.replace('.js', '.ts')) : null),
+      transform: (code) =>
+        transform(code, { loader: 'ts', minifyIdentifiers: true, minifySyntax: true, sourcemap: true }),
     };
     const bundle = await rollup({ input: entry, external: ['tessamp'], plugins: [forRollup({ root }), typescript] });
     await bundle.write({ file, sourcemap: true, paths: { tessamp: library } });
@@ -106,6 +107,12 @@ describe.each(Object.keys(BUNDLERS))('a minified %s build', (name) => {
       filled: [0, 7, 14],
       listed: [210, 212, 214, 212],
     });
+  });
+
+  test('takes helpers and classes from other modules, and drops the unused ones', () => {
+    expect(results.measured).toEqual(results.measuredOnHost);
+    expect(results.elsewhere.location).toMatchObject({ file: 'solids.ts', excerpt: expect.stringContaining('random') });
+    expect(readFileSync(file, 'utf8')).not.toMatch(/1357\d/);
   });
 
   test("reports the user's file, line and names", () => {

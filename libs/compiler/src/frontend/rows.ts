@@ -1,11 +1,21 @@
 // What the host does at each launch to turn a captured list into columns: it sorts the rows by kind, takes one member
 // of each, and lays nested lists end to end. Nothing here knows of terms.
-import { type AnyFunction, brandOf, COORDINATES, elementTypeOf, isClass, textOf, VIEW } from '@tessamp/lang/internal';
+import {
+  type AnyFunction,
+  brandOf,
+  COMPOSITE,
+  COORDINATES,
+  elementTypeOf,
+  isClass,
+  textOf,
+  VECTOR,
+  VIEW,
+} from '@tessamp/lang/internal';
 import { MAX_ROW_KINDS } from '../limits.js';
 import type { Compute, Slot } from './recorder.js';
 
 /** A `single` kind has one value, such as a string, a function or a view. */
-export type RowKind = 'number' | 'boolean' | 'list' | 'object' | 'coordinates' | 'single';
+export type RowKind = 'number' | 'boolean' | 'list' | 'object' | 'coordinates' | 'vector' | 'single';
 
 export interface Split {
   readonly kinds: readonly RowKind[];
@@ -17,8 +27,10 @@ export interface Split {
 
 export function kindOf(value: unknown): RowKind {
   if (typeof value === 'number' || typeof value === 'boolean') return typeof value as RowKind;
-  if (typeof value !== 'object' || value === null || value === Math || VIEW in value) return 'single';
+  if (typeof value !== 'object' || value === null || value === Math || VIEW in value || COMPOSITE in value)
+    return 'single';
   if (COORDINATES in value) return 'coordinates';
+  if (VECTOR in value) return 'vector';
   return Array.isArray(value) || elementTypeOf(value) ? 'list' : 'object';
 }
 
@@ -26,11 +38,16 @@ export function kindOf(value: unknown): RowKind {
 function signatureOf(value: unknown): unknown {
   const kind = kindOf(value);
   if (kind === 'object' || kind === 'list') return Object.getPrototypeOf(value) ?? Object.prototype;
+  if (kind === 'vector') return (value as Vector)[VECTOR];
   if (kind === 'coordinates') return `${(value as Coordinates)[COORDINATES]} ${(value as Coordinates).rank}`;
   if (kind !== 'single') return kind;
   if (typeof value === 'string') return `'${value}`;
   const isPlain = typeof value === 'function' && !brandOf(value as AnyFunction) && !isClass(value);
   return isPlain ? `=>${textOf(value as AnyFunction)}` : value;
+}
+
+interface Vector {
+  readonly [VECTOR]: object;
 }
 
 interface Coordinates {
@@ -49,6 +66,8 @@ function isUniform(rows: readonly unknown[], kind: RowKind): boolean {
   const [first] = rows;
   let k = 1;
   if (kind === 'number') while (k < rows.length && typeof rows[k] === 'number') k++;
+  else if (kind === 'vector')
+    while (k < rows.length && (rows[k] as Vector | undefined)?.[VECTOR] === (first as Vector)[VECTOR]) k++;
   else if (kind !== 'object' && kind !== 'list') while (k < rows.length && rows[k] === first) k++;
   else {
     const prototype: unknown = Object.getPrototypeOf(first);
@@ -57,7 +76,7 @@ function isUniform(rows: readonly unknown[], kind: RowKind): boolean {
   return k >= rows.length;
 }
 
-/** It gives up, with no parts, once there are too many kinds. */
+/** It gives up once there are too many kinds. */
 function split(rows: readonly unknown[]): Split | undefined {
   if (rows.length === 0) return { kinds: [], parts: [], tags: [] };
   const kind = kindOf(rows[0]);

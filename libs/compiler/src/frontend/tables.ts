@@ -7,7 +7,16 @@ import type { Context } from './context.js';
 import type { Node } from './graph.js';
 import type { Slot } from './recorder.js';
 import * as host from './rows.js';
-import { boolean, type CapturedObject, coordinates, number, type Scalar, type Term, UNREACHED } from './terms.js';
+import {
+  boolean,
+  type CapturedObject,
+  type Coordinates,
+  number,
+  type Scalar,
+  type Term,
+  UNREACHED,
+  type Vector,
+} from './terms.js';
 
 /** A loop over more elements than this is a real loop. */
 export const MAX_UNROLLED = 16;
@@ -91,14 +100,13 @@ export function termInRow(
         return row;
       case 'single':
         return capture(recorder.member(slot, 0));
-      case 'coordinates': {
-        const sample = cx.capture(recorder.member(slot, 0), name) as Term & { kind: 'coordinates' };
-        const read = (from: Term, count: number): Node[] =>
-          Array.from({ length: count }, (_, d) =>
-            wholeNumber(cx, (rowMember(cx, from as CapturedObject, d) as Scalar).node, name),
-          );
+      case 'coordinates':
+      case 'vector': {
+        const sample = cx.capture(recorder.member(slot, 0), name) as Coordinates | Vector;
+        const components = sample.components.map((_, d) => (rowMember(cx, row, d) as Scalar).node);
+        if (sample.kind === 'vector') return { ...sample, components };
         if (sample.tile.length > 0) cx.fail(`\`${name}\` is a tiled extent.`, 'Put plain extents in the list.');
-        return coordinates(sample.type, read(row, sample.components.length));
+        return { ...sample, components: components.map((node) => wholeNumber(cx, node, name)) };
       }
     }
   });

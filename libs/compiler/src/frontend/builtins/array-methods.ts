@@ -1,13 +1,14 @@
 // The methods of tuples, captured arrays and typed arrays. Only those whose result has a fixed length can be here.
 import type { ElementType } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
-import { arithmetic, ensure, knownNumber, logic } from '../arithmetic.js';
+import { arithmetic, ensure, knownNumber, logic, wholeNumber } from '../arithmetic.js';
 import { equality, forEachOption, toCondition, toNumber, withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
 import type { Target } from '../flow.js';
 import { constantNode, isStatic, type Node } from '../graph.js';
 import { elementWithin, forEachIndex, lengthOf, type Walk } from '../iteration.js';
 import { countElements, elementsOf } from '../sequences.js';
+import { isTable, tableElement } from '../tables.js';
 import { boolean, HOLE, isArray, number, type Scalar, type Term, UNDEFINED, type View } from '../terms.js';
 import { expectCount } from './arguments.js';
 import { allocate, store, typedArrayOf } from './memory.js';
@@ -63,7 +64,7 @@ const METHODS: Readonly<Record<string, (call: Call) => Term>> = {
   set({ cx, array, name, args: [source = UNDEFINED, offset = number(0)] }) {
     const start = toNumber(cx, offset);
     elementsOf(cx, source).forEach((value, k) => {
-      const index = cx.emit({ op: 'index', of: name }, arithmetic(cx, 'add', start, constantNode(k)));
+      const index = wholeNumber(cx, arithmetic(cx, 'add', start, constantNode(k)), name);
       store(cx, array as View, [index], value, name);
     });
     return UNDEFINED;
@@ -192,10 +193,7 @@ function reduce(call: Call, isReversed: boolean): Term {
     ensure(cx, arithmetic(cx, 'lt', ZERO, length), `${problem} Give it one.`);
     const index = isReversed ? arithmetic(cx, 'sub', length, constantNode(1)) : ZERO;
     // Row 0 as a row, and not as a captured constant, has the shape of the rows that may take its place.
-    const isRow = array.kind === 'captured' && !isStatic(length);
-    return isRow
-      ? elementWithin(cx, array, cx.emit({ op: 'index', of: name }, index), name)
-      : storedAt(cx, array, index, name);
+    return !isStatic(length) && isTable(cx, array) ? tableElement(cx, array, index) : storedAt(cx, array, index, name);
   };
   const total = cx.state.cell(initial ?? first());
   const assigned = total.term.kind === 'number' ? [total] : [];

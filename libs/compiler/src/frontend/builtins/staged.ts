@@ -96,6 +96,8 @@ export function stageOf(cx: Context): Stage<Term> {
     },
     derive(object, key, compute) {
       if (object.kind !== 'captured') cx.fail(`Expected a captured object, got ${describe(object)}.`, 'Capture one.');
+      if (object.index)
+        cx.fail(`\`${object.name}\` is in a long list, and must be known before the kernel runs.`, 'Capture it alone.');
       return cx.capture(cx.recorder.derive(`${object.slot} ${key}`, computing(object.slot, compute)), object.name);
     },
     vector: (type, components) => ({ kind: 'vector', type, components: components.map((x) => toNumber(cx, x)) }),
