@@ -49,7 +49,7 @@ export const restrictionRequirements: readonly Requirement[] = [
         return particle.charge.sign ? particle.at[0]! : particle.at[1]!;
       }),
       'no-accessors-or-new-fields': refuses([
-        '(i) => { class Point { x = 1; } out.set(i, new Point().x); }',
+        '(i) => { const point = { get x() { return 1; } }; out.set(i, point.x); }',
         '(i) => { const point = { x: 1 }; delete point.x; }',
       ]),
     },
