@@ -77,6 +77,7 @@ describe('a long list', () => {
       (k) => 2 ** 52 - k * 3 ** 25,
       'return list[i] - list[i + 1] + (list[i] % 1000) + (list[i] >>> 0);',
     ],
+    ['bigints', (k) => BigInt(k - 9) * 3n ** 30n, 'return Number((list[i] + list[i * 99]) % 1000n) + (list[i] < 0n);'],
     ['unsigned words', (k) => 2 ** 32 - 1 - k, 'return list[i] + 1;'],
     ['fractions in an f64 store', (k) => k / 10, 'return list[i] * 3;'],
     ['special values', (k) => [-0, NaN, Infinity, -Infinity, 1e-300, 1e300][k % 6], 'return 1 / list[i];'],

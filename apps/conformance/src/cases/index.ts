@@ -3,6 +3,7 @@ import { mathRequirements } from '../math/cases.js';
 import type { Requirement } from '../suite/requirement.js';
 import { groupOf } from '../suite/select.js';
 import { GROUPS } from './groups.js';
+import { abstractionRequirements } from './language/abstractions.js';
 import { agreementRequirements } from './language/agreement.js';
 import { controlRequirements } from './language/control.js';
 import { emptyAndZeroRequirements } from './language/empty-and-zero.js';
@@ -60,6 +61,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   structRequirements,
   controlRequirements,
   structureRequirements,
+  abstractionRequirements,
   operatorRequirements,
   numberRequirements,
   memoryRequirements,

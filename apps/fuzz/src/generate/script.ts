@@ -5,11 +5,29 @@ import type { Dice } from '../dice.js';
 import type { Program } from './program.js';
 
 /**
- * A number, an object `{ a, b }` of numbers, a pair of numbers, a function, a box `{ o, t }`, perhaps nothing, a view of
+ * A number, an object or an instance with numbers `a` and `b`, a pair of numbers, a function, a box `{ o, t }`, perhaps nothing, a view of
  * the work-item's own, an index into one, or a local typed array.
  */
 const KINDS = ['n', 'o', 't', 'f', 'b', 'm', 'w', 'i', 'a'] as const;
 type Kind = (typeof KINDS)[number];
+
+/** Declared either in the kernel or outside it. */
+const CLASSES = `class P {
+  b = 2; static K = 5;
+  constructor(a, b) { this.a = a; if (b !== undefined) this.b = b; }
+  static of(n) { return new this(n, P.K); }
+  get both() { return this.a ^ this.b; }
+  set both(n) { this.a = this.b = n; }
+  mix(n) { return this.a & n; }
+  swapped() { return new this.constructor(this.b, this.a); }
+  bump(n) { this.a ^= n; return this; }
+}
+class Q extends P { mix(n) { return super.mix(n) ^ this.both; } get both() { return super.both ^ 1; } set both(n) { this.b = n; } }`;
+
+/** Lists that are long enough to be sent as tables. */
+const LISTS = `const listOf = (make) => Array.from({ length: 20 }, (_, k) => make(k));
+const rows = listOf((k) => ({ a: k & 7, b: (k * 3 - 9) / 4, t: [k, 3], more: [1, 2, k].slice(k & 3), m: k % 3 ? null : { a: k, b: 1 } }));
+const things = listOf((k) => (k % 3 ? new P(k, 1) : new Q(2, k))), numbers = listOf((k) => (k - 4) / 2);`;
 
 /** Expressions and statements that the kernel language lacks or seldom meets. Each `#` is any expression. */
 export const ODD_EXPRESSIONS: readonly string[] = `
@@ -17,7 +35,7 @@ export const ODD_EXPRESSIONS: readonly string[] = `
   ; (typeof #); (void #); (delete #.a); ('a' in #); (# instanceof Object); (class {}); (async () => #); #\`a\`; new (#)(#)
   ; (function* () { yield #; }); ({ get a() { return #; } }); ({ __proto__: # }); ({ [#]: # }); ({ 0: #, length: 1 })
   ; ({ ...# }); [...#]; #.length; #.constructor; #.toString; #['0']; #['01']; #[-1]; #[2]; #[#]; #?.[#]; #?.(#); #.c; #(...#)
-  ; #.map(#); #.call(#); (# == #); (# === #); (# < #); (#.c = #); (#[#] = #); (#.length = #); Math; Math.max(...#); Number(#)
+  ; #.map(#); #.reduce(#); #.at(#); #.some(#); #.concat(#); Array.from(#); new P(#); (# instanceof P); #.both; #.mix(#); rows[#]; #.call(#); (# == #); (# === #); (# < #); (#.c = #); (#[#] = #); (#.length = #); Math; Math.max(...#); Number(#)
   ; Math.min(#, #); Number.isInteger(#); Int32Array.of(#, #); new Int32Array(#); new Uint8Array(2).fill(#); (typeof # === 'object')`
   .split(/\s*;\s(?!\})/)
   .map((text) => text.trim());
@@ -81,6 +99,22 @@ function value(place: Place, kind: Kind, depth: number = 2): string {
   );
 }
 
+const TUPLES = [
+  ...['#t.map((p, k) => p ^ k ^ #n)', '#t.map(#f)', '#t.reverse()', '#t.slice(1).concat(#n)', 'Array(2).fill(#n)'],
+  ...['Array.from({ length: 2 }, (_, k) => k + 1)', 'Array.from(#a)', 'rows[#n & 15].t.slice()'],
+];
+const PERHAPS = ['rows[#n & 15].m', 'rows.find((p) => p.a === (#n & 15))', '[#o, #o].at(#n & 3)', 'things.at(#n & 31)'];
+const OF_INSTANCES = [
+  ...['(#o.both ?? #n)', '(#o.mix?.(#n) ?? 1)', '(#o instanceof Q)', '(#m instanceof P)', 'things[#n & 15].mix(#n)'],
+  ...['((p) => (p.both = #n, p.a ^ p.b))(x & 1 ? new P(1) : new Q(3))', '(things[#n & 3] === things[#n & 3])'],
+];
+const OF_SEQUENCES = [
+  ...['#t.reduce((p, q) => p ^ q)', '#a.reduceRight((p, q, k) => (p + q + k) & 63, 1)', '(#t.at(#n % 4) ?? 3)'],
+  ...['#t.some((p) => p < #n)', '#a.every((p) => #n)', '#t.indexOf(#n)', '#t.findLastIndex(#f)', 'numbers[#n & 15]'],
+  ...['(#t.forEach((p) => { n0 ^= p; }), n0)', 'rows.findIndex((p) => p.b > #n)', 'numbers.includes(#n)'],
+  ...['rows[#n & 15].more.reduce((p, q) => p + q, 0)', 'things.reduce((p, q) => p ^ q.mix(#n), 0)'],
+];
+
 function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => string): string {
   const { dice } = place;
   const fill = (...forms: string[]): string => dice.pick(forms).replace(/#(\w)/g, (_, other: Kind) => of(other));
@@ -92,13 +126,26 @@ function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => strin
         '({ ...#o })',
         '({ a: 1, ...#o, b: #n })',
         "({ ['a']: #n, b: 2 })",
+        dice.pick([
+          'new P(#n)',
+          'new Q(#n, #n)',
+          'Q.of(#n).swapped()',
+          'things[#n & 15].swapped()',
+          'new P(#n).bump(#n)',
+        ]),
+        dice.pick([
+          'rows[#n & 15]',
+          'things[#n & 15]',
+          'Object.assign(new Q(1), #o)',
+          '[#o, #o].reduce((p, q) => (q.a ? q : p))',
+        ]),
       );
     case 't':
-      return fill('[#n, #n]', '[#n, #n]', '[...#t]', '[#n, #n]', '[#t[1], #n]');
+      return fill('[#n, #n]', '[#n, #n]', '[...#t]', '[#n, #n]', '[#t[1], #n]', dice.pick(TUPLES));
     case 'b':
       return fill('({ o: #o, t: #t })', '({ ...#b })', '({ ...#b, o: #o })');
     case 'm':
-      return fill('undefined', 'null', '#o', '#o', '(x & 2 ? #o : null)');
+      return fill('undefined', 'null', '#o', '#o', '(x & 2 ? #o : null)', dice.pick(PERHAPS));
     case 'w':
       return fill(
         'own.project(x).project(#n & 1)',
@@ -109,7 +156,13 @@ function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => strin
     case 'i':
       return fill('index(1)', 'index(#n & 1)', '#i.add(1).mod(2)', 'index(#i[0] ^ 1)');
     case 'a':
-      return fill('new Int8Array(2)', 'Int8Array.of(#n, #n)', 'new Float32Array(#t)', '#a.fill(#n)');
+      return fill(
+        'new Int8Array(2)',
+        'Int8Array.of(#n, #n)',
+        'new Float32Array(#t)',
+        '#a.fill(#n)',
+        dice.pick(['#a.map((p) => #n)', '#a.reverse()']),
+      );
     case 'f':
       return `(${dice.pick(['# => ', '# => ', 'function # ']).replace('#', parameters(place, depth))}${functionBody(place, depth)})`;
   }
@@ -147,6 +200,8 @@ function made(place: Place, kind: Kind, depth: number, of: (kind: Kind) => strin
     compound: [1, () => `(${target(place, 'n', depth - 1)} ^= ${of('n')})`],
     call: [3, () => fill('#f(#n, #n)', '#f(...#t)', '#f?.(#n, #n)', '({ f: #f }).f(#n, #n)')],
     method: [0.3, () => fill('({ a: #n, f() { return this.a++ + this.a; } }).f()')],
+    instance: [1, () => fill(...OF_INSTANCES)],
+    sequence: [2, () => fill(...OF_SEQUENCES)],
     changed: [1, () => fill('((p, q) => (p.a = #n, q.a))(#o, #o)', '(({ a, b = 1 }, [p]) => a ^ b ^ p)(#o, #t)')],
   });
 }
@@ -219,6 +274,8 @@ function statement(place: Place): string {
       'for (let n2 of t0) #',
       'for (o0.a of @t) #',
       'for (let m0 of [@o, @o]) #',
+      'for (let n2 of rows[@n & 15].more) #',
+      'for (let [n1, n2] of @t.entries()) #',
       'for (const each of @t) { see(each); # }',
     ]);
     const body = (): string => block('break;', 'continue;', `break ${label};`, `continue ${label};`);
@@ -271,10 +328,18 @@ export function writeScript(dice: Dice): Program {
   const body = statements({ dice, oddness, depth, jumps: [], functions: 2, declared: new Set(), leave: 'return;' }, 4);
   const used = Object.entries(INITIAL).filter(([name]) => new RegExp(`\\b${name}\\b`).test(body));
   const seen = used.flatMap(([, [, observed]]) => (observed && !dice.chance(0.3) ? [`see(${observed});`] : []));
+  const isLocal = /\b[PQ]\b/.test(body) && dice.chance(0.3);
+  const listed = [
+    'out, data, config, own, other, reals, extent, index, f32, f64, rows, things, numbers',
+    ...(isLocal ? [] : ['P, Q']),
+  ];
   const source = `({ filled, extent, index, f32, f64 }) => {
+    ${CLASSES}
+    ${LISTS}
     const out = filled('i32', -1, 9), data = filled('u8', 2, 9), config = { a: 3, real: 1.5, list: [4, 1] };
     const own = filled('i8', 4, 9, 2, 2), other = filled('f32', -1, 9, 3), reals = filled('f32', 2, 9);
-    return { domain: extent(9), kernel: () => [[out, data, config, own, other, reals, extent, index, f32, f64], ([x]) => {
+    return { domain: extent(9), kernel: () => [[${listed.join(', ')}], ([x]) => {
+      ${isLocal ? CLASSES : ''}
       const see = (n) => out.set(x, (Math.imul(out.get(x), 31) + ((n * 4) | 0)) | 0);
       ${used.map(([name, [initial]]) => `${name === 'v' ? 'var' : 'let'} ${name} = ${initial};`).join('\n')}
       { ${body} }

@@ -15,7 +15,7 @@ import { MAX_ROW_KINDS } from '../limits.js';
 import type { Compute, Slot } from './recorder.js';
 
 /** A `single` kind has one value, such as a string, a function or a view. */
-export type RowKind = 'number' | 'boolean' | 'list' | 'object' | 'coordinates' | 'vector' | 'single';
+export type RowKind = 'number' | 'boolean' | 'bigint' | 'list' | 'object' | 'coordinates' | 'vector' | 'single';
 
 export interface Split {
   readonly kinds: readonly RowKind[];
@@ -26,7 +26,8 @@ export interface Split {
 }
 
 export function kindOf(value: unknown): RowKind {
-  if (typeof value === 'number' || typeof value === 'boolean') return typeof value as RowKind;
+  const type = typeof value;
+  if (type === 'number' || type === 'boolean' || type === 'bigint') return type;
   if (typeof value !== 'object' || value === null || value === Math || VIEW in value || COMPOSITE in value)
     return 'single';
   if (COORDINATES in value) return 'coordinates';
@@ -119,6 +120,10 @@ export function takingTags(made: Slot): Compute {
 
 export function takingMember(rows: Slot, key: string | number): Compute {
   return (values) => (values[rows] as Record<string, unknown>[]).map((row) => row[key]);
+}
+
+export function mapping<T>(rows: Slot, part: (row: T) => unknown): Compute {
+  return (values) => (values[rows] as T[]).map(part);
 }
 
 /** The elements of every row end to end, and where each row starts. A list that rows share is laid out once. */

@@ -2,6 +2,7 @@
 // number, and each number that the kernel reads from the rows is sent as a column.
 import { MAX_ROW_KINDS } from '../limits.js';
 import { arithmetic, truthy, wholeNumber } from './arithmetic.js';
+import { exactly, PARTS } from './bigint/values.js';
 import { alongRows, lookUp, numberIn } from './columns.js';
 import type { Context } from './context.js';
 import type { Node } from './graph.js';
@@ -95,6 +96,12 @@ export function termInRow(
         return number(lookUp(cx, slot, index, name));
       case 'boolean':
         return boolean(truthy(cx, lookUp(cx, slot, index, name)));
+      case 'bigint': {
+        const part = (key: keyof typeof PARTS): Node =>
+          lookUp(cx, alongRows(cx, slot, key, host.mapping(slot, PARTS[key])), index, name);
+        const words = { low: part('low'), high: part('high') };
+        return { ...exactly(words, truthy(cx, part('negative'))), fits: truthy(cx, part('fits')) };
+      }
       case 'list':
       case 'object':
         return row;

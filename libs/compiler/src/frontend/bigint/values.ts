@@ -62,7 +62,7 @@ export function hostNode<T>(
   return { ...result, ...constantNode(+result.value) };
 }
 
-const PARTS = {
+export const PARTS = {
   low: (x: bigint): number => Number(BigInt.asUintN(32, x)),
   high: (x: bigint): number => Number(BigInt.asUintN(32, x >> 32n)),
   negative: (x: bigint): boolean => x < 0n,

@@ -2,7 +2,6 @@
 // and the operation is compiled once, over two sets of them.
 import type { CollectiveOp } from '@tessamp/ir';
 import { arithmetic, ensure } from '../arithmetic.js';
-import { invoke } from '../calls.js';
 import { toNumber, withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, forEachStatement, type Node } from '../graph.js';
@@ -35,7 +34,7 @@ export function collectiveNamed(
         return cx.branch(
           isFirst,
           () => copyLike(cx, before, initial),
-          () => invoke(cx, op, [copyLike(cx, before, initial), before]),
+          () => cx.invoke(op, [copyLike(cx, before, initial), before]),
         );
       });
     case 'broadcast':
@@ -63,7 +62,7 @@ function combineAcross(cx: Context, name: CollectiveOp, size: number, value: Ter
   for (let leaves = leavesOf(cx, name, value); ;) {
     const results = cx.collective({ name, depth }, leaves, (left, right) => {
       const [born, mark] = [cx.state.tick(), cx.state.mark()];
-      const result = invoke(cx, op, [rebuild(cx, value, left), rebuild(cx, value, right)]);
+      const result = cx.invoke(op, [rebuild(cx, value, left), rebuild(cx, value, right)]);
       cx.at = position;
       if (!cx.reachable) return left;
       refuseEffects(cx, name, born, mark);
