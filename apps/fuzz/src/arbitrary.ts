@@ -6,7 +6,8 @@ import { Programs } from './dice.js';
 import { isJavaScript, writeMutant } from './generate/mutant.js';
 import type { Program } from './generate/program.js';
 import { writeScript } from './generate/script.js';
-import { referenceTarget, type Target } from './targets.js';
+import type { Target } from './target.js';
+import { referenceTarget } from './targets.js';
 
 /** A mutant may loop for ever. One that the reference accelerator has not finished by then runs nowhere else. */
 const PATIENCE_MS = 500;

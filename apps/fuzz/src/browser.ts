@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { chromium } from 'playwright-core';
 import { KernelError } from 'tessamp';
 import type { PageOutcome } from './page.js';
-import type { Target } from './targets.js';
+import type { Target } from './target.js';
 
 export async function inChromium(mode: GpujsMode): Promise<Target> {
   const { outputFiles } = await build({

@@ -6,7 +6,8 @@ import { compare, describeError, type Difference, isOutOfRange } from './compare
 import { isJavaScript } from './generate/mutant.js';
 import { type Program, programs } from './generate/program.js';
 import { type Profile, REFUSALS } from './generate/scope.js';
-import { referenceTarget, type Target } from './targets.js';
+import type { Target } from './target.js';
+import { referenceTarget } from './targets.js';
 
 export interface Failure extends Difference {
   readonly target: string;

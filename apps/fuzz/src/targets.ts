@@ -5,26 +5,15 @@ import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
 import { webgpuAccelerator } from '@tessamp/backend-webgpu';
-import { rewrite, validate } from '@tessamp/ir';
+import { parse, print, rewrite, validate } from '@tessamp/ir';
 import { verifyEveryPass } from '@tessamp/ir/internal';
 import { backendOf } from '@tessamp/runtime/internal';
 import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { inChromium } from './browser.js';
-import { execute, executeAsJavaScript, type Outcome } from './execute.js';
-import type { Program } from './generate/program.js';
+import { execute, executeAsJavaScript } from './execute.js';
 import type { Profile } from './generate/scope.js';
 import { minified, type Minifier } from './minifiers.js';
-
-export interface Target {
-  readonly name: string;
-  /** The profiles whose results it promises. */
-  readonly profiles: readonly Profile[];
-  /** A zero in dyadic data may have either sign, and rounded results have an error bound. */
-  readonly isApproximate: boolean;
-  /** Gives nothing for a program that it has no say on. */
-  run(program: Program): Promise<Outcome> | undefined;
-  close(): void;
-}
+import type { Target } from './target.js';
 
 verifyEveryPass();
 
@@ -62,8 +51,8 @@ function cancelledAfter(milliseconds: number): Launcher {
 }
 
 /**
- * It also validates the IR. Leaving binary32's range is under test here, so it does not warn of that. If it `emulates`
- * binary64, it gets the code that the compiler makes for a GPU.
+ * It also validates the IR and its text form. Leaving binary32's range is under test here, so it does not warn of that.
+ * If it `emulates` binary64, it gets the code that the compiler makes for a GPU.
  */
 export function referenceTarget(patience?: number, emulates: boolean = false): Target {
   const backend = backendOf(referenceAccelerator({ seed: 1 }));
@@ -71,6 +60,8 @@ export function referenceTarget(patience?: number, emulates: boolean = false): T
   const compile = backend.compile.bind(backend);
   backend.compile = (kernel) => {
     validate(kernel);
+    const text = print(kernel);
+    if (print(parse(text)) !== text) throw new TypeError(`This IR does not parse back:\n${text}`);
     return compile({
       ...kernel,
       body: rewrite(kernel.body, (line) => ('audit' in line ? { ...line, audit: undefined } : line)),

@@ -1,7 +1,7 @@
 // The layout of what a launch writes to the report buffer, and how the host reads it. After the header come records
 // of equal length: the first failure, then the printed lines. Each is a site's number, from 1, and its values.
-import { deliverReport, effectOf, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
-import type { Instruction, MemoryInstruction, Report, ScalarType } from '@tessamp/ir';
+import { deliverReport, effectOf, MAX_PRINTED_LINES, reportDropped } from '@tessamp/ir';
+import type { Instruction, Report, ScalarType } from '@tessamp/ir';
 import { SCALARS } from '@tessamp/ir/internal';
 import type { KernelError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
@@ -10,8 +10,8 @@ import { elementSize } from '@tessamp/lang/internal';
 export const HEADER = { stop: 0, claimed: 1, lines: 2, words: 3 } as const;
 
 export interface Site {
-  readonly instruction: Report | MemoryInstruction;
-  /** A report's arguments, or an access's indices and then its lengths. */
+  readonly report: Report;
+  /** Where the host finds each of its arguments. */
   readonly sources: readonly ({ constant: number } | { parameter: number } | { sent: ScalarType })[];
 }
 
@@ -43,18 +43,14 @@ export function readReports(
 
   function deliver(record: number, skipErrors: boolean): KernelError | undefined {
     let next = HEADER.words + record * recordWords;
-    const { instruction, sources } = sites[wordAt(next++) - 1]!;
+    const { report, sources } = sites[wordAt(next++) - 1]!;
     const values = sources.map((source) => {
       if (!('sent' in source)) return 'constant' in source ? source.constant : parameters[source.parameter]!;
       const start = next;
       next += wordsOf(source.sent);
       return data[GETTERS[source.sent]](4 * start, true);
     });
-    if (instruction.kind === 'report') {
-      return skipErrors && instruction.severity === 'error' ? undefined : deliverReport(instruction, values);
-    }
-    const rank = values.length / 2;
-    return outOfRangeError(instruction.access, values.slice(0, rank), values.slice(rank));
+    return skipErrors && report.severity === 'error' ? undefined : deliverReport(report, values);
   }
 
   const lines = wordAt(HEADER.lines);

@@ -21,7 +21,7 @@ export { outlineArms } from './passes/outline.js';
 export { simplifyFunction } from './passes/simplify.js';
 export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js';
 export { unrollLoops } from './passes/unroll.js';
-export { escapeFormat } from './reports.js';
+export { escapeFormat, outOfRangeReport } from './reports.js';
 export { cloneBody, mapCallees, oncePerFunction, Rewriter, rewriteTopDown, saveInVariables } from './rewrite.js';
 export { NARROW, SCALARS } from './scalars.js';
 export { isSoftFloat } from './soft-float/recipes.js';

@@ -1,7 +1,6 @@
 // The shapes of real kernels, which back ends recognise and treat specially, and which chance alone seldom makes.
-import { expression } from './expressions.js';
+import { anywhere, expression } from './expressions.js';
 import { literal, pinned } from './literals.js';
-import { anywhere } from './memory.js';
 import { type Memory, type Scope, type Type, typeOf } from './scope.js';
 
 /** The longest loop over a dimension, which bounds the reference accelerator's time. */

@@ -1,9 +1,9 @@
 // Statements and functions. Every loop has a counter that its body cannot change, so it ends. The variable `h` is a
 // hash of values that would otherwise go unseen.
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
-import { condition, expression } from './expressions.js';
+import { condition, expression, position } from './expressions.js';
 import { fields, records, sweep, views } from './idioms.js';
-import { accumulate, position, privateAtomic, store, stray } from './memory.js';
+import { accumulate, privateAtomic, store, stray } from './memory.js';
 import { type Callee, elementType, inner, type Scope, type Type, type Variable } from './scope.js';
 
 export function statements(scope: Scope, least: number, most: number): string {

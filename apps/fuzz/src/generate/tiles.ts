@@ -1,8 +1,8 @@
 // The part of a tiled kernel that has barriers. Shared memory is an input, except between two barriers, where each
 // work-item may write its own element or all of them may update it atomically.
-import { condition, expression } from './expressions.js';
-import { accumulate, position } from './memory.js';
-import { type Memory, elementType, inner, type Scope, typeOf, uniformPart } from './scope.js';
+import { condition, expression, position } from './expressions.js';
+import { accumulate } from './memory.js';
+import { elementType, inner, type Memory, type Scope, typeOf, uniformPart } from './scope.js';
 import { block as plainBlock, loop, observed, statement, statements } from './statements.js';
 
 interface Shared extends Memory {

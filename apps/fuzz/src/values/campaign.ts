@@ -3,7 +3,7 @@ import { checkSeed, type Failure, type Suite, type Tally } from '../campaign.js'
 import { compare } from '../compare.js';
 import { executeAsJavaScript } from '../execute.js';
 import type { Program } from '../generate/program.js';
-import type { Target } from '../targets.js';
+import type { Target } from '../target.js';
 import { MODEL } from './model.js';
 import { valuePrograms } from './program.js';
 

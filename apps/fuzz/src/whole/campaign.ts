@@ -2,7 +2,7 @@
 import { checkSeed, type Failure, type Report, type Tally } from '../campaign.js';
 import { type Dice, Programs } from '../dice.js';
 import { minified, type Minifier } from '../minifiers.js';
-import type { Target } from '../targets.js';
+import type { Target } from '../target.js';
 import { Oracle } from './oracle.js';
 import { assemble, type Part, writePart } from './program.js';
 import { GROUP_SIZE, sample, type Setting, settingOf } from './setting.js';

@@ -1,16 +1,14 @@
 // What the parts of the code generator share.
-import type { Access, Buffer, ConstantBuffer, IrFunction, Kernel, Label, LocalBuffer, Report } from '@tessamp/ir';
+import type { Buffer, ConstantBuffer, IrFunction, Kernel, Label, LocalBuffer, Report } from '@tessamp/ir';
 import type { Node, Scope } from '../wasm/code.js';
 import type { Gang, Parts } from './gang.js';
-
-/** A place that can print or fail. The generated code names it by its position in a list. */
-export type Site = Access | Report;
 
 /** What every module of one kernel is generated against. */
 export interface Environment {
   readonly kernel: Kernel;
   readonly logRecordBytes: number;
-  siteNumber(site: Site): number;
+  /** The number by which generated code names a report to the host. */
+  siteNumber(site: Report): number;
   tableAddress(table: ConstantBuffer): number;
 }
 

@@ -1,25 +1,20 @@
 // Bounds checks, and the code that records a failure or a printed line for the host to read.
-import { type Access, MAX_PRINTED_LINES, type Report, type Value } from '@tessamp/ir';
+import { type Access, effectOf, MAX_PRINTED_LINES, type Report } from '@tessamp/ir';
+import { outOfRangeReport } from '@tessamp/ir/internal';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Node } from '../wasm/code.js';
-import type { GangContext, Mask, Site } from './context.js';
+import type { GangContext, Mask } from './context.js';
 import { isUniform, type Part } from './gang.js';
 import { scalarOp } from './scalar-ops.js';
 
-/** Records the site and its values for one part, and leaves the function. */
-function fail(
-  { gang, module, frame, launch }: GangContext,
-  site: Site,
-  values: readonly Value[],
-  k: number,
-  lanes: Node,
-): void {
+/** Records a report and its arguments for one part, and leaves the function. */
+function fail({ gang, module, frame, launch }: GangContext, report: Report, k: number, lanes: Node): void {
   const { code } = gang;
   const record = scratchOffset(module.kernel.buffers.length);
-  module.reserveFailure(values.length);
-  code.effect('i32.store', [record + FAILURE.site], frame, module.siteNumber(site));
+  module.reserveFailure(report.args.length);
+  code.effect('i32.store', [record + FAILURE.site], frame, module.siteNumber(report));
   code.effect('v128.store', [record + FAILURE.lanes], frame, lanes);
-  for (const [n, value] of values.entries()) {
+  for (const [n, value] of report.args.entries()) {
     for (const [half, node] of gang.vector(value.type, gang.partsOf(value)[k]!).entries()) {
       code.effect('v128.store', [record + FAILURE.values + n * FAILURE.valueBytes + 16 * half], frame, node);
     }
@@ -63,9 +58,9 @@ export function checkBounds(context: GangContext, access: Access, mask: Mask): v
   }
   if (vectors.size > 0) scalars.add(code.op('v128.any_true', any('v128.or', vectors)));
 
-  const values = [...access.indices, ...access.lengths];
+  const report = outOfRangeReport(access);
   const exact = (): void => {
-    if (shape.lanes * shape.rows === 1) return fail(context, access, values, 0, code.words(-1));
+    if (shape.lanes * shape.rows === 1) return fail(context, report, 0, code.words(-1));
     for (const k of parts) {
       const lanes = running(
         k,
@@ -74,7 +69,7 @@ export function checkBounds(context: GangContext, access: Access, mask: Mask): v
           access.indices.map((_, d) => outside(k, d)),
         ),
       );
-      code.if(code.op('v128.any_true', lanes), () => fail(context, access, values, k, lanes));
+      code.if(code.op('v128.any_true', lanes), () => fail(context, report, k, lanes));
     }
   };
   code.rarely(any('i32.or', scalars), exact);
@@ -87,11 +82,11 @@ function isGentleRamp(part: Part): boolean {
 
 export function emitReport(context: GangContext, report: Report, mask: Mask): void {
   const { code, shape } = context.gang;
-  if (report.severity === 'print' || report.severity === 'error') return emitLine(context, report);
+  if (effectOf(report) === 'reports') return emitLine(context, report);
   code.rarely(code.int(1), () => {
     for (let k = 0; k < shape.vectors; k++) {
       const lanes = mask?.[k] ?? code.words(-1);
-      code.if(code.op('v128.any_true', lanes), () => fail(context, report, report.args, k, lanes));
+      code.if(code.op('v128.any_true', lanes), () => fail(context, report, k, lanes));
     }
   });
 }

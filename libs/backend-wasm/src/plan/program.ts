@@ -1,10 +1,10 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
 import { effectOf, simplify, walk } from '@tessamp/ir';
-import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label } from '@tessamp/ir';
+import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label, Report } from '@tessamp/ir';
 import { assumeFacts, findFacts, interleaveLoops, splitAtBarriers, unrollLoops } from '@tessamp/ir/internal';
 import type { FactFinder } from '@tessamp/ir/internal';
-import type { Environment, Site } from '../codegen/context.js';
+import type { Environment } from '../codegen/context.js';
 import type { GangShape } from '../codegen/gang.js';
 import { generate, type Generated, type Phase, type Schedule } from '../codegen/module.js';
 import { implies } from './boxes.js';
@@ -32,7 +32,7 @@ export class Program {
   readonly atomicUses: readonly AtomicUse[];
   /** The size of a record in the log, or 0 if the kernel prints nothing. */
   readonly logRecordBytes: number;
-  readonly sites: Site[] = [];
+  readonly sites: Report[] = [];
   readonly #specialisations: Specialisation[] = [];
   #finder: FactFinder | undefined;
 

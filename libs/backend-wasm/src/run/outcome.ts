@@ -1,6 +1,5 @@
 // Reads what a launch has left for the host: the lines that it printed, and the failure that ended it.
-import { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped } from '@tessamp/ir';
-import type { Report, ScalarType } from '@tessamp/ir';
+import { deliverReport, MAX_PRINTED_LINES, reportDropped, type ScalarType } from '@tessamp/ir';
 import { AmpError } from '@tessamp/lang';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Program } from '../plan/program.js';
@@ -19,7 +18,7 @@ export function deliverLog({ words, doubles }: Heap, { sites, logRecordBytes }: 
   const log = doubles.slice(start, start + (kept * logRecordBytes) / 8);
   let failure: Error | undefined;
   for (let at = 0; at < log.length; at += logRecordBytes / 8) {
-    const report = sites[log[at]!] as Report;
+    const report = sites[log[at]!]!;
     const error = deliverReport(report, log.subarray(at + 1, at + 1 + report.args.length));
     failure ??= error;
   }
@@ -44,7 +43,5 @@ export function readFailure({ memory }: Heap, { kernel, sites }: Program, frame:
       return type === 'f64' ? record.getFloat64(at, true) : record.getFloat32(at, true);
     return type === 'i32' ? record.getInt32(at, true) : record.getUint32(at, true) % (type === 'bool' ? 2 : Infinity);
   };
-  if ('severity' in site) return deliverReport(site, site.args.map(read))!;
-  const values = [...site.indices, ...site.lengths].map(read);
-  return outOfRangeError(site, values.slice(0, site.indices.length), values.slice(site.indices.length));
+  return deliverReport(site, site.args.map(read))!;
 }

@@ -14,7 +14,7 @@ import type {
   Value,
   Variable,
 } from '@tessamp/ir';
-import { definitionsOf, elementAt, Rewriter } from '@tessamp/ir/internal';
+import { definitionsOf, elementAt, outOfRangeReport, Rewriter } from '@tessamp/ir/internal';
 import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */
@@ -88,25 +88,24 @@ export function lowerFailures(
   }
 
   /** Registers a site, and gives its record: its number, and the values that the host does not know. */
-  function describe(instruction: Report | MemoryInstruction): Value[] {
-    const values = recorded(instruction);
-    const sources = values.map((value): Site['sources'][number] => {
+  function describe(report: Report): Value[] {
+    const sources = report.args.map((value): Site['sources'][number] => {
       const definition = definitions.get(value);
       if (value.kind === 'constant') return { constant: value.value };
       return definition?.kind === 'parameter' ? { parameter: definition.index } : { sent: value.type };
     });
-    const words = values.filter(isSent).flatMap((value) => {
+    const words = report.args.filter(isSent).flatMap((value) => {
       if (value.type === 'f64') return [b.op('lowBits', value), b.op('highBits', value)];
       return value.type === 'f32' ? b.op('bitcast', value) : b.convert(value, 'u32');
     });
-    return [word(sites.push({ instruction, sources })), ...words];
+    return [word(sites.push({ report, sources })), ...words];
   }
 
   const healthy = (): Value => (mayHaveFailed ? b.op('eq', b.get(state), 0) : constant('bool', 1));
 
-  function fail(instruction: Report | MemoryInstruction, condition: Value): void {
+  function fail(report: Report, condition: Value): void {
     b.if(b.op('and', condition, healthy()), () => {
-      const [site, ...words] = describe(instruction);
+      const [site, ...words] = describe(report);
       b.set(state, site!);
       words.forEach((value, k) => b.set((saved[k] ??= { type: 'u32' }), value));
       if (polls) b.emit({ kind: 'store', access: at(HEADER.stop), value: word(1) });
@@ -130,7 +129,7 @@ export function lowerFailures(
   // memory, but a binding may hold more than the view.
   function lowerAccess(instruction: MemoryInstruction): void {
     const inRange = unproved.has(instruction) ? b.inRange(instruction.access) : undefined;
-    if (inRange) fail(instruction, b.op('not', inRange));
+    if (inRange) fail(outOfRangeReport(instruction.access), b.op('not', inRange));
     const allowed = instruction.kind === 'load' ? inRange : mayHaveFailed ? healthy() : undefined;
     if (!allowed || instruction.access.buffer.space !== 'global') return b.emit(instruction);
     if (instruction.kind === 'store' || !instruction.result) return b.if(allowed, () => b.emit(instruction));
