@@ -3,13 +3,13 @@ import nx from '@nx/eslint-plugin';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-// A package may import from the layers before its own, so no back end imports another.
+// A package may import from the layers before its own, so no back end imports another. Nor may one import the compiler.
 const layers = ['extent', 'array', 'model', 'ir', 'compiler', 'runtime', 'backend', 'tool', 'facade', 'app'];
 const depConstraints = layers.map((layer, position) => ({
   sourceTag: `layer:${layer}`,
-  onlyDependOnLibsWithTags: ['lang', ...layers.slice(0, position), ...(layer === 'app' ? ['app'] : [])].map(
-    (name) => `layer:${name}`,
-  ),
+  onlyDependOnLibsWithTags: ['lang', ...layers.slice(0, position), ...(layer === 'app' ? ['app'] : [])]
+    .filter((name) => layer !== 'backend' || name !== 'compiler')
+    .map((name) => `layer:${name}`),
 }));
 depConstraints.push({ sourceTag: 'layer:lang', onlyDependOnLibsWithTags: [] });
 
