@@ -7,13 +7,10 @@ import { print, simplify } from '@tessamp/ir';
 import { arrayView, explain, extent } from 'tessamp';
 import { expect, it } from 'vitest';
 import { Program } from '../../libs/backend-webgpu/src/program.js';
-import { kernelArgument } from '../../libs/compiler/src/frontend/builtins/tiles.js';
-import { invoke } from '../../libs/compiler/src/frontend/calls.js';
-import { closureOf } from '../../libs/compiler/src/frontend/captures.js';
-import { createContext } from '../../libs/compiler/src/frontend/create-context.js';
 import { parseFunction } from '../../libs/compiler/src/frontend/parse.js';
-import { CaptureRecorder } from '../../libs/compiler/src/frontend/recorder.js';
-import { inferNumbers } from '../../libs/compiler/src/numbers/infer.js';
+import { Facts } from '../../libs/compiler/src/numbers/facts.js';
+import { inferNumbers } from '../../libs/compiler/src/numbers/numbers.js';
+import { trace } from '../../libs/compiler/src/trace.js';
 import { root } from '../workspace.js';
 
 const source = `() => [
@@ -40,10 +37,15 @@ const limits = {
 
 /** The only part that knows the compiler's inner stages. */
 function typedGraph() {
-  const [parsed, recorder] = [parseFunction(source), new CaptureRecorder(kernel())];
-  const cx = createContext(parsed, recorder, { isLibrary: false });
-  invoke(cx, closureOf(cx, parsed, 0), [kernelArgument(cx, 1, undefined)]);
-  return { list: cx.list, typeOf: inferNumbers(cx.list, [], recorder).typeOf };
+  const [{ list }, values] = trace(parseFunction(source), kernel(), { rank: 1 }, false);
+  const facts = new Facts({ values, domain: [1024], reals: 'f32', emulatesDoubles: () => false });
+  const numbers = inferNumbers({ list, results: [], isLibrary: false }, facts);
+  const typeOf = (node) => {
+    if (numbers.kinds.isFractional(node)) return numbers.widthOf(node);
+    const { min, max } = numbers.rangeOf({ node });
+    return `whole, ${min} to ${max}`;
+  };
+  return { list, typeOf };
 }
 
 function printGraph({ list, typeOf }) {
@@ -78,7 +80,7 @@ function innermostLoop(code) {
 }
 
 it('CONTRIBUTING.md shows what the compiler makes', async () => {
-  const { kernel: ir, parameters } = new KernelCache().resolve(kernel, 1);
+  const { kernel: ir, parameters } = new KernelCache().resolve(kernel, 1, undefined, { domain: [1024] });
   using wasm = wasmAccelerator({ threads: 1 });
   const listings = {
     source,

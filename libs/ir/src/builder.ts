@@ -3,20 +3,8 @@ import type { ElementType } from '@tessamp/lang';
 import { type OpName, OPS } from './ops.js';
 import { isFloat, NARROW, type ScalarType, valueType } from './scalars.js';
 import { NOWHERE } from './source.js';
-import type {
-  Access,
-  Buffer,
-  Constant,
-  Instruction,
-  Intrinsic,
-  IrFunction,
-  Label,
-  Operation,
-  ReadBuiltin,
-  Temp,
-  Value,
-  Variable,
-} from './types.js';
+import type { Access, Buffer, Constant, Instruction, Intrinsic, IrFunction, Label, Operation } from './types.js';
+import type { ReadBuiltin, Temp, Value, Variable } from './types.js';
 
 /** A constant, with `value` rounded or wrapped to its type. */
 export function constant(type: ScalarType, value: number): Constant {

@@ -1,15 +1,8 @@
 // The passes that a kernel gets once, whatever it is launched over.
 import { contains, inlineCalls, legalize, simplify } from '@tessamp/ir';
 import type { Body, Features, IrFunction, Kernel } from '@tessamp/ir';
-import {
-  countInstructions,
-  inlineCallsInFunction,
-  mapCallees,
-  oncePerFunction,
-  outlineArms,
-  simplifyFunction,
-  unrollLoops,
-} from '@tessamp/ir/internal';
+import { countInstructions, inlineCallsInFunction, mapCallees, oncePerFunction } from '@tessamp/ir/internal';
+import { outlineArms, simplifyFunction, unrollLoops } from '@tessamp/ir/internal';
 
 const FEATURES: Required<Features> = {
   binary64: true,

@@ -2,18 +2,8 @@
 // work-item that others will meet at a barrier, so a failed one runs on: it writes no global memory, leaves long
 // loops, and files its record at the end.
 import { constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
-import type {
-  Access,
-  Atomic,
-  Body,
-  GlobalBuffer,
-  Instruction,
-  MemoryInstruction,
-  Region,
-  Report,
-  Value,
-  Variable,
-} from '@tessamp/ir';
+import type { Access, Atomic, Body, GlobalBuffer, Instruction, MemoryInstruction, Region, Report } from '@tessamp/ir';
+import type { Value, Variable } from '@tessamp/ir';
 import { definitionsOf, elementAt, outOfRangeReport, Rewriter } from '@tessamp/ir/internal';
 import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 

@@ -1,20 +1,8 @@
 // Proves, from the numbers of one launch, which accesses stay in range and which loops end soon. What is proved
 // needs no code on the device, so most kernels run with no checks at all.
 import { type Body, effectOf, type Instruction, rewrite, type Value, type Variable, walk } from '@tessamp/ir';
-import {
-  analyseIntegerRanges,
-  assignmentsOf,
-  builtinRange,
-  definitionsOf,
-  integerSlice,
-  intersect,
-  isWithin,
-  operationRange,
-  rangeOf,
-  recurrence,
-  strideOf,
-  TYPE_RANGES,
-} from '@tessamp/ir/internal';
+import { analyseIntegerRanges, assignmentsOf, builtinRange, definitionsOf, integerSlice } from '@tessamp/ir/internal';
+import { intersect, isWithin, operationRange, rangeOf, recurrence, strideOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { Launch } from '@tessamp/runtime';
 

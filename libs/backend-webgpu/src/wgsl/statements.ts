@@ -1,27 +1,9 @@
 // Prints the body of the kernel, or of a function, as WGSL statements. It has been legalized, so it has no labels.
 import { childrenOf, contains, operandsOf, variablesOf } from '@tessamp/ir';
-import type {
-  Access,
-  Body,
-  Buffer,
-  Call,
-  Instruction,
-  IrFunction,
-  MemoryInstruction,
-  Region,
-  Value,
-  Variable,
-} from '@tessamp/ir';
-import {
-  analyseLoop,
-  breaksTo,
-  definitionsOf,
-  isConstant,
-  namer,
-  neverEnds,
-  strideOf,
-  unexpected,
-} from '@tessamp/ir/internal';
+import type { Access, Body, Buffer, Call, Instruction, IrFunction, MemoryInstruction, Region } from '@tessamp/ir';
+import type { Value, Variable } from '@tessamp/ir';
+import { analyseLoop, breaksTo, definitionsOf, isConstant, namer, neverEnds, strideOf } from '@tessamp/ir/internal';
+import { unexpected } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { type OperationContext, printOperation } from './operations.js';

@@ -2,18 +2,8 @@
 // not reach together. A value is uniform if it is the same for those of the group that reach it together.
 import { effectOf, isSourceOfDivergence, type Leaf, operandsOf, resultsOf } from '../kinds.js';
 import { isInteger } from '../scalars.js';
-import type {
-  Body,
-  Buffer,
-  If,
-  Instruction,
-  Label,
-  Operation,
-  Region,
-  SetVariable,
-  Value,
-  Variable,
-} from '../types.js';
+import type { Body, Buffer, If, Instruction, Label, Operation, Region, SetVariable, Value } from '../types.js';
+import type { Variable } from '../types.js';
 import { walk } from '../walk.js';
 import { analyseLiveness } from './liveness.js';
 

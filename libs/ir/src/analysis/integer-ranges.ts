@@ -2,19 +2,8 @@
 // over intervals, to a fixed point, which learns from branch conditions and from loop counts.
 import { effectOf, type Leaf, operandsOf, resultsOf } from '../kinds.js';
 import { isFloat, isInteger } from '../scalars.js';
-import type {
-  Body,
-  Instruction,
-  Label,
-  Load,
-  Operation,
-  ReadBuiltin,
-  ReadParameter,
-  Region,
-  Temp,
-  Value,
-  Variable,
-} from '../types.js';
+import type { Body, Instruction, Label, Load, Operation, ReadBuiltin, ReadParameter, Region, Temp } from '../types.js';
+import type { Value, Variable } from '../types.js';
 import { definitionsOf, walk } from '../walk.js';
 import { Counters, type LoopFacts } from './counters.js';
 import { variablesSetIn } from './effects.js';
