@@ -1,38 +1,12 @@
 // Flattens a kernel's IR into a `Program`. Nothing is folded, moved or dropped, so what runs here is an independent
 // check of the passes that other back ends apply.
-import { evaluator, legalize, valueType } from '@tessamp/ir';
-import type {
-  Body,
-  Call,
-  Features,
-  Instruction,
-  IrFunction,
-  Kernel,
-  Label,
-  MemoryInstruction,
-  Operation,
-  Value,
-  Variable,
-} from '@tessamp/ir';
-import { unexpected } from '@tessamp/ir/internal';
+import { evaluator, valueType } from '@tessamp/ir';
+import type { Body, Call, Features, Instruction, IrFunction, Kernel, Label, MemoryInstruction } from '@tessamp/ir';
+import type { Operation, Value, Variable } from '@tessamp/ir';
+import { legalizeWithoutSoftFloat, unexpected } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
-import {
-  ACCESS,
-  AUDIT,
-  BARRIER,
-  builtinRegister,
-  BUILTINS,
-  CALL,
-  END,
-  EVALUATE,
-  FENCE,
-  JUMP,
-  JUMP_UNLESS,
-  MOVE,
-  REPORT,
-  RETURN,
-  SHORTCUTS,
-} from './program.js';
+import { ACCESS, AUDIT, BARRIER, builtinRegister, BUILTINS, CALL, END, EVALUATE, FENCE, JUMP } from './program.js';
+import { JUMP_UNLESS, MOVE, REPORT, RETURN, SHORTCUTS } from './program.js';
 import type { Evaluate, Program, Site, Step } from './program.js';
 
 /** All of them, so that the kernel stays as the front end left it. */
@@ -46,7 +20,7 @@ const FEATURES: Required<Features> = {
 };
 
 export function lower(kernel: Kernel): Program {
-  return new Lowering(legalize(kernel, FEATURES)).finish();
+  return new Lowering(legalizeWithoutSoftFloat(kernel, FEATURES)).finish();
 }
 
 /** A called function: the register that holds its way back, and the calls that wait for its first step. */

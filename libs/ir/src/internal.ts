@@ -9,6 +9,7 @@ export * from './analysis/loops.js';
 export * from './analysis/range-rules.js';
 export { elementAt, isConstant, label } from './builder.js';
 export { addressOperands, mapChildren, mapOperands, unexpected } from './kinds.js';
+export { legalizeWithoutSoftFloat } from './legalize.js';
 export { OPS, TO_LOW_BITS } from './ops.js';
 export { asStored } from './passes/arrays.js';
 export { assumeFacts } from './passes/assume-facts.js';

@@ -38,9 +38,19 @@ export function legalize<K extends Pick<Kernel, 'body'>>(
   features: Features,
   softFloat: SoftFloatOptions = {},
 ): K {
+  const options = { registers: features.fastArrays ? 'kernel' : 'variables', ...softFloat } as const;
+  return legalizeWithoutSoftFloat(kernel, features, (body) => softenDoubles(body, options));
+}
+
+/** Targets that have binary64 call this directly, and give no `soften`, so that bundlers can drop the software routines. */
+export function legalizeWithoutSoftFloat<K extends Pick<Kernel, 'body'>>(
+  kernel: K,
+  features: Features,
+  soften?: (body: Body) => Body,
+): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
   let body = expandBitOps(expandCollectives(kernel).body, features.bitOps ?? []);
-  if (!binary64) body = softenDoubles(body, { registers: fastArrays ? 'kernel' : 'variables', ...softFloat });
+  if (!binary64) body = soften!(body);
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);
   if (!boundsChecks) body = expandBoundsChecks(body);

@@ -15,6 +15,7 @@ import { interleaveLoops } from '../src/passes/interleave-loops.js';
 import { numberValues } from '../src/passes/number-values.js';
 import { outlineArms } from '../src/passes/outline.js';
 import { removeLabels } from '../src/passes/remove-labels.js';
+import { shareCode } from '../src/passes/share-code.js';
 import { splitAtBarriers } from '../src/passes/split-at-barriers.js';
 import { unrollLoops } from '../src/passes/unroll.js';
 import { softenDoubles } from '../src/soft-float/soften.js';
@@ -78,8 +79,12 @@ const PASSES = {
   outline: ({ body }) => mapCallees(body, (fn) => outlineArms(fn, (arm) => arm.length > 1)),
   'promote-arrays': ({ body }) => promoteArrays(body),
   'remove-labels': ({ body }) => removeLabels(body),
+  'share-code'({ body }) {
+    const isSite = ({ kind }) => kind === 'report';
+    return shareCode(body, isSite, [body.find(isSite)], new Set());
+  },
   simplify: ({ body }) => simplify(body),
-  soften: ({ body }) => softenDoubles(body),
+  soften: ({ body }) => softenDoubles(body, { copies: 'few', hasArrays: true }),
   'split-at-barriers': split,
   unroll(kernel, launch) {
     const { body, unwrappedLoops } = assumed(kernel, launch);

@@ -1,8 +1,7 @@
 // The passes that a kernel gets once, whatever it is launched over.
-import { contains, inlineCalls, legalize, simplify } from '@tessamp/ir';
-import type { Body, Features, IrFunction, Kernel } from '@tessamp/ir';
-import { countInstructions, inlineCallsInFunction, mapCallees, oncePerFunction } from '@tessamp/ir/internal';
-import { outlineArms, simplifyFunction, unrollLoops } from '@tessamp/ir/internal';
+import { type Body, contains, type Features, inlineCalls, type IrFunction, type Kernel, simplify } from '@tessamp/ir';
+import { countInstructions, inlineCallsInFunction, legalizeWithoutSoftFloat, mapCallees } from '@tessamp/ir/internal';
+import { oncePerFunction, outlineArms, simplifyFunction, unrollLoops } from '@tessamp/ir/internal';
 
 const FEATURES: Required<Features> = {
   binary64: true,
@@ -35,7 +34,7 @@ export function prepareBody(kernel: Kernel): Body {
   let budget = KERNEL_BUDGET;
   const fits = (callee: IrFunction): boolean =>
     mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
-  return simplify(inlineCalls(mapCallees(legalize(kernel, FEATURES).body, prepareFunction), fits));
+  return simplify(inlineCalls(mapCallees(legalizeWithoutSoftFloat(kernel, FEATURES).body, prepareFunction), fits));
 }
 
 const prepareFunction = /*#__PURE__*/ oncePerFunction((fn): IrFunction => {
