@@ -38,7 +38,7 @@ it.each([
     row: 'a scalar type',
     edit: ['scalars.ts', 'export type IntegerType =', "$& 'i128' |"],
     files:
-      'ir/scalars ir/algebra ir/soften wasm/scalar-ops wasm/vector-ops webgpu/values webgpu/operations webgpu/reports gpujs/lower',
+      'ir/scalars ir/algebra ir/recipes wasm/scalar-ops wasm/vector-ops webgpu/values webgpu/operations webgpu/reports gpujs/lower',
   },
   {
     row: 'an integer operation',
@@ -48,7 +48,7 @@ it.each([
   {
     row: 'a float operation',
     edit: ['ops.ts', 'export type FloatOp =', "$& 'cube' |"],
-    files: 'ir/ops ir/soften wasm/scalar-ops webgpu/operations gpujs/print',
+    files: 'ir/ops ir/recipes wasm/scalar-ops webgpu/operations gpujs/print',
   },
   {
     row: 'an instruction kind',
