@@ -7,6 +7,8 @@ import { backendOf } from '@tessamp/runtime/internal';
 import { describe, expect, test } from 'vitest';
 import { expandArrays, promoteArrays } from '../src/passes/arrays.js';
 import { assumeFacts } from '../src/passes/assume-facts.js';
+import { expandBitOps } from '../src/passes/bit-ops.js';
+import { expandCollectives } from '../src/passes/collectives.js';
 import { expandBoundsChecks } from '../src/passes/bounds-checks.js';
 import { tidyControlFlow } from '../src/passes/control-flow.js';
 import { removeDeadCode } from '../src/passes/dead-code.js';
@@ -67,6 +69,8 @@ const PASSES = {
   algebra: ({ body }) => removeDeadCode(numberValues({ body, results: [] }).body),
   arrays: ({ body }) => expandArrays(body),
   'assume-facts': (kernel, launch) => assumed(kernel, launch).body,
+  'bit-ops': ({ body }) => expandBitOps(body, []),
+  collectives: (kernel) => expandCollectives(kernel).body,
   'bounds-checks': ({ body }) => expandBoundsChecks(body),
   'connect-phases': split,
   'control-flow': ({ body }) => tidyControlFlow(body),
@@ -84,7 +88,7 @@ const PASSES = {
     return shareCode(body, isSite, [body.find(isSite)], new Set());
   },
   simplify: ({ body }) => simplify(body),
-  soften: ({ body }) => softenDoubles(body, { copies: 'few', hasArrays: true }),
+  soften: ({ body }) => softenDoubles(body, { registers: 'kernel' }),
   'split-at-barriers': split,
   unroll(kernel, launch) {
     const { body, unwrappedLoops } = assumed(kernel, launch);
@@ -115,7 +119,8 @@ describe.each(Object.keys(PASSES))('%s', (name) => {
   });
 });
 
-test('a target with every feature gets the kernel as it is', () => {
+test('legalize changes nothing that the target has', () => {
   const everything = { binary64: true, calls: true, boundsChecks: true, fastArrays: true, labels: true };
-  for (const { kernel } of CASES) expect(legalize(kernel, everything)).toBe(kernel);
+  const cases = CASES.filter(({ pass }) => pass !== 'collectives' && pass !== 'bit-ops');
+  for (const { kernel } of cases) expect(legalize(kernel, everything)).toEqual(kernel);
 });

@@ -6,7 +6,7 @@ import { checkSeed, type Failure, type Suite, type Tally } from '../campaign.js'
 import { describeError } from '../compare.js';
 import { Programs } from '../dice.js';
 import type { Program } from '../generate/program.js';
-import type { Target } from '../targets.js';
+import type { Target } from '../target.js';
 import { EDGES, type Formula, RESULTS, writeFormula } from './program.js';
 
 type Row = [a: bigint, b: bigint, n: number, h: number];

@@ -5,7 +5,6 @@ import { arithmetic, ensure } from '../arithmetic.js';
 import { toNumber, withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, forEachStatement, type Node } from '../graph.js';
-import { getMember } from '../members.js';
 import { partsOf, sameSignature, withParts } from '../shapes.js';
 import { describe, isScalar, number, type Scalar, type Term } from '../terms.js';
 import { componentsOf, expectCount } from './arguments.js';
@@ -131,7 +130,7 @@ function copyLike(cx: Context, like: Term, term: Term): Term {
   if (like.kind !== 'object' || term.kind !== 'captured') return term;
   const fields = [...like.fields].map(([key, cell]): [string, Term] => [
     key,
-    copyLike(cx, cx.read(cell), getMember(cx, term, { kind: 'string', text: key }, term.name)),
+    copyLike(cx, cx.read(cell), cx.member(term, key)),
   ]);
   return cx.state.object(like.isArray, fields);
 }
