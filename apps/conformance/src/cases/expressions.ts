@@ -44,6 +44,9 @@ export async function evaluate(
 ): Promise<void> {
   const rows = Object.entries(expressions);
   const stored = (values: readonly number[]): number[] => (type === 'f32' ? values.map(Math.fround) : [...values]);
+  // The host goes first, since a launch takes a texture to an accelerator that may not be able to block.
+  for (const [text, value] of rows)
+    expectValue('on the host', text, stored(listOf(verbatim(text, named(text, scope)))), stored(listOf(value)), 0);
   const literals: number[] = [];
   const load = (literal: string): string => {
     const value = Number(literal);
@@ -75,7 +78,6 @@ export async function evaluate(
         wanted.map((x) => x | 0),
         0,
       );
-    expectValue('on the host', text, stored(listOf(verbatim(text, named(text, scope)))), stored(wanted), 0);
   }
 }
 
