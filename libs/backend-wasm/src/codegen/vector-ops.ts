@@ -338,5 +338,13 @@ function boundsOf(
       whole: false,
     };
   } else if (op.name === `${shapeOf(type)}.add` && isWords(args[1]!, 0)) return boundsOf(args[0]!, type);
+  else if (shape === shapeOf(type) && (name === 'add' || name === 'mul') && args.some((arg) => arg.args.length === 0)) {
+    // A clamped value that is scaled, as a colour is on its way to a byte.
+    const [a, b] = [boundsOf(args[0]!, type), boundsOf(args[1]!, type)];
+    const ends = [a.low, a.high].flatMap((x) => [b.low, b.high].map((y) => (name === 'add' ? x + y : x * y)));
+    const rounded = type === 'f32' ? ends.map(Math.fround) : ends;
+    if (rounded.every(Number.isFinite))
+      return { low: Math.min(...rounded), high: Math.max(...rounded), nan: a.nan || b.nan, whole: false };
+  }
   return { low: -Infinity, high: Infinity, nan: true, whole: false };
 }
