@@ -59,8 +59,9 @@ export class Checker {
     this.tileBindings = this.bindings.filter((_, k) => program.buffers[k]!.buffer.space === 'tile');
   }
 
-  private shadowFor({ buffer: { space }, stored, rank }: BufferUse, program: Program): Shadow | undefined {
-    if (!stored || (space !== 'global' && space !== 'tile')) return undefined;
+  private shadowFor({ buffer: { space }, accesses, rank }: BufferUse, program: Program): Shadow | undefined {
+    const canRace = accesses.has('store') || (accesses.has('load') && accesses.has('atomicUpdate'));
+    if (!canRace || (space !== 'global' && space !== 'tile')) return undefined;
     const interleaves = program.synchronizations.some(({ kind, memory }) => kind === 'fence' || !covers(memory, space));
     return new Shadow(this[space], rank, interleaves);
   }
@@ -136,10 +137,7 @@ export class Checker {
     const shadow = binding.shadow!;
     const end = (offset + site.size) / binding.grain;
     for (let cell = offset / binding.grain; cell < end; cell++) {
-      const past =
-        site.kind === 'store'
-          ? shadow.write(cell, siteNumber, this.indices)
-          : shadow.read(cell, siteNumber, this.indices);
+      const past = shadow.access(site.kind, cell, siteNumber, this.indices);
       if (!past) continue;
       if (binding.wasReadUndefined) this.suspicion = undefined;
       throw this.messages.race({ ...past, instruction: this.sites[past.site]!.instruction }, this.event(site));

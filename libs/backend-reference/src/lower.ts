@@ -204,19 +204,20 @@ class Lowering {
     const { kind, access } = instruction;
     const size = elementSize(access.element);
     let buffer = buffers.findIndex((use) => use.buffer === access.buffer);
-    if (buffer < 0) buffer = buffers.push({ buffer: access.buffer, grain: size, rank: 0, stored: false }) - 1;
+    if (buffer < 0) buffer = buffers.push({ buffer: access.buffer, grain: size, rank: 0, accesses: new Set() }) - 1;
     const use = buffers[buffer]!;
     use.grain = Math.min(use.grain, size);
     use.rank = Math.max(use.rank, access.indices.length);
-    use.stored ||= kind === 'store';
 
     const op = kind === 'atomic' ? instruction.op : 'load';
+    const accessKind = kind !== 'atomic' ? kind : op === 'load' ? 'atomicLoad' : 'atomicUpdate';
+    use.accesses.add(accessKind);
     const arithmetic = op !== 'load' && op !== 'exchange' && op !== 'compareExchange';
     const type = valueType(access.element);
     const result = kind === 'store' ? undefined : instruction.result;
     const site: Site = {
       instruction,
-      kind,
+      kind: accessKind,
       buffer,
       element: access.element,
       size,

@@ -44,8 +44,14 @@ export class Messages {
         `No barrier that fences ${space} memory lies between them. Put \`barrier.wait()\` or ` +
         `\`barrier.${narrowWait}()\` there, give each work-item an element of its own, or use an atomic function.`,
     }[this.geometry.relation(earlier.item, later.item)];
+    const isMixed =
+      [earlier, later]
+        .map(({ instruction }) => instruction.kind)
+        .sort()
+        .join() === 'atomic,load';
+    const atomicRead = isMixed ? ['If any of its values will do, read it with `new Atomic(view.ref(…)).load()`.'] : [];
     const lines = [`A data race on \`${access.name}\`, in ${space} memory.`, this.event(earlier), this.event(later)];
-    return this.error('race', access.position, [...lines, remedy]);
+    return this.error('race', access.position, [...lines, remedy, ...atomicRead]);
   }
 
   uninitializedRead(event: Event): KernelError {
@@ -53,10 +59,8 @@ export class Messages {
     return this.error('uninitialized-read', access.position, [
       `An uninitialized read of \`${access.name}\`, before any write.`,
       this.event(event),
-      access.buffer.space === 'tile'
-        ? 'Tile memory starts undefined in every tile. Write the element, and wait at a barrier before others read it.'
-        : 'The element was never written, or was discarded. Make the array or view from data, or write it first, and ' +
-          'call `discardData()` only on what the next kernel writes before it reads.',
+      'The element was discarded, and has not been written since. Call `discardData()` only on what the next kernel ' +
+        'writes before it reads.',
     ]);
   }
 

@@ -54,10 +54,13 @@ export interface Step {
   readonly evaluate: Evaluate | undefined;
 }
 
+/** What decides whether two accesses can race. */
+export type AccessKind = 'load' | 'store' | 'atomicLoad' | 'atomicUpdate';
+
 /** A load, store or atomic, with its operands as registers. */
 export interface Site {
   readonly instruction: MemoryInstruction;
-  readonly kind: MemoryInstruction['kind'];
+  readonly kind: AccessKind;
   /** An index into `buffers`. */
   readonly buffer: number;
   readonly element: ElementType;
@@ -80,8 +83,8 @@ export interface BufferUse {
   grain: number;
   /** The highest rank of any access. */
   rank: number;
-  /** Without a plain store there can be no race. */
-  stored: boolean;
+  /** A race needs a plain store, or a plain load and an atomic update. */
+  readonly accesses: Set<AccessKind>;
 }
 
 /** An instruction that is rarely looked at, and the registers of its operands. */

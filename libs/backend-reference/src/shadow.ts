@@ -1,6 +1,15 @@
-// Finds the races on one buffer in one launch (TILE-11). For each cell it keeps the latest plain write, and enough of
-// the reads and atomics to stand for them all: those two are alike, in that only a plain write conflicts with them.
+// Finds the races on one buffer in one launch (TILE-11). For each cell and each kind of access, it keeps enough of
+// those accesses to stand for them all.
 import type { Ordering } from './ordering.js';
+import type { AccessKind } from './program.js';
+
+/** The kinds of earlier access that each kind races with, unless something orders the two. */
+const CONFLICTS: Readonly<Record<AccessKind, readonly AccessKind[]>> = {
+  store: ['store', 'load', 'atomicLoad', 'atomicUpdate'],
+  load: ['store', 'atomicUpdate'],
+  atomicLoad: ['store'],
+  atomicUpdate: ['store', 'load'],
+};
 
 const PAGE_BITS = 8;
 const PAGE_CELLS = 1 << PAGE_BITS;
@@ -20,50 +29,66 @@ export interface PastAccess {
 }
 
 export class Shadow {
-  private readonly ordering: Ordering;
-  private readonly width: number;
-  /** Records by page, made at the first touch. */
-  private readonly writes: (Uint32Array | undefined)[] = [];
-  private readonly reads: (Uint32Array | undefined)[] = [];
-  /**
-   * The tile's other unordered readers, by cell and work-item. One reader is enough when each work-item runs straight
-   * from one ordering barrier to the next, since whoever writes later is then someone else.
-   */
-  private readonly otherReads: Map<number, Map<number, Uint32Array>> | undefined;
-  private otherReadsEpoch = 0;
+  private readonly histories: Readonly<Record<AccessKind, History>>;
 
-  constructor(ordering: Ordering, rank: number, keepsEveryReader: boolean) {
-    this.ordering = ordering;
-    this.width = INDICES + rank;
-    this.otherReads = keepsEveryReader ? new Map() : undefined;
+  constructor(ordering: Ordering, rank: number, keepsEveryAccess: boolean) {
+    const history = (): History => new History(ordering, rank, keepsEveryAccess);
+    this.histories = { store: history(), load: history(), atomicLoad: history(), atomicUpdate: history() };
   }
 
   clear(): void {
-    for (const page of this.writes) page?.fill(0);
-    for (const page of this.reads) page?.fill(0);
+    for (const history of Object.values(this.histories)) history.clear();
   }
 
-  /** Notes a read or an atomic, and gives the access that it races with, if any. */
-  read(cell: number, site: number, indices: Int32Array): PastAccess | undefined {
-    const at = (cell & (PAGE_CELLS - 1)) * this.width;
-    const writes = this.writes[cell >>> PAGE_BITS];
-    if (writes && this.isUnordered(writes, at)) return this.recall(writes, at);
-    const reads = (this.reads[cell >>> PAGE_BITS] ??= new Uint32Array(PAGE_CELLS * this.width));
-    if (!this.isUnordered(reads, at)) this.note(reads, at, site, indices);
-    else if (this.otherReads && this.ordering.inThisTile(reads[at + ITEM]!)) this.noteOtherRead(cell, site, indices);
+  /** Notes an access, and gives the one that it races with, if any. */
+  access(kind: AccessKind, cell: number, site: number, indices: Int32Array): PastAccess | undefined {
+    for (const earlier of CONFLICTS[kind]) {
+      const past = this.histories[earlier].findUnordered(cell);
+      if (past) return past;
+    }
+    this.histories[kind].add(cell, site, indices);
     return undefined;
   }
+}
 
-  /** Notes a plain write, and gives the access that it races with, if any. */
-  write(cell: number, site: number, indices: Int32Array): PastAccess | undefined {
+/** The accesses of one kind. */
+class History {
+  private readonly ordering: Ordering;
+  private readonly width: number;
+  /** A record for each cell, by page, made at the first touch. */
+  private readonly pages: (Uint32Array | undefined)[] = [];
+  /**
+   * The tile's other unordered accesses, by cell and work-item. One is enough when each work-item runs straight from
+   * one ordering barrier to the next, since whoever comes later is then someone else.
+   */
+  private readonly others: Map<number, Map<number, Uint32Array>> | undefined;
+  private othersEpoch = 0;
+
+  constructor(ordering: Ordering, rank: number, keepsEveryAccess: boolean) {
+    this.ordering = ordering;
+    this.width = INDICES + rank;
+    this.others = keepsEveryAccess ? new Map() : undefined;
+  }
+
+  clear(): void {
+    for (const page of this.pages) page?.fill(0);
+  }
+
+  add(cell: number, site: number, indices: Int32Array): void {
     const at = (cell & (PAGE_CELLS - 1)) * this.width;
-    const writes = (this.writes[cell >>> PAGE_BITS] ??= new Uint32Array(PAGE_CELLS * this.width));
-    if (this.isUnordered(writes, at)) return this.recall(writes, at);
-    const reads = this.reads[cell >>> PAGE_BITS];
-    if (reads && this.isUnordered(reads, at)) return this.recall(reads, at);
-    const others = this.otherReadsEpoch === this.ordering.epoch ? this.otherReads?.get(cell) : undefined;
+    const page = (this.pages[cell >>> PAGE_BITS] ??= new Uint32Array(PAGE_CELLS * this.width));
+    if (!this.isUnordered(page, at)) this.note(page, at, site, indices);
+    else if (this.others && this.ordering.inThisTile(page[at + ITEM]!)) this.noteOther(cell, site, indices);
+  }
+
+  /** An access to the cell that nothing orders before what the running work-item does now. */
+  findUnordered(cell: number): PastAccess | undefined {
+    const page = this.pages[cell >>> PAGE_BITS];
+    if (!page) return undefined;
+    const at = (cell & (PAGE_CELLS - 1)) * this.width;
+    if (this.isUnordered(page, at)) return this.recall(page, at);
+    const others = this.othersEpoch === this.ordering.epoch ? this.others?.get(cell) : undefined;
     if (others) for (const record of others.values()) if (this.isUnordered(record, 0)) return this.recall(record, 0);
-    this.note(writes, at, site, indices);
     return undefined;
   }
 
@@ -78,14 +103,14 @@ export class Shadow {
     for (let word = INDICES; word < this.width; word++) records[at + word] = indices[word - INDICES]!;
   }
 
-  private noteOtherRead(cell: number, site: number, indices: Int32Array): void {
-    const [otherReads, { epoch, item }] = [this.otherReads!, this.ordering];
-    if (this.otherReadsEpoch !== epoch) otherReads.clear();
-    this.otherReadsEpoch = epoch;
-    let readers = otherReads.get(cell);
-    if (!readers) otherReads.set(cell, (readers = new Map()));
-    let record = readers.get(item);
-    if (!record) readers.set(item, (record = new Uint32Array(this.width)));
+  private noteOther(cell: number, site: number, indices: Int32Array): void {
+    const [others, { epoch, item }] = [this.others!, this.ordering];
+    if (this.othersEpoch !== epoch) others.clear();
+    this.othersEpoch = epoch;
+    let byItem = others.get(cell);
+    if (!byItem) others.set(cell, (byItem = new Map()));
+    let record = byItem.get(item);
+    if (!record) byItem.set(item, (record = new Uint32Array(this.width)));
     this.note(record, 0, site, indices);
   }
 

@@ -66,6 +66,7 @@ test('discarded data may be read once it is written again', () => {
 test('an element is written only when all of its bytes are', () => {
   const writeBytes = (count: number) => (on: View) => {
     const words = array(extent(2), 'i32', on);
+    words.discardData();
     const bytes = words.reinterpretAs('u8');
     parallelForEach(on, extent(count), () => [[bytes], (i) => bytes.set(i, 1)]);
     readAt(on, words, 0);
@@ -74,26 +75,10 @@ test('an element is written only when all of its bytes are', () => {
   expectVerdict(undefined, writeBytes(4));
 });
 
-test('TS-02: tile memory starts undefined in every tile', () => {
-  for (const forgetful of [0, 1, 2]) {
-    expectVerdict(forgetful < 2 ? UNINITIALIZED : undefined, (on) => {
-      const out = arrayView(new Int32Array(8));
-      parallelForEach(on, out.extent.tile(4), () => [
-        [out, forgetful],
-        (t) => {
-          const shared = t.tileStatic('i32', 4);
-          if (t.tile[0] !== forgetful) shared.set(t.local, 1);
-          t.barrier.wait();
-          out.set(t.global, shared.get(3 - t.local[0]));
-        },
-      ]);
-    });
-  }
-});
-
 test('an atomic reads its element, unless it is an exchange whose result is unused', () => {
   const run = (form: number) => (on: View) => {
     const [cell, out] = [array(extent(1), 'i32', on), arrayView(new Int32Array(4))];
+    cell.discardData();
     parallelForEach(on, out.extent, () => [
       [cell, out, form, atomicExchange, atomicFetchAdd],
       (i) => {
@@ -112,6 +97,7 @@ test('what undefined data goes on to cause is not reported in its place', () => 
   for (const consequence of [0, 1]) {
     const failure = failureOf((on) => {
       const data = array(extent(4), 'i32', on);
+      data.discardData();
       parallelForEach(on, data.extent, () => [
         [data, consequence],
         (i) => {

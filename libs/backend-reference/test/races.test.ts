@@ -29,7 +29,7 @@ describe('a scripted kernel races exactly when a pairwise search of its script s
 
   function races(a: Action, b: Action, barriers: number[]) {
     if (a.item === b.item || a.cell !== b.cell || a.inTile !== b.inTile) return false;
-    if (a.kind !== WRITE && b.kind !== WRITE) return false;
+    if (a.kind === b.kind && a.kind !== WRITE) return false;
     if (Math.floor(a.item / TILE_SIZE) !== Math.floor(b.item / TILE_SIZE)) return !a.inTile;
     const between = barriers.slice(Math.min(a.phase, b.phase), Math.max(a.phase, b.phase)).map((k) => SCOPES[k]);
     return !between.includes('all') && !between.includes(a.inTile ? 'tile' : 'global');

@@ -128,16 +128,18 @@ export class KernelCache {
   ): Invocation {
     variant.lastUse = ++this.#clock;
     const viewIn = (slot: number): object => values[slot] as object;
-    const { kernel, parameters, views, tested, stored, notes } = variant.specialisations.find({
+    const { kernel, parameters, views, tested, stored, notes, checkLaunch } = variant.specialisations.find({
       values,
       trustsData,
       domain: launch.domain,
       reals: launch.reals ?? 'f32',
       emulatesDoubles: () => !!launch.emulatesDoubles?.(Array.from(variant.trace.storages.keys(), viewIn)),
     });
+    const numbers = parameters.map((parameter) => parameter.read(values));
+    if (launch.domain) checkLaunch?.(launch.domain, numbers);
     return {
       kernel,
-      parameters: parameters.map((parameter) => parameter.read(values)),
+      parameters: numbers,
       views: views.map((source) => (typeof source === 'number' ? viewIn(source) : fillPool(source, values))),
       stored,
       tested: tested && { ranges: tested, assume: () => this.#invoke(variant, values, launch, true) },

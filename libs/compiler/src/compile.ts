@@ -10,7 +10,13 @@ import type {
   MemoryInstruction,
   Synchronization,
 } from '@tessamp/ir';
-import { analyseDivergence } from '@tessamp/ir/internal';
+import {
+  analyseDivergence,
+  findUnwrittenReads,
+  type RacingStoreTest,
+  racingStoreTest,
+  zeroTileMemory,
+} from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { slotOf, storedRanges, testedLoads, testedRanges, type WordRange } from './data-ranges.js';
 import { compileError } from './errors.js';
@@ -36,6 +42,8 @@ export interface Compiled {
   /** Both are by view. */
   readonly tested: readonly (WordRange | undefined)[] | undefined;
   readonly stored: readonly (WordRange | undefined)[];
+  /** Throws if every work-item of a launch would store to one element. Most kernels need no such check. */
+  readonly checkLaunch: ((domain: readonly number[], parameters: readonly number[]) => void) | undefined;
 }
 
 export function compile(trace: Trace, facts: Facts, library: MathLibrary | undefined): Compiled {
@@ -57,6 +65,8 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     throw compileError(trace.position, ...text);
   });
   const views = describeViews(body, bindings.views, filledViews(trace, numbers));
+  const racingStore = racingStoreTest({ body, rank, tile });
+  const toZero = tile ? findUnwrittenReads(body, tile) : [];
 
   const wide = new Set([...lowering.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
   const isCommit = commitTest(numbers, trace);
@@ -68,6 +78,7 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     const redo: If = { kind: 'if', condition: fast.results[0]!, then: lowered.body, else: [], rare: true };
     body = [...bindings.prologue, ...fast.body, ...(guards.size > 0 ? [redo] : [])];
   }
+  if (tile) body = zeroTileMemory(body, tile, toZero);
   const { parameters, buffers } = bindings;
   const kernel: Kernel = {
     rank,
@@ -88,6 +99,22 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     notes,
     tested: tested?.size ? testedRanges(tested, slots) : undefined,
     stored: storedRanges(numbers, slots),
+    checkLaunch: racingStore && refuseRace(racingStore),
+  };
+}
+
+function refuseRace(findRacingStore: RacingStoreTest): NonNullable<Compiled['checkLaunch']> {
+  return (domain, parameters) => {
+    const found = findRacingStore(domain, parameters);
+    if (!found) return;
+    const value = found.dependsOn === 'element' ? 'a value computed from that element' : 'a value of its own';
+    throw compileError(
+      found.access.position,
+      `Every work-item stores to the same element of \`${found.access.name}\`, with ${value}. They run at the same ` +
+        'time, so all but one of those stores may be lost.',
+      'Combine the values with an atomic function, as in `atomicFetchAdd(view.ref(0), x)`, or with `reduce` from ' +
+        '`@tessamp/algorithms`. Otherwise give each work-item an element of its own, or let only one of them store.',
+    );
   };
 }
 

@@ -41,7 +41,7 @@ export interface GlobalBuffer {
   readonly binding: number;
 }
 
-/** One instance for each tile or for each work-item. Its contents start undefined. */
+/** One instance for each tile or for each work-item. Its contents start undefined: the compiler clears what must read as zero. */
 export interface LocalBuffer {
   readonly space: 'tile' | 'private';
   readonly name: string;

@@ -2,7 +2,7 @@
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { Accelerator } from '../src/index.js';
-import { backendOf } from '../src/internal.js';
+import { backendOf, BackgroundLaunch } from '../src/internal.js';
 
 const METHODS = ['allocate', 'free', 'write', 'read', 'copy', 'discard', 'compile', 'dispatch', 'dispose'];
 
@@ -14,7 +14,12 @@ export const interpreter = () => backendOf(referenceAccelerator());
 /** Quick enough for large views, and its new memory is never zero by luck. */
 export function dirtyWasm() {
   const inner = backendOf(wasmAccelerator({ threads: 1 }));
-  const allocate = inner.allocate.bind(inner);
+  const [allocate, dispatch] = [inner.allocate.bind(inner), inner.dispatch.bind(inner)];
+  // Starting a worker for each of these short-lived devices would take most of a test's time.
+  inner.dispatch = (program, launch) => {
+    const run = () => !dispatch(program, { ...launch, background: false });
+    return launch.background ? new BackgroundLaunch({ advance: run }) : void run();
+  };
   inner.allocate = (bytes) => {
     const memory = allocate(bytes);
     inner.write(memory, 0, new Uint8Array(bytes).fill(JUNK_BYTE));

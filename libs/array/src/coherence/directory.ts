@@ -333,14 +333,17 @@ export class Directory implements CacheOwner<Replica>, Watched {
   private receive(from: Source, runs: Runs, before: readonly PendingWrite[], cause: Incoming['cause']): Outcome {
     const region = bytesOfRuns(runs, 'to');
     const incoming = { start: region[0]!, end: region.at(-1)!, region, cause, hasConflict: false };
+    let isImmediate = true;
     const admit = (write: (allowed: Ranges) => void): void => {
       const run = (): void => write(subtract(incoming.region, failedBytes(before)));
       if (!this.watch) return run();
-      this.watch.during(cause === 'copy' ? this.watchedIn(alignOutwards(region, BLOCK_BYTES)) : incoming.region, run);
+      if (cause !== 'copy') return this.watch.during(incoming.region, run);
+      // A copy's bytes are not watched, but a launch that came while it was queued may have taken note of the old ones.
+      this.watch.during(union(this.watchedIn(alignOutwards(region, BLOCK_BYTES)), isImmediate ? NOTHING : region), run);
     };
     this.incoming.add(incoming);
     const moved = attempt(() => transfer(from, this.host, runs, { before: before.map(({ task }) => task), admit }));
-    const isImmediate = !moved || moved.done;
+    isImmediate = !moved || moved.done;
     return after([moved], () => {
       this.incoming.delete(incoming);
       this.stopWatchingIfIdle();

@@ -71,7 +71,7 @@ export const emptyAndZeroRequirements: readonly Requirement[] = [
   },
   {
     id: 'DATA-15',
-    statement: 'Arrays, views, sections, copies and launches may have length zero.',
+    statement: 'Arrays, views, sections, local arrays, copies and launches may have length zero.',
     cases: {
       launches: async ({ on }) => {
         const empties: Writable<'i32'>[] = [
@@ -101,6 +101,21 @@ export const emptyAndZeroRequirements: readonly Requirement[] = [
         ]);
         await contains(total, [6]);
         same(await none.toArrayAsync(), []);
+      },
+      'in-a-kernel': async ({ on }) => {
+        const [view, out] = [ints([1, 2, 3]), ints(4)];
+        parallelForEach(on, out.extent.tile(2), () => [
+          [view, out, extent],
+          (t) => {
+            const [rest, local, shared] = [view.section(t.global), new Int32Array(0), t.tileStatic('i32', 0)];
+            let sum = view.viewAs(extent(7, 0)).extent.size + local.length + shared.extent[0];
+            for (let k = 0; k < rest.extent[0]; k++) sum += rest.get(k);
+            for (const value of local) sum += value;
+            if (sum < 0) sum = local[sum]! + shared.get(sum);
+            out.set(t, sum);
+          },
+        ]);
+        await contains(out, [6, 5, 3, 0]);
       },
       'no-element': async ({ on }) => {
         const [none, out] = [ints(0), ints(1)];

@@ -180,8 +180,26 @@ export const tileRequirements: readonly Requirement[] = [
   },
   {
     id: 'TS-02',
-    statement: 'Tile memory has no initialiser and starts undefined. Declaring it neither clears it nor waits.',
+    statement: 'Tile memory has no initialiser. Declaring it neither clears it nor waits.',
+    deviation: 'It starts as zero in every tile, where C++ AMP leaves it undefined.',
     cases: {
+      'starts-as-zero': async ({ on }) => {
+        const out = ints(64);
+        parallelForEach(on, out.extent.tile(4), () => [
+          [out],
+          (t) => {
+            const [few, many] = [t.tileStatic('f32', 3), t.tileStatic('u8', 2, 7)];
+            let sum = few.get(t.local[0] % 3);
+            for (let k = 0; k < 7; k++) sum += many.get(t.local[0] % 2, k);
+            t.barrier.wait();
+            if (t.local[0] < 3) few.set(t.local, 9);
+            if (t.local[0] < 2) for (let k = 0; k < 7; k++) many.set(t.local[0], k, 9);
+            t.barrier.wait();
+            out.set(t, 100 * sum + few.get(0) + many.get(1, 6));
+          },
+        ]);
+        await contains(out, Array<number>(64).fill(18));
+      },
       'declared-again-in-a-loop': async ({ on }) => {
         const out = ints(8);
         parallelForEach(on, out.extent.tile(4), () => [

@@ -229,6 +229,17 @@ export const viewRequirements: readonly Requirement[] = [
           same(view.section([1]).data(), [12, 13]);
         },
       },
+      'in-a-kernel': async ({ on }) => {
+        const [source, out] = [grid(3, 2), ints(4)];
+        parallelForEach(on, out.extent, () => [
+          [source, out],
+          ([k]) => {
+            const row = source.project(2).data();
+            out.data()[k] = 100 * source.section([1, 0]).data()[k]! + 10 * row[k % 2]! + row.length;
+          },
+        ]);
+        await contains(out, [242, 352, 442, 552]);
+      },
       'writes-count': async ({ on }) => {
         const view = ints([1, 2]);
         add(on, view, 10);

@@ -70,13 +70,20 @@ export function denseStrides(cx: Context, lengths: readonly Node[], pitch: numbe
   return lengths.map((_, d) => product(cx, [...lengths.slice(d + 1), ...unit]));
 }
 
-/** A new array in tile or private memory, with undefined contents. */
+/** A new array in tile or private memory, which is not cleared here: its caller clears a private one, and a later pass tile memory. */
 export function allocate(cx: Context, space: 'tile' | 'private', element: ElementType, sizes: readonly Term[]): View {
   const lengths = sizes.map((size) => knownNumber(cx, toNumber(cx, size), "An array's length"));
-  if (lengths.length === 0 || lengths.some((length) => !Number.isInteger(length) || length <= 0)) {
-    cx.fail(`An array's lengths must be positive whole numbers, got (${lengths.join(', ')}).`, 'Check the lengths.');
+  if (lengths.length === 0 || lengths.some((length) => !Number.isInteger(length) || length < 0)) {
+    cx.fail(
+      `An array's lengths must be whole numbers, and not negative, got (${lengths.join(', ')}).`,
+      'Check the lengths.',
+    );
   }
-  const length = lengths.reduce((a, b) => a * b);
+  // No access to an empty array is in range, but a target may not be able to declare one.
+  const length = Math.max(
+    lengths.reduce((a, b) => a * b),
+    1,
+  );
   if (space === 'private') checkLocalBytes(length * elementSize(element), (...text) => cx.fail(...text));
   const nodes = lengths.map(constantNode);
   return {

@@ -61,6 +61,8 @@ export function viewMember(cx: Context, view: View, key: string, name: string): 
       return method((args) => viewAs(cx, view, componentsOf(cx, args, `${name}.viewAs`), name));
     case 'reinterpretAs':
       return method(([type]) => reinterpretAs(cx, view, elementTypeFrom(cx, type), name));
+    case 'data':
+      return method(() => ({ ...reinterpretAs(cx, view, view.element, name), isTypedArray: true }));
     case 'asReadonly':
       return method(() => ({ ...view, readonly: true }));
     default:
@@ -148,19 +150,23 @@ function section(
   const lengths = fromZero ? read(first) : second.kind === 'undefined' ? room : read(second);
   const fits = lengths.flatMap((length, d) => [
     arithmetic(cx, 'le', ZERO, origin[d]!),
-    arithmetic(cx, 'lt', ZERO, length),
+    arithmetic(cx, 'le', ZERO, length),
     arithmetic(cx, 'le', length, room[d]!),
   ]);
   const shape = tupleFormat(whole);
   return derived(
     cx,
     { ...reshaped(view, lengths, strides), offset: offsetBy(cx, view.offset, origin, strides) },
-    every(cx, [...fits, ...origin.map((start, d) => arithmetic(cx, 'lt', start, whole[d]!))]),
+    every(cx, [...fits, ...origin.map((start, d) => arithmetic(cx, 'le', start, whole[d]!))]),
     `A section of extent ${shape} at ${shape} is out of range for \`${escapeFormat(name)}\`, whose extent is ${shape}.`,
     ...lengths,
     ...origin,
     ...whole,
   );
+}
+
+function hasNoElements(cx: Context, lengths: readonly Node[]): Node {
+  return lengths.map((length) => arithmetic(cx, 'eq', length, ZERO)).reduce((a, b) => logic(cx, 'or', a, b));
 }
 
 function isContiguous(cx: Context, view: View): Node {
@@ -173,14 +179,19 @@ function isContiguous(cx: Context, view: View): Node {
       arithmetic(cx, 'eq', length, ONE),
       arithmetic(cx, 'eq', wrapped(cx, strides[d]!), wrapped(cx, dense[d]!)),
     );
-  return every(cx, lengths.slice(0, -1).map(gapless));
+  const hasNoGaps = every(cx, lengths.slice(0, -1).map(gapless));
+  return lengths.length === 1 ? hasNoGaps : logic(cx, 'or', hasNoGaps, hasNoElements(cx, lengths));
 }
 
 function viewAs(cx: Context, view: View, lengths: readonly Node[], name: string): View {
   // Dividing what there is by each length in turn cannot overflow, as their product could.
   let room = bitwise(cx, '>>>', product(cx, own(view, 'lengths')), ZERO);
+  const isEmpty = hasNoElements(cx, lengths);
   const fits = lengths.flatMap((length) => {
-    const conditions = [arithmetic(cx, 'lt', ZERO, length), arithmetic(cx, 'le', length, room)];
+    const conditions = [
+      arithmetic(cx, 'le', ZERO, length),
+      logic(cx, 'or', isEmpty, arithmetic(cx, 'le', length, room)),
+    ];
     room = bitwise(cx, '>>>', arithmetic(cx, 'div', room, arithmetic(cx, 'max', length, ONE)), ZERO);
     return conditions;
   });

@@ -1,0 +1,130 @@
+// Finds a plain store that every work-item of a launch makes to one element, with a value that depends on that element
+// or on the work-item. Such a store is always a race. Which stores may be one is decided once for a kernel, and whether
+// one is reached, by a launch with more than one work-item, is decided for each launch.
+import { addressOperands, isSourceOfDivergence, operandsOf } from '../kinds.js';
+import { rewrite } from '../rewrite.js';
+import type { Access, Body, Instruction, Kernel, Label, Load, Store, Value } from '../types.js';
+import { assignmentsOf, contains, definitionsOf, walk } from '../walk.js';
+import { analyseDivergence } from './divergence.js';
+import { escapingLabels } from './effects.js';
+import { KnownValues } from './known-values.js';
+
+/** Gives the racing store of a launch, and what its value depends on. */
+export type RacingStoreTest = (
+  domain: readonly number[],
+  parameters: readonly number[],
+) => { readonly access: Access; readonly dependsOn: 'element' | 'work-item' } | undefined;
+
+interface Candidate {
+  /** For each dimension, whether the value differs along it. */
+  readonly varies: readonly boolean[];
+  /** The loads from the same buffer that the value is computed from. */
+  readonly loads: readonly Load[];
+}
+
+/** The instructions that some values are computed from, through temps and variables. */
+function sliceOf(body: Body): (values: readonly Value[]) => Set<Instruction> {
+  const [definitions, assignments] = [definitionsOf(body), assignmentsOf(body)];
+  return (roots) => {
+    const [values, slice] = [new Set(roots), new Set<Instruction>()];
+    for (const value of values) {
+      const definition = definitions.get(value);
+      if (!definition) continue;
+      slice.add(definition);
+      const inputs = definition.kind === 'get' ? (assignments.get(definition.variable) ?? []) : operandsOf(definition);
+      for (const input of inputs) values.add(input);
+    }
+    return slice;
+  };
+}
+
+function isCoordinate(instruction: Instruction): boolean {
+  return instruction.kind === 'builtin' && instruction.name !== 'domain';
+}
+
+/** Gives nothing for a kernel in which no launch can have such a store, as is the case for most. */
+export function racingStoreTest({
+  body,
+  rank,
+  tile,
+}: Pick<Kernel, 'body' | 'rank' | 'tile'>): RacingStoreTest | undefined {
+  const slice = sliceOf(body);
+  const isFixed = (line: Instruction): line is Store =>
+    line.kind === 'store' &&
+    line.access.buffer.space !== 'private' &&
+    ![...slice(addressOperands(line.access))].some(isCoordinate);
+  if (!contains(body, isFixed)) return undefined;
+
+  // The divergence analysis compares the work-items of one tile, and here those of different tiles count too.
+  const spread = rewrite(body, (line) =>
+    line.kind === 'builtin' && line.name === 'tile' ? { ...line, name: 'global' } : line,
+  );
+  const analyses = Array.from({ length: rank }, (_, along) => analyseDivergence(spread, { along }));
+  const candidates = new Map<Instruction, Candidate>();
+  walk(spread, (store) => {
+    if (!isFixed(store) || analyses.some((analysis) => analysis.divergenceAt(store))) return;
+    const inputs = [...slice([store.value])];
+    // That analysis takes a local array or a collective to differ between work-items, which is safe and no proof.
+    const mayBeUniform =
+      inputs.some((line) => line.kind === 'load' && isSourceOfDivergence(line)) && !inputs.some(isCoordinate);
+    const isProven = !mayBeUniform && !inputs.some(({ kind }) => kind === 'collective');
+    const varies = analyses.map((analysis) => isProven && analysis.stepOf(store.value) !== 0);
+    const loads = inputs.filter(
+      (line): line is Load => line.kind === 'load' && line.access.buffer === store.access.buffer,
+    );
+    if (varies.includes(true) || loads.length > 0) candidates.set(store, { varies, loads });
+  });
+  if (candidates.size === 0) return undefined;
+
+  return (domain, parameters) => {
+    if (domain.includes(0) || domain.every((length) => length === 1)) return undefined;
+    const isOneTile = domain.every((length, d) => length === tile?.[d]);
+    const values = new KnownValues(1);
+    for (const store of certainInstructions(spread, values, domain, parameters)) {
+      const candidate = candidates.get(store);
+      if (!candidate || store.kind !== 'store' || (store.access.buffer.space === 'tile' && !isOneTile)) continue;
+      const { access } = store;
+      const [element] = values.address(access);
+      if (Number.isNaN(element)) continue;
+      const isSame = ({ access: read }: Load): boolean =>
+        read.element === access.element && values.address(read)[0] === element;
+      if (candidate.loads.some(isSame)) return { access, dependsOn: 'element' };
+      if (candidate.varies.some((varies, d) => varies && domain[d]! > 1)) return { access, dependsOn: 'work-item' };
+    }
+    return undefined;
+  };
+}
+
+/** The instructions that every work-item certainly runs, as far as the first iteration of each loop. */
+function* certainInstructions(
+  body: Body,
+  values: KnownValues,
+  domain: readonly number[],
+  parameters: readonly number[],
+): Generator<Instruction> {
+  /** Gives the regions that a list may leave, once it is no longer certain to go on. */
+  function* visit(list: Body): Generator<Instruction, Set<Label> | undefined> {
+    for (const [k, line] of list.entries()) {
+      let leaves: Set<Label> | undefined;
+      if (line.kind === 'break') return new Set([line.label]);
+      if (line.kind === 'if') {
+        const [condition] = values.of(line.condition);
+        if (Number.isNaN(condition)) values.forget(line);
+        leaves = Number.isNaN(condition)
+          ? new Set(escapingLabels([line]))
+          : yield* visit(condition ? line.then : line.else);
+      } else if ('body' in line) {
+        leaves = yield* visit(line.body);
+        values.forget(line);
+        if (line.kind === 'loop') leaves = new Set(escapingLabels(line.body));
+        leaves?.delete(line.label);
+      } else if (line.kind === 'parameter') values.define(line.result, [parameters[line.index]!]);
+      else if (line.kind === 'builtin' && line.name === 'domain') values.define(line.result, [domain[line.dimension]!]);
+      else values.step(line);
+      if (leaves?.size) return new Set([...leaves, ...escapingLabels(list.slice(k + 1))]);
+      yield line;
+    }
+    return undefined;
+  }
+  yield* visit(body);
+}
