@@ -11,8 +11,8 @@ const { fileNames, options } = ts.parseJsonConfigFileContent(
   root,
 );
 
-/** The packages that still have cycles. */
-const EXEMPT = /^libs\/(array|runtime)\//;
+/** An accelerator and its views are public types that name each other. No value is imported round this cycle. */
+const EXEMPT = /^(libs\/runtime\/src\/(accelerator|accelerator-view|registry)\.ts( > |$))+$/;
 
 it('no file imports itself through others, even for types', () => {
   const [cycles, done] = [new Array<string>(), new Set<string>()];

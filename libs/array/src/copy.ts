@@ -118,7 +118,7 @@ function copyBytes(source: Span, destination: Span, remedy: string | undefined, 
   // Bytes that are already on the destination's device need not be sent again, once they have been checked.
   const sibling = to.device && source.storage.users > 0 ? source.storage.hold(to.device) : undefined;
   if (sibling) from.watch?.beforeUse(source.region, sibling, false);
-  else from.watch?.scan(from.onlyOnDevices(source.region));
+  else from.watch?.scan(from.host.valid.outside(source.region));
   if (to.device) into.watch?.beforeUse(destination.region, to, false);
   if (blocks) {
     waitForSource(from, source.region, remedy);

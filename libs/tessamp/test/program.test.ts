@@ -74,3 +74,43 @@ it('frees an array that was dropped without being disposed', async () => {
     console.log(JSON.stringify([before, wasm.statistics.residentBytes]));`);
   expect(resident).toEqual([400, 0]);
 });
+
+it('runs on in loops that await and drop 16 MiB arrays, or lend and dispose of them', async () => {
+  const lasts = await run(`
+    import { Accelerator, array, extent, parallelForEach } from 'tessamp';
+    const { defaultView } = new Accelerator();
+    const lasts = [];
+    for (let round = 0; round < 300; round++) {
+      const owned = array(extent(2 ** 22), 'i32', defaultView);
+      const end = owned.section([2 ** 22 - 1]);
+      parallelForEach(end.extent, () => [[end, round], (i) => end.set(i, end.get(i) + round)]);
+      lasts[0] = (await end.toArrayAsync())[0];
+    }
+    lasts[1] = new Accelerator().statistics.evictions;
+    for (let round = 0; round < 40; round++) {
+      const owned = array(extent(2 ** 22), 'i32', defaultView);
+      owned.withData((elements) => (elements[5] += round));
+      lasts[2] = owned.section([5], [1]).get(0);
+      owned.dispose();
+    }
+    console.log(JSON.stringify(lasts));`);
+  expect(lasts).toEqual([299, 0, 39]);
+});
+
+it('gives one notice at exit if large results were never fetched, and one if checks are slow', async () => {
+  const noticesOf = (code) =>
+    run(`
+      import { arrayView, extent, parallelForEach, setDebugSink } from 'tessamp';
+      const [notices, large, small] = [[], arrayView(new Int32Array(2 ** 22)), arrayView(new Int32Array(1))];
+      const increment = (view) => parallelForEach(view.extent, () => [[view], (i) => view.set(i, view.get(i) + 1)]);
+      const peek = () => parallelForEach(extent(1), () => [[large, small], (i) => small.set(i, large.get(i))]);
+      setDebugSink((text) => notices.push(text));
+      ${code}
+      process.on('exit', () => console.log(JSON.stringify(notices)));`);
+  expect(await noticesOf('increment(large); increment(large);')).toEqual([expect.stringContaining('synchronize')]);
+  expect(await noticesOf('increment(large); large.get(0); increment(large);')).toEqual([]);
+  expect(await noticesOf('increment(large); peek(); small.get(0);')).toEqual([]);
+  expect(await noticesOf('for (let k = 0; k < 300; k++) peek(), small.get(0);')).toEqual([
+    expect.stringContaining('`array`'),
+  ]);
+});

@@ -88,7 +88,7 @@ describe('tile memory', () => {
   ])('is cleared otherwise: %s', (body) => expect(isCleared([8], body)).toBe(true));
 
   it('holds what plain arrays of zeros would, and the checker finds no read that the proof missed', () => {
-    const at = fc.constantFrom('l', '3 - l', 'l + 4', '2 * l', '2 * l + 1', '(l + g) % 4');
+    const at = fc.constantFrom('l', '3 - l', 'l + 4', '2 * l', '2 * l + 1', '(l + (g >> 2)) % 4');
     const test = fc.constantFrom('l < 2', 'l > 0', 'g % 3 === 0', 'g < 4', 'n > 2', 'n > 3');
     // A phase has one store for each work-item's own element, so no program races.
     const phase = fc

@@ -22,7 +22,7 @@ export interface TiledIndex<out N extends number = number> {
   /** The tile's barrier. */
   readonly barrier: TileBarrier;
   /**
-   * Declares memory that the work-items of one tile share. Its contents start undefined, and its lengths must be
+   * Declares memory that the work-items of one tile share. It starts as zeros, and its lengths must be
    * known when the kernel is compiled: literals, captured numbers or `tileExtent`.
    */
   tileStatic<T extends DataType, A extends [number, ...number[]]>(type: T, ...lengths: A): ArrayView<T, A['length']>;

@@ -5,7 +5,7 @@ import { addressOperands, isSourceOfDivergence, operandsOf } from '../kinds.js';
 import { rewrite } from '../rewrite.js';
 import type { Access, Body, Instruction, Kernel, Label, Load, Store, Value } from '../types.js';
 import { assignmentsOf, contains, definitionsOf, walk } from '../walk.js';
-import { analyseDivergence } from './divergence.js';
+import { analyseDivergence, type Divergence } from './divergence.js';
 import { escapingLabels } from './effects.js';
 import { KnownValues } from './known-values.js';
 
@@ -16,8 +16,8 @@ export type RacingStoreTest = (
 ) => { readonly access: Access; readonly dependsOn: 'element' | 'work-item' } | undefined;
 
 interface Candidate {
-  /** For each dimension, whether the value differs along it. */
-  readonly varies: readonly boolean[];
+  /** For each dimension, whether the value differs along it within a tile, and within the whole domain. */
+  readonly varies: readonly (readonly [inTile: boolean, inDomain: boolean])[];
   /** The loads from the same buffer that the value is computed from. */
   readonly loads: readonly Load[];
 }
@@ -59,20 +59,24 @@ export function racingStoreTest({
   const spread = rewrite(body, (line) =>
     line.kind === 'builtin' && line.name === 'tile' ? { ...line, name: 'global' } : line,
   );
-  const analyses = Array.from({ length: rank }, (_, along) => analyseDivergence(spread, { along }));
+  const analyses = Array.from(
+    { length: rank },
+    (_, along) => [analyseDivergence(body, { along }), analyseDivergence(spread, { along })] as const,
+  );
   const candidates = new Map<Instruction, Candidate>();
-  walk(spread, (store) => {
-    if (!isFixed(store) || analyses.some((analysis) => analysis.divergenceAt(store))) return;
+  walk(body, (store) => {
+    if (!isFixed(store) || analyses.some(([, analysis]) => analysis.divergenceAt(store))) return;
     const inputs = [...slice([store.value])];
     // That analysis takes a local array or a collective to differ between work-items, which is safe and no proof.
     const mayBeUniform =
       inputs.some((line) => line.kind === 'load' && isSourceOfDivergence(line)) && !inputs.some(isCoordinate);
     const isProven = !mayBeUniform && !inputs.some(({ kind }) => kind === 'collective');
-    const varies = analyses.map((analysis) => isProven && analysis.stepOf(store.value) !== 0);
+    const differs = (analysis: Divergence): boolean => isProven && analysis.stepOf(store.value) !== 0;
+    const varies = analyses.map(([inTile, inDomain]) => [differs(inTile), differs(inDomain)] as const);
     const loads = inputs.filter(
       (line): line is Load => line.kind === 'load' && line.access.buffer === store.access.buffer,
     );
-    if (varies.includes(true) || loads.length > 0) candidates.set(store, { varies, loads });
+    if (varies.flat().includes(true) || loads.length > 0) candidates.set(store, { varies, loads });
   });
   if (candidates.size === 0) return undefined;
 
@@ -80,7 +84,7 @@ export function racingStoreTest({
     if (domain.includes(0) || domain.every((length) => length === 1)) return undefined;
     const isOneTile = domain.every((length, d) => length === tile?.[d]);
     const values = new KnownValues(1);
-    for (const store of certainInstructions(spread, values, domain, parameters)) {
+    for (const store of certainInstructions(body, values, domain, parameters)) {
       const candidate = candidates.get(store);
       if (!candidate || store.kind !== 'store' || (store.access.buffer.space === 'tile' && !isOneTile)) continue;
       const { access } = store;
@@ -89,7 +93,12 @@ export function racingStoreTest({
       const isSame = ({ access: read }: Load): boolean =>
         read.element === access.element && values.address(read)[0] === element;
       if (candidate.loads.some(isSame)) return { access, dependsOn: 'element' };
-      if (candidate.varies.some((varies, d) => varies && domain[d]! > 1)) return { access, dependsOn: 'work-item' };
+      if (
+        candidate.varies.some(([inTile, inDomain], d) =>
+          domain[d]! > (tile?.[d] ?? 1) ? inDomain : inTile && domain[d]! > 1,
+        )
+      )
+        return { access, dependsOn: 'work-item' };
     }
     return undefined;
   };

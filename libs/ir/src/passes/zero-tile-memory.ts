@@ -87,7 +87,10 @@ export function findUnwrittenReads(body: Body, tile: readonly number[]): LocalBu
   function follow(loop: Region, state: State, active: Mask): boolean {
     const { spine, exit } = analyseLoop(loop, definitions);
     const rest = spine.filter((line) => line !== exit?.branch);
-    const isFlat = !contains(rest, ({ kind }) => kind === 'break' || kind === 'barrier' || kind === 'loop');
+    const isFlat = !contains(
+      rest,
+      ({ kind }) => kind === 'break' || kind === 'barrier' || kind === 'collective' || kind === 'loop',
+    );
     if (!exit || !isFlat || contains(exit.branch.else, (line) => 'access' in line)) return false;
     const fills = (line: Instruction): boolean =>
       line.kind === 'store' && isOpen(state, line.access.buffer as LocalBuffer);
@@ -124,9 +127,9 @@ export function findUnwrittenReads(body: Body, tile: readonly number[]): LocalBu
       if (line.kind === 'if') state = visitIf(line, state, active);
       else if (line.kind === 'break') state = void exits.set(line.label, meet(state, exits.get(line.label)));
       else if ('body' in line) state = visitRegion(line, state, active);
-      else if (line.kind === 'collective') visit(line.combine, copy(state), active);
       else if ('access' in line) access(line, state, active);
-      else if (line.kind === 'barrier' && line.memory !== 'global') {
+      else if (line.kind === 'collective' || (line.kind === 'barrier' && line.memory !== 'global')) {
+        if (line.kind === 'collective') visit(line.combine, copy(state), active);
         for (const writers of state.values()) writers.set(writers.map((writer) => (writer >= 0 ? VISIBLE : writer)));
       } else if (line.kind === 'builtin' && line.name === 'local') {
         const below = tile.slice(line.dimension + 1).reduce((all, length) => all * length, 1);
