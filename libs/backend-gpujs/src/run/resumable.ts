@@ -124,6 +124,8 @@ class Batch {
   readonly #state: Float32Array;
   /** Where each lane stopped last. */
   readonly #stops: Int32Array;
+  /** On a CPU every row of the log runs the work-item again, so there the log starts short, and doubles at each pass. */
+  #slack: number;
 
   constructor(run: Run, firstTile: number, lanes: number, width: number) {
     this.#run = run;
@@ -132,6 +134,7 @@ class Batch {
     this.#width = width;
     this.#state = new Float32Array(run.machine.stateRows * width).fill(FINISHED, lanes, width);
     this.#stops = new Int32Array(lanes);
+    this.#slack = run.job.dialect.isGl ? MAX_SLACK : 2;
   }
 
   /** Gives the number of passes that it took. */
@@ -153,6 +156,7 @@ class Batch {
         throw log.error ?? error;
       }
       if (!this.#schedule()) return passes;
+      this.#slack *= 2;
       yield;
     }
   }
@@ -161,7 +165,7 @@ class Batch {
     const { job, code, machine, parameters, cellsOf } = this.#run;
     const width = this.#width;
     const slack = machine.logsInLoops
-      ? Math.max(machine.stateRows, Math.min(MAX_SLACK, Math.floor(CHEAP_CELLS / width)))
+      ? Math.max(machine.stateRows, Math.min(this.#slack, MAX_SLACK, Math.floor(CHEAP_CELLS / width)))
       : 0;
     const threads = (logStart + machine.logRows + slack) * width;
     if (threads > EXACT_LIMIT) {
