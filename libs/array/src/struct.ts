@@ -1,6 +1,6 @@
 // `struct`: an element type with named fields, laid out as C lays them out. Its values are plain objects.
 import { AmpError, type CompositeType, type DataType, type ValueOf } from '@tessamp/lang';
-import { COMPOSITE, type Composite, describeValue, elementSize, type Field } from '@tessamp/lang/internal';
+import { COMPOSITE, type Composite, describeValue, elementSize, type Field, hostOnly } from '@tessamp/lang/internal';
 import { compositeFor, resolveType } from './element-types.js';
 
 /** A kernel takes a struct apart into its scalars, so this bounds its code. */
@@ -34,11 +34,7 @@ function entriesOf(given: unknown): [string, unknown][] {
   return entries;
 }
 
-/**
- * Makes an element type from the types of its fields: scalar types, vector types or other structs. Fields lie in the
- * order given, each at a multiple of its alignment, and the size is a multiple of the largest alignment.
- */
-export function struct<const Fields extends Readonly<Record<string, DataType>>>(given: Fields): StructType<Fields> {
+function makeStruct<Fields extends Readonly<Record<string, DataType>>>(given: Fields): StructType<Fields> {
   const members: (Field & { readonly as: Composite })[] = [];
   const scalars: Composite['scalars'][number][] = [];
   let end = 0;
@@ -86,3 +82,10 @@ export function struct<const Fields extends Readonly<Record<string, DataType>>>(
   };
   return Object.freeze(Object.defineProperty(type, COMPOSITE, { value: composite })) as never;
 }
+
+/**
+ * Makes an element type from the types of its fields: scalar types, vector types or other structs. Fields lie in the
+ * order given, each at a multiple of its alignment, and the size is a multiple of the largest alignment.
+ */
+export const struct: <const Fields extends Readonly<Record<string, DataType>>>(fields: Fields) => StructType<Fields> =
+  /*#__PURE__*/ hostOnly('struct', makeStruct);

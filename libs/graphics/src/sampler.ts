@@ -1,5 +1,5 @@
 // Samplers: how `sample` filters, and what it finds outside a texture.
-import { describeValue, HOST_STAGE, type Stage } from '@tessamp/lang/internal';
+import { describeValue, HOST_STAGE, hostOnly, type Stage } from '@tessamp/lang/internal';
 import { type Float4, float4 } from '@tessamp/vector';
 import { checkOptions } from './options.js';
 
@@ -58,9 +58,11 @@ export function modesOf<V>(stage: Stage<V>, given: V | undefined): Modes<V> {
   };
 }
 
-/** Makes a sampler. With no options it is linear, and clamps. */
-export function sampler(options: SamplerOptions = {}): Sampler {
+function makeSampler(options: SamplerOptions = {}): Sampler {
   checkOptions('sampler', options, ['filter', 'address', 'border']);
   const { filter, address } = modesOf(HOST_STAGE, options);
   return Object.freeze({ filter, address, border: options.border ?? float4() });
 }
+
+/** Makes a sampler. With no options it is linear, and clamps. */
+export const sampler: (options?: SamplerOptions) => Sampler = /*#__PURE__*/ hostOnly('sampler', makeSampler);

@@ -4,7 +4,7 @@ import { type CompletionFuture, copy, type Placement } from '@tessamp/array';
 import { typedArrayIn } from '@tessamp/array/internal';
 import { type Extent, extent } from '@tessamp/extent';
 import { AmpError, type DataType, type TypedArray } from '@tessamp/lang';
-import { describeValue, type Staged, staged } from '@tessamp/lang/internal';
+import { describeValue, hostOnly, type Staged, staged } from '@tessamp/lang/internal';
 import { unorm4 } from '@tessamp/vector';
 import { type Access, expectOneLevel, Region, Section } from './copies.js';
 import { formatOf } from './formats.js';
@@ -30,6 +30,8 @@ function defineMethods(): void {
   );
   for (const [name, body] of [...Object.entries({ get, set, getMipmapExtent, sample, asReadonly }), ...gathers])
     Object.defineProperty(Surface.prototype, name, { value: staged(`texture.${name}`, body) });
+  for (const name of ['section', 'copyTo', 'toArray', 'toArrayAsync', 'synchronizeAsync', 'data', 'dispose'] as const)
+    hostOnly(name, OwnedTexture.prototype[name]);
 }
 
 /** What textures and views have in common: some levels of a `Mipmaps`. */
@@ -167,8 +169,7 @@ function create(shape: unknown, type: unknown, options: Options, fill?: (made: S
   return made;
 }
 
-/** Makes a texture: texels in one of the packed formats, which kernels can read, write and sample. */
-export const texture: MakeTexture = ((first: unknown, second?: unknown, third: unknown = {}): unknown => {
+function makeTexture(first: unknown, second?: unknown, third: unknown = {}): unknown {
   const placement = ['view', 'associatedView'];
   if (Array.isArray(first)) {
     checkOptions('texture', third, ['bits', 'mipLevels', 'data', ...placement]);
@@ -191,7 +192,10 @@ export const texture: MakeTexture = ((first: unknown, second?: unknown, third: u
   }
   checkOptions('texture', options, ['mipLevels', ...placement]);
   return create(extent(height, width), unorm4, { ...options, bits: 8, data: first });
-}) as MakeTexture;
+}
+
+/** Makes a texture: texels in one of the packed formats, which kernels can read, write and sample. */
+export const texture: MakeTexture = /*#__PURE__*/ hostOnly('texture', makeTexture as MakeTexture);
 
 function viewMaker<F>(name: string, writes: Access): F {
   return staged(name, (stage, [source, options]) => {

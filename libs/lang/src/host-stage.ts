@@ -3,7 +3,7 @@ import { f32FromBits, f32ToBits } from './bits.js';
 import { describeValue } from './describe.js';
 import { AmpError, KernelError } from './errors.js';
 import { formatMessage } from './format.js';
-import { brand, PROTOCOL_VERSION } from './protocol.js';
+import { type AnyFunction, brand, PROTOCOL_VERSION } from './protocol.js';
 import { describeVector, type Stage, type Staged, type StagedOp, VECTOR, type VectorKind } from './stage.js';
 
 /** Makes a function that the host and kernels can both call. Call it with a pure annotation. */
@@ -14,6 +14,13 @@ export function staged<F>(id: string, body: Staged): F {
     },
   };
   return brand(host!, { protocol: PROTOCOL_VERSION, kind: 'staged', id, body }) as F;
+}
+
+/** Marks a function that makes host objects, so that a kernel which calls it gets a clear error. */
+export function hostOnly<F extends AnyFunction>(name: string, host: F): F {
+  const body: Staged = (stage) =>
+    stage.fail(`A kernel cannot call \`${name}\`.`, 'Call it on the host, and capture the result.');
+  return brand(host, { protocol: PROTOCOL_VERSION, kind: 'staged', id: name, body });
 }
 
 const OPERATIONS: Readonly<Record<StagedOp, (a: number, b: number) => number | boolean>> = {
@@ -65,8 +72,9 @@ export const HOST_STAGE: Stage<unknown> = {
   textOf: (value) => (typeof value === 'string' ? value : undefined),
   vectorKindOf: (value) => (value as Members | null | undefined)?.[VECTOR] as VectorKind | undefined,
   itemsOf(value) {
+    if (typeof value !== 'object') return undefined;
     // A tiled index stands for its `global`.
-    const items = Array.isArray(value) ? value : (value as Members | null | undefined)?.['global'];
+    const items = Array.isArray(value) ? value : (value as Members | null)?.['global'];
     return Array.isArray(items) ? items : undefined;
   },
   member: (object, key) => (typeof object === 'object' ? (object as Members | null)?.[key] : undefined),

@@ -11,7 +11,7 @@ export {
   type TypedArrayConstructor,
 } from './elements.js';
 export { checkFormat, formatMessage } from './format.js';
-export { HOST_STAGE, staged } from './host-stage.js';
+export { HOST_STAGE, hostOnly, staged } from './host-stage.js';
 export {
   type AnyFunction,
   brandOf,

@@ -1,5 +1,5 @@
 // Vectors on the host. Like indices, they are frozen arrays, so that they destructure into plain numbers.
-import { HOST_STAGE, VECTOR, type VectorKind } from '@tessamp/lang/internal';
+import { describeVector, HOST_STAGE, VECTOR, type VectorKind } from '@tessamp/lang/internal';
 
 export function prototypeFor(kind: VectorKind): object {
   // A vector has up to 128 swizzles and thousands of wrong ones, which must throw. So a proxy at the end of the chain
@@ -23,6 +23,14 @@ export function prototypeFor(kind: VectorKind): object {
     [VECTOR]: { value: kind },
     [Symbol.iterator]: { value: Array.prototype.values },
     [Symbol.toStringTag]: { value: kind.name },
+    [Symbol.toPrimitive]: {
+      value(this: number[], hint: string): string {
+        // `v * 2` would be NaN.
+        if (hint === 'number')
+          HOST_STAGE.fail(`Expected a number, got ${describeVector(kind)}.`, 'Use its methods, as in `v.mul(2)`.');
+        return this.toString();
+      },
+    },
     toString: {
       value(this: number[]): string {
         return `${kind.name}(${this.join(', ')})`;

@@ -37,6 +37,7 @@ export class Kind implements VectorKind {
   readonly component: Component;
   readonly length: number;
   readonly number: NumberType;
+  readonly #swizzles = new Map<string, readonly number[]>();
   #prototype: object | undefined;
 
   constructor(component: Component, length: number) {
@@ -100,10 +101,10 @@ export class Kind implements VectorKind {
       if (args.length !== count)
         stage.fail(`\`${key}\` takes ${count} argument(s), got ${args.length}.`, 'Check the call.');
       const others = count > 0 ? this.componentsOf(stage, args[0], what, true) : [];
-      const own = this.componentsOf(stage, self, '`this`');
+      const own = [...this.componentsOf(stage, self, '`this`')];
       return stage.vector(
         this,
-        Array.from(own, (item, k) => compute(stage, this.component, op, item, others[k])),
+        own.map((item, k) => compute(stage, this.component, op, item, others[k])),
       );
     };
   }
@@ -126,11 +127,14 @@ export class Kind implements VectorKind {
     return Array<V>(this.length).fill(convert(stage, this.component, value));
   }
 
-  #positions<V>(stage: Stage<V>, swizzle: string): number[] {
+  #positions<V>(stage: Stage<V>, swizzle: string): readonly number[] {
+    const known = this.#swizzles.get(swizzle);
+    if (known) return known;
     const spellings = ['xyzw', 'rgba'].map((letters) => letters.slice(0, this.length));
     for (const letters of spellings) {
       const positions = Array.from(swizzle, (letter) => letters.indexOf(letter));
-      if (swizzle && !positions.includes(-1) && new Set(positions).size === positions.length) return positions;
+      if (swizzle && !positions.includes(-1) && new Set(positions).size === positions.length)
+        return this.#swizzles.set(swizzle, positions).get(swizzle)!;
     }
     return stage.fail(
       `\`${swizzle}\` is no swizzle of ${describeVector(this)}.`,

@@ -40,5 +40,6 @@ it('names what it was given in the place of a number or a vector', () => {
   expect(() => float2('1', 2)).toThrow('`float2` expected numbers or vectors, got "1"');
   expect(() => float2(undefined)).toThrow('got undefined');
   expect(() => unorm2().add([1, 2])).toThrow('Expected a unorm2 or a number as the operand of `add`, got (1, 2)');
+  expect(() => float2() * 2).toThrow('Expected a number, got a float2');
   expect(() => float2().add()).toThrow('`add` takes 1 argument(s), got 0');
 });

@@ -50,6 +50,8 @@ export interface Place {
   readonly inElement?: true;
   /** It is one of the accesses that together read or write a value of this type. */
   readonly partOf?: Composite;
+  /** What the loads of one such value have in common. */
+  readonly get?: object;
 }
 
 export type Operator =

@@ -8,6 +8,7 @@ import {
   type Edge,
   type List,
   type Node,
+  type OperatorNode,
   type PhiNode,
   type Statement,
 } from '../frontend/graph.js';
@@ -19,12 +20,15 @@ export function reachable<T>(seeds: Iterable<T>, next: (item: T) => Iterable<T>)
   return found;
 }
 
-export function hasEffect(node: Node): boolean {
-  // A load may be out of range. But the fields of an element that nothing uses are not loaded at all.
-  if (node.op === 'load') return !node.place.partOf;
-  const { op } = node;
+export function hasEffect({ op }: Node): boolean {
   return (
-    op === 'store' || op === 'atomic' || op === 'barrier' || op === 'fence' || op === 'collective' || op === 'report'
+    op === 'load' ||
+    op === 'store' ||
+    op === 'atomic' ||
+    op === 'barrier' ||
+    op === 'fence' ||
+    op === 'collective' ||
+    op === 'report'
   );
 }
 
@@ -43,6 +47,8 @@ export class LiveGraph {
   readonly #kept = new Set<Statement>();
   readonly #exited = new Set<Label>();
   readonly #roots: Node[];
+  /** The loads of each `get` of a vector or a struct, and the lists that they are in. */
+  readonly #gets = new Map<object, { readonly loads: OperatorNode[]; readonly lists: Set<List> }>();
   readonly #args = new Map<Node, readonly Node[]>();
   readonly #users = new Map<Node, ComputedNode[]>();
 
@@ -52,7 +58,7 @@ export class LiveGraph {
     this.results = results;
     this.#roots = [...results];
     this.#prune(list, (this.list = []));
-    const live = reachable(this.#roots, (node) => this.argsOf(node));
+    const live = this.#findLive();
     this.nodes = [...live].filter((node) => node.op !== 'constant').sort((a, b) => a.id - b.id);
     for (const node of this.nodes) {
       for (const arg of this.argsOf(node)) if (!this.#users.get(arg)?.push(node)) this.#users.set(arg, [node]);
@@ -76,6 +82,26 @@ export class LiveGraph {
 
   usersOf(node: Node): readonly ComputedNode[] {
     return this.#users.get(node) ?? [];
+  }
+
+  #notePart(load: OperatorNode, get: object, list: List): void {
+    if (!this.#gets.has(get)) this.#gets.set(get, { loads: [], lists: new Set() });
+    this.#gets.get(get)!.loads.push(load);
+    this.#gets.get(get)!.lists.add(list);
+  }
+
+  /** Also drops the loads of fields that nothing uses. If none is used, one stays, since it may be out of range. */
+  #findLive(): Set<Node> {
+    const live = reachable(this.#roots, (node) => this.argsOf(node));
+    const gets = [...this.#gets.values()];
+    const checks = gets.flatMap(({ loads }) => (loads.some((load) => live.has(load)) ? [] : loads[0]!));
+    for (const node of reachable<Node>(checks, (node) => (live.has(node) ? [] : this.argsOf(node)))) live.add(node);
+    for (const list of new Set(gets.flatMap(({ lists }) => [...lists]))) {
+      const kept = list.filter((item) => item.kind !== 'node' || item.op !== 'load' || live.has(item));
+      list.length = 0;
+      for (const item of kept) list.push(item);
+    }
+    return live;
   }
 
   /** Appends what can run to `out`, and says whether control can reach the end. */
@@ -102,6 +128,7 @@ export class LiveGraph {
         this.#kept.add(statement);
         if (statement.kind === 'edge') statement.nodes.forEach((node) => this.#kept.add(node));
         else if (statement.kind === 'break') return (this.#exited.add(statement.label), false);
+        else if (statement.op === 'load' && statement.place.get) this.#notePart(statement, statement.place.get, out);
         else if (hasEffect(statement)) this.#roots.push(statement);
       }
     }

@@ -39,9 +39,10 @@ function scalarAddress(
 
 export function getElement(cx: Context, view: View, indices: readonly Node[], name: string): Term {
   if (!view.composite) return load(cx, view, indices, name);
+  const get = {};
   return view.composite.load(stageOf(cx), (...scalar) => {
     const [place, ...operands] = scalarAddress(cx, view, indices, scalar, name);
-    return number(cx.emit({ op: 'load', place }, ...operands));
+    return number(cx.emit({ op: 'load', place: { ...place, get } }, ...operands));
   });
 }
 

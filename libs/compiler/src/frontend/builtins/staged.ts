@@ -112,10 +112,11 @@ function computing(slot: Slot, compute: (object: never) => unknown): (values: un
 }
 
 function call(cx: Context, body: Staged, args: readonly Term[], self: Term | undefined): Term {
+  const given = [self ?? UNDEFINED, ...args];
   const resolve = (known: readonly (Term | undefined)[]): Term =>
-    known.length === args.length
-      ? (body(stageOf(cx), known, self) ?? UNDEFINED)
-      : withPresent(cx, args[known.length]!, (option) => resolve([...known, option]));
+    known.length === given.length
+      ? (body(stageOf(cx), known.slice(1), known[0]) ?? UNDEFINED)
+      : withPresent(cx, given[known.length]!, (option) => resolve([...known, option]));
   return resolve([]);
 }
 
