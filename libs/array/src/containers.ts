@@ -151,7 +151,7 @@ abstract class Container {
     // An array has no use for a copy on the host, while reading a view synchronizes it.
     if (storage.kind === 'hostData') storage.open(region).read(region, remedy);
     const result = allocateElements(layout.elementType, layout.byteLength / elementSize(layout.elementType));
-    complete(gather(spanOf(layout), result, remedy), remedy);
+    complete(gather(spanOf(layout, remedy), result, remedy), remedy);
     storage.noteRead();
     return contentsOf(layout.type, result);
   }

@@ -16,7 +16,7 @@ import { flatTypeOf, nameOf, sizeOfType } from './element-types.js';
 import { type CompletionFuture, futureOf } from './future.js';
 import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource, memoryOfComposites } from './host-data.js';
 import { type Layout, layoutOf } from './layout.js';
-import { allocateElements, BufferHost } from './memory/host.js';
+import { allocateBytes, allocateElements, BufferHost, bytesOf } from './memory/host.js';
 import { type Place, type Source, transfer } from './memory/transfer.js';
 import {
   bytesOfRuns,
@@ -34,6 +34,8 @@ import { after, all, allUnlessFailed, attempt, complete, ended, type Outcome } f
 import type { CopySource, CopyTarget, HostData, HostSource, Readable, Writable } from './types.js';
 
 const ASYNC_FORM = 'copyAsync(source, destination)';
+/** From this many elements on, a field moves with the fields around it, and not as a range for each element. */
+const MANY_ELEMENTS = 1024;
 
 /** A copy whose arguments have been checked. `remedy` is given when the caller blocks, and names the `Async` form. */
 type Start = (remedy?: string) => Outcome;
@@ -41,11 +43,6 @@ type Start = (remedy?: string) => Outcome;
 /** Contiguous or strided elements. */
 interface Elements extends Span {
   readonly elementType: ElementType;
-}
-
-/** A view's own bytes, as flat numbers. */
-export function spanOf({ storage, ownBytes, type }: Layout): Elements {
-  return { storage, region: ownBytes, elementType: flatTypeOf(type) };
 }
 
 /** How many flat numbers make one of a view's elements. */
@@ -84,15 +81,41 @@ function converted(source: Elements, elementType: ElementType, remedy?: string):
   if (source.elementType === elementType) return source;
   const length = sizeOf(source.region) / ELEMENT_ARRAYS[source.elementType].BYTES_PER_ELEMENT;
   const [packed, values] = [allocateElements(source.elementType, length), allocateElements(elementType, length)];
-  const gathered = gather(source, packed, remedy);
-  const result = wholeOf(flatMemory(values).storage(length), elementType);
+  return filledAfter(gather(source, packed, remedy), values, () => values.set(packed));
+}
+
+/** A typed array as the source of a copy, which waits until `fill` has run. */
+function filledAfter(inputs: Outcome, values: TypedArray, fill: () => void): Elements {
+  const memory = flatMemory(values);
+  const result = wholeOf(memory.storage(values.length), memory.elementType);
   const { host, writes } = result.storage.directory;
-  writes.add(
-    result.region,
-    all([gathered, host.submit(result.region, 'write', [gathered], () => values.set(packed))]),
-    'write',
-  );
+  writes.add(result.region, all([inputs, host.submit(result.region, 'write', [inputs], fill)]), 'write');
   return result;
+}
+
+/** A view's own bytes, as flat numbers. */
+export function spanOf(layout: Layout, remedy?: string): Elements {
+  const elementType = flatTypeOf(layout.type);
+  if (!layout.isField || layout.extent.size < MANY_ELEMENTS)
+    return { storage: layout.storage, region: layout.ownBytes, elementType };
+  const whole = allocateBytes(sizeOf(layout.region));
+  const values = allocateElements(elementType, layout.byteLength / elementSize(elementType));
+  return filledAfter(gather(layout, whole, remedy), values, () => layout.moveField(whole, bytesOf(values), 'out'));
+}
+
+/** Fills a view, or its start. */
+function copyInto(source: Span, destination: Layout, remedy: string | undefined): Outcome {
+  const size = sizeOf(source.region);
+  if (destination.isField && destination.extent.size >= MANY_ELEMENTS) {
+    const [whole, packed] = [allocateBytes(sizeOf(destination.region)), allocateBytes(size)];
+    const gathered = all([gather(source, packed, remedy), gather(destination, whole, remedy)]);
+    const changed = filledAfter(gathered, whole, () => destination.moveField(whole, packed, 'in'));
+    return copyBytes(changed, destination, remedy, false);
+  }
+  const { storage, ownBytes } = destination;
+  const isPart = size < destination.byteLength;
+  const region = isPart ? bytesOfRuns(runsBetween(source.region, ownBytes, source.region), 'to') : ownBytes;
+  return copyBytes(source, { storage, region }, remedy, false);
 }
 
 /** Data that is on a device stays there if the destination is there too, or if the host could not wait for it. */
@@ -168,7 +191,7 @@ function toHost(source: Layout, given: unknown): Start {
     );
   }
   return (remedy) => {
-    const values = converted(spanOf(source), memory.elementType, remedy);
+    const values = converted(spanOf(source, remedy), memory.elementType, remedy);
     if (Array.isArray(flat)) while (flat.length < extent.size) flat.push(composite ? undefined! : 0);
     const outcome = copyBytes(values, wholeOf(memory.storage(size), memory.elementType), remedy, true);
     after([outcome], () => source.storage.noteRead());
@@ -177,7 +200,7 @@ function toHost(source: Layout, given: unknown): Start {
 }
 
 function fromHost(memory: HostMemory, destination: Layout): Start {
-  const { storage, region, elementType } = spanOf(destination);
+  const elementType = flatTypeOf(destination.type);
   const { extent } = destination;
   const size = memory.size / numbersIn(destination);
   checkRowShape(memory, extent);
@@ -198,8 +221,7 @@ function fromHost(memory: HostMemory, destination: Layout): Start {
   }
   return (remedy) => {
     const values = converted(wholeOf(memory.storage(memory.size), memory.elementType), elementType, remedy);
-    const start = size < extent.size ? bytesOfRuns(runsBetween(values.region, region, values.region), 'to') : region;
-    return copyBytes(values, { storage, region: start }, remedy, false);
+    return copyInto(values, destination, remedy);
   };
 }
 
@@ -215,7 +237,7 @@ function between(source: Layout, destination: Layout): Start {
       `A copy needs equal extents, got ${source.extent} and ${destination.extent}. Use \`section\` or \`viewAs\`.`,
     );
   }
-  return (remedy) => copyBytes(spanOf(source), spanOf(destination), remedy, false);
+  return (remedy) => copyInto(spanOf(source, remedy), destination, remedy);
 }
 
 /** A texture gives the views and the host data that stand for the two sides of its copy. */

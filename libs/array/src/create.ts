@@ -1,7 +1,7 @@
 // `array` and `arrayView`: from their arguments to a storage and a layout.
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type DataType, type TypedArray, type ValueOf } from '@tessamp/lang';
-import { compositeOf, COORDINATES, describeValue, elementSize, intrinsic } from '@tessamp/lang/internal';
+import { compositeOf, COORDINATES, describeValue, elementSize, HOST_STAGE, intrinsic } from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
 import { copy, copyFromHost } from './copy.js';
 import { compositeFor, nameOf, resolveType, sizeOfType, widthOf } from './element-types.js';
@@ -92,6 +92,10 @@ function checkIsNoExtent(given: unknown, caller: string): void {
 function viewLayout(first: unknown, second: unknown, third: unknown): Layout {
   if (third !== undefined) return typedLayout(shapeOf(first), second, third);
   if (isType(second)) return ownLayout(shapeOf(first), second, 'sourceless');
+  const data = second ?? first;
+  const kind = Array.isArray(data) && HOST_STAGE.vectorKindOf(data[0]);
+  // They would pass for rows, but are immutable.
+  if (kind) throw new AmpError(`A view of vectors needs their type: \`arrayView(extent, ${kind.name}, list)\`.`);
   if (second !== undefined) return layoutOf(second)?.viewAs(first) ?? hostLayout(shapeOf(first), hostMemory(second));
   const parent = layoutOf(first);
   if (parent) return parent.copy(parent.readonly);
@@ -169,7 +173,19 @@ export function array<D extends HostData>(
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<ElementTypeOf<D>, RankOf<D>>;
+/** Makes an array that holds a copy of what `arrayView(extent, type, data)` would show. */
+export function array<T extends DataType, N extends number>(
+  extent: Extent<N>,
+  type: T,
+  data: TypedArray | ArrayBufferLike | Pixels | NoInfer<ValueOf<T>[]>,
+  acceleratorView?: Placement,
+  associatedViewOrAccess?: ArrayOption,
+): DeviceArray<T, N>;
 export function array(...given: unknown[]): DeviceArray {
+  if (isType(given[1]) && (Array.isArray(given[2]) || typedArrayIn(given[2]))) {
+    const source = createView(typedLayout(shapeOf(given[0]), given[1], given[2]));
+    return array(source, given[3] as Placement, given[4] as ArrayOption);
+  }
   const [extent, contents, view, option = 'auto'] = withExtent(given);
   const shape = shapeOf(extent);
   const container = layoutOf(contents);

@@ -5,6 +5,7 @@ import {
   compositeOf,
   describeValue,
   elementSize,
+  flatTypeOf,
   HOST_STAGE,
   isElementType,
 } from '@tessamp/lang/internal';
@@ -34,11 +35,7 @@ export function widthOf(type: Resolved): number {
   return typeof type === 'string' ? 1 : type.size / elementSize(type.unit);
 }
 
-/** The numbers that a type's bytes are, seen flat: its one scalar type, or else bytes. */
-export function flatTypeOf(type: Resolved): ElementType {
-  if (typeof type === 'string') return type;
-  return type.scalars.every(([scalar]) => scalar === type.unit) ? type.unit : 'u8';
-}
+export { flatTypeOf };
 
 /** Lets code that reads and writes values treat a scalar type like any other. */
 export function compositeFor(type: Resolved): Composite {

@@ -215,6 +215,20 @@ export class Layout implements ViewLayout {
     return new Layout(this.storage, type, shapeOf([(end - start) / size]), this.readonly, start / unit);
   }
 
+  /** Moves this field out of the bytes of `region`, laid end to end, into packed elements, or the other way. */
+  moveField(whole: Uint8Array, packed: Uint8Array, direction: 'in' | 'out'): void {
+    const { region } = this;
+    const [size, pitch] = [sizeOfType(this.type), this.pitch * elementSize(this.elementType)];
+    for (let k = 0, start = 0, next = 0; k < region.length; k += 2) {
+      const end = start + region[k + 1]! - region[k]!;
+      for (let at = start; at < end && next < packed.length; at += pitch) {
+        if (direction === 'in') for (let b = 0; b < size; b++) whole[at + b] = packed[next++]!;
+        else for (let b = 0; b < size; b++) packed[next++] = whole[at + b]!;
+      }
+      start = end;
+    }
+  }
+
   checkContiguous(method: string): void {
     this.checkRowsAdjoin(method);
     if (!this.isField) return;

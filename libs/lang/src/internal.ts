@@ -40,6 +40,7 @@ export {
   compositeOf,
   describeVector,
   type Field,
+  flatTypeOf,
   type Stage,
   type Staged,
   type StagedOp,

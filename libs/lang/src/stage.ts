@@ -102,3 +102,9 @@ export function compositeOf(type: unknown): Composite | undefined {
 export function describeVector({ name }: VectorKind): string {
   return `${name.startsWith('int') ? 'an' : 'a'} ${name}`;
 }
+
+/** The numbers that a type's bytes are, seen flat: its one scalar type, or else bytes. */
+export function flatTypeOf(type: ElementType | Composite): ElementType {
+  if (typeof type === 'string') return type;
+  return type.scalars.every(([scalar]) => scalar === type.unit) ? type.unit : 'u8';
+}

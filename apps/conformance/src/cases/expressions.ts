@@ -16,7 +16,7 @@ const GPU_ERROR = 2 ** -21;
 
 /** The part of a scope, and of tessamp, that a text names. */
 function named(text: string, scope: Scope): Scope {
-  const names = new Set(text.match(/(?<![\w.])[a-z]\w*/gi));
+  const names = new Set(text.match(/(?<!\w|[^.]\.)[a-z]\w*/gi));
   return Object.fromEntries(Object.entries({ ...tessamp, ...scope }).filter(([name]) => names.has(name)));
 }
 

@@ -42,7 +42,8 @@ function classIn(cx: Context, slot: Slot): Class | undefined {
 /** The value in `slot`, which was read from the object in `owner`. A method keeps the scope of its class. */
 export function captureMember(cx: Context, owner: Slot, key: string, slot: Slot, name: string, role: Role): Term {
   const { recorder } = cx;
-  if (!recorder.guard(slot, 'callable', isCallable)) return cx.capture(slot, name);
+  if (!recorder.guard(slot, 'callable', isCallable) || recorder.guard(slot, 'staged', isStaged))
+    return cx.capture(slot, name);
   const home = classIn(cx, recorder.derive(`home ${owner} ${slot}`, findingHome(owner, key, slot, role)));
   const method = home && declaredMethod(home, key, role, recorder.guard(owner, 'callable', isCallable));
   return method ?? cx.capture(slot, name);
@@ -130,4 +131,9 @@ function findingHome(owner: Slot, key: string, slot: Slot, role: Role): Compute 
     if (!homes.has(fn) && textOf(type).includes(textOf(fn))) homes.set(fn, type);
     return homes.get(fn) === type ? type : undefined;
   };
+}
+
+/** A library's method that brings its own kernel-side code, whatever its class's source says. */
+function isStaged(method: AnyFunction): boolean {
+  return brandOf(method)?.kind === 'staged';
 }

@@ -71,7 +71,7 @@ function findMember(cx: Context, object: Term, key: string, name: string): Term 
     case 'coordinates':
       return coordinatesMember(cx, object, key);
     case 'vector':
-      return vectorMember(cx, object, key);
+      return vectorMember(cx, object, key) ?? arrayMethod(cx, object, key, name);
     case 'view':
       return object.isTypedArray
         ? (typedArrayMember(cx, object, key, name) ?? arrayMethod(cx, object, key, name))

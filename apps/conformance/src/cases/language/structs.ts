@@ -10,6 +10,7 @@ import {
   float3,
   int2,
   parallelForEach,
+  parallelForEachAsync,
   struct,
   unorm,
   type ValueOf,
@@ -104,6 +105,9 @@ export const structRequirements: readonly Requirement[] = [
           'out-of-range',
           /Index \(1, 3\) .*extent is \(2, 3\)\./,
         );
+        const unused = (): PromiseLike<void> =>
+          parallelForEachAsync(on, extent(3), () => [[grid], ([k]) => void grid.get(k, 0)]);
+        await fails(unused, 'out-of-range', /Index \(2, 0\)/);
       },
     },
   },
@@ -140,6 +144,21 @@ export const structRequirements: readonly Requirement[] = [
         await copyAsync(xs, ys);
         await contains(ys.viewAs(extent(2, 2)), Int32Array.from(table(4)));
         await fails(() => xs.reinterpretAs('u32'), 'invalid-operation', /other fields/);
+      },
+      async 'large-copies'({ on }) {
+        const grid = array(extent(40, 50), int2, Int32Array.from(table(4000)), on);
+        const [xs, ys] = [grid.field('x').section([0, 1]), grid.field('y').section([0, 0], [40, 49])];
+        await copyAsync(xs, ys);
+        await copyAsync(
+          table(1500, (k) => -1 - k),
+          grid.field('x').viewAs(extent(2000)),
+        );
+        await contains(
+          ys,
+          table(40 * 49, (k) => 2 * (k + Math.floor(k / 49) + 1)),
+        );
+        const wanted = table(2000).flatMap((k) => [k < 1500 ? -1 - k : 2 * k, k % 50 < 49 ? 2 * k + 2 : 2 * k + 1]);
+        await contains(grid.reinterpretAs('i32'), wanted);
       },
       async 'only-what-is-used'({ on }) {
         // The checker would find a race if `get` loaded the field that a neighbour writes.

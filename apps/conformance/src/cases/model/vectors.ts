@@ -150,6 +150,7 @@ export const vectorRequirements: readonly Requirement[] = [
           'v.zxw.yz': [1, 4],
           '(([x, , z]) => x + z)(v)': 4,
           'v[0 + 2]': 3,
+          'float4(...v.map((x) => x * x))': [1, 4, 9, 16],
         },
         () => ({ v: float4(1, 2, 3, 4) }),
       ),

@@ -1,7 +1,7 @@
 // The members of views and typed arrays inside a kernel. A derived view is new address arithmetic on the same root.
 import { escapeFormat } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
-import { type Composite, elementSize } from '@tessamp/lang/internal';
+import { type Composite, elementSize, flatTypeOf } from '@tessamp/lang/internal';
 import { arithmetic, bitwise, ensure, every, logic, product } from '../arithmetic.js';
 import { withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
@@ -62,7 +62,10 @@ export function viewMember(cx: Context, view: View, key: string, name: string): 
     case 'reinterpretAs':
       return method(([type]) => reinterpretAs(cx, view, elementTypeFrom(cx, type), name));
     case 'data':
-      return method(() => ({ ...reinterpretAs(cx, view, view.element, name), isTypedArray: true }));
+      return method(() => ({
+        ...reinterpretAs(cx, view, view.composite ? flatTypeOf(view.composite) : view.element, name),
+        isTypedArray: true,
+      }));
     case 'asReadonly':
       return method(() => ({ ...view, readonly: true }));
     default:
