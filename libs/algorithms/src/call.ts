@@ -1,5 +1,6 @@
 // An algorithm is written once, as a function that checks its arguments and describes the work. This makes its awaited
 // and its blocking form.
+import { asOneUse } from '@tessamp/array/internal';
 import { Job } from './job.js';
 import type { Operand } from './operands.js';
 import type { AlgorithmOptions } from './options.js';
@@ -34,7 +35,7 @@ export function awaited<A extends Algorithm>(algorithm: A): AwaitedForm<A> {
     const job = new Job(call.operands, call.options, false);
     let finish: Finish;
     try {
-      finish = call.queue(job);
+      finish = asOneUse(() => call.queue(job));
       job.deliver();
     } finally {
       await job.settled();
@@ -51,7 +52,7 @@ export function blocking<A extends Algorithm>(algorithm: A): BlockingForm<A> {
     const job = new Job(call.operands, call.options, true);
     let finish: Finish;
     try {
-      finish = call.queue(job);
+      finish = asOneUse(() => call.queue(job));
       job.deliver();
     } finally {
       job.close();

@@ -1,6 +1,6 @@
 // Recognises and checks the arguments that hold data. Nothing here allocates or moves any.
 import type { Readable, Writable } from '@tessamp/array';
-import { layoutOf } from '@tessamp/array/internal';
+import { hasRows, layoutOf } from '@tessamp/array/internal';
 import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
 import { describeValue, elementTypeOf, isElementType } from '@tessamp/lang/internal';
 
@@ -47,6 +47,9 @@ export function destination(name: string, data: Destination): Operand {
 }
 
 function hostType(name: string, data: unknown): ElementType {
+  if (hasRows(data)) {
+    throw new AmpError(`Expected flat data as \`${name}\`, got an array of rows. Pass \`arrayView(rows)\`.`);
+  }
   if (Array.isArray(data)) return 'f64';
   const type = elementTypeOf(data);
   if (!type) {

@@ -2,12 +2,13 @@
 export { setAlarm } from './alarms.js';
 export { overlap, substitutesFor, withSubstitutes } from './aliasing.js';
 export { fetchLists, sendTable } from './captured-data.js';
-export { noteLaunch } from './coherence/watch.js';
+export { asOneUse, noteLaunch } from './coherence/watch.js';
 export type { ElementRef } from './containers.js';
 export { futureOf, resultOf } from './future.js';
 export { typedArrayIn } from './host-data.js';
 export { type Layout, layoutOf, shapeOf } from './layout.js';
 export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './memory/device.js';
+export { hasRows } from './memory/rows.js';
 export { checkAccessType, type MemorySpace, memorySpaceOf, provideDefaults } from './placement.js';
 export { retireAllStorage, type Use } from './storage.js';
 export { pin } from './synchronize.js';

@@ -20,6 +20,7 @@ import { removeLabels } from '../src/passes/remove-labels.js';
 import { shareCode } from '../src/passes/share-code.js';
 import { splitAtBarriers } from '../src/passes/split-at-barriers.js';
 import { unrollLoops } from '../src/passes/unroll.js';
+import { findUnwrittenReads, zeroTileMemory } from '../src/passes/zero-tile-memory.js';
 import { softenDoubles } from '../src/soft-float/soften.js';
 import { CASES } from './support/cases.js';
 import { run, type Setup } from './support/run.js';
@@ -94,6 +95,7 @@ const PASSES = {
     const { body, unwrappedLoops } = assumed(kernel, launch);
     return unrollLoops(body, { maxTrips: 4, maxSize: 100, unwrapped: unwrappedLoops });
   },
+  'zero-tile-memory': ({ body, tile }) => zeroTileMemory(body, tile, findUnwrittenReads(body, tile)),
 };
 
 test('every pass has cases', () => {

@@ -3,7 +3,7 @@
 import type { Replica } from '../memory/device.js';
 import type { Host } from '../memory/host.js';
 import { notify, wasGiven } from '../notices.js';
-import { alignOutwards, intersect, type Ranges, RangeSet, sizeOf, subtract, union } from '../ranges.js';
+import { alignOutwards, covers, intersect, type Ranges, RangeSet, sizeOf, subtract, union } from '../ranges.js';
 import { after, isPending, type Outcome } from '../task.js';
 import { EditDetector, SMALL_BYTES } from './edit-detector.js';
 import { BLOCK_BYTES } from './fingerprint.js';
@@ -30,6 +30,8 @@ const SLOW_MILLISECONDS = 50;
 
 const counts = { reads: 0, deliveries: 0 };
 const times = { rechecks: 0, launches: 0, countedUntil: 0 };
+/** Identifies the `asOneUse` call in progress. */
+let batch: object | undefined;
 /** The watches with bytes that launches have used unchecked. */
 const toReview = /*#__PURE__*/ new Set<Watch>();
 
@@ -59,6 +61,17 @@ export function noteLaunch(requested: number, outcome: Outcome): void {
   if (times.rechecks > SLOW_MILLISECONDS && times.rechecks > SLOW_SHARE * times.launches) notify('slowChecks');
 }
 
+/** Runs launches between which the user can edit nothing, so that one check counts for all of them. */
+export function asOneUse<T>(launches: () => T): T {
+  const outer = batch;
+  batch ??= {};
+  try {
+    return launches();
+  } finally {
+    batch = outer;
+  }
+}
+
 export function resetWatches(): void {
   times.rechecks = times.launches = 0;
   toReview.clear();
@@ -73,6 +86,7 @@ export class Watch {
   /** `counts`, as they were when `checked` was last emptied. */
   private reads = counts.reads;
   private deliveries = counts.deliveries;
+  private checkedInBatch: { readonly batch: object; readonly region: Ranges } | undefined = undefined;
   private isGuessing = false;
   private nextGuess = 0;
 
@@ -111,6 +125,7 @@ export class Watch {
     const wasEdited = this.scan(due);
     if (isLaunch) this.checked.add(region);
     this.noteUnchecked(subtract(region, due));
+    this.checkedInBatch = batch && { batch, region: due };
     if (!isRecheck) return;
     const end = performance.now();
     times.rechecks += end - start;
@@ -193,6 +208,7 @@ export class Watch {
 
   private noteUnchecked(region: Ranges): void {
     if (this.usedUnchecked.covers(region)) return;
+    if (batch && this.checkedInBatch?.batch === batch && covers(this.checkedInBatch.region, region)) return;
     this.usedUnchecked.add(region);
     toReview.add(this);
   }
