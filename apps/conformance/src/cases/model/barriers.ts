@@ -2,6 +2,7 @@
 import {
   allMemoryFence,
   arrayView,
+  Atomic,
   atomicFetchAdd,
   extent,
   f32,
@@ -277,16 +278,18 @@ export const barrierRequirements: readonly Requirement[] = [
   },
   {
     id: 'TILE-11',
-    statement: 'Unordered accesses to one element race if either is a plain write. Reads and atomics mix safely.',
+    statement:
+      'Unordered accesses to one element race if either is a plain write. Atomic reads and updates mix safely.',
+    deviation: 'A plain read also races with an atomic update, and the checker reports it. Read with `Atomic.load`.',
     cases: {
       'reads-and-atomics': async ({ on }) => {
         const [cells, out] = [ints([7, 0]), ints(48)];
         parallelForEach(on, out.extent.tile(8), () => [
-          [cells, out, atomicFetchAdd],
+          [cells, out, atomicFetchAdd, Atomic],
           (t) => {
             atomicFetchAdd(cells.ref(0), 0);
             atomicFetchAdd(cells.ref(1), 1);
-            out.set(t, cells.get(0));
+            out.set(t, new Atomic(cells.ref(0)).load());
           },
         ]);
         await contains(

@@ -256,7 +256,7 @@ export const tileRequirements: readonly Requirement[] = [
         [
           "(t) => { t.tileStatic('i32', t.local[0] + 1).set(0, 1); }",
           "(t) => { t.tileStatic('view', 4); }",
-          "(t) => { t.tileStatic('i32', 0); }",
+          "(t) => { t.tileStatic('i32', -1); }",
         ],
         {},
         4,
