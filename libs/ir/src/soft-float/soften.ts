@@ -6,7 +6,7 @@ import { inlineCalls } from '../passes/inline.js';
 import { shareCode } from '../passes/share-code.js';
 import { simplify } from '../passes/simplify.js';
 import { cloneBody, rewrite } from '../rewrite.js';
-import type { Body, Call, Instruction, IrFunction, Operation, Variable } from '../types.js';
+import type { Body, Call, Instruction, Operation, Variable } from '../types.js';
 import { verified } from '../verify.js';
 import { contains, freeNamesOf, walk } from '../walk.js';
 import { interpreterFor } from './interpreter.js';
@@ -25,9 +25,9 @@ export interface SoftFloatOptions {
   readonly registers?: 'kernel' | 'function' | 'variables';
 }
 
-/** A call of this stands for the shared code, until that is in place. */
-const SHARED: IrFunction = { id: 'soft.site', parameters: [], body: [], results: [] };
-const isSite = (instruction: Instruction): boolean => instruction.kind === 'call' && instruction.callee === SHARED;
+/** An intrinsic of this name stands for the shared code, until that is in place. */
+const SHARED = 'shared routine';
+const isSite = (instruction: Instruction): boolean => instruction.kind === 'intrinsic' && instruction.name === SHARED;
 
 /** The result gives the bits that the original would, but for the sign and payload of a NaN. */
 export function softenDoubles(original: Body, options: SoftFloatOptions = {}): Body {
@@ -83,7 +83,15 @@ function share(span: Body, rest: Body, sharing: Sharing, { registers = 'kernel' 
     [requestFor(one), ...one.args.map((arg) => toRegister(inner, arg))].forEach((value, k) =>
       inner.set(inputs[k]!, value),
     );
-    if (work.length > 1) inner.call(SHARED, []);
+    if (work.length > 1)
+      inner.emit({
+        kind: 'intrinsic',
+        name: SHARED,
+        effect: 'synchronizes',
+        immediate: 0,
+        args: [],
+        result: undefined,
+      });
     else for (const instruction of cloneBody(shared)) inner.emit(instruction);
     resultsOf(one).forEach((result, k) => {
       const value = fromRegister(inner, inner.get(outputs[k]!), result.type);
