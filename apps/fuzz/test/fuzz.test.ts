@@ -7,6 +7,7 @@ import { Accelerator, explain } from 'tessamp';
 import { expect, test } from 'vitest';
 import { describeOnDevice } from '../../../libs/backend-webgpu/test/support.js';
 import { ArbitraryKernels } from '../src/arbitrary.js';
+import { Bigints } from '../src/bigints/campaign.js';
 import { Campaign } from '../src/campaign.js';
 import { execute } from '../src/execute.js';
 import { programs } from '../src/generate/program.js';
@@ -50,6 +51,12 @@ test("a kernel from JavaScript's grammar is refused, or means what JavaScript me
   const counts = await countsOf(new ArbitraryKernels('scripts', await open('javascript')), 400);
   expect(counts.javascript).toBeGreaterThan(200);
   expect(counts.CompileError).toBeGreaterThan(40);
+});
+
+test("bigints have JavaScript's value, or fail only where they may", async () => {
+  const counts = await countsOf(new Bigints(await open('reference', 'wasm:1')), 20);
+  expect(counts['work-items on wasm:1']).toBeGreaterThan(150);
+  expect(counts.KernelError).toBeGreaterThan(10);
 });
 
 test('a mutated kernel is refused, or runs alike on reference and wasm', async () => {

@@ -1,6 +1,7 @@
 // Views that were made separately and overlap. A kernel must reach the same bytes through one buffer, so for the length
 // of a launch such views become parts of one storage that spans them.
 import { elementSize } from '@tessamp/lang/internal';
+import { alignmentOf } from './element-types.js';
 import { Layout } from './layout.js';
 import { intersects, type Ranges } from './ranges.js';
 import { Storage } from './storage.js';
@@ -32,7 +33,7 @@ function spanning(layouts: readonly Layout[]): Storage {
   const [{ storage: first }] = layouts as [Layout];
   let start = Math.min(...layouts.map(({ storage }) => storage.start));
   const end = Math.max(...layouts.map(({ storage }) => storage.replicaEnd));
-  if (layouts.some((one) => (one.storage.start - start) % elementSize(one.elementType) !== 0)) start -= start % 8;
+  if (layouts.some((one) => (one.storage.start - start) % alignmentOf(one.type) !== 0)) start -= start % 8;
   const same = layouts.find(({ storage }) => storage.start === start && storage.replicaEnd === end);
   if (same) return same.storage;
   const storage = new Storage(first.directory, 'hostData', start, end, first.source);

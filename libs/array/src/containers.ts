@@ -1,10 +1,19 @@
 // The objects behind arrays and views, on the host. In a kernel, the compiler implements their members itself.
 import type { Extent } from '@tessamp/extent';
-import { AmpError, type DataType, type TypedArray } from '@tessamp/lang';
+import { AmpError, type DataType, type ElementType, type TypedArray, type WideType } from '@tessamp/lang';
 import { describeValue, elementSize, VIEW } from '@tessamp/lang/internal';
 import { epoch } from './coherence/epoch.js';
 import { copy, gather, spanOf } from './copy.js';
-import { contentsOf, dataViewOf, flatTypeOf, readValue, sizeOfType, writeValue } from './element-types.js';
+import {
+  contentsOf,
+  dataViewOf,
+  elementsIn,
+  flatTypeOf,
+  readValue,
+  sizeOfType,
+  wideTypeIn,
+  writeValue,
+} from './element-types.js';
 import { awaited, type CompletionFuture, resultOf } from './future.js';
 import type { Layout } from './layout.js';
 import { withElements } from './loan.js';
@@ -16,6 +25,7 @@ import { NOTHING } from './ranges.js';
 import { checkAccess, openForWriting, synchronize, synchronizeAsync, type Target } from './synchronize.js';
 import { after, all, attempt, complete, ended, type Outcome, promiseOf } from './task.js';
 import type { ArrayView, DeviceArray, Readable, Ref, Writable } from './types.js';
+import { type WideArray } from './wide-data.js';
 
 /** After this many host writes between two launches, the whole view is sent again and `set` stops keeping count. */
 const MAX_SINGLE_WRITES = 32;
@@ -25,7 +35,7 @@ const FETCH = 'view.synchronizeAsync()';
 const DISPOSAL_MILLISECONDS = 1000;
 
 /** What `ref` gives. The atomic functions use it. */
-export interface ElementRef extends Ref {
+export interface ElementRef extends Ref<ElementType | WideType> {
   /** The element's position in what `open` gives. */
   readonly position: number;
   /** Brings the element up to date on the host, and says beforehand whether it will be changed. */
@@ -90,7 +100,8 @@ abstract class Container {
     layout.checkWritable();
     const position = layout.locate(at, at.length);
     const { host } = layout.storage.directory;
-    if (layout.composite) {
+    const wide = wideTypeIn(layout.type);
+    if (layout.composite && !wide) {
       throw new AmpError(
         `Atomics work on plain numbers, and this view holds \`${layout.composite.name}\`. Name one, as in \`view.field('x').ref(i)\`.`,
       );
@@ -101,7 +112,7 @@ abstract class Container {
       return (host instanceof RowsHost ? host.locate(position)[0] : this.#elements) as TypedArray;
     };
     return {
-      elementType: layout.elementType,
+      elementType: wide ?? layout.elementType,
       position: host instanceof RowsHost ? host.locate(position)[1] : position,
       open,
     };
@@ -131,7 +142,7 @@ abstract class Container {
     return new View(this.live().copy(true));
   }
 
-  data(): TypedArray | null {
+  data(): TypedArray | WideArray | null {
     const layout = this.live();
     const { storage, offset, region } = layout;
     layout.checkContiguous('data');
@@ -141,10 +152,13 @@ abstract class Container {
     storage.noteRead();
     const flat = flatTypeOf(layout.type);
     const start = (offset * elementSize(layout.elementType)) / elementSize(flat);
-    return (storage.elements(flat) as TypedArray).subarray(start, start + layout.byteLength / elementSize(flat));
+    return elementsIn(
+      layout.type,
+      (storage.elements(flat) as TypedArray).subarray(start, start + layout.byteLength / elementSize(flat)),
+    );
   }
 
-  toArray(): TypedArray | unknown[] {
+  toArray(): TypedArray | WideArray | unknown[] {
     const layout = this.live();
     const { storage, region } = layout;
     const remedy = 'toArrayAsync()';
@@ -156,7 +170,7 @@ abstract class Container {
     return contentsOf(layout.type, result);
   }
 
-  async toArrayAsync(): Promise<TypedArray | unknown[]> {
+  async toArrayAsync(): Promise<TypedArray | WideArray | unknown[]> {
     const layout = this.live();
     const { storage } = layout;
     const result = allocateElements(layout.elementType, layout.byteLength / elementSize(layout.elementType));
@@ -330,7 +344,7 @@ class OwnedArray extends Container {
     return this.live().storage.cpuAccess;
   }
 
-  override data(): TypedArray | null {
+  override data(): TypedArray | WideArray | null {
     return this.cpuAccessType === 'none' ? null : super.data();
   }
 

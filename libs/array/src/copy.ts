@@ -12,7 +12,7 @@ import { overlap, type Span } from './aliasing.js';
 import type { Directory } from './coherence/directory.js';
 import { noteUseAsInput } from './coherence/unread-results.js';
 import { noteDelivery } from './coherence/watch.js';
-import { flatTypeOf, nameOf, sizeOfType } from './element-types.js';
+import { flatTypeOf, nameOf, sizeOfType, wideTypeIn } from './element-types.js';
 import { type CompletionFuture, futureOf } from './future.js';
 import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource, memoryOfComposites } from './host-data.js';
 import { type Layout, layoutOf } from './layout.js';
@@ -31,7 +31,8 @@ import {
 } from './ranges.js';
 import { Storage } from './storage.js';
 import { after, all, allUnlessFailed, attempt, complete, ended, type Outcome } from './task.js';
-import type { CopySource, CopyTarget, HostData, HostSource, Readable, Writable } from './types.js';
+import type { CopySource, CopyTarget, HostData, HostSource, Readable, WideData, Writable } from './types.js';
+import { decodeHalves, encodeHalves } from './wide-data.js';
 
 const ASYNC_FORM = 'copyAsync(source, destination)';
 /** From this many elements on, a field moves with the fields around it, and not as a range for each element. */
@@ -41,17 +42,43 @@ const MANY_ELEMENTS = 1024;
 type Start = (remedy?: string) => Outcome;
 
 /** Contiguous or strided elements. */
-interface Elements extends Span {
-  readonly elementType: ElementType;
-}
+interface Elements extends Span, Numbers {}
+
+type Numbers = Pick<HostMemory, 'elementType' | 'wide'>;
 
 /** How many flat numbers make one of a view's elements. */
 function numbersIn({ type }: Layout): number {
   return sizeOfType(type) / elementSize(flatTypeOf(type));
 }
 
-function wholeOf(storage: Storage, elementType: ElementType): Elements {
-  return { storage, region: storage.whole, elementType };
+function numbersOf({ type }: Layout): Numbers {
+  return { elementType: flatTypeOf(type), wide: wideTypeIn(type) };
+}
+
+function wholeOf(storage: Storage, { elementType, wide }: Numbers): Elements {
+  return { storage, region: storage.whole, elementType, wide };
+}
+
+const holdsBigints = ({ wide }: Numbers): boolean => wide === 'i64' || wide === 'u64';
+
+/** As between typed arrays, numbers and bigints do not mix. */
+function checkConvertible(from: Numbers, to: Numbers): void {
+  if (holdsBigints(from) === holdsBigints(to)) return;
+  const [wanted, given, remedy] = holdsBigints(to)
+    ? ['bigints', 'numbers', 'BigInt']
+    : ['numbers', 'bigints', 'Number'];
+  throw new AmpError(
+    `The destination of this copy holds ${wanted}, and the source has ${given}. ` +
+      `Convert each with \`${remedy}\`, or copy the bits through \`reinterpretAs\`.`,
+  );
+}
+
+/** The host's side of a copy. With a `limit` it is only read, and may be any iterable. */
+function memoryFor(data: unknown, { composite, type }: Layout, limit?: number): HostMemory {
+  const wide = wideTypeIn(type);
+  if (composite && wide !== 'f16' && !(wide && ArrayBuffer.isView(data)))
+    return { ...memoryOfComposites(data, composite, limit), ...(wide && { wide }) };
+  return limit === undefined ? hostMemory(data) : hostSource(data, limit);
 }
 
 /** Blocks until the source's contents are good, unless that or reading them takes a device that cannot block. */
@@ -77,17 +104,21 @@ export function gather({ storage, region }: Span, destination: TypedArray, remed
 }
 
 /** A source's numbers as elements of another type, in host memory that has them once the source's results are in. */
-function converted(source: Elements, elementType: ElementType, remedy?: string): Elements {
-  if (source.elementType === elementType) return source;
+function converted(source: Elements, to: Numbers, remedy?: string): Elements {
+  const { elementType } = to;
+  if (source.elementType === elementType && (source.wide === 'f16') === (to.wide === 'f16')) return source;
+  const convert = source.wide === 'f16' ? decodeHalves : to.wide === 'f16' ? encodeHalves : undefined;
   const length = sizeOf(source.region) / ELEMENT_ARRAYS[source.elementType].BYTES_PER_ELEMENT;
   const [packed, values] = [allocateElements(source.elementType, length), allocateElements(elementType, length)];
-  return filledAfter(gather(source, packed, remedy), values, () => values.set(packed));
+  return filledAfter(gather(source, packed, remedy), values, () =>
+    convert ? convert(packed, values) : values.set(packed),
+  );
 }
 
 /** A typed array as the source of a copy, which waits until `fill` has run. */
 function filledAfter(inputs: Outcome, values: TypedArray, fill: () => void): Elements {
   const memory = flatMemory(values);
-  const result = wholeOf(memory.storage(values.length), memory.elementType);
+  const result = wholeOf(memory.storage(values.length), memory);
   const { host, writes } = result.storage.directory;
   writes.add(result.region, all([inputs, host.submit(result.region, 'write', [inputs], fill)]), 'write');
   return result;
@@ -95,12 +126,15 @@ function filledAfter(inputs: Outcome, values: TypedArray, fill: () => void): Ele
 
 /** A view's own bytes, as flat numbers. */
 export function spanOf(layout: Layout, remedy?: string): Elements {
-  const elementType = flatTypeOf(layout.type);
+  const { elementType, wide } = numbersOf(layout);
   if (!layout.isField || layout.extent.size < MANY_ELEMENTS)
-    return { storage: layout.storage, region: layout.ownBytes, elementType };
+    return { storage: layout.storage, region: layout.ownBytes, elementType, wide };
   const whole = allocateBytes(sizeOf(layout.region));
   const values = allocateElements(elementType, layout.byteLength / elementSize(elementType));
-  return filledAfter(gather(layout, whole, remedy), values, () => layout.moveField(whole, bytesOf(values), 'out'));
+  const packed = filledAfter(gather(layout, whole, remedy), values, () =>
+    layout.moveField(whole, bytesOf(values), 'out'),
+  );
+  return { ...packed, wide };
 }
 
 /** Fills a view, or its start. */
@@ -181,7 +215,8 @@ function copyThroughTemporary(source: Span, destination: Span, remedy: string | 
 
 function toHost(source: Layout, given: unknown): Start {
   const { composite, extent } = source;
-  const memory = composite ? memoryOfComposites(given, composite) : hostMemory(given);
+  const memory = memoryFor(given, source);
+  checkConvertible(numbersOf(source), memory);
   const size = extent.size * numbersIn(source);
   const { flat } = memory;
   checkRowShape(memory, source.lengths);
@@ -191,16 +226,17 @@ function toHost(source: Layout, given: unknown): Start {
     );
   }
   return (remedy) => {
-    const values = converted(spanOf(source, remedy), memory.elementType, remedy);
-    if (Array.isArray(flat)) while (flat.length < extent.size) flat.push(composite ? undefined! : 0);
-    const outcome = copyBytes(values, wholeOf(memory.storage(size), memory.elementType), remedy, true);
+    const values = converted(spanOf(source, remedy), memory, remedy);
+    if (Array.isArray(flat))
+      while (flat.length < extent.size) flat.push(composite && composite.type !== 'f16' ? undefined! : 0);
+    const outcome = copyBytes(values, wholeOf(memory.storage(size), memory), remedy, true);
     after([outcome], () => source.storage.noteRead());
     return outcome;
   };
 }
 
 function fromHost(memory: HostMemory, destination: Layout): Start {
-  const elementType = flatTypeOf(destination.type);
+  checkConvertible(memory, numbersOf(destination));
   const { extent } = destination;
   const size = memory.size / numbersIn(destination);
   checkRowShape(memory, extent);
@@ -220,7 +256,7 @@ function fromHost(memory: HostMemory, destination: Layout): Start {
     );
   }
   return (remedy) => {
-    const values = converted(wholeOf(memory.storage(memory.size), memory.elementType), elementType, remedy);
+    const values = converted(wholeOf(memory.storage(memory.size), memory), numbersOf(destination), remedy);
     return copyInto(values, destination, remedy);
   };
 }
@@ -246,16 +282,11 @@ function operandsOf(...sides: [unknown, unknown]): [unknown, unknown] {
   return (sides as Texture[]).find((side) => side?.copyOperands)?.copyOperands!(...sides) ?? sides;
 }
 
-/** Host data to be copied into a view. */
-function sourceFor(data: unknown, { composite, extent }: Layout): HostMemory {
-  return composite ? memoryOfComposites(data, composite, extent.size + 1) : hostSource(data, extent.size + 1);
-}
-
 function prepare(source: unknown, destination: unknown): Start {
   const [from, to] = [layoutOf(source), layoutOf(destination)];
   to?.checkWritable();
   if (from) return to ? between(from, to) : toHost(from, destination);
-  if (to) return fromHost(sourceFor(source, to), to);
+  if (to) return fromHost(memoryFor(source, to, to.extent.size + 1), to);
   throw new AmpError('A copy needs an array or a view on at least one side. Between typed arrays, use their `set`.');
 }
 
@@ -272,10 +303,12 @@ export function copyFromHost(source: HostMemory, destination: Layout): void {
  */
 export function copy<T extends DataType, N extends number>(
   source: Readable<T, N>,
-  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | NoInfer<ValueOf<T>[]>,
+  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | WideData | NoInfer<ValueOf<T>[]>,
 ): void;
 /** Copies numbers from the host into an array or a view. */
-export function copy(source: HostSource, destination: Writable): void;
+export function copy(source: HostSource, destination: Writable<ElementType | 'f16'>): void;
+/** Copies bigints from the host into an array or a view. */
+export function copy(source: Iterable<bigint>, destination: Writable<'i64' | 'u64'>): void;
 /** Copies vectors or structs from the host: a list of them, their flat numbers, or their bytes. */
 export function copy<T extends CompositeType>(
   source: HostData | NoInfer<Iterable<ValueOf<T>>>,
@@ -295,10 +328,12 @@ export function copy(source: unknown, destination: unknown): void {
 /** As `copy`, without waiting for an accelerator. Wrong arguments throw, and other failures reject the future. */
 export function copyAsync<T extends DataType, N extends number>(
   source: Readable<T, N>,
-  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | NoInfer<ValueOf<T>[]>,
+  destination: Writable<NoInfer<T>, NoInfer<N>> | HostData | WideData | NoInfer<ValueOf<T>[]>,
 ): CompletionFuture;
 /** Copies numbers from the host into an array or a view. They are read before the call returns. */
-export function copyAsync(source: HostSource, destination: Writable): CompletionFuture;
+export function copyAsync(source: HostSource, destination: Writable<ElementType | 'f16'>): CompletionFuture;
+/** Copies bigints from the host into an array or a view. */
+export function copyAsync(source: Iterable<bigint>, destination: Writable<'i64' | 'u64'>): CompletionFuture;
 /** Copies vectors or structs from the host: a list of them, their flat numbers, or their bytes. */
 export function copyAsync<T extends CompositeType>(
   source: HostData | NoInfer<Iterable<ValueOf<T>>>,

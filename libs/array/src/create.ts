@@ -4,7 +4,7 @@ import { AmpError, type DataType, type TypedArray, type ValueOf } from '@tessamp
 import { compositeOf, COORDINATES, describeValue, elementSize, HOST_STAGE, intrinsic } from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
 import { copy, copyFromHost } from './copy.js';
-import { compositeFor, nameOf, resolveType, sizeOfType, widthOf } from './element-types.js';
+import { alignmentOf, compositeFor, nameOf, resolveType, sizeOfType, widthOf } from './element-types.js';
 import {
   checkRowShape,
   flatMemory,
@@ -27,6 +27,7 @@ import type {
   RankOf,
   Readable,
   ReadonlyArrayView,
+  WideData,
   Writable,
 } from './types.js';
 
@@ -37,11 +38,13 @@ function ownLayout(shape: Extent, given: unknown, kind: 'array' | 'sourceless'):
 
 function hostLayout(shape: Extent, memory: HostMemory): Layout {
   const { size } = shape;
+  const type = resolveType(memory.wide ?? memory.elementType);
+  const width = widthOf(type);
   checkRowShape(memory, shape);
-  if (memory.size < size) {
-    throw new AmpError(`The extent ${shape} needs ${size} elements, and the data has ${memory.size}.`);
+  if (memory.size < size * width) {
+    throw new AmpError(`The extent ${shape} needs ${size} elements, and the data has ${memory.size / width}.`);
   }
-  return new Layout(watchedStorage(memory, size), memory.elementType, shape);
+  return new Layout(watchedStorage(memory, size * width), type, shape);
 }
 
 function watchedStorage(memory: HostMemory, size: number): Storage {
@@ -71,7 +74,7 @@ function typedLayout(shape: Extent, given: unknown, data: unknown): Layout {
       `The extent ${shape} needs ${shape.size} elements of \`${nameOf(type)}\`, ${size} bytes each, and the data has ${room}.`,
     );
   }
-  const alignment = size / widthOf(type);
+  const alignment = alignmentOf(type);
   if (typed && typed.byteOffset % alignment !== 0) {
     throw new AmpError(
       `To hold \`${nameOf(type)}\`, data must start at a multiple of ${alignment} bytes in its buffer, got ${typed.byteOffset}. Copy it with \`slice()\`.`,
@@ -115,10 +118,10 @@ export const arrayView: {
   <T extends DataType, N extends number>(
     extent: Extent<N>,
     type: T,
-    data: TypedArray | ArrayBufferLike | Pixels | Writable<DataType> | NoInfer<ValueOf<T>[]>,
+    data: TypedArray | WideData | ArrayBufferLike | Pixels | Writable<DataType> | NoInfer<ValueOf<T>[]>,
   ): ArrayView<T, N>;
   /** A view of the start of some host memory. A plain array is seen as `'f64'`, and a bare buffer as `'u8'`. */
-  <D extends HostData, N extends number>(extent: Extent<N>, data: D): ArrayView<ElementTypeOf<D>, N>;
+  <D extends HostData | WideData, N extends number>(extent: Extent<N>, data: D): ArrayView<ElementTypeOf<D>, N>;
   /** The same as `source.viewAs(extent)`. */
   <T extends DataType, N extends number>(extent: Extent<N>, source: Writable<T>): ArrayView<T, N>;
   /** Another view of an array's or a view's elements. */
@@ -128,7 +131,7 @@ export const arrayView: {
   /** A view of an image, with the extent (height, width, 4). */
   (image: Pixels): ArrayView<'u8c', 3>;
   /** A view of all of some host memory. Rows give their own extent, and flat data has rank 1. */
-  <D extends HostData>(data: D): ArrayView<ElementTypeOf<D>, RankOf<D>>;
+  <D extends HostData | WideData>(data: D): ArrayView<ElementTypeOf<D>, RankOf<D>>;
 } = /*#__PURE__*/ intrinsic(
   'arrayView',
   (first: unknown, second?: unknown, third?: unknown) => createView(viewLayout(first, second, third)) as never,
@@ -155,7 +158,7 @@ export function array<T extends DataType, N extends number>(
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<T, N>;
 /** Makes an array that holds a copy of host data, by the rules of `copy`. Plain numbers give `'f64'`. */
-export function array<D extends HostSource, N extends number>(
+export function array<D extends HostSource | WideData, N extends number>(
   extent: Extent<N>,
   data: D,
   acceleratorView?: Placement,
@@ -168,7 +171,7 @@ export function array<T extends DataType, N extends number>(
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<T, N>;
 /** Makes an array that holds a copy of host data, with the extent that `arrayView(data)` would have. */
-export function array<D extends HostData>(
+export function array<D extends HostData | WideData>(
   data: D,
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
@@ -177,7 +180,7 @@ export function array<D extends HostData>(
 export function array<T extends DataType, N extends number>(
   extent: Extent<N>,
   type: T,
-  data: TypedArray | ArrayBufferLike | Pixels | NoInfer<ValueOf<T>[]>,
+  data: TypedArray | WideData | ArrayBufferLike | Pixels | NoInfer<ValueOf<T>[]>,
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<T, N>;
@@ -191,7 +194,11 @@ export function array(...given: unknown[]): DeviceArray {
   const container = layoutOf(contents);
   const memory =
     typeof contents === 'object' && !container && !isType(contents) ? hostSource(contents, shape.size + 1) : undefined;
-  const layout = ownLayout(shape, ((container && (contents as Readable)) ?? memory)?.elementType ?? contents, 'array');
+  const layout = ownLayout(
+    shape,
+    memory?.wide ?? ((container && (contents as Readable)) ?? memory)?.elementType ?? contents,
+    'array',
+  );
   const result = createArray(layout, place(layout.storage, view, option));
   try {
     if (container) copy(contents as Readable, result);

@@ -1,5 +1,5 @@
 // Element types as arrays see them: recognising one, and moving its values between bytes and the host.
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
+import { AmpError, type ElementType, type TypedArray, type WideType } from '@tessamp/lang';
 import {
   type Composite,
   compositeOf,
@@ -8,22 +8,33 @@ import {
   flatTypeOf,
   HOST_STAGE,
   isElementType,
+  wideComposite,
 } from '@tessamp/lang/internal';
+import { inPlace, type WideArray, wideContents } from './wide-data.js';
 
 export type Resolved = ElementType | Composite;
 
 /** `where` says what the type is for, after a space. */
 export function resolveType(type: unknown, where: string = ''): Resolved {
-  const resolved = compositeOf(type) ?? (isElementType(type) && type);
+  const resolved = compositeOf(type) ?? wideComposite(type) ?? (isElementType(type) && type);
   if (resolved) return resolved;
   throw new AmpError(
-    `Expected an element type (i32, u32, f32, f64, i8, u8, u8c, i16, u16, a vector type or a struct)${where}, ` +
+    `Expected an element type (i32, u32, f32, f64, i8, u8, u8c, i16, u16, f16, i64, u64, a vector type or a struct)${where}, ` +
       `got ${describeValue(type)}.`,
   );
 }
 
 export function nameOf(type: Resolved): string {
   return typeof type === 'string' ? type : type.name;
+}
+
+export function wideTypeIn(type: Resolved): WideType | undefined {
+  return typeof type !== 'string' && typeof type.type === 'string' ? (type.type as WideType) : undefined;
+}
+
+/** The multiple of bytes at which an element must start. */
+export function alignmentOf(type: Resolved): number {
+  return typeof type === 'string' ? elementSize(type) : type.alignment;
 }
 
 export function sizeOfType(type: Resolved): number {
@@ -78,8 +89,10 @@ export function readValue(type: Composite, bytes: DataView, at: number): unknown
 }
 
 /** What `toArray` gives for some packed elements. */
-export function contentsOf(type: Resolved, bytes: TypedArray): TypedArray | unknown[] {
+export function contentsOf(type: Resolved, bytes: TypedArray): TypedArray | WideArray | unknown[] {
   if (typeof type === 'string') return bytes;
+  const wide = wideTypeIn(type);
+  if (wide) return wideContents(wide, bytes);
   const view = dataViewOf(bytes);
   return Array.from({ length: bytes.byteLength / type.size }, (_, k) => readValue(type, view, k * type.size));
 }
@@ -93,4 +106,10 @@ export function writeValue(type: Composite, value: unknown, bytes: DataView, at:
       true,
     );
   type.store(HOST_STAGE, value, write, path);
+}
+
+/** What `data` gives for a type's flat numbers. */
+export function elementsIn(type: Resolved, flat: TypedArray): TypedArray | WideArray {
+  const wide = wideTypeIn(type);
+  return wide ? inPlace(wide, flat) : flat;
 }

@@ -1,6 +1,14 @@
 // Recognises the forms in which users bring host data, and lays a storage over each.
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { type Composite, describeValue, ELEMENT_ARRAYS, elementSize, elementTypeOf } from '@tessamp/lang/internal';
+import { AmpError, type ElementType, type TypedArray, type WideType } from '@tessamp/lang';
+import {
+  type Composite,
+  describeValue,
+  ELEMENT_ARRAYS,
+  elementSize,
+  elementTypeOf,
+  wideTypeOf,
+  wordsIn,
+} from '@tessamp/lang/internal';
 import { backingOf, directoriesOfValues, directoryOf, directoryOfValues } from './coherence/directories.js';
 import { Directory } from './coherence/directory.js';
 import { RowClaims } from './coherence/shared-rows.js';
@@ -11,13 +19,13 @@ import { rangeOf } from './ranges.js';
 import { Storage } from './storage.js';
 import type { Pixels } from './types.js';
 
-const ACCEPTED =
-  'a typed array of 8-, 16- or 32-bit integers or of 32- or 64-bit floats, a buffer, ImageData, an array of numbers ' +
-  'or an array of rows';
+const ACCEPTED = 'a typed array, a buffer, ImageData, an array of numbers or an array of rows';
 
 /** Host memory that can be read and written in place. */
 export interface HostMemory {
   readonly elementType: ElementType;
+  /** What the elements are, where `elementType` and `size` count only the words that hold them. */
+  readonly wide?: WideType | undefined;
   /** The number of elements, and the shape that they have by themselves. */
   readonly size: number;
   readonly lengths: readonly number[];
@@ -47,13 +55,15 @@ function detached(cause: unknown): AmpError {
 
 /** The typed array in `value`, if it is one, has one or is a bare buffer. Other realms' objects count. */
 export function typedArrayIn(value: unknown): TypedArray | undefined {
-  const typed = elementTypeOf(value) ? (value as TypedArray) : isPixels(value) ? value.data : undefined;
-  if (typed && typed.length > 0) return typed;
+  const typed =
+    elementTypeOf(value) || wideTypeOf(value) ? (value as TypedArray) : isPixels(value) ? value.data : undefined;
+  const asWords = (array: TypedArray): TypedArray => (wideTypeOf(array) ? wordsIn(array) : array);
+  if (typed && typed.length > 0) return asWords(typed);
   if (!typed && !/ArrayBuffer]$/.test(Object.prototype.toString.call(value))) return undefined;
   try {
     // These throw if the memory is gone, which tells that from data that is just empty.
     typed?.at(0);
-    return typed ?? new Uint8Array(value as ArrayBufferLike);
+    return typed ? asWords(typed) : new Uint8Array(value as ArrayBufferLike);
   } catch (cause) {
     throw detached(cause);
   }
@@ -143,6 +153,7 @@ export function memoryOfComposites(value: unknown, type: Composite, limit?: numb
     const flatType = flatTypeOf(type);
     const isBytes = type.scalars.some(([scalar]) => scalar !== flatType) || !(elementTypeOf(value) || isPixels(value));
     if (!isBytes) return flatMemory(typed);
+    if (wideTypeOf(value) === 'f16' && flatType === type.unit) return hostMemory(value);
     const Values = ELEMENT_ARRAYS[flatType];
     return flatMemory(
       new Values(typed.buffer, typed.byteOffset, Math.floor(typed.byteLength / Values.BYTES_PER_ELEMENT)),
@@ -162,6 +173,8 @@ export function memoryOfComposites(value: unknown, type: Composite, limit?: numb
 function findMemory(value: unknown): HostMemory | undefined {
   if (Array.isArray(value)) return hasRows(value) ? rowsMemory(value) : flatMemory(value as number[]);
   const typed = typedArrayIn(value);
+  const wide = wideTypeOf(value);
+  if (wide) return { ...flatMemory(typed!, [(value as ArrayLike<unknown>).length]), wide };
   if (!typed || !isPixels(value)) return typed && flatMemory(typed);
   const pixels = value.height * value.width;
   return flatMemory(typed, [value.height, value.width, pixels > 0 ? typed.length / pixels : 4]);

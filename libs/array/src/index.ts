@@ -9,6 +9,7 @@ export type {
   CopyTarget,
   DeviceArray,
   ElementTypeOf,
+  Float16Data,
   HostData,
   HostSource,
   Pixels,
@@ -17,5 +18,6 @@ export type {
   ReadonlyArrayView,
   Ref,
   Rows,
+  WideData,
   Writable,
 } from './types.js';

@@ -2,7 +2,7 @@
 import { type Extent, extent } from '@tessamp/extent';
 import { AmpError, type ElementType, KernelError } from '@tessamp/lang';
 import { type Composite, COORDINATES, describeValue, elementSize, VIEW, type ViewLayout } from '@tessamp/lang/internal';
-import { nameOf, type Resolved, resolveType, sizeOfType, widthOf } from './element-types.js';
+import { alignmentOf, nameOf, type Resolved, resolveType, sizeOfType, widthOf } from './element-types.js';
 import { ListHost } from './memory/host.js';
 import { NOTHING, type Ranges } from './ranges.js';
 import type { Storage } from './storage.js';
@@ -206,10 +206,11 @@ export class Layout implements ViewLayout {
     if ((end - start) % size !== 0) {
       throw new AmpError(`The view's ${end - start} bytes are not a whole number of ${size}-byte '${name}' elements.`);
     }
-    if (start % unit !== 0 || this.storage.start % unit !== 0) {
+    const alignment = alignmentOf(type);
+    if (start % alignment !== 0 || this.storage.start % alignment !== 0) {
       throw new AmpError(
         `To be read as '${name}', a view and the data that it descends from must both start at a multiple of ` +
-          `${unit} bytes. Copy the bytes to a new array first.`,
+          `${alignment} bytes. Copy the bytes to a new array first.`,
       );
     }
     return new Layout(this.storage, type, shapeOf([(end - start) / size]), this.readonly, start / unit);

@@ -2,7 +2,7 @@
 import { AmpError, type TypedArray } from '@tessamp/lang';
 import { describeValue, ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { nextEpoch } from './coherence/epoch.js';
-import { flatTypeOf } from './element-types.js';
+import { elementsIn, flatTypeOf } from './element-types.js';
 import type { Layout } from './layout.js';
 import type { Loan } from './memory/driver.js';
 import { runtime } from './placement.js';
@@ -58,7 +58,7 @@ export function withElements(layout: Layout, use: unknown): unknown {
     storage.noteRead();
     storage.isLent = true;
     nextEpoch();
-    result = use(elements);
+    result = use(elementsIn(layout.type, elements));
   } finally {
     storage.isLent = false;
     loan?.end();

@@ -1,7 +1,7 @@
 // The public types of arrays and views. Rank, element type and read-only-ness are all in them.
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { Coords, Extent, IndexLike } from '@tessamp/extent';
-import type { CompositeType, DataType, ElementArrays, ElementType, TypedArray, ValueOf } from '@tessamp/lang';
+import type { CompositeType, DataType, ElementArrays, ElementType, TypedArray, ValueOf, WideType } from '@tessamp/lang';
 import type { CompletionFuture } from './future.js';
 import type { AccessType, Placement } from './placement.js';
 
@@ -15,6 +15,9 @@ interface TypesByTag {
   Uint8ClampedArray: 'u8c';
   Int16Array: 'i16';
   Uint16Array: 'u16';
+  Float16Array: 'f16';
+  BigInt64Array: 'i64';
+  BigUint64Array: 'u64';
 }
 
 interface LowerRanks {
@@ -39,11 +42,23 @@ export interface Pixels {
 /** Nested plain arrays, whose innermost arrays hold numbers or are typed arrays. All rows have one length and type. */
 export type Rows = (TypedArray | number[] | Rows)[];
 
+/** A `Float16Array`, which not every engine or `lib` setting has. */
+export interface Float16Data extends ArrayBufferView, Iterable<number> {
+  /** Its name. */
+  readonly [Symbol.toStringTag]: 'Float16Array';
+  /** The number of elements. */
+  readonly length: number;
+  [index: number]: number;
+}
+
+/** A typed array of `'f16'`, `'i64'` or `'u64'` elements. */
+export type WideData = Float16Data | BigInt64Array | BigUint64Array;
+
 /** Host memory that a view can lie over. */
 export type HostData = TypedArray | ArrayBufferLike | Pixels | number[] | Rows;
 
 /** The element type of some host data. A bare buffer holds `'u8'`, and plain numbers are `'f64'`. */
-export type ElementTypeOf<D> = D extends TypedArray
+export type ElementTypeOf<D> = D extends TypedArray | WideData
   ? TypesByTag[D[typeof Symbol.toStringTag]]
   : D extends Pixels
     ? 'u8c'
@@ -72,7 +87,7 @@ export type RankOf<D, Outer extends unknown[] = [unknown]> = D extends Pixels
 export type HostSource = HostData | Iterable<number>;
 
 /** One element of an array or a view, for the atomic functions. */
-export interface Ref<out T extends ElementType = ElementType> {
+export interface Ref<out T extends ElementType | WideType = ElementType> {
   /** The element's type. */
   readonly elementType: T;
 }
@@ -84,6 +99,12 @@ type Numbers<T> = ElementArrays[Extract<T, ElementType>];
 interface OfComposites {
   readonly elementType: CompositeType;
 }
+
+interface OfWide<T extends WideType = WideType> {
+  readonly elementType: T;
+}
+
+type Wide<T, Half> = { f16: Half; i64: BigInt64Array; u64: BigUint64Array }[Extract<T, WideType>];
 
 interface OfNumbers {
   readonly elementType: ElementType;
@@ -134,6 +155,8 @@ export interface Readable<out T extends DataType = ElementType, out N extends nu
   /** A view that cannot write. It still sees what other views of the same bytes write. */
   asReadonly(): ReadonlyArrayView<T, N>;
 
+  /** `'i64'` or `'u64'` elements where they lie, or `'f16'` ones if the engine has `Float16Array`. */
+  data(this: OfWide): Wide<T, Float16Data> | null;
   /** Vectors or structs where they lie: their flat numbers, or their bytes if their scalars differ in type. */
   data(this: OfComposites): TypedArray | null;
   /**
@@ -141,16 +164,20 @@ export interface Readable<out T extends DataType = ElementType, out N extends nu
    * or copy that uses this data. It is `null` for an array that the host has no access to.
    */
   data(): Numbers<T> | null;
+  /** A row-major copy of 64-bit integers, or of `'f16'` elements as a `Float32Array`. */
+  toArray(this: OfWide): Wide<T, Float32Array>;
   /** A row-major copy of vectors or structs, as a plain array. */
   toArray(this: OfComposites): ValueOf<T>[];
   /** A row-major copy of the elements. */
   toArray(): Numbers<T>;
   /** As `toArray`, once the work submitted so far has ended. */
+  toArrayAsync(this: OfWide): Promise<Wide<T, Float32Array>>;
+  /** As `toArray`, once the work submitted so far has ended. */
   toArrayAsync(this: OfComposites): Promise<ValueOf<T>[]>;
   /** A row-major copy of the elements as they are once the work submitted so far has ended. */
   toArrayAsync(): Promise<Numbers<T>>;
   /** The same as `copy(this, destination)`. */
-  copyTo(destination: Writable<T, N> | HostData | ValueOf<T>[]): void;
+  copyTo(destination: Writable<T, N> | HostData | WideData | ValueOf<T>[]): void;
   /** Writes pending results back to host memory and releases what no other view needs. It may be repeated. */
   dispose(): void;
 }
@@ -165,6 +192,8 @@ export interface Writable<out T extends DataType = ElementType, out N extends nu
   set(index: IndexLike<N>, value: ValueOf<T>): void;
   /** Stores a copy of a value at these coordinates. */
   set(...indexAndValue: [...Coords<N>, ValueOf<T>]): void;
+  /** Names a 64-bit integer for an atomic function. */
+  ref(this: OfWide<'i64' | 'u64'>, ...index: [IndexLike<N>] | Coords<N>): Ref<Extract<T, WideType>>;
   /** Names an element for an atomic function. */
   ref(this: OfNumbers, index: IndexLike<N>): Ref<Extract<T, ElementType>>;
   /** Names the element at these coordinates for an atomic function. */
@@ -184,6 +213,7 @@ export interface ReadonlyArrayView<
 > extends Readable<T, N> {
   /** The array's accelerator view, or the `cpu` accelerator's for host memory. Throws if there is no source. */
   readonly sourceAcceleratorView: Placement;
+  data(this: OfWide): Wide<T, Float16Data>;
   data(this: OfComposites): TypedArray;
   data(): Numbers<T>;
   /** Blocks until the source holds this view's contents. */
@@ -201,6 +231,7 @@ export interface ReadonlyArrayView<
 /** A window on host memory, on an array or on nothing, whose data follows the kernels that use it. */
 export interface ArrayView<out T extends DataType = ElementType, out N extends number = number>
   extends Writable<T, N>, Pick<ReadonlyArrayView<T, N>, 'sourceAcceleratorView' | 'refresh'> {
+  data(this: OfWide): Wide<T, Float16Data>;
   data(this: OfComposites): TypedArray;
   data(): Numbers<T>;
   /**
@@ -231,6 +262,8 @@ export interface DeviceArray<out T extends DataType = ElementType, out N extends
   readonly cpuAccessType: AccessType;
   /** Declares that the present contents do not matter, as after a launch that failed. */
   discardData(): void;
+  /** Lends 64-bit integers, or `'f16'` elements if the engine has `Float16Array`. */
+  withData<R>(this: OfWide, use: (elements: Wide<T, Float16Data>) => R): R;
   /** Lends vectors or structs as `data` gives them. */
   withData<R>(this: OfComposites, use: (elements: TypedArray) => R): R;
   /**

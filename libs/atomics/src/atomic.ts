@@ -1,6 +1,7 @@
 // The atomic operations as methods of one element. In a kernel, the compiler implements them.
 import type { Ref } from '@tessamp/array';
 import type { ElementRef } from '@tessamp/array/internal';
+import type { ValueOf } from '@tessamp/lang';
 import { intrinsic } from '@tessamp/lang/internal';
 import {
   atomicCompareExchange,
@@ -10,33 +11,38 @@ import {
   atomicFetchOr,
   atomicFetchSub,
   atomicFetchXor,
+  type AtomicBigint,
   type AtomicInteger,
   type AtomicNumber,
 } from './functions.js';
 import { checkRef, load, NUMBERS } from './host.js';
 
 /** Atomic access to one element, which it does not own. Every `fetch` method gives the previous value. */
-export interface Atomic<out T extends AtomicNumber = AtomicNumber> {
+export interface Atomic<out T extends AtomicNumber | AtomicBigint = AtomicNumber> {
   /** The element's type. */
   readonly elementType: T;
   /** The present value. */
-  load(): number;
+  load(): ValueOf<T>;
   /** Replaces the value. */
-  store(value: number): void;
+  store(value: ValueOf<T>): void;
   /** Replaces the value, and gives the previous one. */
-  exchange(value: number): number;
+  exchange(value: ValueOf<T>): ValueOf<T>;
   /** As `atomicCompareExchange`. */
-  compareExchangeStrong(this: Ref<AtomicInteger>, expected: { value: number }, desired: number): boolean;
+  compareExchangeStrong(
+    this: Ref<AtomicInteger | AtomicBigint>,
+    expected: { value: ValueOf<T> },
+    desired: ValueOf<T>,
+  ): boolean;
   /** Adds. */
-  fetchAdd(value: number): number;
+  fetchAdd(value: ValueOf<T>): ValueOf<T>;
   /** Subtracts. */
-  fetchSub(value: number): number;
+  fetchSub(value: ValueOf<T>): ValueOf<T>;
   /** Applies bitwise and. */
-  fetchAnd(this: Ref<AtomicInteger>, value: number): number;
+  fetchAnd(this: Ref<AtomicInteger | AtomicBigint>, value: ValueOf<T>): ValueOf<T>;
   /** Applies bitwise or. */
-  fetchOr(this: Ref<AtomicInteger>, value: number): number;
+  fetchOr(this: Ref<AtomicInteger | AtomicBigint>, value: ValueOf<T>): ValueOf<T>;
   /** Applies bitwise exclusive or. */
-  fetchXor(this: Ref<AtomicInteger>, value: number): number;
+  fetchXor(this: Ref<AtomicInteger | AtomicBigint>, value: ValueOf<T>): ValueOf<T>;
 }
 
 class HostAtomic implements Atomic {
@@ -89,7 +95,7 @@ class HostAtomic implements Atomic {
 }
 
 /** Wraps an element for atomic access, in a kernel or on the host: `new Atomic(view.ref(i))`. */
-export const Atomic: new <T extends AtomicNumber>(ref: Ref<T>) => Atomic<T> = /*#__PURE__*/ intrinsic(
+export const Atomic: new <T extends AtomicNumber | AtomicBigint>(ref: Ref<T>) => Atomic<T> = /*#__PURE__*/ intrinsic(
   'Atomic',
   HostAtomic as never,
 );

@@ -2,18 +2,51 @@
 // between threads too.
 import type { Ref } from '@tessamp/array';
 import type { ElementRef } from '@tessamp/array/internal';
-import { AmpError, type ElementType, f32FromBits, f32ToBits } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
+import { AmpError, f32FromBits, f32ToBits, type TypedArray } from '@tessamp/lang';
+import { describeValue, ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 
-export const INTEGERS: readonly ElementType[] = ['i32', 'u32'];
-export const NUMBERS: readonly ElementType[] = ['i32', 'u32', 'f32'];
+export type AnyRef = Ref<ElementRef['elementType']>;
+export type Types = readonly AnyRef['elementType'][];
 
-type Words = Int32Array | Uint32Array;
+export const INTEGERS: Types = ['i32', 'u32', 'i64', 'u64'];
+export const NUMBERS: Types = ['i32', 'u32', 'i64', 'u64', 'f32', 'f64'];
 
-/** Atomics has no float forms, so floats are reached as their bits. */
-const bitsOfFloats = /*#__PURE__*/ new WeakMap<object, Uint32Array>();
+/** An element's value or its bits. JavaScript's operators take two bigints as they take two numbers, so it is typed as one. */
+export type Value = number;
 
-export function checkRef(name: string, given: Ref, types: readonly ElementType[]): ElementRef {
+interface Format {
+  /** The typed array that `ElementRef.open` gives, and how many of its elements one of these takes. */
+  readonly unit: 'i32' | 'u32' | 'f32' | 'f64';
+  readonly width: 1 | 2;
+  /** `Atomics` has no float forms, so every element is reached as its bits. */
+  readonly Bits: Uint32ArrayConstructor | BigUint64ArrayConstructor;
+  decode(bits: never): number | bigint;
+  encode(value: never): number | bigint;
+}
+
+const double = /*#__PURE__*/ new Float64Array(1);
+const doubleBits = /*#__PURE__*/ (() => new BigUint64Array(double.buffer))();
+const toWord = (x: number): number => x >>> 0;
+const toWideWord = (x: bigint): bigint => BigInt.asUintN(64, x);
+
+const FORMATS: Readonly<Record<string, Format>> = {
+  i32: { unit: 'i32', width: 1, Bits: Uint32Array, decode: (bits: number) => bits | 0, encode: toWord },
+  u32: { unit: 'u32', width: 1, Bits: Uint32Array, decode: toWord, encode: toWord },
+  f32: { unit: 'f32', width: 1, Bits: Uint32Array, decode: f32FromBits, encode: f32ToBits },
+  i64: { unit: 'u32', width: 2, Bits: BigUint64Array, decode: (bits) => BigInt.asIntN(64, bits), encode: toWideWord },
+  u64: { unit: 'u32', width: 2, Bits: BigUint64Array, decode: toWideWord, encode: toWideWord },
+  f64: {
+    unit: 'f64',
+    width: 1,
+    Bits: BigUint64Array,
+    decode: (bits) => ((doubleBits[0] = bits), double[0]!),
+    encode: (value) => ((double[0] = value), doubleBits[0]!),
+  },
+};
+
+const bitsOfArrays = /*#__PURE__*/ new WeakMap<object, Uint32Array | BigUint64Array>();
+
+export function checkRef(name: string, given: AnyRef, types: Types): ElementRef {
   const ref = given as ElementRef | undefined;
   if (typeof ref?.open !== 'function') {
     throw new AmpError(`\`${name}\` expected an element, as \`view.ref(i)\` gives it, got ${describeValue(given)}.`);
@@ -24,46 +57,66 @@ export function checkRef(name: string, given: Ref, types: readonly ElementType[]
   );
 }
 
-function wordsOf(ref: ElementRef, writes: boolean): Words {
-  const elements = ref.open(writes);
-  if (ref.elementType !== 'f32') return elements as Words;
-  let bits = bitsOfFloats.get(elements);
-  if (!bits)
-    bitsOfFloats.set(elements, (bits = new Uint32Array(elements.buffer, elements.byteOffset, elements.length)));
-  return bits;
+export function holdsBigints({ elementType }: AnyRef): boolean {
+  return FORMATS[elementType]!.width === 2;
 }
 
-/** Converts an operand as a store to the element would. */
-function convert({ elementType }: Ref, value: unknown): number {
-  if (typeof value !== 'number') throw new AmpError(`Expected a number as the operand, got ${describeValue(value)}.`);
-  return elementType === 'f32' ? Math.fround(value) : elementType === 'u32' ? value >>> 0 : value | 0;
+const decode = ({ elementType }: AnyRef, bits: Value): Value => FORMATS[elementType]!.decode(bits as never) as Value;
+const encode = ({ elementType }: AnyRef, value: Value): Value => FORMATS[elementType]!.encode(value as never) as Value;
+
+function bitsOf(elements: TypedArray, { Bits }: Format): Uint32Array {
+  let bits = bitsOfArrays.get(elements);
+  if (!(bits instanceof Bits)) {
+    const length = Math.floor(elements.byteLength / Bits.BYTES_PER_ELEMENT);
+    bitsOfArrays.set(elements, (bits = new Bits(elements.buffer as ArrayBuffer, elements.byteOffset, length)));
+  }
+  return bits as Uint32Array;
 }
 
-export function load(ref: ElementRef): number {
-  const word = Atomics.load(wordsOf(ref, false), ref.position);
-  return ref.elementType === 'f32' ? f32FromBits(word) : word;
+function withBits<R>(ref: ElementRef, writes: boolean, use: (bits: Uint32Array, position: number) => R): R {
+  const [format, elements, { position }] = [FORMATS[ref.elementType]!, ref.open(writes), ref];
+  if (ArrayBuffer.isView(elements)) return use(bitsOf(elements, format), position / format.width);
+  // No other thread can reach a plain array, so a copy of the element will do.
+  const list = elements as number[];
+  const copy = new ELEMENT_ARRAYS[format.unit](Array.from({ length: format.width }, (_, k) => list[position + k]!));
+  const result = use(bitsOf(copy, format), 0);
+  if (writes) copy.forEach((value, k) => (list[position + k] = value));
+  return result;
+}
+
+/** Gives an operand's bits, as a store to the element would leave them. */
+function convert(ref: AnyRef, value: unknown): Value {
+  const wanted = holdsBigints(ref) ? 'bigint' : 'number';
+  if (typeof value !== wanted) throw new AmpError(`Expected a ${wanted} as the operand, got ${describeValue(value)}.`);
+  return encode(ref, value as Value);
+}
+
+export function load(ref: ElementRef): Value {
+  return decode(
+    ref,
+    withBits(ref, false, (bits, position) => Atomics.load(bits, position)),
+  );
 }
 
 /** Replaces the element by `combine(element, value)` in one step, and gives what it held. */
-export function update(ref: ElementRef, value: number, combine: (element: number, operand: number) => number): number {
-  const operand = convert(ref, value);
-  const words = wordsOf(ref, true);
-  const isFloat = ref.elementType === 'f32';
-  for (let word = Atomics.load(words, ref.position); ;) {
-    const previous = isFloat ? f32FromBits(word) : word;
-    const next = combine(previous, operand);
-    const seen = Atomics.compareExchange(words, ref.position, word, isFloat ? f32ToBits(next) : next);
-    if (seen === word) return previous;
-    word = seen;
-  }
+export function update(ref: ElementRef, value: unknown, combine: (element: Value, operand: Value) => Value): Value {
+  const operand = decode(ref, convert(ref, value));
+  return withBits(ref, true, (bits, position) => {
+    for (let old = Atomics.load(bits, position); ;) {
+      const previous = decode(ref, old);
+      const seen = Atomics.compareExchange(bits, position, old, encode(ref, combine(previous, operand)));
+      if (seen === old) return previous;
+      old = seen;
+    }
+  });
 }
 
-export function compareExchange(ref: ElementRef, expected: { value: number }, value: number): boolean {
+export function compareExchange(ref: ElementRef, expected: { value: unknown }, value: unknown): boolean {
   if (typeof expected !== 'object' || expected === null) {
     throw new AmpError(`Expected \`{ value }\` as the value to compare with, got ${describeValue(expected)}.`);
   }
   const [wanted, next] = [convert(ref, expected.value), convert(ref, value)];
-  const seen = Atomics.compareExchange(wordsOf(ref, true), ref.position, wanted, next);
-  if (seen !== wanted) expected.value = seen;
+  const seen = withBits(ref, true, (bits, position) => Atomics.compareExchange(bits, position, wanted, next));
+  if (seen !== wanted) expected.value = decode(ref, seen);
   return seen === wanted;
 }

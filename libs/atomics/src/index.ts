@@ -1,5 +1,6 @@
 export { Atomic } from './atomic.js';
 export {
+  type AtomicBigint,
   type AtomicInteger,
   type AtomicNumber,
   atomicCompareExchange,

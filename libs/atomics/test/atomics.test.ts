@@ -23,6 +23,26 @@ const OPERATIONS = {
   atomicFetchDec: (a) => a - 1n,
 };
 
+describe.each([BigInt64Array, BigUint64Array])('on a %o', (Elements) => {
+  it.each(Object.keys(OPERATIONS))('%s gives the old value and changes one element', (name) => {
+    fc.assert(
+      fc.property(fc.bigInt(-(2n ** 64n), 2n ** 64n), fc.bigInt(-(2n ** 64n), 2n ** 64n), (a, b) => {
+        const [data, [old, operand]] = [Elements.of(5n, a, 6n), Elements.of(a, b)];
+        expect(atomics[name](arrayView(data).section([1]).ref(0), b)).toBe(old);
+        expect(data).toEqual(Elements.of(5n, OPERATIONS[name](old, operand), 6n));
+      }),
+    );
+  });
+});
+
+it('works on `f64`, in a typed array or a plain one', () => {
+  for (const data of [Float64Array.of(1, 0.1), [1, 0.1]]) {
+    const ref = arrayView(data).ref(1);
+    expect([atomicFetchAdd(ref, 0.2), atomics.atomicFetchMax(ref, 1e300)]).toEqual([0.1, 0.1 + 0.2]);
+    expect([...data]).toEqual([1, 1e300]);
+  }
+});
+
 describe.each([
   [Int32Array, BigInt.asIntN],
   [Uint32Array, BigInt.asUintN],
@@ -90,8 +110,9 @@ it('rounds floats to binary32, and keeps -0 and NaN', () => {
 
 it('names what is wrong with its arguments', () => {
   const ref = (Elements) => arrayView(new Elements(1)).ref(0);
-  expect(() => atomics.atomicFetchAnd(ref(Float32Array), 1)).toThrow(/'i32', 'u32' elements, got 'f32'/);
-  expect(() => atomicFetchAdd(ref(Float64Array), 1)).toThrow(/got 'f64'/);
+  expect(() => atomics.atomicFetchAnd(ref(Float32Array), 1)).toThrow(/'i32', 'u32', 'i64', 'u64' elements, got 'f32'/);
+  expect(() => atomicFetchAdd(ref(Int16Array), 1)).toThrow(/got 'i16'/);
+  expect(() => atomicFetchAdd(ref(BigInt64Array), 1)).toThrow(/Expected a bigint/);
   expect(() => new Atomic(ref(Uint8Array))).toThrow(/got 'u8'/);
   expect(() => atomicFetchAdd(3, 1)).toThrow(/view\.ref\(i\)/);
   expect(() => atomicFetchAdd(ref(Int32Array))).toThrow(AmpError);

@@ -23,6 +23,7 @@ export const PRINTED_FEATURES: Required<Features> = {
   calls: true,
   boundsChecks: true,
   bitOps: [],
+  wideAtomics: false,
   fastArrays: true,
   labels: false,
 };

@@ -7,6 +7,7 @@ import type { Event, Messages } from './messages.js';
 import { Ordering } from './ordering.js';
 import type { BufferUse, Program, Site } from './program.js';
 import { Shadow } from './shadow.js';
+import { updateWide } from './wide-atomics.js';
 
 /** A buffer as one launch has it. */
 interface Binding {
@@ -94,20 +95,15 @@ export class Checker {
     const { element, size, args } = site;
     const binding = this.bindings[site.buffer]!;
     const { memory, shadow } = binding;
-    const offset = this.address(site) * size + this.local * binding.itemStride;
+    const offset = this.address(site) * (site.high === undefined ? size : 4) + this.local * binding.itemStride;
     if (shadow) this.checkRaces(siteNumber, binding, offset);
     if (site.kind === 'store') {
       memory.store(element, offset, registers[args[0]!]!);
       return memory.markWritten(offset, size);
     }
     if (site.reads && !memory.isWritten(offset, size)) this.suspect(site, binding);
-    const previous = (registers[site.result] = memory.load(element, offset));
-    const writes = args.length > 0 && (args.length === 1 || previous === registers[args[0]!]);
-    if (writes) {
-      const operand = registers[args.at(-1)!]!;
-      memory.store(element, offset, site.combine ? site.combine(previous, operand, 0) : operand);
-      memory.markWritten(offset, size);
-    }
+    const writes = (site.high === undefined ? update : updateWide)(site, registers, memory, offset);
+    if (writes) memory.markWritten(offset, size);
     if (this.global.carriesSignals || this.tile.carriesSignals) {
       const location = offset * this.bindings.length + site.buffer;
       for (const space of SHARED_SPACES) this[space].signal(location, writes);
@@ -155,6 +151,20 @@ export class Checker {
   private event({ instruction }: Site): Event {
     return { instruction, item: this.global.item, indices: this.indices };
   }
+}
+
+/** Carries out a load or an atomic, and says whether it stored. */
+function update(
+  { element, args, result, combine }: Site,
+  registers: Float64Array,
+  memory: Memory,
+  offset: number,
+): boolean {
+  const previous = (registers[result] = memory.load(element, offset));
+  if (args.length === 0 || (args.length === 2 && previous !== registers[args[0]!])) return false;
+  const operand = registers[args.at(-1)!]!;
+  memory.store(element, offset, combine ? combine(previous, operand, 0) : operand);
+  return true;
 }
 
 const SHARED_SPACES = ['global', 'tile'] as const;

@@ -1,8 +1,8 @@
 // Flattens a kernel's IR into a `Program`. Nothing is folded, moved or dropped, so what runs here is an independent
 // check of the passes that other back ends apply.
-import { evaluator, valueType } from '@tessamp/ir';
+import { evaluator, resultsOf, valueType } from '@tessamp/ir';
 import type { Body, Call, Features, Instruction, IrFunction, Kernel, Label, MemoryInstruction } from '@tessamp/ir';
-import type { Operation, Value, Variable } from '@tessamp/ir';
+import type { Atomic, Operation, Value, Variable } from '@tessamp/ir';
 import { legalizeWithoutSoftFloat, unexpected } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { ACCESS, AUDIT, BARRIER, builtinRegister, BUILTINS, CALL, END, EVALUATE, FENCE, JUMP } from './program.js';
@@ -15,6 +15,7 @@ const FEATURES: Required<Features> = {
   calls: true,
   boundsChecks: true,
   bitOps: ['ctz', 'popcnt', 'reverse'],
+  wideAtomics: true,
   fastArrays: true,
   labels: true,
 };
@@ -215,22 +216,24 @@ class Lowering {
     const arithmetic = op !== 'load' && op !== 'exchange' && op !== 'compareExchange';
     const type = valueType(access.element);
     const result = kind === 'store' ? undefined : instruction.result;
+    const { wide, high } = instruction as Atomic;
     const site: Site = {
       instruction,
       kind: accessKind,
       buffer,
       element: access.element,
-      size,
+      size: wide ? 8 : size,
       offset: this.use(access.offset),
       indices: this.useAll(access.indices),
       lengths: this.useAll(access.lengths),
       strides: this.useAll(access.strides),
       args: this.useAll(kind === 'store' ? [instruction.value] : kind === 'atomic' ? instruction.args : []),
       result: result ? this.slot(result) : this.allocate(),
+      high: wide && (high ? this.slot(high) : this.allocate()),
       combine: arithmetic ? evaluator(op, type, type) : undefined,
       reads: kind !== 'store' && op !== 'exchange',
     };
-    if (op === 'exchange' && result) this.exchanges.set(result, site);
+    if (op === 'exchange') for (const temp of resultsOf(instruction)) this.exchanges.set(temp, site);
     this.emit(ACCESS, 0, sites.push(site) - 1);
   }
 }

@@ -71,6 +71,8 @@ export interface Site {
   readonly strides: readonly number[];
   readonly args: readonly number[];
   readonly result: number;
+  /** The second result of an atomic on a 64-bit integer, whose `size` is two elements. */
+  readonly high: number | undefined;
   /** How an arithmetic atomic combines the element with its operand. */
   readonly combine: Evaluate | undefined;
   /** Whether anything depends on what the element held. */

@@ -9,7 +9,7 @@ import {
   type Value,
   walk,
 } from '@tessamp/ir';
-import { gainsFromCopies } from '@tessamp/ir/internal';
+import { gainsFromCopies, splitWideAtomics } from '@tessamp/ir/internal';
 import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';
@@ -75,7 +75,8 @@ export class Program {
   #untilHot: number;
 
   constructor(kernel: Kernel, target: Target) {
-    this.#kernel = { ...kernel, body: simplify(expandCollectives(kernel).body) };
+    // Proofs and failures are worked out before `legalize` runs, and know only 32-bit atomics.
+    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel).body)) };
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);

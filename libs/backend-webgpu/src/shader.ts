@@ -19,6 +19,7 @@ const FEATURES: Required<Features> = {
   calls: true,
   boundsChecks: true,
   bitOps: ['ctz', 'popcnt', 'reverse'],
+  wideAtomics: false,
   fastArrays: true,
   labels: false,
 };

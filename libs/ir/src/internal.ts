@@ -23,6 +23,7 @@ export { outlineArms } from './passes/outline.js';
 export { simplifyFunction } from './passes/simplify.js';
 export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js';
 export { unrollLoops } from './passes/unroll.js';
+export { splitWideAtomics } from './passes/wide-atomics.js';
 export { findUnwrittenReads, zeroTileMemory } from './passes/zero-tile-memory.js';
 export { escapeFormat, outOfRangeReport } from './reports.js';
 export { cloneBody, mapCallees, oncePerFunction, Rewriter, rewriteTopDown, saveInVariables } from './rewrite.js';

@@ -87,10 +87,10 @@ export function mapOperands(instruction: Instruction, map: MapValue): Instructio
   return kindOf(instruction).withOperands(instruction, map);
 }
 
-/** The temps that an instruction defines. Every kind calls them `result` or `results`. */
+/** The temps that an instruction defines. Every kind calls them `result` or `results`, and an atomic may add `high`. */
 export function resultsOf(instruction: Instruction): readonly Temp[] {
-  const { result, results } = instruction as { result?: Temp; results?: readonly Temp[] };
-  return result ? [result] : (results ?? NONE);
+  const { result, high, results } = instruction as { result?: Temp; high?: Temp; results?: readonly Temp[] };
+  return result ? (high ? [result, high] : [result]) : (results ?? NONE);
 }
 
 /** The lists nested in an instruction. */

@@ -8,6 +8,7 @@ import { expandCollectives } from './passes/collectives.js';
 import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
 import { simplify } from './passes/simplify.js';
+import { splitWideAtomics } from './passes/wide-atomics.js';
 import { mapCallees, oncePerFunction } from './rewrite.js';
 import { isSoftFloat } from './soft-float/recipes.js';
 import { softenDoubles, type SoftFloatOptions } from './soft-float/soften.js';
@@ -22,6 +23,8 @@ export interface Features {
   readonly binary64?: boolean;
   /** Any others are made of shifts and masks. */
   readonly bitOps?: readonly BitOp[];
+  /** Atomics on `f64` and 64-bit integers. Without it, integer sums whose results are unused work, and the rest is refused. */
+  readonly wideAtomics?: boolean;
   /** Without it, every call is inlined. A function is asked about each callee, once the callee's own calls are inlined. */
   readonly calls?: boolean | ((callee: IrFunction) => boolean);
   /** Checked accesses. Without it, each becomes a branch to a `fault` report, and then an unchecked access. */
@@ -50,6 +53,7 @@ export function legalizeWithoutSoftFloat<K extends Pick<Kernel, 'body'>>(
 ): K {
   const { binary64, calls, boundsChecks, fastArrays, labels } = features;
   let body = expandBitOps(expandCollectives(kernel).body, features.bitOps ?? []);
+  if (!features.wideAtomics) body = splitWideAtomics(body);
   if (!binary64) body = soften!(body);
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
   if (!binary64 || calls !== true) body = simplify(body);

@@ -137,6 +137,7 @@ export function cloneBody(
     if ('label' in copy) copy = { ...copy, label: labels.get(copy.label) ?? copy.label };
     if ('variable' in copy) copy = { ...copy, variable: own(copy.variable) };
     if ('access' in copy) copy = { ...copy, access: { ...copy.access, buffer: own(copy.access.buffer) } };
+    if ('high' in copy && copy.high) copy = { ...copy, high: fresh(copy.high) };
     if ('results' in copy) return { ...copy, results: copy.results.map(fresh) };
     return rewriter.descend('result' in copy && copy.result ? { ...copy, result: fresh(copy.result) } : { ...copy });
   };

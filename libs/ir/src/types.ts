@@ -139,7 +139,7 @@ export interface Store {
 export type AtomicOp = 'load' | 'exchange' | 'compareExchange' | 'add' | 'sub' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
 /**
- * On `i32` or `u32` elements of global or tile memory; `load`, `exchange`, `add`, `sub`, `min` and `max` also on `f32`.
+ * On `i32` or `u32` elements of global or tile memory; `load`, `exchange`, `add`, `sub`, `min` and `max` also on floats.
  * It computes as the operation of the same name does. `args` is `[]` for `load`, `[expected, value]` for
  * `compareExchange`, which never fails spuriously, and `[value]` otherwise.
  */
@@ -148,6 +148,12 @@ export interface Atomic {
   /** The element's previous value. `simplify` drops it where nothing reads it. */
   readonly result: Temp | undefined;
   readonly op: AtomicOp;
+  /**
+   * It works on the 64-bit integer whose low word is the `u32` that `access` names, at a multiple of 8 bytes. Each operand
+   * is then two words, low first, and so is the previous value: `result` and `high`.
+   */
+  readonly wide?: 'i64' | 'u64' | undefined;
+  readonly high?: Temp | undefined;
   readonly access: Access;
   readonly args: readonly Value[];
 }

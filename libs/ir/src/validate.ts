@@ -133,14 +133,19 @@ function validateInstruction(instruction: Instruction, owner: Owner): void {
   }
 }
 
-function validateAtomic({ op, access, args, result }: Atomic): void {
+function validateAtomic(atomic: Atomic): void {
+  const { op, access, args, result, wide, high } = atomic;
   const type = valueType(access.element);
-  const allowed = isInteger(type) || (type === 'f32' && !['compareExchange', 'and', 'or', 'xor'].includes(op));
+  const allowed = isInteger(type) || !['compareExchange', 'and', 'or', 'xor'].includes(op);
+  check((!wide || type === 'u32') && !!high === !!(wide && result), 'a wide atomic is not in two words');
   check(allowed && type === access.element, `there is no atomic ${op} on ${access.element}`);
   check(['global', 'tile'].includes(access.buffer.space), 'an atomic is on unshared memory');
-  check(args.length === (op === 'load' ? 0 : op === 'compareExchange' ? 2 : 1), `bad operands to atomic ${op}`);
   check(
-    [...args, ...(result ? [result] : [])].every((value) => value.type === type),
+    args.length === (op === 'load' ? 0 : op === 'compareExchange' ? 2 : 1) * (wide ? 2 : 1),
+    `bad operands to atomic ${op}`,
+  );
+  check(
+    [...args, ...resultsOf(atomic)].every((value) => value.type === type),
     'an atomic changes type',
   );
 }

@@ -20,6 +20,7 @@ import { removeLabels } from '../src/passes/remove-labels.js';
 import { shareCode } from '../src/passes/share-code.js';
 import { splitAtBarriers } from '../src/passes/split-at-barriers.js';
 import { unrollLoops } from '../src/passes/unroll.js';
+import { splitWideAtomics } from '../src/passes/wide-atomics.js';
 import { findUnwrittenReads, zeroTileMemory } from '../src/passes/zero-tile-memory.js';
 import { softenDoubles } from '../src/soft-float/soften.js';
 import { CASES } from './support/cases.js';
@@ -95,6 +96,7 @@ const PASSES = {
     const { body, unwrappedLoops } = assumed(kernel, launch);
     return unrollLoops(body, { maxTrips: 4, maxSize: 100, unwrapped: unwrappedLoops });
   },
+  'wide-atomics': ({ body }) => splitWideAtomics(body),
   'zero-tile-memory': ({ body, tile }) => zeroTileMemory(body, tile, findUnwrittenReads(body, tile)),
 };
 
@@ -122,7 +124,14 @@ describe.each(Object.keys(PASSES))('%s', (name) => {
 });
 
 test('legalize changes nothing that the target has', () => {
-  const everything = { binary64: true, calls: true, boundsChecks: true, fastArrays: true, labels: true };
+  const everything = {
+    binary64: true,
+    calls: true,
+    boundsChecks: true,
+    fastArrays: true,
+    labels: true,
+    wideAtomics: true,
+  };
   const cases = CASES.filter(({ pass }) => pass !== 'collectives' && pass !== 'bit-ops');
   for (const { kernel } of cases) expect(legalize(kernel, everything)).toEqual(kernel);
 });

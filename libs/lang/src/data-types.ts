@@ -9,8 +9,11 @@ export interface CompositeType<out Value = unknown, out Fields = unknown> {
   readonly '~types': { readonly value: Value; readonly fields: Fields };
 }
 
+/** IEEE 754 binary16, which reads as `f32`, and the 64-bit integers, which read as bigints. */
+export type WideType = 'f16' | 'i64' | 'u64';
+
 /** Anything that an array can hold: a scalar type's name, a vector type, `norm`, `unorm` or a struct. */
-export type DataType = ElementType | CompositeType;
+export type DataType = ElementType | WideType | CompositeType;
 
 /** What `get` gives for an element type: `ValueOf<typeof Body>`. */
-export type ValueOf<T> = T extends CompositeType ? T['~types']['value'] : number;
+export type ValueOf<T> = T extends CompositeType ? T['~types']['value'] : T extends 'i64' | 'u64' ? bigint : number;

@@ -83,6 +83,12 @@ export const HOST_STAGE: Stage<unknown> = {
   callMethod: (object, key, args) => (object as Record<string, (...args: unknown[]) => unknown>)[key]!(...args),
   derive: (object, _key, compute) => compute(object as never),
   vector: (kind, components) => kind.create(components as number[]),
+  bigint: (type, low, high) =>
+    (BigInt(type === 'i64' ? (high as number) | 0 : (high as number)) << 32n) | BigInt(low as number),
+  wordsOf: (value) =>
+    typeof value === 'bigint'
+      ? [Number(BigInt.asUintN(32, value)), Number(BigInt.asUintN(32, value >> 32n))]
+      : undefined,
   object: (entries) => Object.fromEntries(entries),
   describe(value) {
     const kind = HOST_STAGE.vectorKindOf(value);

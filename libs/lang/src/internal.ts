@@ -47,3 +47,4 @@ export {
   VECTOR,
   type VectorKind,
 } from './stage.js';
+export { WIDE_ARRAYS, wideComposite, wideTypeOf, wordsIn } from './wide-types.js';

@@ -43,6 +43,10 @@ export interface Stage<V> {
 
   /** The components have the kind's type already. */
   vector(kind: VectorKind, components: readonly V[]): V;
+  /** The 64-bit integer that two `u32`s make. */
+  bigint(type: 'i64' | 'u64', low: V, high: V): V;
+  /** A bigint's low 64 bits, as two `u32`s with the low one first. */
+  wordsOf(value: V | undefined): readonly [V, V] | undefined;
   object(entries: readonly [string, V][]): V;
   /** A value in words, for the "got …" of an error. */
   describe(value: V | undefined): string;
@@ -106,5 +110,10 @@ export function describeVector({ name }: VectorKind): string {
 /** The numbers that a type's bytes are, seen flat: its one scalar type, or else bytes. */
 export function flatTypeOf(type: ElementType | Composite): ElementType {
   if (typeof type === 'string') return type;
-  return type.scalars.every(([scalar]) => scalar === type.unit) ? type.unit : 'u8';
+  return type.scalars.every(([scalar]) => scalar === type.unit) && !hasWideField(type) ? type.unit : 'u8';
+}
+
+/** The scalars of `'f16'`, `'i64'` and `'u64'` are their bits, and not numbers that a user would know. */
+function hasWideField({ fields = [] }: Composite): boolean {
+  return fields.some(({ type }) => typeof type !== 'string' && (typeof type.type === 'string' || hasWideField(type)));
 }

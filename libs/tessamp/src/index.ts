@@ -12,6 +12,7 @@ export {
   atomicFetchOr,
   atomicFetchSub,
   atomicFetchXor,
+  type AtomicBigint,
   type AtomicInteger,
   type AtomicNumber,
 } from '@tessamp/atomics';
@@ -62,6 +63,7 @@ export {
   umulHi,
   UnsupportedFeatureError,
   type ValueOf,
+  type WideType,
 } from '@tessamp/lang';
 export { allMemoryFence, globalMemoryFence, TileBarrier, TiledIndex, tileStaticMemoryFence } from '@tessamp/tiling';
 export {
@@ -130,6 +132,7 @@ export type {
   DeviceArray,
   ElementTypeOf,
   FutureStatus,
+  Float16Data,
   HostData,
   HostSource,
   Pixels,
@@ -139,6 +142,7 @@ export type {
   Ref,
   StructType,
   Rows,
+  WideData,
   Writable,
 } from '@tessamp/array';
 export { sampler, textureView, writeonlyTextureView } from '@tessamp/graphics';

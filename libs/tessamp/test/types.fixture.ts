@@ -161,9 +161,24 @@ grid.copyTo(grid.project(0));
 // @ts-expect-error between element types
 copy(line, grid.project(0));
 // @ts-expect-error no such element type
-array(extent(1), 'i64');
-// @ts-expect-error no 64-bit integers
-arrayView(new BigInt64Array(1));
+array(extent(1), 'i128');
+const [ids, halves] = [arrayView(new BigUint64Array(2)), array(extent(2), 'f16')];
+typeOf(ids).is<ArrayView<'u64', 1>>();
+typeOf(ids.get(0)).is<bigint>();
+typeOf(ids.reinterpretAs('i64').toArray()).is<BigInt64Array>();
+typeOf(halves.toArray()).is<Float32Array>();
+typeOf(atomicFetchAdd(ids.ref(0), 1n)).is<bigint>();
+typeOf(new Atomic(ids.ref(0)).load()).is<bigint>();
+copy([0.5, 1], halves);
+copy([1n, 2n], ids);
+// @ts-expect-error a number is no bigint
+ids.set(0, 1);
+// @ts-expect-error nor for an atomic
+atomicFetchAdd(ids.ref(0), 1);
+// @ts-expect-error nor in a copy
+copy([1, 2], ids);
+// @ts-expect-error no atomics on binary16
+halves.ref(0);
 // @ts-expect-error no bit operations on floats
 atomicFetchAnd(grid.ref(0, 0), 1);
 // @ts-expect-error no bit operations on floats

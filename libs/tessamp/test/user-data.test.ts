@@ -62,16 +62,7 @@ it('holds plain numbers exactly, and sees changes to them after refresh', () => 
 });
 
 it('names data that it cannot use', () => {
-  for (const data of [
-    new BigInt64Array(1),
-    new DataView(new ArrayBuffer(4)),
-    null,
-    4,
-    {},
-    [1, 'x'],
-    [[1], 2],
-    Array(2),
-  ]) {
+  for (const data of [new DataView(new ArrayBuffer(4)), null, 4, {}, [1, 'x'], [[1], 2], Array(2)]) {
     expect(() => arrayView(data)).toThrow(AmpError);
   }
 });

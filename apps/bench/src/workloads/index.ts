@@ -1,5 +1,6 @@
 import type { Workload } from '../workload.js';
 import { hash, horner, transcendental } from './arithmetic.js';
+import { fnv1a64, splitmix64 } from './bigints.js';
 import { heat, life, sepia, transpose } from './grids.js';
 import { collatz, gather, search, spmv } from './irregular.js';
 import { blackScholes, blur, mandelbrot, nbody, saxpy } from './maps.js';
@@ -39,4 +40,6 @@ export const VARIED_WORKLOADS: readonly Workload[] = [
   mulMod,
   nbodyStruct,
   sepiaTexture,
+  splitmix64,
+  fnv1a64,
 ];

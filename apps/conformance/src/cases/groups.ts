@@ -28,6 +28,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   LANG: 'The kernel language',
   OP: 'Operators on edge values',
   NUM: 'The number rules',
+  WIDE: 'Bigints, 64-bit elements and binary16',
   MEM: 'Elements, addressing and bounds',
   STRUCT: 'Structs and vectors as elements',
   SCALE: 'Large launches',

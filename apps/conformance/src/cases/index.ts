@@ -15,6 +15,7 @@ import { operatorRequirements } from './language/operators.js';
 import { scaleRequirements } from './language/scale.js';
 import { structRequirements } from './language/structs.js';
 import { structureRequirements } from './language/structure.js';
+import { wideRequirements } from './language/wide.js';
 import { acceleratorRequirements } from './model/accelerators.js';
 import { arrayRequirements } from './model/arrays.js';
 import { atomicRequirements } from './model/atomics.js';
@@ -64,6 +65,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   abstractionRequirements,
   operatorRequirements,
   numberRequirements,
+  wideRequirements,
   memoryRequirements,
   dataRequirements,
   agreementRequirements,

@@ -10,9 +10,9 @@ export interface Formula {
   readonly seed: number;
 }
 
-const POWERS = [0n, 1n, 8n, 16n, 31n, 32n, 33n, 53n, 63n, 64n];
+const POWERS = [0n, 1n, 2n, 8n, 16n, 31n, 32n, 33n, 53n, 63n];
 export const EDGES: readonly bigint[] = [
-  ...[0n, 3n, 10n, 1000003n, 0x9e3779b97f4a7c15n, 0x100000001b3n, 0x8000ffff0001n],
+  ...[2n ** 64n - 1n, 1n - 2n ** 64n, 3n, 10n, 1000003n, 0x9e3779b97f4a7c15n, 0x100000001b3n, 0x8000ffff0001n],
   ...POWERS.flatMap((power) => [1n << power, (1n << power) - 1n, -(1n << power), 1n - (1n << power)]),
 ];
 const WIDTHS = [64, 64, 32, 0, 1, 8, 31, 33, 63];
@@ -22,9 +22,13 @@ export function writeFormula(dice: Dice): Formula {
   const literal = (): string => `(${dice.pick(EDGES)}n)`;
   const leaf = (): string =>
     dice.choose({
-      name: [6, () => `«${dice.pick(names)}»`],
-      literal: [2, () => `«${literal()}»`],
-      converted: [1, () => `«BigInt(${dice.pick(['n', 'n >>> 0', 'n * n * 7', 'Math.floor(h)', 'n < 0', 'n / 2'])})»`],
+      name: [6, () => dice.pick(names)],
+      literal: [2, literal],
+      huge: [0.1, () => `«${dice.pick(['1n << 64n', '-1n << 64n', '10n ** 30n'])}»`],
+      converted: [
+        1,
+        () => `«BigInt(${dice.pick(['n', 'n >>> 0', 'n * n * 7', 'Math.floor(h)', 'n < 0', 'n % 9', 'n / 2'])})»`,
+      ],
     });
   const count = (depth: number): string => (dice.chance(0.6) ? `${dice.below(70)}n` : `(${value(depth)} % 70n)`);
 
@@ -74,7 +78,11 @@ export function writeFormula(dice: Dice): Formula {
     const target = dice.pick(['x', 'y']);
     const block = (): string => dice.list('statement', 1, 2, () => statement(depth - 1)).join('\n');
     return dice.choose({
-      assign: [3, () => `${target} = ${value(2)};`],
+      assign: [2, () => `${target} = ${value(2)};`],
+      wrapped: [
+        2,
+        () => `${target} = BigInt.${dice.pick(['asIntN', 'asUintN'])}(${dice.pick([64, 20])}, ${wrapping(2)});`,
+      ],
       compound: [2, () => `«${target} ${dice.pick([...'+-*&|^%'])}= ${value(1)}»;`],
       step: [0.5, () => `«${dice.pick(['++', '--'])}${target}»;`],
       branch: [depth, () => `if (${condition(1)}) { ${block()} } else { ${block()} }`],

@@ -40,6 +40,7 @@ function featuresOf(dialect: Dialect): Required<Features> {
     calls: (fn) => builtInFor(fn.id, dialect) !== undefined || staysACall(fn, dialect),
     boundsChecks: false,
     bitOps: [],
+    wideAtomics: false,
     // gpu.js has no local arrays past four elements, and one in memory costs a pass for each read after a write.
     fastArrays: false,
     // The state machine adds labels of its own, so the printer has them all removed.

@@ -1,21 +1,30 @@
 // Atomic operations, lane after lane. They are plain loads and stores wherever no other thread can interfere.
-import { type Atomic, type AtomicOp, isInteger, type ScalarType } from '@tessamp/ir';
+import { type Atomic, type AtomicOp, isFloat, type ScalarType, valueType } from '@tessamp/ir';
 import type { Code, Node } from '../wasm/code.js';
 import { addressesOf, lanePlaces, type Place, placeOf } from './addresses.js';
 import type { GangContext, Mask } from './context.js';
 import { isUniform, type Part, type Parts, type Ramp, uniform } from './gang.js';
-import { scalarOp } from './scalar-ops.js';
-import { loadScalar, storeScalar } from './transfers.js';
+import { highWord, joinWords, scalarOp } from './scalar-ops.js';
 import { blend, extractLane, fromLanes, shuffle, vectorOp } from './vector-ops.js';
 
-type AtomicType = 'i32' | 'u32' | 'f32';
+/** For each type of element, WebAssembly's type for its value and for its bits. */
+const HELD_AS = {
+  i32: ['i32', 'i32'],
+  u32: ['i32', 'i32'],
+  f32: ['f32', 'i32'],
+  i64: ['i64', 'i64'],
+  u64: ['i64', 'i64'],
+  f64: ['f64', 'i64'],
+} as const;
+
+type AtomicType = keyof typeof HELD_AS;
 
 /** The integer operations whose order does not matter. A subtraction gathers its operands by adding. */
 export type Combiner = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
-export function combinerOf({ op, access, result }: Atomic): Combiner | undefined {
-  if (result || access.element === 'f32' || op === 'load' || op === 'exchange' || op === 'compareExchange')
-    return undefined;
+export function combinerOf({ op, access, result, wide }: Atomic): Combiner | undefined {
+  if (result || wide || isFloat(valueType(access.element))) return undefined;
+  if (op === 'load' || op === 'exchange' || op === 'compareExchange') return undefined;
   return op === 'sub' ? 'add' : op;
 }
 
@@ -26,11 +35,12 @@ export function identityOf(combiner: Combiner, type: ScalarType): number {
   return combiner === 'and' ? -1 : 0;
 }
 
-export function emitAtomic(context: GangContext, atomic: Atomic, mask: Mask): Parts {
+/** Gives the previous value, or the two words of a wide one. */
+export function emitAtomic(context: GangContext, atomic: Atomic, mask: Mask): Parts[] {
   const { gang, module } = context;
   const { code, shape } = gang;
-  const { op, access } = atomic;
-  const type = access.element as AtomicType;
+  const { op, access, wide } = atomic;
+  const type = valueType(access.element);
   const update = module.contended.has(access.buffer) ? updateShared : updateAlone;
   const addresses = addressesOf(context, access);
   const args = atomic.args.map((arg) => gang.partsOf(arg));
@@ -61,20 +71,18 @@ export function emitAtomic(context: GangContext, atomic: Atomic, mask: Mask): Pa
     return [];
   }
 
-  return addresses.map((address, k): Part => {
-    const previous = lanePlaces(context, address, mask?.[k % shape.vectors]).map((place, lane) =>
-      update(
-        code,
-        op,
-        type,
-        place,
-        args.map((parts) => gang.scalar(type, parts[k]!, lane)),
-      ),
-    );
-    return shape.lanes === 1
-      ? uniform(type, previous[0]!)
-      : { kind: 'vector', vector: fromLanes(code, type, previous) };
-  });
+  const previous = addresses.map((address, k) =>
+    lanePlaces(context, address, mask?.[k % shape.vectors]).map((place, lane) => {
+      const words = args.map((parts) => gang.scalar(type, parts[k]!, lane));
+      if (!wide) return [update(code, op, type, place, words)];
+      const operands = words.flatMap((high, n) => (n % 2 ? [joinWords(code, high, words[n - 1]!)] : []));
+      const old = update(code, op, wide, place, operands);
+      return [code.op('i32.wrap_i64', old), highWord(code, old)];
+    }),
+  );
+  const partOf = (lanes: Node[]): Part =>
+    shape.lanes === 1 ? uniform(type, lanes[0]!) : { kind: 'vector', vector: fromLanes(code, type, lanes) };
+  return (wide ? [0, 1] : [0]).map((word) => previous.map((lanes) => partOf(lanes.map((words) => words[word]!))));
 }
 
 function updated(
@@ -85,23 +93,32 @@ function updated(
   [a, b]: readonly Node[],
 ): Node {
   if (op === 'exchange') return a!;
-  if (op === 'compareExchange') return code.op('select', b!, old, code.op('i32.eq', old, a!));
-  return scalarOp(code, op, type, type, [old, a!]);
+  if (op === 'compareExchange') return code.op('select', b!, old, code.op(`${HELD_AS[type][0]}.eq`, old, a!));
+  if (type !== 'i64' && type !== 'u64') return scalarOp(code, op, type, type, [old, a!]);
+  if (op !== 'min' && op !== 'max') return code.op(`i64.${op}`, old, a!);
+  return code.op(
+    'select',
+    old,
+    a!,
+    code.op(`i64.${op === 'min' ? 'lt' : 'gt'}_${type === 'i64' ? 's' : 'u'}`, old, a!),
+  );
 }
 
-function updateAlone(code: Code, op: AtomicOp, type: AtomicType, place: Place, args: readonly Node[]): Node {
-  const old = loadScalar(code, type, place);
-  if (op !== 'load') storeScalar(code, type, place, updated(code, op, type, old, args));
+function updateAlone(code: Code, op: AtomicOp, type: AtomicType, [base, offset]: Place, args: readonly Node[]): Node {
+  const [value] = HELD_AS[type];
+  const old = code.load(`${value}.load`, [offset], base);
+  if (op !== 'load') code.effect(`${value}.store`, [offset], base, updated(code, op, type, old, args));
   return old;
 }
 
 function updateShared(code: Code, op: AtomicOp, type: AtomicType, [base, offset]: Place, args: readonly Node[]): Node {
-  const toBits = (value: Node): Node => (isInteger(type) ? value : code.op('i32.reinterpret_f32', value));
-  const fromBits = (bits: Node): Node => (isInteger(type) ? bits : code.op('f32.reinterpret_i32', bits));
+  const [value, bits] = HELD_AS[type];
+  const toBits = (node: Node): Node => (value === bits ? node : code.op(`${bits}.reinterpret_${value}`, node));
+  const fromBits = (node: Node): Node => (value === bits ? node : code.op(`${value}.reinterpret_${bits}`, node));
   const access = (name: string, ...operands: Node[]): Node =>
-    code.effect(`i32.atomic.${name}`, [offset], base, ...operands);
+    code.effect(`${bits}.atomic.${name}`, [offset], base, ...operands);
   if (op === 'load') return fromBits(access('load'));
-  if (op === 'exchange' || op === 'compareExchange' || (isInteger(type) && op !== 'min' && op !== 'max')) {
+  if (op === 'exchange' || op === 'compareExchange' || (value === bits && op !== 'min' && op !== 'max')) {
     return fromBits(
       access(`rmw.${op === 'exchange' ? 'xchg' : op === 'compareExchange' ? 'cmpxchg' : op}`, ...args.map(toBits)),
     );
@@ -112,10 +129,10 @@ function updateShared(code: Code, op: AtomicOp, type: AtomicType, [base, offset]
       const old = code.get(seen);
       const next = toBits(updated(code, op, type, fromBits(old), args));
       // Most minima and maxima change nothing, and need not take the cache line.
-      code.branch(done, code.op('i32.eq', next, old));
+      code.branch(done, code.op(`${bits}.eq`, next, old));
       const found = access('rmw.cmpxchg', old, next);
       code.set(seen, found);
-      code.branch(retry, code.op('i32.ne', found, old));
+      code.branch(retry, code.op(`${bits}.ne`, found, old));
     }),
   );
   return fromBits(code.get(seen));

@@ -1,6 +1,6 @@
 // Emits a body for one gang. Branches that the whole gang takes together are real branches; the others run both
 // arms under masks, skipping an arm that no lane takes.
-import { contains, effectOf, isFloat } from '@tessamp/ir';
+import { contains, effectOf, isFloat, resultsOf } from '@tessamp/ir';
 import type { Body, Call, If, Instruction, Label, ReadBuiltin, Region } from '@tessamp/ir';
 import { analyseDivergence, type Divergence, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
@@ -111,7 +111,7 @@ class BodyEmitter {
         return emitStore(context, instruction, mask, this.#fields);
       case 'atomic': {
         const previous = emitAtomic(context, instruction, mask);
-        return instruction.result && gang.define(instruction.result, previous);
+        return resultsOf(instruction).forEach((result, k) => gang.define(result, previous[k]!));
       }
       case 'barrier':
       case 'fence':

@@ -15,8 +15,6 @@ export function signOf(type: ScalarType): 's' | 'u' {
 /** `type` is the first operand's. */
 export function scalarOp(code: Code, op: OpName, type: ScalarType, result: ScalarType, args: readonly Node[]): Node {
   const [a, b, c] = args as [Node, Node, Node];
-  const join = (high: Node, low: Node): Node =>
-    code.op('i64.or', code.op('i64.shl', widen(code, high, 'u'), code.constant('i64', 32)), widen(code, low, 'u'));
   switch (op) {
     case 'select':
       return code.op('select', b, c, a);
@@ -29,7 +27,7 @@ export function scalarOp(code: Code, op: OpName, type: ScalarType, result: Scala
     case 'lowBits':
       return code.op('i32.wrap_i64', code.op('i64.reinterpret_f64', a));
     case 'fromBits':
-      return code.op('f64.reinterpret_i64', join(a, b));
+      return code.op('f64.reinterpret_i64', joinWords(code, a, b));
     default:
       op satisfies IntegerOp | FloatOp;
       return isFloat(type)
@@ -48,7 +46,11 @@ function widen(code: Code, value: Node, sign: 's' | 'u'): Node {
   return code.op(`i64.extend_i32_${sign}`, value);
 }
 
-function highWord(code: Code, value: Node): Node {
+export function joinWords(code: Code, high: Node, low: Node): Node {
+  return code.op('i64.or', code.op('i64.shl', widen(code, high, 'u'), code.constant('i64', 32)), widen(code, low, 'u'));
+}
+
+export function highWord(code: Code, value: Node): Node {
   return code.op('i32.wrap_i64', code.op('i64.shr_u', value, code.constant('i64', 32)));
 }
 

@@ -8,6 +8,7 @@ const FEATURES: Required<Features> = {
   calls: true,
   boundsChecks: true,
   bitOps: ['ctz', 'popcnt'],
+  wideAtomics: true,
   fastArrays: true,
   labels: true,
 };

@@ -52,13 +52,10 @@ function runs(): readonly Run[] {
     [0, 0xbf, 'f64', 'reinterpret_i64', 'f64'],
     [ATOMIC, 0x10, 'i32.atomic', 'load', 'i32'],
     [ATOMIC, 0x17, 'i32.atomic', 'store'],
-    [ATOMIC, 0x1f, 'i64.atomic.rmw', 'add', 'i64'],
-    ...['add', 'sub', 'and', 'or', 'xor', 'xchg', 'cmpxchg'].map((name, k): Run => [
-      ATOMIC,
-      0x1e + 7 * k,
-      'i32.atomic.rmw',
-      name,
-      'i32',
+    [ATOMIC, 0x11, 'i64.atomic', 'load', 'i64'],
+    ...['add', 'sub', 'and', 'or', 'xor', 'xchg', 'cmpxchg'].flatMap((name, k): Run[] => [
+      [ATOMIC, 0x1e + 7 * k, 'i32.atomic.rmw', name, 'i32'],
+      [ATOMIC, 0x1f + 7 * k, 'i64.atomic.rmw', name, 'i64'],
     ]),
     [SIMD, 0, 'v128', 'load load8x8_s load8x8_u load16x4_s load16x4_u', 'v128'],
     [SIMD, 9, 'v128', 'load32_splat load64_splat', 'v128'],

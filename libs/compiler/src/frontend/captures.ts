@@ -9,9 +9,12 @@ import {
   isClass,
   PROTOCOL_VERSION,
   sourceOf,
-  VECTOR,
   textOf,
+  VECTOR,
   VIEW,
+  wideComposite,
+  wideTypeOf,
+  wordsIn,
 } from '@tessamp/lang/internal';
 import type { AnyFunction, CoordinatesKind, FunctionBrand, ViewLayout } from '@tessamp/lang/internal';
 import type { AnyNode } from 'acorn';
@@ -58,6 +61,7 @@ function kindOf(value: unknown): string {
   if (COMPOSITE in value) return 'type';
   if (value === Math) return 'Math';
   if (elementTypeOf(value)) return 'table';
+  if (wideTypeOf(value)) return 'wideTable';
   const marks = value as { [Symbol.toStringTag]?: string; __esModule?: boolean };
   return marks[Symbol.toStringTag] === 'Module' || marks.__esModule === true ? 'module' : 'object';
 }
@@ -137,6 +141,8 @@ function classify(cx: Context, slot: Slot, name: string): Term {
     case 'view':
     case 'table':
       return captureView(cx, slot, name, kind === 'table');
+    case 'wideTable':
+      return captureWideTable(cx, slot, name);
     case 'index':
     case 'extent':
     case 'tiledExtent': {
@@ -169,6 +175,19 @@ function tableLayout(slot: Slot): (values: unknown[]) => ViewLayout {
     const elementType = elementTypeOf(table)!;
     return { storage: table, elementType, lengths: [table.length], strides: [1], offset: 0, readonly: true };
   };
+}
+
+function readingWords(slot: Slot): (values: unknown[]) => TypedArray {
+  return (values) => wordsIn(values[slot] as ArrayBufferView);
+}
+
+/** A typed array of bigints or of binary16 is sent as a table of its words. */
+function captureWideTable(cx: Context, slot: Slot, name: string): View {
+  const { recorder } = cx;
+  const composite = wideComposite(recorder.guard(slot, 'element', wideTypeOf))!;
+  const words = capture(cx, recorder.derive(`words ${slot}`, readingWords(slot)), name) as View;
+  const length = capturedNumber(cx, recorder.member(slot, 'length'), `${name}.length`);
+  return { ...words, composite, lengths: [length], strides: [constantNode(composite.scalars.length)] };
 }
 
 function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolean): View {

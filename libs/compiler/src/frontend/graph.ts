@@ -72,7 +72,7 @@ export type Operator =
   /** `args[1 + args[0]]`, or row `args[0]` of a column. */
   | { readonly op: 'pick' }
   | { readonly op: 'load' | 'store'; readonly place: Place }
-  | { readonly op: 'atomic'; readonly place: Place; readonly name: ir.AtomicOp }
+  | { readonly op: 'atomic'; readonly place: Place; readonly name: ir.AtomicOp; readonly wide?: ir.Atomic['wide'] }
   | { readonly op: 'call'; readonly callee: ir.IrFunction }
   | { readonly op: 'result'; readonly index: number; readonly type: ir.ScalarType }
   /** A library function's parameter. */

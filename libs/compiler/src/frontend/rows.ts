@@ -10,6 +10,7 @@ import {
   textOf,
   VECTOR,
   VIEW,
+  wideTypeOf,
 } from '@tessamp/lang/internal';
 import { MAX_ROW_KINDS } from '../limits.js';
 import type { Compute, Slot } from './recorder.js';
@@ -32,7 +33,7 @@ export function kindOf(value: unknown): RowKind {
     return 'single';
   if (COORDINATES in value) return 'coordinates';
   if (VECTOR in value) return 'vector';
-  return Array.isArray(value) || elementTypeOf(value) ? 'list' : 'object';
+  return Array.isArray(value) || elementTypeOf(value) || wideTypeOf(value) ? 'list' : 'object';
 }
 
 /** Equal for two values that compile to the same code. */

@@ -204,7 +204,8 @@ export class Lowering extends Emitter {
       case 'atomic': {
         const args = uses.slice(1 + 3 * node.place.rank).map((use) => this.#converted(use, type));
         const result = temp(valueType(node.place.element));
-        b.emit({ kind: 'atomic', op: node.name, result, access: this.#access(node, node.place, uses), args });
+        const wide = node.wide && { wide: node.wide, high: this.#resultsOf(node)[0] };
+        b.emit({ kind: 'atomic', op: node.name, result, access: this.#access(node, node.place, uses), args, ...wide });
         return result;
       }
       case 'barrier':
@@ -217,13 +218,15 @@ export class Lowering extends Emitter {
         return b.emit({ kind: 'report', severity, format, args: uses.map((use) => this.#natural(use)), position });
       }
       case 'result':
-        return this.#call(first.node as OperatorNode & { op: 'call' })[node.index];
+        return this.#resultsOf(first.node as OperatorNode)[node.index];
       default:
         return this.compare(node.op as ComparisonOp, first, second);
     }
   }
 
-  #call(node: OperatorNode & { op: 'call' }): readonly ir.Temp[] {
+  /** What `result` nodes pick from: a call's results, or the high word that a wide atomic gives. */
+  #resultsOf(node: OperatorNode): readonly ir.Temp[] {
+    if (node.op !== 'call') return this.#calls.get(node) ?? this.#calls.set(node, [temp('u32')]).get(node)!;
     if (!this.#calls.has(node)) {
       const { callee } = node;
       const results = callee.results.map(({ type }) => temp(type));

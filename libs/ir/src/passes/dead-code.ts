@@ -48,8 +48,9 @@ export function removeDeadCode(body: Body, results: readonly Value[] = []): Body
 
   const swept = rewriteTopDown(body, (instruction) => {
     if (!needed.has(instruction)) return [];
-    const isUnread = instruction.kind === 'atomic' && instruction.result && !needed.has(instruction.result);
-    return isUnread ? { ...instruction, result: undefined } : undefined;
+    const isUnread =
+      instruction.kind === 'atomic' && instruction.result && !resultsOf(instruction).some((r) => needed.has(r));
+    return isUnread ? { ...instruction, result: undefined, ...(instruction.high && { high: undefined }) } : undefined;
   });
   return verified('removeDeadCode', { body, results }, { body: swept, results }).body;
 }

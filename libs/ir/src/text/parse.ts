@@ -120,7 +120,8 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
     }],
     load: [1, 1, ([result]) => ({ result: result!, access: access() })],
     store: [0, 0, () => ({ value: value(), access: (t.expect(','), access()) })],
-    atomic: [0, 1, ([result]) => ({
+    atomic: [0, 2, ([result, high]) => ({
+      ...(t.skip('i64') ? { wide: 'i64' as const } : t.skip('u64') && { wide: 'u64' as const }), ...(high && { high }),
       result, op: t.expect('load', 'exchange', 'compareExchange', 'add', 'sub', 'min', 'max', 'and', 'or', 'xor'),
       args: values('()'), access: access(),
     })],

@@ -71,7 +71,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
       case 'store':
         return `store ${value(i.value)}, ${access(i.access)}`;
       case 'atomic':
-        return `atomic ${i.op}(${list(i.args)}) ${access(i.access)}`;
+        return words('atomic', i.wide, `${i.op}(${list(i.args)})`, access(i.access));
       case 'barrier':
       case 'fence':
         return words(i.kind, i.memory, at(i.position));

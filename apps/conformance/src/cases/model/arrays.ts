@@ -36,7 +36,7 @@ export const arrayRequirements: readonly Requirement[] = [
         }
       },
       refused: async ({ on }) => {
-        for (const bad of ['i64', 'toString', new BigInt64Array(1), [{}]])
+        for (const bad of ['i128', 'toString', new DataView(new ArrayBuffer(8)), [{}]])
           await fails(() => array(extent(1), illTyped(bad), on));
       },
     },

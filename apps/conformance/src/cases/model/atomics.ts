@@ -142,7 +142,7 @@ export const atomicRequirements: readonly Requirement[] = [
             '(i) => { atomicFetchAnd(single.ref(0), 1); }',
             '(i) => { atomicFetchInc(single.ref(0)); }',
             '(i) => { atomicFetchAdd(bytes.ref(0), 1); }',
-            '(i) => { atomicFetchAdd(double.ref(0), 1); }',
+            '(i) => { atomicFetchXor(double.ref(0), 1); }',
           ],
           {
             ...FUNCTIONS,

@@ -29,12 +29,12 @@ export const restrictionRequirements: readonly Requirement[] = [
   },
   {
     id: 'RES-02',
-    statement: 'Kernel scalars are booleans, 32-bit integers, `f32` and `f64`. Wider integers are refused.',
-    deviation: 'The 8- and 16-bit types exist for storage, and whole numbers are exact past 32 bits.',
+    statement: 'Kernel scalars are booleans, 32-bit integers, `f32` and `f64`.',
+    deviation:
+      'The 8- and 16-bit types exist for storage, whole numbers are exact past 32 bits, and kernels have bigints.',
     cases: {
       'large-literal': maps(given('f32', [1, -0.5]), 'f32', (a) => a * 8589934592),
-      bigint: refuses(['(i) => out.set(i, 1n)', '(i) => { const wide = new BigInt64Array(2); }']),
-      'bigint-data': async () => void (await fails(() => arrayView(illTyped(new BigInt64Array(2))))),
+      bigint: maps(given('i32', [7, -9]), 'i32', (a) => Number((BigInt(a) << 40n) / 3n ** 20n)),
     },
   },
   {

@@ -17,6 +17,11 @@ export function signOf(cx: Context, { high }: Words): Node {
   return is(cx, 0x7fffffff, 'lt', high);
 }
 
+/** An element of one of the 64-bit types. */
+export function fromWords(cx: Context, type: 'i64' | 'u64', words: Words): Bigint {
+  return exactly(words, type === 'i64' ? signOf(cx, words) : FALSE);
+}
+
 /** Applies a function to constants: now, and at each launch if one is captured. It gives nothing if the function throws. */
 export function onHost<T, R>(
   cx: Context,

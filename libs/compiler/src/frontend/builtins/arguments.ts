@@ -1,6 +1,6 @@
 // Checks on the arguments of built-in functions.
 import type { ElementType } from '@tessamp/lang';
-import { type Composite, compositeOf, isElementType } from '@tessamp/lang/internal';
+import { type Composite, isElementType, wideComposite } from '@tessamp/lang/internal';
 import { wholeNumber } from '../arithmetic.js';
 import { forEachUsable, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
@@ -18,13 +18,13 @@ export function numbersOf(cx: Context, name: string, args: readonly Term[], coun
 }
 
 export function elementTypeFrom(cx: Context, term: Term | undefined): ElementType | Composite {
-  const composite = term?.kind === 'builtin' ? term.composite : term?.kind === 'string' && compositeOf(term.text);
+  const composite = term?.kind === 'builtin' ? term.composite : term?.kind === 'string' && wideComposite(term.text);
   if (composite) return composite;
   if (term?.kind === 'string' && isElementType(term.text)) return term.text;
   const given = term?.kind === 'string' ? JSON.stringify(term.text) : term ? describe(term) : 'nothing';
   return cx.fail(
     `Expected an element type, got ${given}.`,
-    "Use 'i32', 'u32', 'f32', 'f64', 'i8', 'u8', 'u8c', 'i16', 'u16', a vector type or a struct.",
+    "Use 'i32', 'u32', 'f32', 'f64', 'i8', 'u8', 'u8c', 'i16', 'u16', 'f16', 'i64', 'u64', a vector type or a struct.",
   );
 }
 

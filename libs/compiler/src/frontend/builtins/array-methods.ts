@@ -1,6 +1,6 @@
 // The methods of tuples, captured arrays and typed arrays. Only those whose result has a fixed length can be here.
 import type { ElementType } from '@tessamp/lang';
-import { elementTypeOf } from '@tessamp/lang/internal';
+import { type Composite, elementTypeOf, wideComposite, wideTypeOf } from '@tessamp/lang/internal';
 import { arithmetic, ensure, knownNumber, logic, wholeNumber } from '../arithmetic.js';
 import { equality, forEachOption, toCondition, toNumber, withinBounds } from '../coercions.js';
 import type { Context } from '../context.js';
@@ -83,11 +83,14 @@ export function arrayMethod(cx: Context, array: Term, key: string, name: string)
 }
 
 /** The element type of a typed array, which may be one in a row of a table. */
-function elementTypeIn(cx: Context, array: Term): ElementType | undefined {
-  if (array.kind === 'view') return array.element;
+function elementTypeIn(cx: Context, array: Term): ElementType | Composite | undefined {
+  if (array.kind === 'view') return array.composite ?? array.element;
   if (array.kind !== 'captured' || !array.index) return undefined;
-  return cx.recorder.guard(cx.recorder.member(array.slot, 0), 'element type', elementTypeOf);
+  return cx.recorder.guard(cx.recorder.member(array.slot, 0), 'element type', anyElementTypeOf);
 }
+
+const anyElementTypeOf = (array: unknown): ElementType | Composite | undefined =>
+  elementTypeOf(array) ?? wideComposite(wideTypeOf(array));
 
 export function isPlainArray(cx: Context, term: Term): boolean {
   return isArray(term) && !elementTypeIn(cx, term);
@@ -162,7 +165,7 @@ function callBack({ cx, array, args: [callback = UNDEFINED, self] }: Call, eleme
 function map(call: Call): Term {
   const { cx, array, name } = call;
   if (array.kind === 'view') {
-    const result = allocate(cx, 'private', array.element, [number(array.lengths[0]!)]);
+    const result = allocate(cx, 'private', array.composite ?? array.element, [number(array.lengths[0]!)]);
     forEachPresent(call, {}, (element, index) => store(cx, result, [index], callBack(call, element, index), name));
     return result;
   }

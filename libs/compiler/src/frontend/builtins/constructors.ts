@@ -1,7 +1,8 @@
 // The parts of `Array`, `Object` and the typed-array constructors that make or take apart data of a fixed shape.
 import type { ElementType } from '@tessamp/lang';
-import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import type { Composite } from '@tessamp/lang/internal';
 import { knownNumber } from '../arithmetic.js';
+import { constantBigint } from '../bigint/values.js';
 import { forEachOption, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import { checkTupleLength, countElements, elementsOf } from '../sequences.js';
@@ -53,13 +54,13 @@ export function arrayConstructor(cx: Context): Partial<Builtin> {
   };
 }
 
-export function typedArrayConstructor(cx: Context, element: ElementType): Partial<Builtin> {
-  const { name } = ELEMENT_ARRAYS[element];
+export function typedArrayConstructor(cx: Context, name: string, element: ElementType | Composite): Partial<Builtin> {
+  const zero = typeof element !== 'string' && element.size === 8 ? constantBigint(cx, { value: 0n }) : number(0);
   const construct = (args: readonly Term[]): Term => {
     expectCount(cx, name, args, 1);
     if (!isScalar(args[0]!)) return typedArrayOf(cx, element, elementsOf(cx, args[0]!));
     const view = allocate(cx, 'private', element, args);
-    fill(cx, view, number(0), 'the array');
+    fill(cx, view, zero, 'the array');
     return view;
   };
   return {

@@ -79,7 +79,8 @@ export function fieldOf(cx: Context, view: View, key: Term): View {
 
 /** Tile memory of any element type. Its buffers have one scalar type each, so each scalar of a composite gets its own. */
 export function allocateInTile(cx: Context, type: ElementType | Composite, sizes: readonly Term[]): View {
-  if (typeof type === 'string') return allocate(cx, 'tile', type, sizes);
+  // The words of a 64-bit integer stay together, as an atomic needs them.
+  if (typeof type === 'string' || typeof type.type === 'string') return allocate(cx, 'tile', type, sizes);
   const views = type.scalars.map(([element]) => allocate(cx, 'tile', element, sizes));
   const planes = new Map(type.scalars.map(([, offset], k) => [offset, views[k]!.root]));
   return { ...views[0]!, composite: type, planes };

@@ -1,6 +1,6 @@
 // What a kernel may name without listing it: `Math`, `Number`, `Array`, `Object`, the constants and the typed arrays.
 import type { ElementType } from '@tessamp/lang';
-import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import { type Composite, ELEMENT_ARRAYS, WIDE_ARRAYS, wideComposite } from '@tessamp/lang/internal';
 import { allConstant, arithmetic, bitwise, cast, fold, type HostFunction, logic } from '../arithmetic.js';
 import { bigintFunction, convertToNumber } from '../bigint/syntax.js';
 import { forEachOption } from '../coercions.js';
@@ -13,7 +13,8 @@ import { arrayConstructor, objectConstructor, typedArrayConstructor } from './co
 const UNARY_LIBRARY = 'acos acosh asin asinh atan atanh cbrt cos cosh exp expm1 log log1p log10 log2 sin sinh tan tanh';
 const NUMBER_TESTS = ['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'] as const;
 
-function elementTypeNamed(name: string): ElementType | undefined {
+function elementTypeNamed(name: string): ElementType | Composite | undefined {
+  if (Object.hasOwn(WIDE_ARRAYS, name)) return wideComposite(WIDE_ARRAYS[name]);
   return (Object.keys(ELEMENT_ARRAYS) as ElementType[]).find((type) => ELEMENT_ARRAYS[type].name === name);
 }
 
@@ -34,6 +35,7 @@ export function globalNameOf(fn: unknown): string | undefined {
     ...(['asIntN', 'asUintN'] as const).map((key) => [BigInt[key], `BigInt.${key}`] as const),
     [Array, 'Array'],
     [Object, 'Object'],
+    ...Object.keys(WIDE_ARRAYS).map((name) => [Reflect.get(globalThis, name) as unknown, name] as const),
     ...Object.values(ELEMENT_ARRAYS).map((type) => [type, type.name] as const),
     ...NUMBER_TESTS.map((key) => [Number[key], `Number.${key}`] as const),
     ...Object.getOwnPropertyNames(Math).map((key) => [Math[key as 'sin'], `Math.${key}`] as const),
@@ -59,7 +61,7 @@ function makeGlobal(cx: Context, path: string): Term | undefined {
   if (path === 'Array') return builtin(arrayConstructor(cx));
   if (path === 'Object') return builtin(objectConstructor(cx));
   const element = elementTypeNamed(path);
-  if (element) return builtin(typedArrayConstructor(cx, element));
+  if (element) return builtin(typedArrayConstructor(cx, path, element));
   const [, owner, key] = /^(Math|Number)\.(.*)$/.exec(path) ?? [];
   const value: unknown = key && Object.getOwnPropertyDescriptor(owner === 'Math' ? Math : Number, key)?.value;
   if (typeof value === 'number' && key !== 'length') return number(value);

@@ -1,14 +1,14 @@
 // Loads, stores, and the arrays that a kernel declares.
 import { valueType } from '@tessamp/ir';
 import type { ElementType } from '@tessamp/lang';
-import { elementSize } from '@tessamp/lang/internal';
+import { type Composite, elementSize } from '@tessamp/lang/internal';
 import { MAX_LOCAL_BYTES } from '../../limits.js';
 import { arithmetic, cast, fold, knownNumber, product } from '../arithmetic.js';
 import { toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import type { Target } from '../flow.js';
 import { type ConstantNode, constantNode, type Node, type Place } from '../graph.js';
-import { type Cell, number, type Term, type View } from '../terms.js';
+import { type Builtin, type Cell, number, type Term, type View } from '../terms.js';
 
 /**
  * A memory node's place and its leading operands. `name` is how the source spells the view. The IR's last stride is 1,
@@ -33,7 +33,13 @@ export function pitchOf({ strides }: View): number {
   return (strides.at(-1) as ConstantNode).value;
 }
 
+/** A typed array of bigints or of binary16 is read and written as a view of it is, since the element type has the code. */
+function asView(cx: Context, array: View, method: 'get' | 'set', args: readonly Term[]): Term {
+  return (cx.member({ ...array, isTypedArray: false }, method) as Builtin).call!(args);
+}
+
 export function load(cx: Context, view: View, indices: readonly Node[], name: string): Term {
+  if (view.composite) return asView(cx, view, 'get', indices.map(number));
   const [place, ...operands] = address(view, indices, name);
   return number(cx.emit({ op: 'load', place }, ...operands));
 }
@@ -61,6 +67,7 @@ export function toElement(cx: Context, term: Term, element: ElementType): Node {
 
 export function store(cx: Context, view: View, indices: readonly Node[], value: Term, name: string): void {
   expectWritable(cx, view, name);
+  if (view.composite) return void asView(cx, view, 'set', [...indices.map(number), value]);
   const [place, ...operands] = address(view, indices, name);
   cx.emit({ op: 'store', place }, ...operands, toElement(cx, value, view.element));
 }
@@ -70,8 +77,18 @@ export function denseStrides(cx: Context, lengths: readonly Node[], pitch: numbe
   return lengths.map((_, d) => product(cx, [...lengths.slice(d + 1), ...unit]));
 }
 
-/** A new array in tile or private memory, which is not cleared here: its caller clears a private one, and a later pass tile memory. */
-export function allocate(cx: Context, space: 'tile' | 'private', element: ElementType, sizes: readonly Term[]): View {
+/**
+ * A new array in tile or private memory, which is not cleared here: its caller clears a private one,
+ * and a later pass tile memory. A `Composite` is `'f16'`, `'i64'` or `'u64'`.
+ */
+export function allocate(
+  cx: Context,
+  space: 'tile' | 'private',
+  type: ElementType | Composite,
+  sizes: readonly Term[],
+): View {
+  const [element, composite] = typeof type === 'string' ? [type, undefined] : [type.unit, type];
+  const width = composite?.scalars.length ?? 1;
   const lengths = sizes.map((size) => knownNumber(cx, toNumber(cx, size), "An array's length"));
   if (lengths.length === 0 || lengths.some((length) => !Number.isInteger(length) || length < 0)) {
     cx.fail(
@@ -81,7 +98,7 @@ export function allocate(cx: Context, space: 'tile' | 'private', element: Elemen
   }
   // No access to an empty array is in range, but a target may not be able to declare one.
   const length = Math.max(
-    lengths.reduce((a, b) => a * b),
+    lengths.reduce((a, b) => a * b, width),
     1,
   );
   if (space === 'private') checkLocalBytes(length * elementSize(element), (...text) => cx.fail(...text));
@@ -90,17 +107,18 @@ export function allocate(cx: Context, space: 'tile' | 'private', element: Elemen
     kind: 'view',
     root: { born: cx.state.tick(), name: '', buffer: { space, name: `${space} array`, element, length } },
     element,
+    composite,
     isTypedArray: space === 'private',
     readonly: false,
     offset: constantNode(0),
     fixed: [],
     lengths: nodes,
-    strides: denseStrides(cx, nodes),
+    strides: denseStrides(cx, nodes, width),
   };
 }
 
 /** A new local typed array with these elements. */
-export function typedArrayOf(cx: Context, element: ElementType, values: readonly Term[]): View {
+export function typedArrayOf(cx: Context, element: ElementType | Composite, values: readonly Term[]): View {
   const view = allocate(cx, 'private', element, [number(values.length)]);
   values.forEach((value, k) => store(cx, view, [constantNode(k)], value, 'the array'));
   return view;

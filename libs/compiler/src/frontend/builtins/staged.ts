@@ -10,6 +10,7 @@ import {
   type VectorKind,
 } from '@tessamp/lang/internal';
 import { arithmetic, bitwise, ensure, knownNumber, logic, primitive, typed, wholeNumber } from '../arithmetic.js';
+import { fromWords, lowBitsOf } from '../bigint/values.js';
 import { forEachUsable, toCondition, toNumber } from '../coercions.js';
 import type { Context } from '../context.js';
 import { constantNode, type Node } from '../graph.js';
@@ -101,6 +102,12 @@ export function stageOf(cx: Context): Stage<Term> {
       return cx.capture(cx.recorder.derive(`${object.slot} ${key}`, computing(object.slot, compute)), object.name);
     },
     vector: (type, components) => ({ kind: 'vector', type, components: components.map((x) => toNumber(cx, x)) }),
+    bigint: (type, low, high) => fromWords(cx, type, { low: toNumber(cx, low), high: toNumber(cx, high) }),
+    wordsOf(value) {
+      if (value?.kind !== 'bigint') return undefined;
+      const { low, high } = lowBitsOf(cx, value);
+      return [number(low), number(high)];
+    },
     object: (entries) => cx.state.object(false, entries),
     describe: (value) => describe(value ?? UNDEFINED),
     fail: (problem, remedy) => cx.fail(problem, remedy),

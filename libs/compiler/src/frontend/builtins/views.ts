@@ -20,6 +20,11 @@ function own(view: View, list: 'lengths' | 'strides'): readonly Node[] {
   return view[list].slice(view.fixed.length);
 }
 
+/** What `data()` holds. `'f16'`, `'i64'` and `'u64'` have typed arrays of their own. */
+function dataTypeOf({ composite, element }: View): ElementType | Composite {
+  return !composite ? element : typeof composite.type === 'string' ? composite : flatTypeOf(composite);
+}
+
 export function viewMember(cx: Context, view: View, key: string, name: string): Term | undefined {
   const rank = own(view, 'lengths').length;
   const method = (call: (args: readonly Term[]) => Term): Term => cx.builtin(`the method \`${key}\``, call);
@@ -40,7 +45,7 @@ export function viewMember(cx: Context, view: View, key: string, name: string): 
     case 'ref':
       return method((args) => {
         expectWritable(cx, view, name);
-        if (view.composite) {
+        if (view.composite && typeof view.composite.type !== 'string') {
           cx.fail(
             `Atomics work on plain numbers, and \`${name}\` holds \`${view.composite.name}\`.`,
             `Name one, as in \`${name}.field('x').ref(i)\`.`,
@@ -63,7 +68,7 @@ export function viewMember(cx: Context, view: View, key: string, name: string): 
       return method(([type]) => reinterpretAs(cx, view, elementTypeFrom(cx, type), name));
     case 'data':
       return method(() => ({
-        ...reinterpretAs(cx, view, view.composite ? flatTypeOf(view.composite) : view.element, name),
+        ...reinterpretAs(cx, view, dataTypeOf(view), name),
         isTypedArray: true,
       }));
     case 'asReadonly':
@@ -226,6 +231,13 @@ function reinterpretAs(cx: Context, view: View, type: ElementType | Composite, n
   const scaled = (node: Node): Node =>
     bitwise(cx, ratio < 1 ? '>>>' : '<<', node, constantNode(Math.abs(Math.log2(ratio))));
   const misalignment = bitwise(cx, '&', bitwise(cx, '|', size, start), constantNode(Math.max(1 / ratio, 1) - 1));
+  // A 64-bit integer is counted in words, but an atomic needs it at a multiple of 8 bytes.
+  const isAligned = arithmetic(
+    cx,
+    'eq',
+    bitwise(cx, '&', start, constantNode(8 / elementSize(view.element) - 1)),
+    ZERO,
+  );
   const units = bitwise(cx, '>>>', scaled(size), ZERO);
   return derived(
     cx,
@@ -240,6 +252,7 @@ function reinterpretAs(cx: Context, view: View, type: ElementType | Composite, n
       isContiguous(cx, view),
       withinBounds(cx, view.fixed, view.lengths),
       arithmetic(cx, 'eq', misalignment, ZERO),
+      ...(composite?.alignment === 8 ? [isAligned] : []),
       ...(width.value === 1 ? [] : [arithmetic(cx, 'eq', arithmetic(cx, 'rem', units, width), ZERO)]),
     ]),
     `\`${escapeFormat(name)}\` cannot be read as '${escapeFormat(typeName)}': it must be in range and contiguous, and start and end on whole elements.`,
