@@ -2,15 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { PNG } from 'pngjs';
 import { arrayView, extent, parallelForEach } from 'tessamp';
-
-function attempt<T>(problem: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    console.error(`${problem}: ${(error as Error).message}`);
-    process.exit(1);
-  }
-}
+import { attempt } from './attempt.js';
 
 const [input, named] = process.argv.slice(2);
 if (!input) {

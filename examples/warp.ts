@@ -13,17 +13,9 @@ import {
   textureView,
   unorm4,
 } from 'tessamp';
+import { attempt } from './attempt.js';
 
 const [output = 'warp.png', input] = process.argv.slice(2);
-
-function attempt<T>(problem: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    console.error(`${problem}: ${(error as Error).message}`);
-    process.exit(1);
-  }
-}
 
 // `mipLevels: 0` makes room for every halving of the picture, down to one texel.
 const floor = input

@@ -42,7 +42,7 @@ describe('the examples', () => {
     );
   });
 
-  it.each(['attractor', 'diffusion', 'mandelbrot'])('%s passes the checker', async (name) => {
+  it.each(['attractor', 'diffusion', 'mandelbrot', 'warp'])('%s passes the checker', async (name) => {
     await user.choose(name);
     await user.use('reference');
     expect(new Set(await user.pixels()).size).toBeGreaterThan(50);

@@ -1,6 +1,17 @@
 // A texture on a floor that runs to the horizon. Distant pixels sample its smaller
 // mipmap levels. Pass 0 in the place of `lod`, and the distance turns to noise.
-import { extent, float2, length, parallelForEach, sampler, type Texture, texture, textureView, unorm4 } from 'tessamp';
+import {
+  Accelerator,
+  extent,
+  float2,
+  length,
+  parallelForEach,
+  sampler,
+  type Texture,
+  texture,
+  textureView,
+  unorm4,
+} from 'tessamp';
 
 const floor = texture(extent(64, 64), unorm4, { bits: 8, mipLevels: 0 });
 parallelForEach(floor.extent, () => [
@@ -17,7 +28,7 @@ for (let level = 1; level < floor.mipmapLevels; level++) {
   ]);
 }
 
-const size = 256;
+const size = new Accelerator().isEmulated ? 96 : 512;
 const picture: Texture<typeof unorm4, 2> = texture(extent(size, size), unorm4, { bits: 8 });
 const [levels, tiles] = [floor.asReadonly(), sampler({ address: 'mirror' })];
 
