@@ -66,15 +66,23 @@ export class Section extends Region {
   readonly access: Access;
   readonly extent: Extent;
   readonly mipmapLevels: number = 1;
-  readonly texels: Cells;
-  readonly chain: Cells;
+  readonly #open: () => Cells;
 
-  constructor(whole: Region, texels: Cells) {
+  /** `open` makes a view that lasts for one copy. */
+  constructor(whole: Region, open: () => Cells) {
     super();
     this.format = whole.format;
     this.access = whole.access;
-    this.extent = texels.extent;
-    this.chain = this.texels = texels;
+    this.extent = open().extent;
+    this.#open = open;
+  }
+
+  get texels(): Cells {
+    return this.#open();
+  }
+
+  get chain(): Cells {
+    return this.#open();
   }
 }
 

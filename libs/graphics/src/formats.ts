@@ -62,8 +62,8 @@ export class Format {
 
   /** A texel from its components, which have their type already. */
   join<V>(stage: Stage<V>, components: readonly V[]): V {
-    let k = 0;
-    return this.#composite.load(stage, () => components[k++]!);
+    const { kind } = this.#composite;
+    return kind ? stage.vector(kind, components) : components[0]!;
   }
 
   /** The components of the texel that a cell holds. */

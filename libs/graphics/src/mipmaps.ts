@@ -13,6 +13,8 @@ const MAX_LENGTH_AT_RANK_3 = 2048;
 const MAX_BYTES = 2 ** 32 - 1;
 /** An index is an `i32`. */
 const MAX_TEXELS = 2 ** 31 - 1;
+/** The two sides of one copy. */
+const MAX_TEMPORARIES = 2;
 
 export type Cells = ArrayView<DataType>;
 
@@ -45,6 +47,7 @@ export class Mipmaps {
   readonly starts: readonly number[];
   readonly array: DeviceArray<DataType, 1>;
   readonly #views = new Map<string, Cells>();
+  readonly #temporaries: Cells[] = [];
 
   constructor(
     shape: unknown,
@@ -68,20 +71,27 @@ export class Mipmaps {
   /** Some levels end to end, at rank 1. */
   chain(first: number, count: number): Cells {
     const [start, end] = [this.starts[first]!, this.starts[first + count]!];
-    return this.view(`${first}+${count}`, () => this.array.section([start], [end - start]));
+    return this.#view(`${first}+${count}`, () => this.array.section([start], [end - start]));
   }
 
   level(level: number): Cells {
-    return this.view(`${level}`, () => this.chain(level, 1).viewAs(this.extents[level]!));
+    return this.#view(`${level}`, () => this.chain(level, 1).viewAs(this.extents[level]!));
   }
 
-  view(key: string, make: () => Cells): Cells {
-    if (!this.#views.has(key)) this.#views.set(key, make());
-    return this.#views.get(key)!;
+  /** Takes charge of a view that serves one copy, so that it neither piles up nor keeps the array from being freed. */
+  temporary(view: Cells): Cells {
+    this.#temporaries.push(view);
+    if (this.#temporaries.length > MAX_TEMPORARIES) this.#temporaries.shift()!.dispose();
+    return view;
   }
 
   dispose(): void {
-    for (const view of this.#views.values()) view.dispose();
+    for (const view of [...this.#views.values(), ...this.#temporaries]) view.dispose();
     this.array.dispose();
+  }
+
+  #view(key: string, make: () => Cells): Cells {
+    if (!this.#views.has(key)) this.#views.set(key, make());
+    return this.#views.get(key)!;
   }
 }

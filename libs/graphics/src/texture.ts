@@ -86,11 +86,11 @@ class Surface extends Region {
 
   section(origin: never, lengths?: never): Section {
     expectOneLevel(this, 'A section');
-    const key = JSON.stringify([this.#first, origin, lengths ?? (origin as Partial<Extent> | undefined)?.size]);
-    return new Section(
-      this,
-      this.#mipmaps.view(key, () => this.texels.section(origin, lengths)),
+    // The caller may reuse its lists before the section is copied.
+    const [from, size] = [origin, lengths].map((given: unknown) =>
+      Array.isArray(given) && !Object.isFrozen(given) ? [...given] : given,
     );
+    return new Section(this, () => this.#mipmaps.temporary(this.texels.section(from as never, size as never)));
   }
 
   synchronizeAsync(): CompletionFuture {

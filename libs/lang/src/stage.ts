@@ -86,6 +86,8 @@ export interface Composite {
   readonly unit: ElementType;
   /** Each scalar in it, at any depth. */
   readonly scalars: readonly (readonly [type: ElementType, offset: number])[];
+  /** A vector type's. */
+  readonly kind?: VectorKind;
   /** A struct's, whose values are objects with these keys. */
   readonly fields?: readonly Field[];
   field(name: string): Field | undefined;

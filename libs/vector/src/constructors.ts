@@ -26,7 +26,7 @@ function clampedType<C extends 'norm' | 'unorm'>(name: C): ClampedType<C> {
       unit: 'f32',
       scalars: [['f32', 0]],
       field: () => undefined,
-      load: (_stage, read) => read('f32', 0),
+      load: (stage, read) => convert(stage, name, read('f32', 0)),
       store(stage, value, write, path) {
         if (!stage.isNumber(value))
           stage.fail(`Expected a number as ${path}, got ${stage.describe(value)}.`, 'Pass one.');
@@ -45,6 +45,7 @@ export const unorm: ClampedType<'unorm'> = /*#__PURE__*/ clampedType('unorm');
 function vectorType<C extends Component, N extends Length>(component: C, length: N): VectorType<C, N> {
   const kind = kindOf(component, length);
   const { name, number } = kind;
+  const clamped = component === 'norm' ? norm : component === 'unorm' ? unorm : undefined;
   const scalars = Array.from({ length }, (_, k) => [number, k * elementSize(number)] as const);
   return elementType(
     staged<VectorType<C, N>>(name, (stage, args) => kind.construct(stage, args)),
@@ -53,13 +54,14 @@ function vectorType<C extends Component, N extends Length>(component: C, length:
       size: length * elementSize(number),
       alignment: elementSize(number),
       unit: number,
+      kind,
       scalars,
-      field: (letter) =>
-        kind.field(letter, compositeOf(component === 'norm' ? norm : component === 'unorm' && unorm) ?? number),
+      field: (letter) => kind.field(letter, compositeOf(clamped) ?? number),
       load: (stage, read) =>
         stage.vector(
           kind,
-          scalars.map((scalar) => read(...scalar)),
+          // The bytes may have been written as plain floats.
+          scalars.map((scalar) => (clamped ? convert(stage, component, read(...scalar)) : read(...scalar))),
         ),
       store(stage, value, write, path) {
         const components = kind.componentsOf(stage, value, path);

@@ -28,6 +28,7 @@ import { direct3dRequirements } from './model/direct3d.js';
 import { launchRequirements } from './model/launches.js';
 import { restrictionRequirements } from './model/restrictions.js';
 import { samplingRequirements } from './model/sampling.js';
+import { formatRequirements } from './model/texel-formats.js';
 import { textureRequirements } from './model/textures.js';
 import { tileRequirements } from './model/tiles.js';
 import { vectorRequirements } from './model/vectors.js';
@@ -58,6 +59,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   direct3dRequirements,
   vectorRequirements,
   textureRequirements,
+  formatRequirements,
   samplingRequirements,
   structRequirements,
   controlRequirements,

@@ -73,6 +73,10 @@ export const vectorRequirements: readonly Requirement[] = [
         same(await signed.toArrayAsync(), [-1, -0.75, 0, 0.75, 1]);
         same(await unsigned.toArrayAsync(), [0, 0, 0, 0.75, 1]);
       },
+      'laid-over-floats': gives({ '[singles.get(0), singles.get(1)]': [1, -1], 'quads.get(0)': [1, 0, 0, 0.5] }, () => {
+        const data = Float32Array.of(7, -7, NaN, 0.5);
+        return { singles: arrayView(extent(4), norm, data), quads: arrayView(extent(1), unorm4, data) };
+      }),
     },
   },
   {
