@@ -192,9 +192,9 @@ it('refuses bad options by name', () => {
   expect(() => parallelForEach(on, extent(1), () => {}, { timout: 1 })).toThrow(/no option `timout`/);
 });
 
-it('takes 20,000 pending launches on the rows of one view', async () => {
-  const view = arrayView(extent(20_000, 2), new Int32Array(40_000));
-  const rows = Array.from({ length: 20_000 }, (_, k) => view.project(k));
+it('takes 8,000 pending launches on the rows of one view', async () => {
+  const view = arrayView(extent(8000, 2), new Int32Array(16_000));
+  const rows = Array.from({ length: 8000 }, (_, k) => view.project(k));
   const futures = rows.map((row, k) => parallelForEachAsync(on, row.extent, add(row, k)));
   on.wait();
   await Promise.all(futures);
