@@ -1,7 +1,15 @@
 // The fixed costs of the wasm accelerator, and how it scales with threads and with data.
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { type AcceleratorView, ampUninitialize, arrayView, extent, openAccelerator, parallelForEach } from 'tessamp';
+import {
+  type AcceleratorView,
+  ampUninitialize,
+  arrayView,
+  extent,
+  openAccelerator,
+  parallelForEach,
+  setDebugSink,
+} from 'tessamp';
 import { withJob } from './kernel-suite.js';
 import { figure, table } from './report/table.js';
 import { fastest, timeOnce } from './timing.js';
@@ -86,6 +94,21 @@ async function saxpyTime(length: number, budget: number): Promise<number> {
   return ms;
 }
 
+/** In GB/s: a launch that reads one element of a 64 MiB view, after a read that makes it check all of them. */
+async function checkingRate(budget: number): Promise<number> {
+  const on = await open();
+  const [input, out] = [arrayView(new Float32Array(16 * MIB).fill(1)), arrayView(new Float32Array(1))];
+  // This is the very loop that earns a notice.
+  const sink = setDebugSink(() => {});
+  const ms = await fastest(() => {
+    parallelForEach(on, out.extent, () => [[input, out], (i) => out.set(i, input.get(i))]);
+    check(out.get(0) === 1, 'The checked view');
+  }, budget);
+  setDebugSink(sink);
+  input.dispose();
+  return (64 * MIB) / ms / 1e6;
+}
+
 export async function measureCosts(budget: number): Promise<Cost[]> {
   // The peak is the whole process's, so the largest job comes first. The smaller one, at 96 MiB, is past the caches.
   const length = 2 ** 23;
@@ -96,6 +119,7 @@ export async function measureCosts(budget: number): Promise<Cost[]> {
   const threadGain = (await nbodyTime(1, budget)) / (await nbodyTime(2, budget));
   return [
     { cost: 'a cached launch of a tiny kernel', value: await tinyLaunch(budget), unit: 'µs' },
+    { cost: 'checking a large view for edits', value: await checkingRate(budget), unit: 'GB/s' },
     { cost: 'import to a first result, over an empty process', value: await firstResult(budget), unit: 'ms' },
     { cost: 'compiling the tiled matrix product, warm', value: await compileTime(), unit: 'ms' },
     { cost: 'two threads against one, on nbody', value: threadGain, unit: 'times as fast' },
