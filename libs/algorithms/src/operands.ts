@@ -27,9 +27,11 @@ const MAX_LENGTH = 2 ** 31 - 2 ** 16;
 export function source(name: string, data: Source): Operand {
   const layout = layoutOf(data);
   if (layout?.composite) {
-    throw new AmpError(
-      `Expected plain numbers as \`${name}\`, got a view of \`${layout.composite.name}\`. Pass one \`field\`, or the flat numbers from \`reinterpretAs\`.`,
-    );
+    const remedy =
+      typeof layout.composite.type === 'string'
+        ? "Convert it to 'f32' or 'f64' in a kernel first."
+        : 'Pass one `field`, or the flat numbers from `reinterpretAs`.';
+    throw new AmpError(`Expected plain numbers as \`${name}\`, got a view of \`${layout.composite.name}\`. ${remedy}`);
   }
   const type = layout?.elementType ?? hostType(name, data);
   const length = layout?.extent.size ?? (data as ArrayLike<number>).length;

@@ -10,6 +10,7 @@ export {
   type NumberType,
   type TypedArrayConstructor,
 } from './elements.js';
+export { inlineFunction } from './inline-function.js';
 export { checkFormat, formatMessage } from './format.js';
 export { HOST_STAGE, hostOnly, staged } from './host-stage.js';
 export {
@@ -21,7 +22,6 @@ export {
   DESCRIBE,
   FUNCTION,
   type FunctionBrand,
-  inlineFunction,
   intrinsic,
   isClass,
   libraryFunction,

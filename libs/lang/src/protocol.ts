@@ -135,11 +135,6 @@ export function intrinsic<F extends AnyFunction>(id: string, host: F): F {
   return brand(host, { protocol: PROTOCOL_VERSION, kind: 'intrinsic', id });
 }
 
-/** Defines a function in the kernel language that is inlined at each call, so its types follow its arguments. */
-export function inlineFunction<F extends AnyFunction>(captures: CaptureList<F>): F {
-  return brand(captures()[1], { protocol: PROTOCOL_VERSION, kind: 'helper', captures });
-}
-
 /**
  * Defines a pure function in the kernel language, such as `fast.sin` or `precise.exp`. Kernels cast its
  * arguments to `parameters` and call one shared copy. It returns a number, a boolean or a flat object of

@@ -44,7 +44,8 @@ function bytesIn(buffer: ArrayBufferLike, offset: number, length: number): Uint8
 export function checkNumbers(items: readonly unknown[], start: number, end: number, path?: () => string): void {
   for (let k = start; k < end; k++) {
     if (typeof items[k] === 'number') continue;
-    throw new AmpError(`Expected numbers, got ${describeValue(items[k])} at ${path?.() ?? ''}[${k}].`);
+    const remedy = typeof items[k] === 'bigint' ? ' Put bigints in a `BigInt64Array` or a `BigUint64Array`.' : '';
+    throw new AmpError(`Expected numbers, got ${describeValue(items[k])} at ${path?.() ?? ''}[${k}].${remedy}`);
   }
 }
 
