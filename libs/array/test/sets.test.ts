@@ -15,7 +15,8 @@ const rangesOf = (flags) => flags.flatMap((flag, at) => (flag !== (flags[at - 1]
 it('a range set agrees with a list of flags', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(fc.boolean(), bounds, bounds)), (steps) => {
-      let [set, flags] = [new RangeSet(), flagsOf([])];
+      const set = new RangeSet();
+      let flags = flagsOf([]);
       for (const [adds, region, probe] of steps) {
         set[adds ? 'add' : 'remove'](region);
         flags = flagsOf(region).map((isIn, at) => (isIn ? adds : flags[at]));

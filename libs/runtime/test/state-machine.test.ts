@@ -334,11 +334,8 @@ const STEPS = {
     const [cell, value] = [world.cellOf(part.data, part.at[0]), world.next++];
     const wasDelivered = cell[0] === part.values[0] + 1000;
     cell.fill(value);
-    if (step.variant === 0)
-      await part.whole
-        .section([0, 0, 0])
-        [Symbol.asyncDispose]()
-        .catch(() => {});
+    const alias = arrayView(part.whole);
+    if (step.variant === 0) await Promise.allSettled([alias[Symbol.asyncDispose]()]);
     const reading = part.view.toArrayAsync();
     if (wasDelivered) await reading;
     else await expect(reading).rejects.toMatchObject({ code: 'data-lost' });
