@@ -42,7 +42,7 @@ describe('the examples', () => {
     );
   });
 
-  it.each(['attractor', 'diffusion', 'mandelbrot', 'warp'])('%s passes the checker', async (name) => {
+  it.each(['attractor', 'diffusion', 'mandelbrot', 'warp', 'tracer'])('%s passes the checker', async (name) => {
     await user.choose(name);
     await user.use('reference');
     expect(new Set(await user.pixels()).size).toBeGreaterThan(50);
@@ -90,6 +90,7 @@ describe("a visitor's program", () => {
 
   it.each([
     ['CompileError', 'Math.random', [launch('v.set(i, f(i))', 'v, f'), 'function f(x) {', 'return x * Math.random();', '}']],
+    ['CompileError', 'Math.random', ['class A {', 'f() { return Math.random(); }', '}', launch('v.set(i, new A().f())', 'v, A')]],
     ['CompileError', typed, [typed, launch('v.set(i, typed(i))', 'v, typed')]],
     ['KernelError: out-of-range', 'v.set(i + 1, 0)', [launch('v.set(i, 0)'), launch('v.set(i + 1, 0)')]],
     ['KernelError: errorf', 'direct3dErrorf("no")]);', ['parallelForEachAsync(v.extent, () => [[direct3dErrorf], () =>', 'direct3dErrorf("no")]);']],

@@ -44,3 +44,16 @@ export function fetchLists(values: readonly unknown[]): boolean {
   }
   return hasFetched;
 }
+
+/** As `fetchLists`, for the rows of a captured list. The host reads those even if they are typed arrays. */
+export function fetchRows(rows: readonly object[]): boolean {
+  let hasFetched = fetchLists(rows);
+  for (const row of rows as TypedArray[]) {
+    if (!ArrayBuffer.isView(row) || row.length === 0) continue;
+    if (isCurrent(row.buffer, [row.byteOffset, row.byteOffset + row.byteLength])) continue;
+    const { directory, whole } = flatMemory(row).storage(row.length);
+    directory.read(whole, 'view.synchronizeAsync()');
+    hasFetched = true;
+  }
+  return hasFetched;
+}

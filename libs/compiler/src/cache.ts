@@ -22,6 +22,8 @@ export interface Invocation {
   readonly views: readonly object[];
   /** Every value that was read from the captures, among them the plain arrays that parameters came from. */
   readonly captured: readonly unknown[];
+  /** The plain and typed arrays inside long captured lists, whose elements were read on the host too. */
+  readonly rows: readonly (readonly object[])[];
   /** For each of `kernel.views`, bounds on the words that this launch may store there, if it has any. */
   readonly stored: readonly (WordRange | undefined)[];
   /**
@@ -145,6 +147,7 @@ export class KernelCache {
       tested: tested && { ranges: tested, assume: () => this.#invoke(variant, values, launch, true) },
       remarks: () => [...new Set(notes.map(formatNote))],
       captured: values,
+      rows: variant.trace.nestedLists.map((slot) => values[slot] as object[]),
     };
   }
 

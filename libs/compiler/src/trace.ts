@@ -28,6 +28,8 @@ export interface Trace extends Shape {
   readonly storages: Storages;
   /** The stores that would fill a captured view, if every work-item ran them. */
   readonly filling: ReadonlySet<Node>;
+  /** The slots of the tables whose rows are arrays. */
+  readonly nestedLists: readonly Slot[];
 }
 
 /** `captures` is what the function's capture list gave, if it has one. Also gives the slots' values in this launch. */
@@ -66,6 +68,7 @@ export function trace(
     steps: recorder.steps,
     storages,
     filling,
+    nestedLists: [...cx.nestedLists],
   };
   return [made, recorder.values];
 }

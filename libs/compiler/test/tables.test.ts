@@ -1,6 +1,6 @@
 import { KernelCache } from '@tessamp/compiler';
 import { print } from '@tessamp/ir';
-import { arrayView, float3, index, int2, KernelError, uint2 } from 'tessamp';
+import { arrayView, extent, parallelForEach, float3, index, int2, KernelError, uint2 } from 'tessamp';
 import { describe, expect, test } from 'vitest';
 import { compileError, run, runAsJavaScript, verbatim } from './harness.js';
 
@@ -124,6 +124,22 @@ describe('a table', () => {
     }
     list.length = 3;
     launch();
+  });
+
+  test.each([
+    ['plain rows', () => ((rows) => [rows, arrayView(rows)])(listOf(40, () => Array(600).fill(0)))],
+    ['typed rows', () => ((rows) => [rows, arrayView(rows)])(listOf(40, () => new Int32Array(600)))],
+    [
+      'parts of one typed array',
+      (all = new Int32Array(40 * 600)) => [
+        listOf(40, (k) => all.subarray(k * 600, (k + 1) * 600)),
+        arrayView(extent(40, 600), all),
+      ],
+    ],
+  ])('sees the results that a view has for its %s', (_, make) => {
+    const [list, view] = make();
+    parallelForEach(view.extent, () => [[view], ([y, x]) => view.set(y, x, y * 1000 + x)]);
+    expect(run('i32', 3, kernelOver(list, 'return list[i][i + 5];'))).toEqual([5, 1006, 2007]);
   });
 
   test('still gives constants to a kernel that needs them', () => {

@@ -59,7 +59,7 @@ export type FunctionBrand = { readonly protocol: number } & (
 );
 
 /**
- * The build plugin cannot brand a class or a function declaration from outside, since bundlers would then keep it even
+ * The build plugin cannot brand a class, a method or a function declaration from outside, since bundlers would then keep it even
  * if it is unused. So it gives a class a static method of this name, and starts a function with a statement that holds
  * this text and runs only if `this` is `Symbol`. Both return the brand.
  */
@@ -82,7 +82,7 @@ const descriptions = /*#__PURE__*/ new WeakMap<AnyFunction, FunctionBrand | unde
 export function brandOf(value: AnyFunction): FunctionBrand | undefined {
   // A derived class would inherit its base's brand.
   if (Object.hasOwn(value, FUNCTION)) return (value as { [FUNCTION]?: FunctionBrand })[FUNCTION];
-  if (!Object.hasOwn(value, 'prototype')) return undefined;
+  if (!Object.hasOwn(value, DESCRIBE) && !textOf(value).includes(DESCRIBE)) return undefined;
   if (!descriptions.has(value)) descriptions.set(value, describe(value));
   return descriptions.get(value);
 }

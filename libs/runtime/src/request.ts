@@ -1,5 +1,13 @@
 // From the arguments of a launch to what will run and where, with every check that needs no memory.
-import { fetchLists, type Layout, layoutOf, overlap, substitutesFor, withSubstitutes } from '@tessamp/array/internal';
+import {
+  fetchLists,
+  fetchRows,
+  type Layout,
+  layoutOf,
+  overlap,
+  substitutesFor,
+  withSubstitutes,
+} from '@tessamp/array/internal';
 import type { Invocation, LaunchContext } from '@tessamp/compiler';
 import { AmpError } from '@tessamp/lang';
 import type { Accelerator } from './accelerator.js';
@@ -56,7 +64,8 @@ export function makeRequest(
 /** Reads the captures, and again in the rare launch whose data turns out to need fetching or sharing first. */
 function bindCaptures(resolve: () => Invocation): [Invocation, Request['layouts']] {
   let invocation = resolve();
-  if (fetchLists(invocation.captured)) invocation = resolve();
+  const hadStaleRows = invocation.rows.length > 0 && invocation.rows.map(fetchRows).includes(true);
+  if (fetchLists(invocation.captured) || hadStaleRows) invocation = resolve();
   const layouts = invocation.views.map(layoutOf);
   checkRows(invocation, layouts);
   const substitutes = substitutesFor(layouts, invocation.kernel.views);

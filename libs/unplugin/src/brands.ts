@@ -27,7 +27,7 @@ export class Brands {
   }
 
   /** For a function expression, or for a declaration that this module's own kernels use. */
-  attach(fn: FunctionPath, { source, captures }: Brand): void {
+  attach(fn: NodePath<Exclude<FunctionPath['node'], t.ObjectMethod>>, { source, captures }: Brand): void {
     this.#attaches = true;
     const name = fn.node.type === 'ArrowFunctionExpression' || !fn.node.id ? inferredName(fn) : '';
     const args = [JSON.stringify(name), JSON.stringify(source), ...(captures ? [captures] : [])].join(', ');
@@ -41,8 +41,8 @@ export class Brands {
     this.#output.appendLeft(first.node.start!, `;${ATTACH}(${fn.node.id!.name}, ${args}); `);
   }
 
-  /** The declaration stays one, and so stays hoisted, which modules that import each other may rely on. */
-  describeFunction({ node }: NodePath<t.FunctionDeclaration>, { source, captures }: Brand): void {
+  /** A declaration stays one, and so stays hoisted, which modules that import each other may rely on. */
+  describeFunction({ node }: NodePath<t.FunctionDeclaration | t.ObjectMethod>, { source, captures }: Brand): void {
     // Minifiers inline no function that uses `this`, where they would move a `new.target` out of its function.
     const test = `${this.#typed('\n// @ts-ignore\n')} if (this === Symbol)`;
     const brand = `{ ${FIELDS}, by: '${DESCRIBE} ${node.params.length}', source: ${JSON.stringify(source)}, captures: ${captures} }`;

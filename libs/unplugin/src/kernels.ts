@@ -2,7 +2,9 @@
 import type { NodePath } from '@babel/traverse';
 import type * as t from '@babel/types';
 
-export type FunctionPath = NodePath<t.ArrowFunctionExpression | t.FunctionExpression | t.FunctionDeclaration>;
+export type FunctionPath = NodePath<
+  t.ArrowFunctionExpression | t.FunctionExpression | t.FunctionDeclaration | t.ObjectMethod
+>;
 export type CodePath = FunctionPath | NodePath<t.Class>;
 
 const ALGORITHMS = '@tessamp/algorithms';
@@ -33,13 +35,13 @@ export function functionsBehind(path: NodePath<t.Node | null | undefined>, seen:
   seen.add(path.node);
   const follow = (next: NodePath<t.Node | null | undefined>): CodePath[] => functionsBehind(next, seen);
   if (path.isArrowFunctionExpression() || path.isFunctionExpression() || path.isFunctionDeclaration()) return [path];
-  if (path.isClass()) return [path];
+  if (path.isClass() || path.isObjectMethod({ kind: 'method', computed: false })) return [path];
   if (path.isArrayExpression()) return path.get('elements').flatMap(follow);
   if (path.isNewExpression()) return follow(path.get('callee'));
   if (path.isConditionalExpression()) return [path.get('consequent'), path.get('alternate')].flatMap(follow);
   if (path.isVariableDeclarator()) return path.node.id.type === 'Identifier' ? follow(path.get('init')) : [];
   if (path.isObjectExpression())
-    return path.get('properties').flatMap((p) => (p.isObjectProperty() ? follow(p.get('value')) : []));
+    return path.get('properties').flatMap((p) => (p.isObjectProperty() ? follow(p.get('value')) : follow(p)));
   if (path.isMemberExpression({ computed: false }))
     return memberOf(path.get('object'), path.node.property).flatMap(follow);
   if (path.isTSAsExpression() || path.isTSSatisfiesExpression() || path.isTSNonNullExpression()) {

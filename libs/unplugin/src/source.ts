@@ -29,9 +29,12 @@ export function sourceOf(
       if (path.isClassMethod({ kind: 'constructor' })) assignParameterProperties(text, path);
     },
   });
+  // A method becomes a function without a name, since its key is no variable.
+  const { node } = code as NodePath;
+  if (node.type === 'ObjectMethod') blank(text, node.key.start!, node.key.end!);
   // An abstract class is no expression until its types are gone.
   const isStatement = code.isClassDeclaration() && !!code.node.id;
-  const placed = `\n${' '.repeat(column)}${text.toString()}\n`;
+  const placed = `${node.type === 'ObjectMethod' ? 'function' : ''}\n${' '.repeat(column)}${text.toString()}\n`;
   const plain = !hasTypes ? placed : isStatement ? withoutTypes(placed) : withoutTypes(`(${placed})`).slice(1, -1);
   const written = list === undefined ? `(${plain})` : `() => [${list.replace(/\s+/g, ' ')},${plain}]`;
   return `${writeOrigin({ file: module.file, line })}\n${written}`;

@@ -30,7 +30,7 @@ export function transform(module: Module): { code: string; map: SourceMap } | un
         if (!given.isObjectExpression()) kernels.push(...functionsBehind(given));
     },
   });
-  const used = reach(kernels, (code) => !code.isClass() || isCandidate(code));
+  const used = reach(kernels, (code) => (!code.isClass() && !code.isObjectMethod()) || isCandidate(code));
   const shared = reach(sharedCode(module.program), isCandidate);
   const all = new Map([...shared, ...used]);
 
@@ -77,14 +77,14 @@ function hasPrivateMembers({ node }: CodePath): boolean {
 function brand(module: Module, brands: Brands, found: Found, isUsed: boolean): void {
   const { code, isListed, omitted } = found;
   // A class may name what only its host code needs, and shared code what no launch reaches. Those may not exist yet.
-  const prefix = code.isClass() || !isUsed ? '() => ' : '';
+  const prefix = code.isClass() || code.isObjectMethod() || !isUsed ? '() => ' : '';
   const entries = found.captures.map(({ node }) => prefix + module.code.slice(node!.start!, node!.end!));
   const list = isListed ? undefined : `[${[...new Set(entries)].join(', ')}]`;
   let source: string;
   try {
     source = sourceOf(module, code, list, omitted);
   } catch (cause) {
-    if (!isUsed || code.isClass()) return;
+    if (prefix) return;
     const place = `${module.file}:${code.node.loc!.start.line}`;
     const dialect = module.isTypeScript ? 'TypeScript' : 'Flow syntax';
     throw new Error(`${place}: a kernel cannot use this ${dialect}. ${(cause as Error).message}`, { cause });
@@ -98,9 +98,9 @@ function brand(module: Module, brands: Brands, found: Found, isUsed: boolean): v
       made,
       fields.map(({ key }) => `#${key.id.name}`),
     );
-  } else if (path.isFunctionDeclaration() && !isUsed) {
+  } else if (path.isObjectMethod() || (path.isFunctionDeclaration() && !isUsed)) {
     // The list goes inside the body, where a local variable would hide an outer one that a default uses.
     if (!found.captures.some((capture) => path.scope.hasOwnBinding(/^[\w$]*/.exec(String(capture))![0])))
       brands.describeFunction(path, made);
-  } else brands.attach(code as FunctionPath, made);
+  } else brands.attach(code as NodePath<t.FunctionExpression>, made);
 }

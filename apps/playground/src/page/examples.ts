@@ -9,6 +9,7 @@ export const EXAMPLES: Readonly<Record<string, string>> = {
   attractor: 'Atomics: an attractor',
   diffusion: 'Many launches: diffusion',
   warp: 'Textures: a warped floor',
+  tracer: 'Structs and classes: a path tracer',
   zoom: 'Double precision: a deep zoom',
 };
 

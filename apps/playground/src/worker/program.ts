@@ -1,6 +1,6 @@
 // Turns the editor's text into a module that the worker can import. Every line stays where it was.
 import { writeOrigin } from '@tessamp/lang/internal';
-import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
+import { type AnyNode, type ClassDeclaration, type Function as FunctionNode, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import MagicString from 'magic-string';
 import { transform } from 'sucrase';
@@ -39,8 +39,8 @@ export function link(code: string, packages: Packages): string {
       const names = Object.keys(packages[name]!).join();
       const url = moduleUrl(`export const {${names}} = globalThis[Symbol.for('${EXPORTS.description}')]['${name}'];`);
       output.update(node.source.start, node.source.end, JSON.stringify(url));
-    } else if (/Function/.test(node.type)) {
-      locate(output, node as FunctionNode, ancestors.at(-2)!);
+    } else if (/Function|ClassDeclaration/.test(node.type)) {
+      locate(output, node as FunctionNode | ClassDeclaration, ancestors.at(-2)!);
     }
   });
   const toString = "Object.defineProperty(fn, 'toString', { value: () => text, configurable: true })";
@@ -60,13 +60,15 @@ function checkImport(node: AnyNode, name: string, packages: Packages): void {
 }
 
 /** The compiler reads a function's `toString`. With an origin in that text, its messages give the program's lines. */
-function locate(output: MagicString, fn: FunctionNode, parent: AnyNode): void {
+function locate(output: MagicString, fn: FunctionNode | ClassDeclaration, parent: AnyNode): void {
   const isMethod = parent.type === 'Property' ? parent.method || parent.kind !== 'init' : parent.type === 'MethodDefinition'; // prettier-ignore
   if (isMethod) return;
   const { line, column } = fn.loc!.start;
   const source = output.original.slice(fn.start, fn.end);
   const text = JSON.stringify(`${writeOrigin({ file: FILE, line })}\n\n${' '.repeat(column)}${source}`);
-  if (fn.type !== 'FunctionDeclaration') {
+  if (fn.type === 'ClassDeclaration') {
+    if (fn.id) output.appendLeft(fn.end, ` ${LOCATE}(${fn.id.name}, ${text});`);
+  } else if (fn.type !== 'FunctionDeclaration') {
     output.prependRight(fn.start, `(${LOCATE}(`).appendLeft(fn.end, `, ${text}))`);
   } else if (parent.type === 'Program' || parent.type === 'BlockStatement') {
     // A declaration is hoisted, so this goes to the top of its block too.

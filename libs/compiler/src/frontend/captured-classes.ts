@@ -1,6 +1,6 @@
 // Classes that a kernel captures, or reaches through a captured instance. The real prototypes say which function a key
 // names, so that patched and decorated methods are honoured. A class's text gives its own methods their scope.
-import { type AnyFunction, brandOf, isClass, sourceOf, textOf } from '@tessamp/lang/internal';
+import { type AnyFunction, brandOf, isClass, readOrigin, sourceOf, textOf } from '@tessamp/lang/internal';
 import { declaredMethod, makeClass, type Role } from './class-members.js';
 import type { Context } from './context.js';
 import { parseClass, type ParsedClass } from './parse.js';
@@ -9,6 +9,12 @@ import type { Class, Scope, Term } from './terms.js';
 
 /** What a prototype or a class has under a key. */
 export type Property = Partial<Record<Role, Term | undefined>>;
+
+/** A tool may give a function a `toString` that adds its origin. A class's own `toString` may say anything else. */
+export function writtenText(fn: AnyFunction): string {
+  const text = fn.toString();
+  return fn.toString === Function.prototype.toString || (Object.hasOwn(fn, 'toString') && readOrigin(text)) ? text : textOf(fn);
+}
 
 /** One class gives one term, whichever slots it is found in. `scopeOf` gives the scope of its capture list. */
 export function captureClass(cx: Context, slot: Slot, name: string, scopeOf: (parsed: ParsedClass) => Scope): Class {
@@ -21,7 +27,7 @@ export function captureClass(cx: Context, slot: Slot, name: string, scopeOf: (pa
   const fn = recorder.valueOf<AnyFunction>(slot);
   const brand = brandOf(fn);
   const label = fn.name || name;
-  const parsed = parseClass(brand?.kind === 'helper' ? sourceOf(brand) : textOf(fn), (problem, remedy) =>
+  const parsed = parseClass(brand?.kind === 'helper' ? sourceOf(brand) : writtenText(fn), (problem, remedy) =>
     cx.fail(`\`${label}\` ${problem}`, remedy),
   );
   // In `const Point = class {…}`, the class takes its name from the variable that its methods use.

@@ -9,7 +9,6 @@ import {
   isClass,
   PROTOCOL_VERSION,
   sourceOf,
-  textOf,
   VECTOR,
   VIEW,
   wideComposite,
@@ -22,7 +21,7 @@ import { constantBigint } from './bigint/values.js';
 import { globalNamed, globalNameOf } from './builtins/globals.js';
 import { intrinsicNamed, libraryTerm } from './builtins/intrinsics.js';
 import { capturedKind, capturedType, stagedTerm } from './builtins/staged.js';
-import { captureClass } from './captured-classes.js';
+import { captureClass, writtenText } from './captured-classes.js';
 import type { Context } from './context.js';
 import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
 import { lastOf, type ParsedClass, type ParsedFunction, parseFunction, positionOf } from './parse.js';
@@ -226,7 +225,7 @@ const isReadonly = (layout: ViewLayout): boolean => layout.readonly;
 /** Two functions with one identity compile to the same code, given the same captures. */
 function identityOf(fn: AnyFunction): unknown {
   const brand = brandOf(fn);
-  if (!brand) return globalNameOf(fn) ? fn : textOf(fn);
+  if (!brand) return globalNameOf(fn) ? fn : writtenText(fn);
   if (brand.protocol !== PROTOCOL_VERSION) return brand.protocol;
   return brand.kind === 'helper' ? sourceOf(brand) : brand.kind === 'library' ? fn : brand.id;
 }

@@ -40,6 +40,8 @@ export class Context extends Flow {
   readonly classes: Class[] = [];
   /** For each list that has a value for each row of a table, the slot of the table's own list. */
   readonly rowOrigins: Map<Slot, Slot> = new Map();
+  /** The slots whose rows are arrays. */
+  readonly nestedLists: Set<Slot> = new Set();
   /** The calls being inlined, outermost first. */
   readonly calls: { readonly callee: Closure; readonly args: readonly Term[]; readonly self: Term }[] = [];
   /** An expression's value. `chain` is where an optional chain ends, while one is being evaluated. */

@@ -103,6 +103,8 @@ export function termInRow(
         return { ...exactly(words, truthy(cx, part('negative'))), fits: truthy(cx, part('fits')) };
       }
       case 'list':
+        cx.nestedLists.add(slot);
+        return row;
       case 'object':
         return row;
       case 'single':
