@@ -67,6 +67,7 @@ test.each([
   ['[].reduce((a, b) => a + b)', /no initial value/],
   ['short.reverse()', /read-only/],
   ['sparse.forEach(() => 0)', /holes/],
+  ['((keys) => { while (i--) for (const k of keys); })([1].keys())', /only once/],
   ['((keys) => [...keys, ...keys])([1].keys())', /only once/],
 ])('refuses %s', (use, message) => {
   const kernel = verbatim(`() => [[short, sparse], ([i]) => ${use}]`, { short, sparse: Array(3) });

@@ -37,6 +37,8 @@ const USES = {
   'methods that make instances': 'return new Point(i, 2).plus(Point.ORIGIN).plus(Point.unit).mirrored().x;',
   'a method that changes its object':
     'const p = new Point(1), q = p; for (let k = 0; k < i; k++) q.shift(k); return p.x;',
+  'a method that changes an element chosen at run time':
+    'const ps = [new Point(1), new Heavy(2), new Point(3)]; for (let k = 0; k < i; k++) ps[k % 3].shift(k); return ps[0].x + ps[1].x * 100 + ps[2].x * 10000;',
   'a setter': 'const p = new Point(3, 4); if (i & 1) p.norm = i; p.norm++; return p.x * 10 + p.y;',
   'static members, inherited too': 'return Point.diagonal(i).norm * 1000 + Tagged.diagonal(i).y + Heavy.SCALE;',
   'super and new.target': 'const t = new Tagged(i); return t.plus(t).x + t.norm * 10 + t.tag;',

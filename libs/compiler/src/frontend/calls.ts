@@ -3,14 +3,15 @@ import type * as js from 'acorn';
 import { fieldsOf } from './builtins/constructors.js';
 import { HOME } from './class-members.js';
 import { construct, GIVEN_ARGUMENTS } from './classes.js';
-import { forEachUsable } from './coercions.js';
+import { forEachOption, forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { hoistedNames, namesIn } from './declarations.js';
 import type { Target } from './flow.js';
 import { getMember } from './members.js';
 import { entryFor, isFieldDefinition, isNameWrapper, isUnknown } from './names.js';
+import { evaluateOwner } from './owners.js';
 import { bind, declare } from './patterns.js';
-import { evaluateMember, skipIfNullish, spelling } from './properties.js';
+import { evaluateMember, memberKey, skipIfNullish, spelling } from './properties.js';
 import { elementsOf } from './sequences.js';
 import { alternativesOf } from './shapes.js';
 import { executeList } from './statements.js';
@@ -54,6 +55,23 @@ function evaluateCallee(
   };
 }
 
+/** `list[k].move()`, whose result is unused, changes an element and must not be given a copy merged from all of them. */
+function evaluateOnOwner(
+  cx: Context,
+  scope: Scope,
+  { type, callee, arguments: given }: js.CallExpression | js.NewExpression,
+): ReturnType<typeof evaluateCallee> | undefined {
+  if (type !== 'CallExpression' || callee.type !== 'MemberExpression' || callee.computed) return undefined;
+  if (callee.object.type !== 'MemberExpression' || entryFor(scope, callee)) return undefined;
+  const key = memberKey(cx, scope, callee);
+  if (key.kind === 'string' && key.text === 'call') return undefined;
+  const owner = evaluateOwner(cx, scope, callee.object);
+  cx.visit(scope, callee);
+  const member = getMember(cx, owner, key, spelling(scope, callee.object));
+  const keepsApart = owner.kind !== 'choice' || alternativesOf(member).every(isMethod);
+  return { object: keepsApart ? owner : forEachOption(cx, owner, (option) => option), member, key, given };
+}
+
 export function evaluateCall(
   cx: Context,
   scope: Scope,
@@ -69,7 +87,8 @@ export function evaluateCall(
     cx.state.writeField(fieldsOf(cx, target!), (key as Term & { kind: 'string' }).text, value);
     return target!;
   }
-  const { object, member: callee, key, given } = evaluateCallee(cx, scope, node, chain);
+  const owned = cx.discarded === node ? evaluateOnOwner(cx, scope, node) : undefined;
+  const { object, member: callee, key, given } = owned ?? evaluateCallee(cx, scope, node, chain);
   if (node.type === 'CallExpression' && node.optional && cx.reachable) skipIfNullish(cx, callee, chain!);
   if (!cx.reachable) return UNDEFINED;
   const args = passesArguments(scope, node)
@@ -77,9 +96,10 @@ export function evaluateCall(
     : evaluateList(cx, scope, given);
   cx.visit(scope, node);
   if (node.type === 'NewExpression') return forEachUsable(cx, callee, isFunction, (fn) => instantiate(cx, fn, args));
-  if (object.kind !== 'choice' || callee.kind !== 'choice' || !key || !callee.options.every(isMethod))
+  const isPolymorphic = callee.kind === 'choice' && callee.options.every(isMethod);
+  if (object.kind !== 'choice' || !key || !(isPolymorphic || (owned && isMethod(callee))))
     return invoke(cx, callee, args, object);
-  // Each class's method is compiled for its own instances alone.
+  // The method is compiled for each receiver alone.
   const methodOf = (option: Term): Term => getMember(cx, option, key, 'the object');
   return forEachUsable(
     cx,
@@ -117,7 +137,8 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   if (callee.kind === 'choice') return forEachUsable(cx, callee, isFunction, (fn) => invoke(cx, fn, args, self));
   if (callee.kind === 'builtin' && callee.call) return callee.call(args, self);
   if (callee.kind === 'class') cx.fail('A class cannot be called.', 'Write `new` before it.');
-  if (callee.kind !== 'closure') cx.fail(`Expected a function, got ${describe(callee)}.`, 'Call a function.');
+  if (callee.kind !== 'closure')
+    cx.fail(`Expected a function, got ${describe(callee)}.`, 'Check for a misspelt method or a missing argument.');
   refuseRecursion(cx, callee, args, self);
   const { node } = callee;
   const callPosition = cx.at;

@@ -13,7 +13,9 @@ export type Property = Partial<Record<Role, Term | undefined>>;
 /** A tool may give a function a `toString` that adds its origin. A class's own `toString` may say anything else. */
 export function writtenText(fn: AnyFunction): string {
   const text = fn.toString();
-  return fn.toString === Function.prototype.toString || (Object.hasOwn(fn, 'toString') && readOrigin(text)) ? text : textOf(fn);
+  return fn.toString === Function.prototype.toString || (Object.hasOwn(fn, 'toString') && readOrigin(text))
+    ? text
+    : textOf(fn);
 }
 
 /** One class gives one term, whichever slots it is found in. `scopeOf` gives the scope of its capture list. */

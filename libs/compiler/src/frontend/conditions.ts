@@ -18,6 +18,7 @@ export function perform(cx: Context, scope: Scope, node: js.AnyNode): void {
   } else if (node.type === 'SequenceExpression') {
     for (const expression of node.expressions) perform(cx, scope, expression);
   } else {
+    cx.discarded = node;
     cx.evaluate(scope, node);
   }
 }

@@ -54,6 +54,8 @@ export class Context extends Flow {
   readonly member: (object: Term, key: string) => Term;
   readonly assign: (object: Term, key: string, value: Term) => void;
   readonly keys: (object: Term) => string[];
+  /** The last expression that was evaluated for its effect alone. */
+  discarded: AnyNode | undefined;
   #steps = 0;
 
   constructor({ source, node }: ParsedFunction, recorder: CaptureRecorder, environment: Environment, entries: Entries) {

@@ -178,7 +178,10 @@ export abstract class Flow {
       this.list.length = outer;
       this.#targets.forEach((target, k) => (target.paths.length = outerPaths[k]!));
     }
-    this.fail('The values that this loop carries keep changing shape.', 'Keep each variable to one kind of value.');
+    this.fail(
+      'The values that this loop carries keep changing shape.',
+      'Keep each variable to one kind of value, and link captured objects by their positions in a list.',
+    );
   }
 
   /** Gives what a collective makes of `values`, or nothing if `combine` gives another kind of scalar than it took. */

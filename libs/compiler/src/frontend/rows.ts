@@ -73,7 +73,7 @@ function isUniform(rows: readonly unknown[], kind: RowKind): boolean {
   else if (kind !== 'object' && kind !== 'list') while (k < rows.length && rows[k] === first) k++;
   else {
     const prototype: unknown = Object.getPrototypeOf(first);
-    while (k < rows.length && rows[k] != null && Object.getPrototypeOf(rows[k]) === prototype) k++;
+    while (k < rows.length && rows[k] && Object.getPrototypeOf(rows[k]) === prototype) k++;
   }
   return k >= rows.length;
 }

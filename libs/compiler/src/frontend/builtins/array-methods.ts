@@ -268,9 +268,11 @@ function overwrite({ cx, array, name, key }: Call, elements: readonly Term[]): T
 
 /** It serves one `for…of`, spread or `Array.from`, so it must not be kept. */
 function iterator({ cx, array, name, key }: Call, yielding: (index: Node, element: () => Term) => Term): Term {
+  // A walk from inside a later loop would start again at each pass, where JavaScript's goes on.
+  const { list } = cx;
   let isUsed = false;
   const start = (): Term => {
-    if (isUsed) cx.fail(`The result of \`${key}()\` can be walked only once.`, `Call \`${key}()\` where it is used.`);
+    if (isUsed || cx.list !== list) cx.fail(`The result of \`${key}()\` can be walked only once.`, `Call \`${key}()\` where it is used.`);
     isUsed = true;
     return array;
   };
