@@ -1,19 +1,10 @@
 // The objects behind arrays and views, on the host. In a kernel, the compiler implements their members itself.
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray, type WideType } from '@tessamp/lang';
-import { describeValue, elementSize, VIEW } from '@tessamp/lang/internal';
+import { describeValue, elementSize, flatTypeOf, VIEW } from '@tessamp/lang/internal';
 import { epoch } from './coherence/epoch.js';
 import { copy, gather, spanOf } from './copy.js';
-import {
-  contentsOf,
-  dataViewOf,
-  elementsIn,
-  flatTypeOf,
-  readValue,
-  sizeOfType,
-  wideTypeIn,
-  writeValue,
-} from './element-types.js';
+import { contentsOf, dataViewOf, elementsIn, readValue, sizeOfType, wideTypeIn, writeValue } from './element-types.js';
 import { awaited, type CompletionFuture, resultOf } from './future.js';
 import type { Layout } from './layout.js';
 import { withElements } from './loan.js';

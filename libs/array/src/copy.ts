@@ -7,12 +7,12 @@ import {
   type TypedArray,
   type ValueOf,
 } from '@tessamp/lang';
-import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
+import { ELEMENT_ARRAYS, elementSize, flatTypeOf } from '@tessamp/lang/internal';
 import { overlap, type Span } from './aliasing.js';
 import type { Directory } from './coherence/directory.js';
 import { noteUseAsInput } from './coherence/unread-results.js';
 import { noteDelivery } from './coherence/watch.js';
-import { flatTypeOf, nameOf, sizeOfType, wideTypeIn } from './element-types.js';
+import { nameOf, sizeOfType, wideTypeIn } from './element-types.js';
 import { type CompletionFuture, futureOf } from './future.js';
 import { checkRowShape, flatMemory, type HostMemory, hostMemory, hostSource, memoryOfComposites } from './host-data.js';
 import { type Layout, layoutOf } from './layout.js';

@@ -5,7 +5,6 @@ import {
   compositeOf,
   describeValue,
   elementSize,
-  flatTypeOf,
   HOST_STAGE,
   isElementType,
   wideComposite,
@@ -45,8 +44,6 @@ export function sizeOfType(type: Resolved): number {
 export function widthOf(type: Resolved): number {
   return typeof type === 'string' ? 1 : type.size / elementSize(type.unit);
 }
-
-export { flatTypeOf };
 
 /** Lets code that reads and writes values treat a scalar type like any other. */
 export function compositeFor(type: Resolved): Composite {

@@ -6,13 +6,13 @@ import {
   ELEMENT_ARRAYS,
   elementSize,
   elementTypeOf,
+  flatTypeOf,
   wideTypeOf,
   wordsIn,
 } from '@tessamp/lang/internal';
 import { backingOf, directoriesOfValues, directoryOf, directoryOfValues } from './coherence/directories.js';
 import { Directory } from './coherence/directory.js';
 import { RowClaims } from './coherence/shared-rows.js';
-import { flatTypeOf } from './element-types.js';
 import { bytesOf, checkNumbers, type Elements } from './memory/host.js';
 import { hasRows, RowsHost } from './memory/rows.js';
 import { rangeOf } from './ranges.js';

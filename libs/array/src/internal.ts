@@ -24,4 +24,4 @@ export {
   promiseOf,
   Task,
 } from './task.js';
-export { compositeFor, flatTypeOf, resolveType } from './element-types.js';
+export { compositeFor, resolveType } from './element-types.js';

@@ -1,8 +1,8 @@
 // `array.withData`: lends an array's elements to a callback, in the device's own memory where the host can reach that.
 import { AmpError, type TypedArray } from '@tessamp/lang';
-import { describeValue, ELEMENT_ARRAYS } from '@tessamp/lang/internal';
+import { describeValue, ELEMENT_ARRAYS, flatTypeOf } from '@tessamp/lang/internal';
 import { nextEpoch } from './coherence/epoch.js';
-import { elementsIn, flatTypeOf } from './element-types.js';
+import { elementsIn } from './element-types.js';
 import type { Layout } from './layout.js';
 import type { Loan } from './memory/driver.js';
 import { runtime } from './placement.js';

@@ -1,9 +1,9 @@
 // Copies to, from and between textures. Each becomes a copy of array elements, and none converts anything.
 import { arrayView, copy, copyAsync } from '@tessamp/array';
-import { flatTypeOf, layoutOf, resolveType, typedArrayIn } from '@tessamp/array/internal';
+import { layoutOf, resolveType, typedArrayIn } from '@tessamp/array/internal';
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type TypedArray } from '@tessamp/lang';
-import { describeValue, ELEMENT_ARRAYS, elementTypeOf } from '@tessamp/lang/internal';
+import { describeValue, ELEMENT_ARRAYS, elementTypeOf, flatTypeOf } from '@tessamp/lang/internal';
 import { type Format, formatNamed } from './formats.js';
 import type { Cells } from './mipmaps.js';
 
