@@ -13,6 +13,7 @@ import { byteCopyKernel, Transfers } from './device/transfers.js';
 import type { Numbers } from './lower/proofs.js';
 import { Program } from './program.js';
 import type { Shader, Target } from './shader.js';
+import { sizesOf } from './wgsl/subgroups.js';
 
 /** WebGPU does not tell how much memory a device has. */
 const CACHE_BYTES = 2 ** 30;
@@ -49,7 +50,7 @@ export class WebgpuBackend implements Backend<Memory, Program> {
       maxAllocationBytes: largest - (largest % 8),
       cacheBytes: CACHE_BYTES,
     };
-    this.#target = { limits, isEmulated: identity.isEmulated };
+    this.#target = { limits, isEmulated: identity.isEmulated, subgroups: sizesOf(device) };
     this.#shared = isShared ? device : undefined;
     this.#session = this.#start(device);
   }

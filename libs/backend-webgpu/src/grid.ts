@@ -1,5 +1,6 @@
 // Lays a launch's domain out as workgroups, and prints the WGSL that finds a work-item's indices again.
 import { contains, type Kernel } from '@tessamp/ir';
+import { SUBGROUP_PROLOGUE } from './wgsl/subgroups.js';
 
 /** Idle invocations that a small launch may have, so that its shape needs no pipeline of its own. */
 const FREE_PADDING = 2 ** 14;
@@ -57,7 +58,7 @@ export class Geometry {
   }
 
   /** The entry point up to the kernel's own code. It defines `global0`, `local0`, `tile0`, `domain0` and so on. */
-  prologue(folding: Folding): { header: string; lines: string[] } {
+  prologue(folding: Folding, hasSubgroups: boolean = false): { header: string; lines: string[] } {
     const { rank, tile } = this.#kernel;
     const dimensions = Array.from({ length: rank }, (_, d) => d);
     const lengths = dimensions.map((d) => `launch.domain${d}`);
@@ -73,7 +74,22 @@ export class Geometry {
       }
       lines.push(`let ${name}0 = i32(${name}Rest0);`);
     };
-    if (folding !== 'folded') {
+    if (hasSubgroups) {
+      inputs.push(...SUBGROUP_PROLOGUE.inputs);
+      lines.push(...SUBGROUP_PROLOGUE.lines);
+    }
+    const placeInTile = (tiles: () => void): void => {
+      unravel(
+        'local',
+        hasSubgroups ? 'claimed' : 'lane',
+        tile!.map((length) => `${length}u`),
+      );
+      tiles();
+      lines.push(...dimensions.map((d) => `let global${d} = tile${d} * ${tile![d]} + local${d};`));
+    };
+    if (folding !== 'folded' && hasSubgroups) {
+      placeInTile(() => lines.push(...dimensions.map((d) => `let tile${d} = i32(group.${axis(d)});`)));
+    } else if (folding !== 'folded') {
       inputs.push('@builtin(global_invocation_id) item: vec3u', '@builtin(local_invocation_id) place: vec3u');
       if (!tile && folding === 'direct')
         lines.push(`if ${dimensions.map((d) => `(item.${axis(d)} >= ${lengths[d]})`).join(' | ')} { return; }`);
@@ -86,10 +102,13 @@ export class Geometry {
       lines.push('let number = group.x + groups.x * (group.y + groups.y * group.z);');
       lines.push('if number > launch.lastGroup { return; }');
       if (tile) {
-        const sizes = tile.map((length) => `${length}u`);
-        unravel('local', 'lane', sizes);
-        unravel('tile', 'number', sizes.map((size, d) => `(${lengths[d]} / ${size})`)); // prettier-ignore
-        lines.push(...dimensions.map((d) => `let global${d} = tile${d} * ${tile[d]} + local${d};`));
+        placeInTile(() =>
+          unravel(
+            'tile',
+            'number',
+            tile.map((length, d) => `(${lengths[d]} / ${length}u)`),
+          ),
+        );
       } else {
         unravel('global', `number * ${this.size}u + lane`, lengths);
         lines.push(`if globalRest0 >= ${lengths[0]} { return; }`);

@@ -13,6 +13,7 @@ import { gainsFromCopies, splitWideAtomics } from '@tessamp/ir/internal';
 import { Geometry, type Grid, product } from './grid.js';
 import { type Numbers, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';
+import { subgroupsFor } from './wgsl/subgroups.js';
 
 /** Past this many, a launch that none of the shaders suits takes one that suits every launch. */
 const MAX_SHADERS = 4;
@@ -75,8 +76,9 @@ export class Program {
   #untilHot: number;
 
   constructor(kernel: Kernel, target: Target) {
+    const subgroups = subgroupsFor(product(kernel.tile ?? []), target.subgroups);
     // Proofs and failures are worked out before `legalize` runs, and know only 32-bit atomics.
-    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel).body)) };
+    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel, subgroups).body)) };
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);

@@ -11,6 +11,7 @@ import { type Binding, Bindings } from './wgsl/bindings.js';
 import { BUILT_INS } from './wgsl/fast-math.js';
 import { helpersOf } from './wgsl/helpers.js';
 import { StatementPrinter } from './wgsl/statements.js';
+import { SUBGROUP_DECLARATIONS, type SubgroupSizes } from './wgsl/subgroups.js';
 import { typeName } from './wgsl/values.js';
 
 /** `lowerFailures` has dealt with the checked accesses. */
@@ -27,6 +28,7 @@ const FEATURES: Required<Features> = {
 export interface Target {
   readonly limits: GPUSupportedLimits;
   readonly isEmulated: boolean;
+  readonly subgroups?: SubgroupSizes | undefined;
 }
 
 export interface Shader {
@@ -55,8 +57,9 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
   }).body;
   const bindings = new Bindings(legal, target.limits);
   const body = voteOnConditions(legal, (buffer) => bindings.isReadOnly(buffer));
-  const votes = contains(body, ({ kind }) => kind === 'intrinsic');
-  bindings.checkTileMemory(votes);
+  const votes = contains(body, (line) => line.kind === 'intrinsic' && line.name === 'vote');
+  const hasSubgroups = contains(body, (line) => line.kind === 'intrinsic' && line.name !== 'vote');
+  bindings.checkTileMemory(+votes + +hasSubgroups);
   const functions = functionsOf(body);
   const functionName = (fn: IrFunction): string => `${fn.id.replace(/\W/g, '_')}_${functions.indexOf(fn)}`;
 
@@ -98,12 +101,16 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
 
   const scratch = bindings.list.find(({ members }) => members.length > 1);
   const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0, variation.zeros);
-  const { header, lines } = geometry.prologue(variation.folding);
+  const { header, lines } = geometry.prologue(variation.folding, hasSubgroups);
   const prologue = [...lines, ...uniforms.prologue].map((line) => `  ${line}`);
   const main = [`${header} {`, ...prologue, ...print(weakenBarriers(body), false).lines, '}'].join('\n');
   const code = [main, ...functions.map(printFunction)].join('\n\n');
   return {
-    code: [[uniforms.declaration, ...bindings.declarations].join('\n'), code, ...helpersOf(code)].join('\n\n'),
+    code: [
+      [...(hasSubgroups ? SUBGROUP_DECLARATIONS : []), uniforms.declaration, ...bindings.declarations].join('\n'),
+      code,
+      ...helpersOf(code),
+    ].join('\n\n'),
     uniforms,
     bindings: bindings.list,
     tables: bindings.tables,

@@ -31,6 +31,7 @@ export const GROUPS: Readonly<Record<string, string>> = {
   WIDE: 'Bigints, 64-bit elements and binary16',
   MEM: 'Elements, addressing and bounds',
   STRUCT: 'Structs and vectors as elements',
+  COLL: 'Tile collectives',
   SCALE: 'Large launches',
   DATA: 'Data and time',
   FIELD: 'Faults known from other kernel libraries',

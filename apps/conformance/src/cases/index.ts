@@ -5,6 +5,7 @@ import { groupOf } from '../suite/select.js';
 import { GROUPS } from './groups.js';
 import { abstractionRequirements } from './language/abstractions.js';
 import { agreementRequirements } from './language/agreement.js';
+import { collectiveRequirements } from './language/collectives.js';
 import { controlRequirements } from './language/control.js';
 import { emptyAndZeroRequirements } from './language/empty-and-zero.js';
 import { fieldRequirements } from './language/field.js';
@@ -62,6 +63,7 @@ export const requirements: readonly Requirement[] = /*#__PURE__*/ inOrder(
   formatRequirements,
   samplingRequirements,
   structRequirements,
+  collectiveRequirements,
   controlRequirements,
   structureRequirements,
   abstractionRequirements,

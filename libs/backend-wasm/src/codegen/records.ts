@@ -14,7 +14,12 @@ const MAX_STRIDE = 256;
 
 export function isField({ buffer, element }: Access, address: Part): boolean {
   const stride = strideOf(address) ?? 0;
-  return buffer.space === 'global' && elementSize(element) === 4 && stride > 8 && stride <= MAX_STRIDE;
+  return (
+    (buffer.space === 'global' || buffer.space === 'tile') &&
+    elementSize(element) === 4 &&
+    stride > 8 &&
+    stride <= MAX_STRIDE
+  );
 }
 
 /** A wide load would have to wait for a narrow store beside its element. */

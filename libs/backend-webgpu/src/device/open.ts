@@ -49,7 +49,8 @@ export async function openDevice(): Promise<GPUDevice> {
     );
   }
   const requiredLimits = Object.fromEntries(WANTED_LIMITS.map((limit) => [limit, adapter.limits[limit]]));
-  return adapter.requestDevice({ label: 'tessamp', requiredLimits }).catch((error: Error) => {
+  const requiredFeatures: GPUFeatureName[] = adapter.features.has('subgroups') ? ['subgroups'] : [];
+  return adapter.requestDevice({ label: 'tessamp', requiredLimits, requiredFeatures }).catch((error: Error) => {
     throw unavailable(`The WebGPU adapter gave no device: ${error.message}`, error);
   });
 }

@@ -80,16 +80,14 @@ export class Bindings {
   }
 
   /** Refuses a kernel whose tile memory, with the word for votes if it takes any, does not fit the device. */
-  checkTileMemory(votes: boolean): void {
-    const [bytes, limit] = [
-      this.#tileBytes + (votes ? WORKGROUP_GRANULE : 0),
-      this.#limits.maxComputeWorkgroupStorageSize,
-    ];
+  /** `words` are the shader's own variables, for votes and for subgroups. */
+  checkTileMemory(words: number): void {
+    const [bytes, limit] = [this.#tileBytes + words * WORKGROUP_GRANULE, this.#limits.maxComputeWorkgroupStorageSize];
     if (bytes <= limit) return;
     throw new UnsupportedFeatureError(
       `The kernel needs ${bytes} bytes of workgroup memory, and this device's maxComputeWorkgroupStorageSize is ` +
         `${limit}. Each tile array counts in units of ${WORKGROUP_GRANULE} bytes` +
-        `${votes ? ', and a barrier that depends on data takes one more' : ''}. Use less tile memory.`,
+        `${words > 0 ? ', and a collective, or a barrier that depends on data, takes more' : ''}. Use less tile memory.`,
     );
   }
 

@@ -94,10 +94,13 @@ export class StatementPrinter {
       case 'report':
         // `lowerFailures` leaves only those that are proved never to run.
         return;
-      case 'intrinsic':
-        return this.#add(
-          `let ${this.value(instruction.result!)} = ${instruction.name}(${this.value(instruction.args[0]!)}, lane);`,
-        );
+      case 'intrinsic': {
+        const args = [
+          ...instruction.args.map((arg) => this.value(arg)),
+          ...(instruction.name === 'vote' ? ['lane'] : []),
+        ];
+        return this.#add(`let ${this.value(instruction.result!)} = ${instruction.name}(${args.join(', ')});`);
+      }
       case 'block':
       case 'loop':
         return this.#loop(instruction, fresh);

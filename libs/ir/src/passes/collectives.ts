@@ -28,6 +28,7 @@ interface Level {
 }
 
 const RADIX = 4;
+const MAX_HALVED = 16;
 
 /** For each component, the operation if it is just that of the two operands' same component, and commutes. */
 export function operatorsOf({ left, right, combine }: Collective): (OpName | undefined)[] {
@@ -87,9 +88,13 @@ class Expansion {
     this.#scratch = scratch;
     this.#size = tile.reduce((size, length) => size * length);
     this.#subgroups = subgroups && this.#size % subgroups.size === 0 ? subgroups : undefined;
-    this.#item = tile
-      .map((_, d): Value => b.builtin('local', d))
-      .reduce((outer, local, d) => b.op('add', b.op('mul', outer, tile[d]!), local));
+    // Leaving out dimensions of length 1 lets a branch on the position be a branch on one local index.
+    const dimensions = [...tile.keys()].filter((d) => tile[d]! > 1);
+    this.#item = dimensions.reduce<Value>(
+      (outer, d, k) =>
+        k > 0 ? b.op('add', b.op('mul', outer, tile[d]!), b.builtin('local', d)) : b.builtin('local', d),
+      constant('i32', 0),
+    );
   }
 
   results(): Total {
@@ -105,6 +110,8 @@ class Expansion {
   #reduce(): Total {
     let level = this.#subgroups ? this.#publishGroups(this.#inGroups('reduce')) : this.#publish();
     const isOnlyLevel = level.length === 1;
+    const commutes = operatorsOf(this.#collective).every((op) => op !== undefined);
+    while (commutes && level.length % 2 === 0) level = this.#halve(level);
     const tree = (totals: readonly Total[]): Total =>
       totals.length === 1
         ? totals[0]!
@@ -195,6 +202,20 @@ class Expansion {
     );
     this.#wait();
     return level;
+  }
+
+  /** Joins each total with the one half a level on, several times over. Vectors then need no shuffles. */
+  #halve(level: Level): Level {
+    const b = this.#b;
+    const count = Math.min(level.length & -level.length, MAX_HALVED);
+    const above = this.#level(level.length / count, 'nodes');
+    const join = (first: number, step: number): Total =>
+      step === count
+        ? this.#load(level, b.op('add', this.#item, first * above.length))
+        : this.#combine(join(first, 2 * step), join(first + step, 2 * step));
+    b.if(b.op('lt', this.#item, above.length), () => this.#store(above, this.#item, join(0, 1)));
+    this.#wait();
+    return above;
   }
 
   /** Makes the next level, of what `join` gives for the places of each group. */
