@@ -2,7 +2,17 @@
 // matters. The compiler's number rules decide. It is given the whole job as one collective, which is never run.
 import { type Collective, contains, type Instruction, isInteger, type Kernel, type ScalarType } from '@tessamp/ir';
 import { operatorsOf } from '@tessamp/ir/internal';
-import { AmpError, direct3dPrintf, type ElementType, f32, f64, i32, kernelFunction, u32 } from '@tessamp/lang';
+import {
+  AmpError,
+  type DataType,
+  direct3dPrintf,
+  type ElementType,
+  f32,
+  f64,
+  i32,
+  kernelFunction,
+  u32,
+} from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
 import { resolveKernel } from '@tessamp/runtime/internal';
 import type { TiledIndex } from '@tessamp/tiling';
@@ -24,7 +34,7 @@ export interface Combination<V> {
   /** A value that is built as the totals are. */
   readonly example: V;
   /** For each leaf, a type that holds all of a total that the result depends on. */
-  readonly types: readonly ElementType[];
+  readonly types: readonly DataType[];
   /** Whether the values may be taken in any order. */
   readonly commutes: boolean;
 }

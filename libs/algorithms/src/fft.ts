@@ -3,6 +3,7 @@
 import type { Readable, Writable } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
 import { AmpError, type ElementType, kernelFunction } from '@tessamp/lang';
+import { describeValue } from '@tessamp/lang/internal';
 import { BUTTERFLIES, type Complex, times, twiddled } from './butterflies.js';
 import { type Call, NOTHING_TO_DO } from './call.js';
 import type { Job } from './job.js';
@@ -36,9 +37,9 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
   checkOptions(options, 'inverse');
   const isInverse = checkFlag('inverse', options.inverse);
   const length = (operand.shape?.at(-1) ?? operand.length) / 2;
-  if (operand.type !== 'f32' && operand.type !== 'f64') {
+  if (operand.dataType !== 'f32' && operand.dataType !== 'f64') {
     throw new AmpError(
-      `Expected 'f32' or 'f64' elements in \`data\`, got '${operand.type}'. Copy it to a Float32Array.`,
+      `Expected 'f32' or 'f64' elements in \`data\`, got ${describeValue(operand.dataType)}. Copy it to a Float32Array.`,
     );
   }
   if (!Number.isInteger(length)) {
@@ -51,7 +52,7 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
   const size: Size = {
     rows: operand.length / (2 * length),
     length,
-    type: options.reals === 'f64' ? 'f64' : operand.type,
+    type: options.reals === 'f64' ? 'f64' : operand.dataType,
   };
   const isSmooth = !!radicesOf(length);
   const padded = isSmooth ? length : smoothLengthFrom(2 * length - 1);

@@ -5,6 +5,7 @@ import { atomicFetchAdd } from '@tessamp/atomics';
 import { extent } from '@tessamp/extent';
 import { type ElementType, i32, kernelFunction } from '@tessamp/lang';
 import { type Call, NOTHING_TO_DO } from './call.js';
+import { unchanged } from './combination.js';
 import { type ElementFunction, elementFunctionOf, mapped, type Reader } from './functions.js';
 import type { Job } from './job.js';
 import { generate } from './map.js';
@@ -33,9 +34,10 @@ export function histogram(
   bins: Destination,
   ...rest: [options?: HistogramOptions] | [binOf: ElementFunction<number>, options?: HistogramOptions]
 ): Call<void> {
-  const [given = (value: number) => value, options = {}] = (
-    typeof rest[0] === 'object' ? [undefined, rest[0]] : rest
-  ) as [ElementFunction<number>?, HistogramOptions?];
+  const [given = unchanged<number>, options = {}] = (typeof rest[0] === 'object' ? [undefined, rest[0]] : rest) as [
+    ElementFunction<number>?,
+    HistogramOptions?,
+  ];
   const [from, to] = [source('src', src), numbers(destination('bins', bins))];
   const binOf = elementFunctionOf('binOf', given, '(x) => x / 10');
   checkOptions(options, 'weights');
@@ -47,13 +49,24 @@ export function histogram(
     options,
     queue(job) {
       if (from.length === 0) return generate(job, job.output(to), ZEROS);
-      const floor = kernelFunction(() => [[binOf], (value: number, i: number) => Math.floor(binOf(value, i))]);
-      const places = mapped(job.input(from), floor);
+      const count = to.length;
+      // A bin is unsigned, so that one comparison rules out both ends. Integer elements are their own bins as they are.
+      const placeOf =
+        given === unchanged && from.holds === 'numbers' && !from.type.startsWith('f')
+          ? (value: number): number => value >>> 0
+          : kernelFunction(() => [
+              [binOf, count],
+              (value: number, i: number) => {
+                const bin = Math.floor(binOf(value, i));
+                return (bin >= 0 && bin < count ? bin : -1) >>> 0;
+              },
+            ]);
+      const places = mapped(job.input(from), placeOf);
       // A GPU keeps a row short, so binary32 loses little there.
       const isSingle = weights?.type === 'f32' && to.type === 'f32' && !job.runsTilesSerially && job.reals !== 'f64';
       const totals = weights
         ? weigh(job, places, from.length, to.length, job.input(weights), isSingle ? 'f32' : 'f64')
-        : count(job, places, from.length, to.length);
+        : tallyAll(job, places, from.length, count);
       generate(job, job.output(to), totals);
     },
   };
@@ -64,11 +77,11 @@ const ZEROS: Reader = { get: (_position) => 0 };
 const tally = /*#__PURE__*/ kernelFunction(() => [
   [atomicFetchAdd, i32],
   (counts: Counts, length: number, bin: number): void => {
-    if (bin >= 0 && bin < length) atomicFetchAdd(counts.ref(i32(bin)), 1);
+    if (bin < length) atomicFetchAdd(counts.ref(i32(bin)), 1);
   },
 ]);
 
-function count(job: Job, places: Reader, length: number, bins: number): Reader {
+function tallyAll(job: Job, places: Reader, length: number, bins: number): Reader {
   const counts = job.temporary(bins, 'i32');
   generate(job, counts, ZEROS);
   if (bins > MAX_TILE_BINS) {
@@ -114,12 +127,16 @@ function weigh(job: Job, places: Reader, length: number, bins: number, weights: 
       [places, weights, table, length, bins, run, rows, i32],
       ({ global: [row] }) => {
         if (row >= rows) return;
-        const own = table.project(row);
-        const end = Math.min(i32(row * run) + run, length);
-        for (let i = i32(row * run); i < end; i++) {
-          const bin = places.get(i);
-          if (bin >= 0 && bin < bins) own.set(i32(bin), own.get(i32(bin)) + weights.get(i));
-        }
+        const [own, first] = [table.project(row), i32(row * run)];
+        const entry = (k: number): readonly [number, number] => [places.get(first + k), weights.get(first + k)];
+        const addTo = ([bin, weight]: readonly [number, number]): void => {
+          if (bin < bins) own.set(bin, own.get(bin) + weight);
+        };
+        const count = Math.min(run, length - first);
+        const whole = count & -4;
+        for (let k = 0; k < whole; k += 4)
+          for (const one of [entry(k), entry(k + 1), entry(k + 2), entry(k + 3)]) addTo(one);
+        for (let k = whole; k < count; k++) addTo(entry(k));
       },
     ],
   );

@@ -1,24 +1,30 @@
 // The algorithms in their awaited form, which works on every accelerator.
 import * as work from './algorithms.js';
 import { awaited, type AwaitedForm } from './call.js';
+import type { ElementOf, Source } from './operands.js';
 
 export * from './common.js';
 
 /** Sets each element of `dest` to `f` of that of `src`. The two may be the same. */
-export const map: AwaitedForm<typeof work.map> = /*#__PURE__*/ awaited(work.map);
+export const map: <S extends Source>(...args: Parameters<typeof work.map<S>>) => Promise<void> = /*#__PURE__*/ awaited(
+  work.map,
+) as never;
 
 /** Sets every element of `dest` to `value`. */
 export const fill: AwaitedForm<typeof work.fill> = /*#__PURE__*/ awaited(work.fill);
 
 /** Combines `initial` and the elements of `src`, in that order, as a tree. `op` must be associative. */
-export const reduce: AwaitedForm<typeof work.reduce> = /*#__PURE__*/ awaited(work.reduce);
+export const reduce: <S extends Source>(...args: Parameters<typeof work.reduce<S>>) => Promise<ElementOf<S>> =
+  /*#__PURE__*/ awaited(work.reduce) as never;
 
 /** Combines `initial` and `f` of each element. The values may be numbers, vectors, tuples or objects. */
-export const transformReduce: <V>(...args: Parameters<typeof work.transformReduce<V>>) => Promise<V> =
-  /*#__PURE__*/ awaited(work.transformReduce) as never;
+export const transformReduce: <V, S extends Source = Source>(
+  ...args: Parameters<typeof work.transformReduce<V, S>>
+) => Promise<V> = /*#__PURE__*/ awaited(work.transformReduce) as never;
 
 /** Adds the elements. Whole numbers are exact. */
-export const sum: AwaitedForm<typeof work.sum> = /*#__PURE__*/ awaited(work.sum);
+export const sum: <S extends Source>(...args: Parameters<typeof work.sum<S>>) => Promise<ElementOf<S>> =
+  /*#__PURE__*/ awaited(work.sum) as never;
 
 /** Adds the products of the elements of `a` and `b`. Whole numbers are exact. */
 export const dot: AwaitedForm<typeof work.dot> = /*#__PURE__*/ awaited(work.dot);
@@ -30,13 +36,16 @@ export const argMin: AwaitedForm<typeof work.argMin> = /*#__PURE__*/ awaited(wor
 export const argMax: AwaitedForm<typeof work.argMax> = /*#__PURE__*/ awaited(work.argMax);
 
 /** Sets each element of `dest` to the combination of those of `src` up to and including it. */
-export const inclusiveScan: AwaitedForm<typeof work.inclusiveScan> = /*#__PURE__*/ awaited(work.inclusiveScan);
+export const inclusiveScan: <S extends Source>(...args: Parameters<typeof work.inclusiveScan<S>>) => Promise<void> =
+  /*#__PURE__*/ awaited(work.inclusiveScan) as never;
 
 /** Sets each element of `dest` to the combination of `initial` and those of `src` before it. */
-export const exclusiveScan: AwaitedForm<typeof work.exclusiveScan> = /*#__PURE__*/ awaited(work.exclusiveScan);
+export const exclusiveScan: <S extends Source>(...args: Parameters<typeof work.exclusiveScan<S>>) => Promise<void> =
+  /*#__PURE__*/ awaited(work.exclusiveScan) as never;
 
 /** Copies the elements that `keep` accepts to the start of `dest`, in order, and gives their count. */
-export const compact: AwaitedForm<typeof work.compact> = /*#__PURE__*/ awaited(work.compact);
+export const compact: <S extends Source>(...args: Parameters<typeof work.compact<S>>) => Promise<number> =
+  /*#__PURE__*/ awaited(work.compact) as never;
 
 /** Copies the first of each run of equal neighbours to the start of `dest`, and gives their count. */
 export const unique: AwaitedForm<typeof work.unique> = /*#__PURE__*/ awaited(work.unique);

@@ -10,9 +10,9 @@ import {
   type Readable,
   type Writable,
 } from '@tessamp/array';
-import { type Layout, layoutOf, overlap } from '@tessamp/array/internal';
+import { type Layout, layoutOf, leaveUndefined, overlap } from '@tessamp/array/internal';
 import { type Extent, extent, type Index, type TiledExtent } from '@tessamp/extent';
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
+import { AmpError, type DataType, type ElementType, type TypedArray } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
 import {
   type AcceleratorView,
@@ -27,6 +27,8 @@ import { type AlgorithmOptions, chooseAcceleratorView } from './options.js';
 
 /** Contiguous elements on the job's accelerator, or able to go there. */
 export type Vector = Writable<ElementType, 1>;
+
+const ONE = /*#__PURE__*/ extent(1);
 
 export class Job {
   readonly acceleratorView: AcceleratorView;
@@ -70,11 +72,29 @@ export class Job {
     return this.#open(operand, true, isOverwritten);
   }
 
+  /** A source's elements, if they lie in order on the host, with no result on its way to them. */
+  onHost(operand: Operand): TypedArray | undefined {
+    const container = this.#container(operand);
+    const { region, storage, composite, elementType, offset } = layoutOf(container)!;
+    const { host } = storage.directory;
+    const isThere =
+      storage.kind === 'hostData' &&
+      !storage.hasRows &&
+      host.isBuffer &&
+      host.isIdle(region) &&
+      host.valid.covers(region);
+    if (!isThere || composite || region.length !== 2 || layoutOf(container)!.isField || this.#launchOptions?.signal)
+      return undefined;
+    // It moves nothing, and throws if the data is disposed or depends on a launch that failed.
+    (container as ArrayView).synchronize();
+    return (storage.elements(elementType) as TypedArray).subarray(offset, offset + operand.length);
+  }
+
   /** A destination whose every element the job replaces. */
   output(operand: Operand): Vector {
     const isAlsoRead = this.#operands.some((other) => other !== operand && other.data === operand.data);
     // That saves sending it. A caller's own view keeps its contents, in case a kernel is refused.
-    if (!operand.shape && !isAlsoRead) this.#hostView(operand).discardData();
+    if (operand.isHostData && !isAlsoRead) this.#hostView(operand).discardData();
     return this.#open(operand, false);
   }
 
@@ -99,8 +119,15 @@ export class Job {
     return a.length > 0 && b.length > 0 && overlap(this.#layout(a), this.#layout(b));
   }
 
-  temporary<T extends ElementType>(length: number, type: T): Writable<T, 1> {
-    return this.#own(array(extent(length), type, this.acceleratorView, 'none'));
+  /** Its contents start undefined. */
+  temporary<T extends ElementType>(length: number, type: T): Writable<T, 1>;
+  temporary(length: number, type: DataType): Vector;
+  temporary(length: number, type: DataType): Vector {
+    const made = this.#own(
+      array(length === 1 ? ONE : extent(length), type as ElementType, this.acceleratorView, 'none'),
+    );
+    leaveUndefined(layoutOf(made)!.storage);
+    return made;
   }
 
   /** Takes charge of a view that was derived from one of the job's. */
@@ -140,7 +167,7 @@ export class Job {
   deliver(): void {
     for (const [from, to] of this.#copiesBack) this.copy(from, to);
     for (const operand of this.#operands) {
-      if (!operand.isWritten || operand.shape || operand.length === 0) continue;
+      if (!operand.isWritten || !operand.isHostData || operand.length === 0) continue;
       if (this.#blocks) this.#hostView(operand).synchronize();
       else this.#track(this.#hostView(operand).synchronizeAsync());
     }
@@ -179,7 +206,7 @@ export class Job {
   }
 
   #container(operand: Operand): Writable {
-    return operand.shape ? (operand.data as Writable) : this.#hostView(operand);
+    return !operand.isHostData ? (operand.data as Writable) : this.#hostView(operand);
   }
 
   #layout(operand: Operand): Layout {
@@ -188,11 +215,14 @@ export class Job {
 
   #open(operand: Operand, isRead: boolean, mustCopy: boolean = false): Vector {
     const container = this.#container(operand);
-    const { region, storage, isField } = this.#layout(operand);
+    const { region, storage, isField, isArray, lengths } = this.#layout(operand);
     // A section with gaps has no form of rank 1, and a plain array has no bits to reinterpret.
     const isDirect = region.length <= 2 && !isField && storage.directory.host.isBuffer;
-    if (isDirect && !mustCopy) return this.derived(container.viewAs(extent(operand.length)));
-    const staged = this.temporary(operand.length, operand.type);
+    // An array is launched on only where it lives, while a view of it moves.
+    const isReady = lengths.length === 1 && (!isArray || storage.home?.view === this.acceleratorView);
+    if (isDirect && !mustCopy)
+      return isReady ? (container as Vector) : this.derived(container.viewAs(extent(operand.length)));
+    const staged = this.temporary(operand.length, operand.dataType);
     const shaped = this.derived(staged.viewAs(container.extent));
     if (isRead) this.copy(container, shaped);
     if (operand.isWritten) this.#copiesBack.push([shaped, container]);

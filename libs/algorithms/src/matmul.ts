@@ -17,7 +17,7 @@ import {
 } from './operands.js';
 import { checkFlag, checkOptions } from './options.js';
 import { checkMatrix } from './transpose.js';
-import { width } from './tree.js';
+import { blocksOn, stridedTotal } from './tree.js';
 
 /** The options of `matmul`. */
 export interface MatmulOptions extends AccumulationOptions {
@@ -70,7 +70,8 @@ export function matmul(a: Source, b: Source, c: Destination, options: MatmulOpti
     queue(job) {
       const work: Product = {
         a: factorOf(job, left, rows, inner, turned[0], cast),
-        b: factorOf(job, right, inner, columns, turned[1], cast),
+        // A column is also a row, and as one its elements are known to be adjacent.
+        b: factorOf(job, right, inner, columns, turned[1] || columns === 1, cast),
         c: job.derived(job.output(product).viewAs(extent(batch, rows, columns))),
         types: [options.type ?? left.type, options.type ?? right.type],
         inner,
@@ -116,22 +117,21 @@ function multiplyDirectly(job: Job, { a, b, c, inner, cast }: Product): void {
 
 function multiplyByVector(job: Job, { a, b, c, inner, cast }: Product): void {
   const [batch, rows] = c.extent;
-  job.launch(extent(batch * rows * width()).tile(width()), () => [
-    [a, b, c, inner, rows, cast, width],
+  const { width } = blocksOn(job);
+  job.launch(extent(batch, rows, width()).tile(1, 1, width()), () => [
+    [a, b, c, inner, cast, width, stridedTotal],
     (t) => {
-      const [m, i, [item]] = [Math.floor(t.tile[0] / rows) | 0, (t.tile[0] % rows) | 0, t.local];
-      const term = (k: number): number => a(m, i, k + item) * b(m, k + item, 0);
-      let [sum, k] = [0, 0];
-      for (; k + width() <= inner; k += width()) sum = cast(sum + term(k));
-      if (item < inner - k) sum = cast(sum + term(k));
-      sum = t.reduce(sum, (x, y) => cast(x + y));
+      const [[m, i], [, , item]] = [t.tile, t.local];
+      const term = (k: number): number => cast(a(m, i, k + item) * b(m, k + item, 0));
+      const add = (x: number, y: number): number => cast(x + y);
+      const sum = t.reduce(stridedTotal(term, item, inner, width(), add), add);
       if (item === 0) c.set(m, i, 0, sum);
     },
   ]);
 }
 
 function panelWidth(): number {
-  return 16;
+  return 8;
 }
 
 /** Copies `b` into narrow panels whose rows are adjacent, each of which then meets every row of `a` from the cache. */

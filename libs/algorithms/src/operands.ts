@@ -1,23 +1,43 @@
 // Recognises and checks the arguments that hold data. Nothing here allocates or moves any.
-import type { Readable, Writable } from '@tessamp/array';
+import { arrayView, type Readable, type Writable } from '@tessamp/array';
 import { hasRows, layoutOf } from '@tessamp/array/internal';
-import { AmpError, type ElementType, type TypedArray } from '@tessamp/lang';
-import { describeValue, elementTypeOf, isElementType } from '@tessamp/lang/internal';
+import { AmpError, type DataType, type ElementType, type TypedArray, type ValueOf } from '@tessamp/lang';
+import { compositeOf, describeValue, elementTypeOf, HOST_STAGE, wideComposite } from '@tessamp/lang/internal';
 
-/** What an algorithm reads, in row-major order: an array, a view, a typed array, or plain numbers, which are `f64`. */
-export type Source = Readable | TypedArray | readonly number[];
+/**
+ * What an algorithm reads, in row-major order: an array, a view, a typed array, plain numbers, which are `f64`, or rows
+ * of either.
+ */
+export type Source =
+  Readable<DataType> | TypedArray | BigInt64Array | BigUint64Array | readonly number[] | readonly ArrayLike<number>[];
 
 /** What an algorithm writes, in row-major order. Values are converted as a typed array converts them. */
-export type Destination = Writable | TypedArray | number[];
+export type Destination =
+  Writable<DataType> | TypedArray | BigInt64Array | BigUint64Array | number[] | (number[] | TypedArray)[];
+
+/** What a function is given for each element of a source. */
+export type ElementOf<S> =
+  S extends Readable<infer T extends DataType>
+    ? ValueOf<T>
+    : S extends BigInt64Array | BigUint64Array
+      ? bigint
+      : number;
 
 export interface Operand {
   /** The parameter's name, for errors. */
   readonly name: string;
   readonly data: Source;
+  /** What its elements are in memory. */
+  readonly dataType: DataType;
+  /** What they are in a kernel. Records are vectors and structs. */
+  readonly holds: 'numbers' | 'bigints' | 'records';
+  /** For numbers, a scalar type that holds them. */
   readonly type: ElementType;
   readonly length: number;
-  /** The lengths of an array or a view. Host data has none. */
+  /** The lengths of an array, a view or rows. Flat host data has none. */
   readonly shape: readonly number[] | undefined;
+  /** Whether it is the caller's own memory, and no array or view. */
+  readonly isHostData: boolean;
   readonly isWritten: boolean;
 }
 
@@ -25,20 +45,36 @@ export interface Operand {
 const MAX_LENGTH = 2 ** 31 - 2 ** 16;
 
 export function source(name: string, data: Source): Operand {
-  const layout = layoutOf(data);
-  if (layout?.composite) {
-    const remedy =
-      typeof layout.composite.type === 'string'
-        ? "Convert it to 'f32' or 'f64' in a kernel first."
-        : 'Pass one `field`, or the flat numbers from `reinterpretAs`.';
-    throw new AmpError(`Expected plain numbers as \`${name}\`, got a view of \`${layout.composite.name}\`. ${remedy}`);
-  }
-  const type = layout?.elementType ?? hostType(name, data);
+  const own = layoutOf(data);
+  const layout = own ?? (needsView(data) ? layoutOf(arrayView(data as number[][])) : undefined);
+  const { composite } = layout ?? {};
+  const scalar = layout?.elementType ?? hostType(name, data);
   const length = layout?.extent.size ?? (data as ArrayLike<number>).length;
   if (length > MAX_LENGTH) {
     throw new AmpError(`\`${name}\` has ${length} elements, and the limit is ${MAX_LENGTH}. Split the data.`);
   }
-  return { name, data, type, length, shape: layout?.lengths, isWritten: false };
+  const example = zeroOf({ dataType: composite?.type as DataType });
+  return {
+    name,
+    data,
+    dataType: (composite?.type as DataType | undefined) ?? scalar,
+    holds: typeof example === 'number' ? 'numbers' : typeof example === 'bigint' ? 'bigints' : 'records',
+    type: composite ? 'f32' : scalar,
+    length,
+    shape: own || Array.isArray(data) ? layout?.lengths : undefined,
+    isHostData: !own,
+    isWritten: false,
+  };
+}
+
+/** Only a view knows the extent of rows, and the type of a typed array whose elements are not scalars. */
+function needsView(data: unknown): boolean {
+  return Array.isArray(data) ? hasRows(data) : ArrayBuffer.isView(data) && 'length' in data && !elementTypeOf(data);
+}
+
+/** What memory of zeros holds. */
+export function zeroOf({ dataType }: Pick<Operand, 'dataType'>): unknown {
+  return (compositeOf(dataType) ?? wideComposite(dataType))?.load(HOST_STAGE, () => 0) ?? 0;
 }
 
 export function destination(name: string, data: Destination): Operand {
@@ -49,14 +85,11 @@ export function destination(name: string, data: Destination): Operand {
 }
 
 function hostType(name: string, data: unknown): ElementType {
-  if (hasRows(data)) {
-    throw new AmpError(`Expected flat data as \`${name}\`, got an array of rows. Pass \`arrayView(rows)\`.`);
-  }
   if (Array.isArray(data)) return 'f64';
   const type = elementTypeOf(data);
   if (!type) {
     throw new AmpError(
-      `Expected an array, a view, an array of numbers or a typed array (not of BigInts) as \`${name}\`, ` +
+      `Expected an array, a view, an array of numbers or a typed array as \`${name}\`, ` +
         `got ${describeValue(data)}.`,
     );
   }
@@ -77,7 +110,7 @@ export function checkSameSize(a: Operand, b: Operand): void {
         'pass a `subarray` or a `section`.',
     );
   }
-  if (a.shape && a.shape.length === b.shape?.length && a.shape.join() !== b.shape.join()) {
+  if (a.shape && a.shape.length === b.shape?.length && a.shape.some((length, d) => length !== b.shape![d])) {
     throw new AmpError(
       `\`${a.name}\` has the extent ${describeValue(a.shape)} and \`${b.name}\` has ${describeValue(b.shape)}. ` +
         'They must be equal: reshape one with `viewAs`.',
@@ -89,10 +122,18 @@ export function describeShape({ shape, length }: Operand): string {
   return shape && shape.length > 1 ? `the extent ${describeValue(shape)}` : `${length} elements`;
 }
 
-/** For an algorithm that does arithmetic on the elements, or compares them. */
+/** For an algorithm that does arithmetic on the elements. */
 export function numbers(operand: Operand): Operand {
-  if (isElementType(operand.type)) return operand;
+  if (ordered(operand).holds === 'numbers') return operand;
   throw new AmpError(
-    `Expected numbers as the elements of \`${operand.name}\`. Pass one of their fields, as in \`view.field('x')\`.`,
+    `Expected numbers as the elements of \`${operand.name}\`, got bigints. Convert them with \`map\` and \`Number\`.`,
+  );
+}
+
+/** For an algorithm that compares the elements. */
+export function ordered(operand: Operand): Operand {
+  if (operand.holds !== 'records') return operand;
+  throw new AmpError(
+    `Expected numbers as the elements of \`${operand.name}\`, got vectors or structs. Pass one \`field\`, or the flat numbers from \`reinterpretAs\`.`,
   );
 }

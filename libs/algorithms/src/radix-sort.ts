@@ -1,67 +1,144 @@
 // A radix sort from the least significant digit. In each pass, every work-item counts the digits of its own run of
 // keys, a scan turns the counts into places, and the work-item moves its run to those in order, which keeps it stable.
+import type { Writable } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
 import { kernelFunction } from '@tessamp/lang';
 import { COUNTING } from './combination.js';
 import type { Job, Vector } from './job.js';
-import { type Column, type KeyWord, swapped } from './keys.js';
+import type { Column, KeyWord } from './keys.js';
 import { scan } from './scan.js';
 
-/** The bits of a digit, the work-items of a tile, and the keys of a work-item. None of them changes the result. */
+/** How the work is cut up, which never changes the result. A function gives its number to kernels as a literal. */
 interface Shape {
   readonly bits: number;
-  readonly width: number;
+  digits(): number;
+  /** The work-items of a tile. */
+  width(): number;
+  /** The most keys that a work-item takes. */
   readonly run: number;
 }
 
 /** One word of a key: which column it is made from, how, and how many of its bits count. */
 export type Digits = readonly [column: number, word: KeyWord, bits: number];
 
-/** A CPU does best with few passes and long runs, and a GPU with many work-items, whose counters must fit a tile. */
-const CPU: Shape = { bits: 8, width: 1, run: 2 ** 15 };
-const GPU: Shape = { bits: 4, width: 64, run: 32 };
-
-/** Queues a stable sort of all the columns, by words from the least significant on. */
-export function radixSort(job: Job, original: readonly Column[], length: number, words: readonly Digits[]): void {
-  const shape = job.runsTilesSerially ? CPU : GPU;
-  const places = job.temporary(Math.ceil(length / shape.run) * 2 ** shape.bits, 'i32');
-  let columns = original;
-  for (const [column, word, bits] of words) {
-    for (let shift = 0; shift < bits; shift += shape.bits) {
-      pass(job, shape, length, columns, columns[column]!.from, places, word, shift);
-      columns = columns.map(swapped);
-    }
-  }
-  if (columns[0]!.from !== original[0]!.from) for (const { from, to } of columns) job.copy(from, to);
+/** Where the columns are between two passes. After every 2^spacing elements comes a gap. */
+interface Stage {
+  readonly columns: readonly Vector[];
+  readonly gap: number;
 }
 
-/** `places` holds one number for each digit and run, with those of a digit together. */
+interface Pass {
+  readonly from: Stage;
+  readonly to: Stage;
+  readonly keys: Vector;
+  readonly word: KeyWord;
+  readonly shift: number;
+}
+
+/** A CPU does best with few passes and long runs, and a GPU with many work-items, whose counters must fit a tile. */
+const CPU: Shape = { bits: 8, digits: () => 256, width: () => 1, run: 2 ** 15 };
+const GPU: Shape = { bits: 4, digits: () => 16, width: () => 64, run: 32 };
+/**
+ * Evenly spread keys put the digits' places a power of two apart, where they share one set of a CPU's cache, and a pass
+ * takes twice as long. A cache line's gap for each digit's share of the data spreads them.
+ */
+const LINE = 16;
+const LEAST_SPACING = 12;
+
+/** Queues a stable sort of all the columns, by words from the least significant on. */
+export function radixSort(job: Job, columns: readonly Column[], length: number, words: readonly Digits[]): void {
+  const shape = job.runsTilesSerially ? CPU : GPU;
+  const spacing = Math.max(Math.round(Math.log2(length)) - shape.bits, LEAST_SPACING);
+  const gap = shape === CPU && length >= 2 ** 18 && length <= 2 ** 29 ? LINE : 0;
+  const run = Math.min(shape.run, 2 ** spacing);
+  const places = job.temporary(Math.ceil(length / run) * shape.digits(), 'i32');
+  const home: Stage = { columns: columns.map(({ cells }) => cells), gap: 0 };
+  const spare = (): Stage => ({
+    columns: home.columns.map(({ extent, elementType }) =>
+      job.temporary((extent[0] / length) * (length + gap * (length >> spacing)), elementType),
+    ),
+    gap,
+  });
+  const steps = words.flatMap(([column, word, bits]) =>
+    Array.from({ length: Math.ceil(bits / shape.bits) }, (_, k) => ({ column, word, shift: k * shape.bits })),
+  );
+  const stages = [spare(), gap > 0 && steps.length > 2 ? spare() : home];
+  let from = home;
+  steps.forEach(({ column, word, shift }, k) => {
+    const to = k === steps.length - 1 && from !== home ? home : stages[k % 2]!;
+    pass(job, shape, columns, { length, run, spacing, places }, { from, to, keys: from.columns[column]!, word, shift });
+    from = to;
+  });
+  if (from === home) return;
+  const moves = movesOf(columns, from, home);
+  const { gap: left } = from;
+  job.launch(extent(length), () => [
+    [moves, spacing, left],
+    ([i]) => {
+      for (const { source, target, move } of moves) move(source, (i + (i >> spacing) * left) | 0, target, i);
+    },
+  ]);
+}
+
+/** Gives the counter's old value. */
+function increment(counters: Writable<'i32', 2>, digit: number, item: number): number {
+  const count = counters.get(digit, item);
+  counters.set(digit, item, count + 1);
+  return count;
+}
+
+function movesOf(
+  columns: readonly Column[],
+  from: Stage,
+  to: Stage,
+): { source: Vector; target: Vector; move: Column['move'] }[] {
+  return columns.map(({ move }, k) => ({ source: from.columns[k]!, target: to.columns[k]!, move }));
+}
+
+/** `places` holds one number for each digit and run, with those of a digit together. No run has a gap inside it. */
 function pass(
   job: Job,
-  { bits, width, run }: Shape,
-  length: number,
+  { digits, width }: Shape,
   columns: readonly Column[],
-  keys: Vector,
-  places: Vector,
-  word: KeyWord,
-  shift: number,
+  { length, run, spacing, places }: { length: number; run: number; spacing: number; places: Vector },
+  { from, to, keys, word, shift }: Pass,
 ): void {
-  const [digits, runs] = [2 ** bits, Math.ceil(length / run)];
-  const domain = extent(runs).tile(width).pad();
+  const runs = Math.ceil(length / run);
+  const domain = extent(runs).tile(width()).pad();
+  const [gapBefore, gapAfter, moves] = [from.gap, to.gap, movesOf(columns, from, to)];
+  const warms = gapBefore + gapAfter > 0;
+  const eachKey = kernelFunction(() => [
+    [keys, word, shift, digits, run, length, spacing, gapBefore],
+    (own: number, count: (digit: number) => number, visit: (position: number, counted: number) => void): void => {
+      const first = (own * run) | 0;
+      const start = (first + (first >> spacing) * gapBefore) | 0;
+      const size = Math.min(run, length - first);
+      const digitAt = (k: number): number => (word(keys, (start + k) | 0) >>> shift) & (digits() - 1);
+      const whole = size & -8;
+      // A load may have to wait for the address of every earlier store, so each step is taken for eight keys in turn.
+      for (let k = 0; k < whole; k += 8) {
+        const eight = (f: (n: number) => number): readonly number[] => [f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)];
+        const found = eight((n) => digitAt(k + n));
+        const counted = eight((n) => count(found[n]!));
+        eight((n) => (visit((start + k + n) | 0, counted[n]!), 0));
+      }
+      for (let k = whole; k < size; k++) visit((start + k) | 0, count(digitAt(k)));
+    },
+  ]);
 
   job.launch(domain, () => [
-    [keys, places, word, shift, digits, width, run, runs, length],
+    [eachKey, increment, places, digits, width, runs],
     (t) => {
-      const counts = t.tileStatic('i32', digits, width);
+      const counts = t.tileStatic('i32', digits(), width());
       const [[item], [own]] = [t.local, t.global];
       if (own >= runs) return;
-      for (let digit = 0; digit < digits; digit++) counts.set(digit, item, 0);
-      const end = Math.min(own * run + run, length);
-      for (let i = own * run; i < end; i++) {
-        const digit = (word(keys, i) >>> shift) & (digits - 1);
-        counts.set(digit, item, counts.get(digit, item) + 1);
-      }
-      for (let digit = 0; digit < digits; digit++) places.set(digit * runs + own, counts.get(digit, item));
+      for (let digit = 0; digit < digits(); digit++) counts.set(digit, item, 0);
+      eachKey(
+        own,
+        (digit) => increment(counts, digit, item),
+        (_position) => {},
+      );
+      for (let digit = 0; digit < digits(); digit++) places.set(digit * runs + own, counts.get(digit, item));
     },
   ]);
 
@@ -69,22 +146,28 @@ function pass(
     [places],
     (i: number, _after: number, before: number) => places.set(i, i > 0 ? before : 0),
   ]);
-  scan(job, places, places.extent[0], COUNTING, storeBefore);
+  scan(job, places, places.extent[0], COUNTING, storeBefore, true);
 
   job.launch(domain, () => [
-    [keys, columns, places, word, shift, digits, width, run, runs, length],
+    [eachKey, increment, moves, places, digits, width, runs, length, spacing, gapAfter, warms, LINE],
     (t) => {
-      const next = t.tileStatic('i32', digits, width);
+      const next = t.tileStatic('i32', digits(), width());
       const [[item], [own]] = [t.local, t.global];
       if (own >= runs) return;
-      for (let digit = 0; digit < digits; digit++) next.set(digit, item, places.get(digit * runs + own));
-      const end = Math.min(own * run + run, length);
-      for (let i = own * run; i < end; i++) {
-        const digit = (word(keys, i) >>> shift) & (digits - 1);
-        const place = next.get(digit, item);
-        next.set(digit, item, place + 1);
-        for (const { from, to, move } of columns) move(from, i, to, place);
+      const put = (position: number, place: number): void => {
+        for (const { source, target, move } of moves)
+          move(source, position, target, (place + (place >> spacing) * gapAfter) | 0);
+      };
+      for (let digit = 0; digit < digits(); digit++) {
+        const at = (digit * runs + own) | 0;
+        const first = places.get(at);
+        next.set(digit, item, first);
+        if (!warms) continue;
+        // One store to each line that the run will fill brings those into the cache together, and not one by one.
+        const end = at + 1 < places.extent[0] ? places.get(at + 1) : length;
+        for (let place = first; place < end; place += LINE) put(0, place);
       }
+      eachKey(own, (digit) => increment(next, digit, item), put);
     },
   ]);
 }

@@ -1,5 +1,6 @@
 // The algorithms that give one value.
-import { type ElementType, kernelFunction } from '@tessamp/lang';
+import { kernelFunction } from '@tessamp/lang';
+import { reduceBigints, sumBigints } from './bigints.js';
 import type { Call } from './call.js';
 import {
   type AccumulationOptions,
@@ -21,20 +22,11 @@ import {
   type Reader,
 } from './functions.js';
 import type { Job } from './job.js';
-import { checkSameSize, numbers, type Source, source } from './operands.js';
-import { type AlgorithmOptions, checkNumber, checkOptions } from './options.js';
-import { checkTotal, fromLeaves, joinColumns, leavesOf, temporaryColumns } from './totals.js';
-import { reduceInto } from './tree.js';
+import { checkSameSize, type ElementOf, numbers, type Operand, ordered, type Source, source } from './operands.js';
+import { type AlgorithmOptions, checkOptions } from './options.js';
+import { checkElement, checkTotal, fromLeaves, joinColumns, startingFrom, temporaryColumns } from './totals.js';
+import { HOST_LENGTH, reduceInto, totalOnHost } from './tree.js';
 import { tryOperation } from './trial.js';
-
-/** Gives `op(initial, total)`. The operation gets a copy of `initial`, which it may change. */
-export function startingFrom<V>(initial: V, op: Combine<V>): (total: V) => V {
-  const leaves = leavesOf(initial, initial).map((leaf) => ({
-    get: kernelFunction(() => [[leaf], (_i: number) => leaf]),
-  }));
-  const start = joinColumns(leaves, initial);
-  return kernelFunction(() => [[op, start], (total: V) => op(start.get(0), total)]);
-}
 
 /** Queues a reduction, after showing `inspect` what the operation is. */
 function queueReduction<V>(
@@ -60,13 +52,29 @@ function queueReduction<V>(
     );
 }
 
-export function reduce(src: Source, op: Operation, initial: number, options: AccumulationOptions = {}): Call<number> {
+export function reduce<S extends Source>(
+  src: S,
+  op: Operation<ElementOf<S>>,
+  initial: ElementOf<S>,
+  options: AccumulationOptions = {},
+): Call<ElementOf<S>> {
+  return reduceElements(src, op as Operation<unknown> as Operation, initial as number, options) as Call<ElementOf<S>>;
+}
+
+/** Vectors and structs take the same steps as numbers, but for the option `type`. */
+function reduceElements(src: Source, op: Operation, initial: number, options: AccumulationOptions): Call<number> {
   const operand = source('src', src);
   const operation = operationOf(op);
-  checkNumber('initial', initial);
   checkOptions(options, 'type');
+  checkElement('initial', initial, operand);
   const cast = castOf(options.type);
+  if (cast) numbers(operand);
   if (operand.length === 0) return { result: initial };
+  if (operand.holds === 'bigints') {
+    const queue = (job: Job): (() => unknown) =>
+      reduceBigints(job, operand, operation as unknown as Combine<bigint>, BigInt(initial));
+    return { operands: [operand], options, queue } as Call<number>;
+  }
   // An integer type would make 0 of the `Infinity` that starts a minimum, so then the host takes the last step.
   const start = cast?.(initial) ?? initial;
   const fits = !options.type?.endsWith('32') || options.type === 'f32' || start === initial;
@@ -99,15 +107,15 @@ function queueTotal<V>(job: Job, values: Reader<V>, length: number, combination:
     );
 }
 
-export function transformReduce<V>(
-  src: Source,
-  f: ElementFunction<V>,
+export function transformReduce<V, S extends Source = Source>(
+  src: S,
+  f: ElementFunction<V, ElementOf<S>>,
   op: Operation<V>,
   initial: V,
   options: AlgorithmOptions = {},
 ): Call<V> {
   const operand = source('src', src);
-  const [transform, operation] = [elementFunctionOf('f', f, '(x) => x * x'), operationOf(op)];
+  const [transform, operation] = [elementFunctionOf('f', f as ElementFunction<V>, '(x) => x * x'), operationOf(op)];
   checkTotal('initial', initial);
   checkOptions(options);
   if (operand.length === 0) return { result: initial };
@@ -120,85 +128,93 @@ export function transformReduce<V>(
   return { operands: [operand], options, queue };
 }
 
-/** Sums need no analysis, which would be much of a short call's time. Binary64 holds any exact whole total. */
-function queueSum(job: Job, terms: Reader, length: number, types: readonly ElementType[]): () => number {
-  const isSingle = types.includes('f32') && !types.includes('f64') && job.reals !== 'f64';
-  const total = queueTotal(job, terms, length, {
-    op: add,
-    example: 0,
-    types: [isSingle ? 'f32' : 'f64'],
-    commutes: true,
-  });
-  return () => 0 + total();
+/**
+ * Adds the elements of one operand, or the products of two. Sums need no analysis, which would be much of a short call's
+ * time: binary64 holds any exact whole total.
+ */
+function addUp(left: Operand, right: Operand | undefined, options: AlgorithmOptions): Call<number> {
+  checkOptions(options);
+  const { length, type } = left;
+  if (length === 0) return { result: 0 };
+  const types = [type, right?.type];
+  const isSingle = types.includes('f32') && !types.includes('f64') && options.reals !== 'f64';
+  const queue = (job: Job): (() => number) => {
+    const isShort = length <= HOST_LENGTH && job.runsTilesSerially && (right?.type ?? type) === type;
+    const [a, b] = isShort ? [job.onHost(left), right && job.onHost(right)] : [];
+    if (a && (b || !right)) {
+      const product = isSingle
+        ? (i: number): number => Math.fround(a[i]! * b![i]!)
+        : (i: number): number => a[i]! * b![i]!;
+      const total = totalOnHost(b ? product : (i) => a[i]!, length, isSingle ? addSingles : add);
+      return () => 0 + total;
+    }
+    const first = job.input(left);
+    const terms = right
+      ? { first, second: right.data === left.data ? first : job.input(right), get: productAt }
+      : first;
+    const total = queueTotal(job, terms, length, isSingle ? SINGLE_SUM : DOUBLE_SUM);
+    return () => 0 + total();
+  };
+  return { operands: right ? [left, right] : [left], options, queue };
 }
 
-export function sum(src: Source, options: AlgorithmOptions = {}): Call<number> {
-  const from = numbers(source('src', src));
+const SINGLE_SUM: Combination<number> = { op: add, example: 0, types: ['f32'], commutes: true };
+const DOUBLE_SUM: Combination<number> = { op: add, example: 0, types: ['f64'], commutes: true };
+
+function addSingles(a: number, b: number): number {
+  return Math.fround(a + b);
+}
+
+export function sum<S extends Source>(src: S, options: AlgorithmOptions = {}): Call<ElementOf<S>> {
+  const from = ordered(source('src', src));
+  if (from.holds === 'numbers') return addUp(from, undefined, options) as Call<ElementOf<S>>;
   checkOptions(options);
-  if (from.length === 0) return { result: 0 };
-  return { operands: [from], options, queue: (job) => queueSum(job, job.input(from), from.length, [from.type]) };
+  const call: Call<bigint> =
+    from.length === 0 ? { result: 0n } : { operands: [from], options, queue: (job) => sumBigints(job, from) };
+  return call as Call<ElementOf<S>>;
 }
 
 export function dot(a: Source, b: Source, options: AlgorithmOptions = {}): Call<number> {
   const [left, right] = [numbers(source('a', a)), numbers(source('b', b))];
   checkSameSize(left, right);
-  checkOptions(options);
-  if (left.length === 0) return { result: 0 };
-  return {
-    operands: [left, right],
-    options,
-    queue(job) {
-      const terms = { first: job.input(left), second: job.input(right), get: productAt };
-      return queueSum(job, terms, left.length, [left.type, right.type]);
-    },
-  };
+  return addUp(left, right, options);
 }
 
 function productAt(this: { first: Reader; second: Reader }, i: number): number {
   return this.first.get(i) * this.second.get(i);
 }
 
-type Candidate = readonly [value: number, position: number];
-
-/** NaN beats every number, and of two equals the earlier wins, so the order of the steps does not matter. */
-function winner(beats: (a: number, b: number) => boolean): Combine<Candidate> {
-  return kernelFunction(() => [
-    [beats],
-    ([a, i]: Candidate, [b, j]: Candidate): Candidate => {
-      const takesSecond = a !== a ? b !== b && j < i : b !== b || beats(b, a) || (b === a && j < i);
-      return takesSecond ? [b, j] : [a, i];
-    },
-  ]);
-}
-
-function positionOfBest(
-  src: Source,
-  options: AlgorithmOptions,
-  beats: (a: number, b: number) => boolean,
-): Call<number> {
-  const from = numbers(source('src', src));
+/** Finds the extreme, which is NaN if any element is, and then its first position. Both passes run on vectors. */
+function positionOf(src: Source, options: AlgorithmOptions, ofNumbers: Combine, ofBigints: Combine): Call<number> {
+  const from = ordered(source('src', src));
   checkOptions(options);
-  if (from.length === 0) return { result: -1 };
+  const { length } = from;
+  if (length === 0) return { result: -1 };
   return {
     operands: [from],
     options,
     queue(job) {
-      const candidates = mapped(job.input(from), (value, i): Candidate => [value, i]);
-      const best = queueTotal<Candidate>(job, candidates, from.length, {
-        op: winner(beats),
-        example: [0, 0],
-        types: [from.type, 'i32'],
-        commutes: true,
-      });
-      return () => best()[1];
+      const [elements, type] = [job.input(from), from.holds === 'numbers' ? from.type : from.dataType];
+      const extreme = job.temporary(1, type);
+      const op = from.holds === 'numbers' ? ofNumbers : ofBigints;
+      reduceInto(job, elements, length, { op, example: 0, types: [type], commutes: true }, extreme);
+      const positionIfExtreme = kernelFunction(() => [
+        [extreme, length],
+        (value: number, i: number) => {
+          const wanted = extreme.get(0);
+          return value === wanted || value !== value ? i : length;
+        },
+      ]);
+      const first: Combination<number> = { op: Math.min, example: 0, types: ['i32'], commutes: true };
+      return queueTotal(job, mapped(elements, positionIfExtreme), length, first);
     },
   };
 }
 
 export function argMin(src: Source, options: AlgorithmOptions = {}): Call<number> {
-  return positionOfBest(src, options, (a, b) => a < b);
+  return positionOf(src, options, Math.min, (a, b) => (b < a ? b : a));
 }
 
 export function argMax(src: Source, options: AlgorithmOptions = {}): Call<number> {
-  return positionOfBest(src, options, (a, b) => a > b);
+  return positionOf(src, options, Math.max, (a, b) => (b > a ? b : a));
 }

@@ -15,8 +15,10 @@ import {
   checkSameSize,
   type Destination,
   destination,
+  type ElementOf,
   numbers,
   type Operand,
+  ordered,
   type Source,
   source,
 } from './operands.js';
@@ -27,13 +29,13 @@ import { tryOperation } from './trial.js';
 /** How many runs start among some neighbours, and the total of those since the last start. */
 type Segment = readonly [starts: number, total: number];
 
-export function compact(
-  src: Source,
+export function compact<S extends Source>(
+  src: S,
   dest: Destination,
-  keep: ElementFunction<boolean | number>,
+  keep: ElementFunction<boolean | number, ElementOf<S>>,
   options: AlgorithmOptions = {},
 ): Call<number> {
-  const accepts = elementFunctionOf('keep', keep, '(x) => x > 0');
+  const accepts = elementFunctionOf('keep', keep as ElementFunction<unknown>, '(x) => x > 0');
   return select(source('src', src), destination('dest', dest), options, '`keep` accepted', (values) =>
     mapped(
       values,
@@ -44,7 +46,7 @@ export function compact(
 
 export function unique(src: Source, dest: Destination, options: AlgorithmOptions = {}): Call<number> {
   return select(
-    numbers(source('src', src)),
+    ordered(source('src', src)),
     destination('dest', dest),
     options,
     'Without its repeats, `src` has',
@@ -100,7 +102,7 @@ export function reduceByKey(
   op: Operation,
   options: AlgorithmOptions = {},
 ): Call<number> {
-  const [fromKeys, from] = [numbers(source('keys', keys)), numbers(source('values', values))];
+  const [fromKeys, from] = [ordered(source('keys', keys)), numbers(source('values', values))];
   const [toKeys, to] = [destination('destKeys', destKeys), numbers(destination('destValues', destValues))];
   checkSameSize(fromKeys, from);
   const operation = operationOf(op);
@@ -118,7 +120,7 @@ export function reduceByKey(
         length,
         op: operation,
         example: 0,
-        ...storing(to.type),
+        ...storing(to.dataType),
         reals: job.reals,
       });
       tryOperation(job, { analysis, operand: from, elements });
@@ -151,7 +153,7 @@ export function reduceByKey(
 
 /** A destination of which only the start is written. */
 function prefixOf(job: Job, to: Operand): Vector {
-  return to.length > 0 ? job.update(to) : job.temporary(1, to.type);
+  return to.length > 0 ? job.update(to) : job.temporary(1, to.dataType);
 }
 
 function counted(

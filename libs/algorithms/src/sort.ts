@@ -12,6 +12,7 @@ import {
   destination,
   numbers,
   type Operand,
+  ordered,
   type Source,
   source,
 } from './operands.js';
@@ -31,21 +32,22 @@ export function sortByKey(keys: Destination, values: Destination, options: Algor
 }
 
 export function argSort(src: Source, dest: Destination, options: AlgorithmOptions = {}): Call<void> {
-  const [from, to] = [numbers(source('src', src)), numbers(destination('dest', dest))];
+  const [from, to] = [ordered(source('src', src)), numbers(destination('dest', dest))];
   checkSameSize(from, to);
   checkSortOptions(options);
   if (to.length === 0) return NOTHING_TO_DO;
   const last = to.length - 1;
-  if ([...new ELEMENT_ARRAYS[to.type]([last, last - 1])].some((stored, k) => last >= k && stored !== last - k)) {
-    throw new AmpError(
-      `\`dest\` has '${to.type}' elements, which cannot hold positions up to ${last}. Pass an Int32Array.`,
-    );
+  if (
+    to.dataType !== to.type ||
+    [...new ELEMENT_ARRAYS[to.type]([last, last - 1])].some((stored, k) => last >= k && stored !== last - k)
+  ) {
+    throw new AmpError(`\`dest\` has elements that cannot hold positions up to ${last}. Pass an Int32Array.`);
   }
   return {
     operands: [from, to],
     options,
     queue(job) {
-      const keys = job.temporary(from.length, from.type);
+      const keys = job.temporary(from.length, from.dataType);
       job.copy(job.input(from, true), keys);
       const positions = job.output(to);
       generate(job, positions, POSITIONS);
@@ -67,7 +69,7 @@ function sortTogether(
 ): Call<void> {
   checkSortOptions(options);
   const [keys, values] = operands;
-  if (numbers(keys).length === 0) return NOTHING_TO_DO;
+  if (ordered(keys).length === 0) return NOTHING_TO_DO;
   return {
     operands,
     options,
@@ -83,8 +85,8 @@ function sortTogether(
 
 /** The first column holds the keys. */
 export function sortColumns(job: Job, columns: readonly Vector[]): void {
-  const { extent, elementType } = columns[0]!;
-  const words = keyWordsOf(elementType).map(([word, bits]) => [0, word, bits] as const);
+  const { extent } = columns[0]!;
+  const words = keyWordsOf(columns[0]!).map(([word, bits]) => [0, word, bits] as const);
   radixSort(
     job,
     columns.map((column) => columnOf(job, column)),

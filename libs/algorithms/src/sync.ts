@@ -1,25 +1,31 @@
 // The algorithms in their blocking form, for accelerators that can block.
 import * as work from './algorithms.js';
 import { blocking, type BlockingForm } from './call.js';
+import type { ElementOf, Source } from './operands.js';
 
 export * from './common.js';
 
 /** Sets each element of `dest` to `f` of that of `src`. The two may be the same. */
-export const map: BlockingForm<typeof work.map> = /*#__PURE__*/ blocking(work.map);
+export const map: <S extends Source>(...args: Parameters<typeof work.map<S>>) => void = /*#__PURE__*/ blocking(
+  work.map,
+) as never;
 
 /** Sets every element of `dest` to `value`. */
 export const fill: BlockingForm<typeof work.fill> = /*#__PURE__*/ blocking(work.fill);
 
 /** Combines `initial` and the elements of `src`, in that order, as a tree. `op` must be associative. */
-export const reduce: BlockingForm<typeof work.reduce> = /*#__PURE__*/ blocking(work.reduce);
+export const reduce: <S extends Source>(...args: Parameters<typeof work.reduce<S>>) => ElementOf<S> =
+  /*#__PURE__*/ blocking(work.reduce) as never;
 
 /** Combines `initial` and `f` of each element. The values may be numbers, vectors, tuples or objects. */
-export const transformReduce: <V>(...args: Parameters<typeof work.transformReduce<V>>) => V = /*#__PURE__*/ blocking(
-  work.transformReduce,
-) as never;
+export const transformReduce: <V, S extends Source = Source>(
+  ...args: Parameters<typeof work.transformReduce<V, S>>
+) => V = /*#__PURE__*/ blocking(work.transformReduce) as never;
 
 /** Adds the elements. Whole numbers are exact. */
-export const sum: BlockingForm<typeof work.sum> = /*#__PURE__*/ blocking(work.sum);
+export const sum: <S extends Source>(...args: Parameters<typeof work.sum<S>>) => ElementOf<S> = /*#__PURE__*/ blocking(
+  work.sum,
+) as never;
 
 /** Adds the products of the elements of `a` and `b`. Whole numbers are exact. */
 export const dot: BlockingForm<typeof work.dot> = /*#__PURE__*/ blocking(work.dot);
@@ -31,13 +37,16 @@ export const argMin: BlockingForm<typeof work.argMin> = /*#__PURE__*/ blocking(w
 export const argMax: BlockingForm<typeof work.argMax> = /*#__PURE__*/ blocking(work.argMax);
 
 /** Sets each element of `dest` to the combination of those of `src` up to and including it. */
-export const inclusiveScan: BlockingForm<typeof work.inclusiveScan> = /*#__PURE__*/ blocking(work.inclusiveScan);
+export const inclusiveScan: <S extends Source>(...args: Parameters<typeof work.inclusiveScan<S>>) => void =
+  /*#__PURE__*/ blocking(work.inclusiveScan) as never;
 
 /** Sets each element of `dest` to the combination of `initial` and those of `src` before it. */
-export const exclusiveScan: BlockingForm<typeof work.exclusiveScan> = /*#__PURE__*/ blocking(work.exclusiveScan);
+export const exclusiveScan: <S extends Source>(...args: Parameters<typeof work.exclusiveScan<S>>) => void =
+  /*#__PURE__*/ blocking(work.exclusiveScan) as never;
 
 /** Copies the elements that `keep` accepts to the start of `dest`, in order, and gives their count. */
-export const compact: BlockingForm<typeof work.compact> = /*#__PURE__*/ blocking(work.compact);
+export const compact: <S extends Source>(...args: Parameters<typeof work.compact<S>>) => number =
+  /*#__PURE__*/ blocking(work.compact) as never;
 
 /** Copies the first of each run of equal neighbours to the start of `dest`, and gives their count. */
 export const unique: BlockingForm<typeof work.unique> = /*#__PURE__*/ blocking(work.unique);

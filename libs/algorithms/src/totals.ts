@@ -1,9 +1,11 @@
 // Running totals may be tuples, objects or vectors. Each is a fixed pattern of numbers and booleans, its leaves, and
 // memory holds one column for each leaf. An example value, usually `initial`, gives the pattern.
-import { AmpError, type ElementType, kernelFunction } from '@tessamp/lang';
+import { AmpError, type DataType, kernelFunction } from '@tessamp/lang';
 import { describeValue, HOST_STAGE, staged, type VectorKind } from '@tessamp/lang/internal';
-import type { Reader, Writer } from './functions.js';
+import type { Combine, Reader, Writer } from './functions.js';
 import type { Job, Vector } from './job.js';
+import type { Operand } from './operands.js';
+import { checkNumber } from './options.js';
 
 export type Totals<V> = Reader<V> & Writer<V>;
 
@@ -33,6 +35,16 @@ export function checkTotal(name: string, value: unknown, depth: number = 0): voi
     );
   }
   for (const key of keysOf(value)) checkTotal(name, (value as Compound)[key], depth + 1);
+}
+
+/** Checks a value that stands beside an operand's elements. */
+export function checkElement(name: string, value: unknown, { holds }: Operand): void {
+  if (holds === 'numbers') return checkNumber(name, value);
+  if (holds === 'records' && typeof value === 'object') return checkTotal(name, value);
+  if (holds === 'bigints' && typeof value === 'bigint') return;
+  throw new AmpError(
+    `Expected ${holds === 'bigints' ? 'a bigint' : 'a value like the elements'} as \`${name}\`, got ${describeValue(value)}.`,
+  );
 }
 
 /** On the host, the leaves of a value that is built as `example` is. */
@@ -78,7 +90,16 @@ export function joinColumns<V>(columns: readonly Partial<Totals<number>>[], exam
   return join(example) as Totals<V>;
 }
 
-export function temporaryColumns(job: Job, length: number, types: readonly ElementType[]): Vector[] {
+/** Gives `op(initial, total)`. The operation gets a copy of `initial`, which it may change. */
+export function startingFrom<V>(initial: V, op: Combine<V>): (total: V) => V {
+  const leaves = leavesOf(initial, initial).map((leaf) => ({
+    get: kernelFunction(() => [[leaf], (_i: number) => leaf]),
+  }));
+  const start = joinColumns(leaves, initial);
+  return kernelFunction(() => [[op, start], (total: V) => op(start.get(0), total)]);
+}
+
+export function temporaryColumns(job: Job, length: number, types: readonly DataType[]): Vector[] {
   return types.map((type) => job.temporary(length, type));
 }
 

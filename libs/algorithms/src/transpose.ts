@@ -1,6 +1,6 @@
 // Transposes through tile memory, so that rows are what is both read and written.
 import { extent } from '@tessamp/extent';
-import { AmpError } from '@tessamp/lang';
+import { AmpError, type ElementType } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
 import { type Call, NOTHING_TO_DO } from './call.js';
 import type { Job } from './job.js';
@@ -33,7 +33,7 @@ export function transpose(src: Source, dest: Destination, options: TransposeOpti
     const input = job.derived(job.input(from).viewAs(extent(rows, columns)));
     const output = job.derived(job.output(to).viewAs(extent(columns, rows)));
     // A GPU's tile memory has whole words, in which narrow elements would need atomics.
-    const type = ['i8', 'u8', 'u8c', 'i16', 'u16'].includes(from.type) ? 'i32' : from.type;
+    const type = ['i8', 'u8', 'u8c', 'i16', 'u16'].includes(from.type) ? 'i32' : (from.dataType as ElementType);
     job.launch(input.extent.tile(SIDE, SIDE).pad(), () => [
       [input, output, type, SIDE],
       (t) => {

@@ -2,6 +2,7 @@
 // number of threads. No tree needs an identity: every work-item that counts has at least one value.
 import { extent, type TiledExtent } from '@tessamp/extent';
 import { kernelFunction } from '@tessamp/lang';
+import type { TiledIndex } from '@tessamp/tiling';
 import type { Combination } from './combination.js';
 import type { Combine, Reader, Writer } from './functions.js';
 import type { Job } from './job.js';
@@ -17,13 +18,33 @@ export function runLength(): number {
   return 32;
 }
 
-/** The values that a tile takes, where it does not. */
-function blockLength(): number {
-  return 16384;
+/** Where the order does not matter, the work-items of a tile and the values that it takes. */
+export interface Blocks {
+  width(): number;
+  readonly length: number;
+}
+
+/** The work-items of a CPU's tile are the lanes of a few vectors, which then read memory in order. */
+const CPU_BLOCKS: Blocks = { width: () => 16, length: 4096 };
+const GPU_BLOCKS: Blocks = { width: () => 128, length: 8192 };
+/** One tile takes up to this many, since a second launch would cost more than it saves. */
+const LONE_BLOCK = 16384;
+
+/** The checking interpreter takes the CPU's shape, so that both give the same bits. */
+export function blocksOn(job: Job): Blocks {
+  return job.runsTilesSerially || job.acceleratorView.accelerator.isDebug ? CPU_BLOCKS : GPU_BLOCKS;
 }
 
 export function tilesOver(length: number): TiledExtent<1> {
-  return extent(Math.ceil(length / (runLength() * width())) * width()).tile(width());
+  return tilesOf(Math.ceil(length / (runLength() * width())), width());
+}
+
+let latest: TiledExtent<1> | undefined;
+
+/** A loop of short calls asks for one domain again and again, and making it would be a tenth of each call. */
+export function tilesOf(count: number, items: number): TiledExtent<1> {
+  if (latest?.[0] !== count * items || latest.tileExtent[0] !== items) latest = extent(count * items).tile(items);
+  return latest;
 }
 
 export function temporaryTotals<V>(job: Job, length: number, { types, example }: Combination<V>): Totals<V> {
@@ -38,11 +59,12 @@ export function reduceInto<V>(
   combination: Combination<V>,
   result: Writer<V>,
 ): void {
-  const isStrided = combination.commutes && length >= width();
-  // The last block takes the few values that would not give each work-item of another tile one.
-  const tiles = isStrided ? Math.ceil((length - width() + 1) / blockLength()) : tilesOver(length)[0] / width();
+  const blocks = blocksOn(job);
+  const isStrided = combination.commutes && length >= blocks.width();
+  const block = length <= LONE_BLOCK ? LONE_BLOCK : blocks.length;
+  const tiles = isStrided ? Math.ceil((length - blocks.width() + 1) / block) : tilesOver(length)[0] / width();
   const totals = tiles > 1 ? temporaryTotals(job, tiles, combination) : undefined;
-  if (isStrided) totalBlocks(job, values, length, tiles, combination.op, totals ?? result);
+  if (isStrided) totalBlocks(job, values, length, block, tiles, combination.op, totals ?? result);
   else totalTiles(job, values, length, combination.op, totals ?? result);
   if (totals) reduceInto(job, totals, tiles, combination, result);
 }
@@ -82,31 +104,79 @@ export function totalTiles<V>(job: Job, values: Reader<V>, length: number, op: C
   ]);
 }
 
-/** Neighbouring work-items read neighbouring values, which suits both vectors and a GPU's memory. */
-function totalBlocks<V>(
+/**
+ * A work-item's share of `count` values, of which `at(k)` is the one that is `k` after its first. `stride` is a power
+ * of two. Neighbouring work-items read neighbouring values, which suits both vectors and a GPU's memory.
+ */
+export function stridedTotal<V>(at: (k: number) => V, item: number, count: number, stride: number, op: Combine<V>): V {
+  const four = (k: number): V => op(op(at(k), at(k + stride)), op(at(k + 2 * stride), at(k + 3 * stride)));
+  const steps = count >> (33 - Math.clz32(stride));
+  const whole = steps * 4 * stride;
+  let total = at(0);
+  for (let step = 0; step < steps; step++) {
+    const next = four(step * 4 * stride);
+    total = step > 0 ? op(total, next) : next;
+  }
+  for (let k = Math.max(whole, stride); k < count; k += stride) if (item < count - k) total = op(total, at(k));
+  return total;
+}
+
+/** The last tile also takes the few values that would not give each work-item of another tile one. */
+export function totalBlocks<V>(
   job: Job,
   values: Reader<V>,
   length: number,
+  block: number,
   tiles: number,
   op: Combine<V>,
   totals: Writer<V>,
 ): void {
-  job.launch(extent(tiles * width()).tile(width()), () => [
-    [values, length, op, totals, width, blockLength],
-    (t) => {
-      const [start, [item]] = [t.tile[0] * blockLength(), t.local];
-      const left = length - start;
-      const count = left < blockLength() + width() ? left : blockLength();
-      const at = (k: number): V => values.get(start + k + item);
-      let total = at(0);
-      let k = width();
-      for (; k + 4 * width() <= count; k += 4 * width()) {
-        total = op(total, op(op(at(k), at(k + width())), op(at(k + 2 * width()), at(k + 3 * width()))));
-      }
-      for (; k + width() <= count; k += width()) total = op(total, at(k));
-      if (item < count - k) total = op(total, at(k));
-      total = t.reduce(total, op);
-      if (item === 0) totals.set(t.tile[0], total);
-    },
-  ]);
+  const work: BlockWork<V> = {
+    values,
+    block,
+    lastTile: tiles - 1,
+    lastCount: length - (tiles - 1) * block,
+    op,
+    totals,
+  };
+  // A launch looks its kernel up by the text, so a short one makes a short call faster.
+  job.launch(tilesOf(tiles, blocksOn(job).width()), () => [[totalBlock, work], (t) => totalBlock(t, work)]);
+}
+
+interface BlockWork<V> {
+  readonly values: Reader<V>;
+  readonly block: number;
+  readonly lastTile: number;
+  readonly lastCount: number;
+  readonly op: Combine<V>;
+  readonly totals: Writer<V>;
+}
+
+const totalBlock: <V>(t: TiledIndex<1>, work: BlockWork<V>) => void = /*#__PURE__*/ kernelFunction(() => [
+  [stridedTotal],
+  (t: TiledIndex<1>, { values, block, lastTile, lastCount, op, totals }: BlockWork<unknown>): void => {
+    const [[tile], [item]] = [t.tile, t.local];
+    const first = (tile * block + item) | 0;
+    const count = tile < lastTile ? block : lastCount;
+    const total = t.reduce(
+      stridedTotal((k) => values.get((first + k) | 0), item, count, t.tileExtent[0], op),
+      op,
+    );
+    if (item === 0) totals.set(tile, total);
+  },
+]) as never;
+
+/** Up to this many values, the host adds them sooner than a launch would start. */
+export const HOST_LENGTH = 2048;
+
+/** What `reduceInto` gives on a CPU for a commuting operation, bit for bit. */
+export function totalOnHost(at: (position: number) => number, length: number, op: Combine): number {
+  const lanes = CPU_BLOCKS.width();
+  if (length < lanes) return runTotal({ get: at }, length, 0, op);
+  const totals: number[] = [];
+  for (let item = 0; item < lanes; item++) totals.push(stridedTotal((k) => at(item + k), item, length, lanes, op));
+  for (let half = lanes / 2; half >= 1; half /= 2) {
+    for (let item = 0; item < half; item++) totals[item] = op(totals[item]!, totals[item + half]!);
+  }
+  return totals[0]!;
 }

@@ -43,9 +43,9 @@ export function tryOperation<V>(job: Job, trial: Trial<V>): void {
   const count = Math.min(length, SAMPLES);
   const step = Math.floor((length - 1) / Math.max(count - 1, 1));
   const positions = Array.from({ length: count }, (_, k) => k * step);
-  const onHost = operand.shape ? undefined : (operand.data as ArrayLike<number>);
+  const onHost = operand.shape || operand.holds !== 'numbers' ? undefined : (operand.data as ArrayLike<number>);
   // A fold may differ from a reduction only for rare elements, such as the few negative ones in a sum of magnitudes.
-  const wantsExtremes = !transform && !analysis.selects && length > count;
+  const wantsExtremes = !transform && operand.holds === 'numbers' && !analysis.selects && length > count;
   const searchesHere = wantsExtremes && onHost && length <= HOST_SEARCH;
   let samples = (): number[] => positions.map((position) => onHost![position]!);
   if (onHost) {
@@ -54,7 +54,7 @@ export function tryOperation<V>(job: Job, trial: Trial<V>): void {
     if (!wantsExtremes || searchesHere) return;
     samples = () => known;
   } else {
-    const gathered = job.temporary(count, type);
+    const gathered = job.temporary(count, operand.holds === 'numbers' ? type : operand.dataType);
     generate(job, gathered, { get: kernelFunction(() => [[elements, step], (k: number) => elements.get(k * step)]) });
     const fetched = job.fetch(gathered);
     samples = () => [...fetched()];

@@ -12,7 +12,7 @@ import {
 } from 'tessamp';
 import { expect, test } from 'vitest';
 import { compact, exclusiveScan, fill, histogram, inclusiveScan, map, matmul, reduce } from '../src/index.js';
-import { sort, sortByKey, transpose } from '../src/index.js';
+import { argSort, fft, reduceByKey, sort, sortByKey, topK, transformReduce, transpose } from '../src/index.js';
 import { add, expectElements } from './support.js';
 
 Accelerator.setDefault('reference');
@@ -35,7 +35,6 @@ function disposed() {
 
 test.each([
   [/as `src`, got undefined/, () => reduce(undefined, add, 0)],
-  [/not of BigInts/, () => sort(new BigInt64Array(2))],
   [/as `data`/, () => sort(new DataView(new ArrayBuffer(8)))],
   [/"two"/, () => sort([1, 'two'])],
   [/detached/, () => reduce(detached(), add, 0)],
@@ -61,6 +60,14 @@ test.each([
   [/`dest` to be a matrix of 3 rows and 2 columns/, () => transpose(grid(2, 3), grid(2, 3))],
   [/`src` to be a matrix of 4 rows/, () => transpose(ints(6), ints(6), { rows: 4 })],
   [/`b` to be a matrix of 3 rows/, () => matmul(grid(2, 3), grid(2, 3), grid(2, 3))],
+  [/as `reals`, got "f16"/, () => sort(ints(3), { reals: 'f16' })],
+  [/whole number from 0 up as `k`, got 1.5/, () => topK(ints(3), 1.5)],
+  [/cannot hold positions up to 299/, () => argSort(ints(300), new Uint8Array(300))],
+  [/'f32' or 'f64' elements/, () => fft(ints(4))],
+  [/real and imaginary parts/, () => fft(new Float32Array(3))],
+  [/true or false as `inverse`/, () => fft(new Float32Array(2), { inverse: 1 })],
+  [/`keys` has 1 runs, and `destValues` has room for 0/, () => reduceByKey(ints(3), ints(3), ints(1), ints(0), add)],
+  [/tuple or an object of numbers, got "0"/, () => transformReduce(ints(3), (x) => x, add, '0')],
   [/No matrices/, () => matmul(ints(6), ints(6), ints(5))],
   [/accepted 3 elements, and `dest` has room for 2/, () => compact(ints(3), ints(2), (x) => x > 0)],
   [/accepted 3 elements, and `dest` has room for 0/, () => compact(ints(3), ints(0), (x) => x > 0)],

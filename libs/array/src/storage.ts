@@ -40,6 +40,12 @@ export function retireAllStorage(): void {
   nextEpoch();
 }
 
+/** For a new array that a library writes before it reads, and never shows: nothing clears its memory. */
+export function leaveUndefined(storage: Storage): void {
+  storage.directory.discard(storage.whole);
+  for (const replica of storage.replicas()) replica.discarded.add(storage.whole);
+}
+
 export class Storage {
   readonly directory: Directory;
   readonly kind: 'hostData' | 'array' | 'sourceless';

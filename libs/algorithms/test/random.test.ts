@@ -1,7 +1,7 @@
 import { arrayView, extent, openAccelerator, parallelForEach } from 'tessamp';
 import { expect, test } from 'vitest';
 import { describeOnDevice } from '../../backend-webgpu/test/support.js';
-import { philox, uniformFloat } from '../src/index.js';
+import { map, philox, random, uniformFloat } from '../src/index.js';
 
 const ONES = 0xffffffff;
 
@@ -22,6 +22,36 @@ test.each(KNOWN)('the host gives known answer %#', (a, b, c, d, low, high, ...ex
 
 test('uniformFloat covers [0, 1) in steps of 2^-24', () => {
   expect([0, 255, 256, 2 ** 31, ONES, -1].map(uniformFloat)).toEqual([0, 0, 2 ** -24, 0.5, 1 - 2 ** -24, 1 - 2 ** -24]);
+});
+
+test('fractions are refused, on the host and in a kernel', async () => {
+  expect(() => philox([0, 0, 0, 0], [0.25, 0])).toThrow(/whole numbers, got 0.25/);
+  const drawn = map(Float32Array.of(0.75), new Uint32Array(1), () => [
+    [philox],
+    (x) => philox([x, 0, 0, 0], [1, 2])[0],
+  ]);
+  await expect(drawn).rejects.toThrow(/whole numbers, got 0.75/);
+});
+
+test('seeds and streams that differ at all give different numbers, with the right moments', () => {
+  const seeds = [0, 0.25, 0.75, 1, -1, 2 ** 32, 2 ** 32 + 1, 1e-300, NaN];
+  const words = seeds.flatMap((seed) => seeds.map((stream) => random(seed, stream).uint()));
+  expect(new Set(words).size).toBe(seeds.length ** 2);
+  const generator = random(5);
+  const moment = (draw, power) => Array.from({ length: 20_000 }, draw).reduce((all, x) => all + x ** power, 0) / 20_000;
+  expect(moment(generator.float, 2)).toBeCloseTo(1 / 3, 1);
+  expect([1, 2, 4].map((power) => Math.abs(Math.round(moment(generator.normal, power) * 3)))).toEqual([0, 3, 9]);
+});
+
+test('a kernel draws what the host draws', async () => {
+  const draw = (generator) => {
+    let total = 0;
+    for (let k = 0; k < 5; k++) total += (generator.uint() % 1000) + generator.float() + generator.normal();
+    return total;
+  };
+  const [seed, drawn] = [0.1, new Float64Array(50)];
+  await map(drawn, drawn, () => [[random, draw, seed], (_, i) => draw(random(seed, i))]);
+  expect(drawn).toEqual(drawn.map((_, i) => draw(random(seed, i))));
 });
 
 async function expectTheSameStream(name) {
