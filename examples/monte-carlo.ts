@@ -1,5 +1,5 @@
 // Prices a European call option by simulation: npx tsx examples/monte-carlo.ts
-import { map, philox, reduce, uniformFloat } from '@tessamp/algorithms';
+import { random, sum, transformReduce } from '@tessamp/algorithms';
 import { arrayView, extent, parallelForEach, preciseMath } from 'tessamp';
 
 const [PATHS, SEED] = [4_000_000, 2024];
@@ -10,19 +10,23 @@ const discount = Math.exp(-option.rate * option.years);
 
 const payoffs = arrayView(extent(PATHS), 'f32');
 parallelForEach(payoffs.extent, () => [
-  [payoffs, option, spread, growth, discount, SEED, philox, uniformFloat],
+  [payoffs, option, spread, growth, discount, SEED, random],
   ([path]) => {
-    // The random bits depend on the path and the seed alone, so the order of the work-items does not matter.
-    const [a, b] = philox([path, 0, 0, 0], [SEED, 0]);
-    const normal = Math.sqrt(-2 * Math.log(1 - uniformFloat(a))) * Math.cos(2 * Math.PI * uniformFloat(b));
+    // Each path has a stream of its own, so the order of the work-items does not matter.
+    const normal = random(SEED, path).normal();
     const price = option.spot * Math.exp(growth + spread * normal);
     payoffs.set(path, discount * Math.max(price - option.strike, 0));
   },
 ]);
 
-const mean = (await reduce(payoffs, (a, b) => a + b, 0)) / PATHS;
-await map(payoffs, payoffs, () => [[mean], (payoff) => (payoff - mean) ** 2]);
-const error = Math.sqrt(await reduce(payoffs, (a, b) => a + b, 0)) / PATHS;
+const mean = (await sum(payoffs)) / PATHS;
+const squares = await transformReduce(
+  payoffs,
+  () => [[mean], (payoff) => (payoff - mean) ** 2],
+  (a, b) => a + b,
+  0,
+);
+const error = Math.sqrt(squares) / PATHS;
 console.log(`Monte Carlo:   ${mean.toFixed(4)} ± ${error.toFixed(4)}`);
 
 const below = (x: number): number => preciseMath.erfc(-x / Math.SQRT2) / 2;

@@ -36,6 +36,23 @@ test('the simulated price is within three standard errors of the exact one', asy
   expect(Math.abs(price! - 10.4506)).toBeLessThan(3 * error!);
 });
 
+test('k-means finds the centres that the points were drawn around', async () => {
+  const found = numbers(await output('k-means'), /\((\S+), (\S+)\)/g);
+  const drawn = [0, 1, 2, 3, 4].map((k) => [10 * Math.cos(0.4 * Math.PI * k), 10 * Math.sin(0.4 * Math.PI * k)]);
+  for (const [x, y] of drawn) {
+    expect(found.some((_, k) => k % 2 === 0 && Math.hypot(found[k]! - x!, found[k + 1]! - y!) < 0.05)).toBe(true);
+  }
+});
+
+test('the spectrogram follows the rising tone, and finds the steady one', async () => {
+  const rows = [...(await output('spectrogram')).matchAll(/^(\S+) s .* (\d+) and (\d+) Hz$/gm)];
+  expect(rows).toHaveLength(16);
+  for (const [, time, rising, steady] of rows) {
+    expect(Math.abs(Number(rising) - (500 + 1000 * Number(time)))).toBeLessThan(32);
+    expect(Number(steady)).toBe(3500);
+  }
+});
+
 test('the hash table holds each square modulo a prime once', async () => {
   const squares = (100_003 + 1) / 2;
   expect(await output('hash-table')).toBe(`${squares} distinct keys among 1000000.\nA Map agrees on every count.\n`);
