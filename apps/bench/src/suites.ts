@@ -1,4 +1,4 @@
-import { algorithmsSuite } from './algorithms.js';
+import { algorithmsSuite } from './algorithms/suite.js';
 import { gpujsSuite } from './gpujs.js';
 import { kernelSuite } from './kernel-suite.js';
 import { gpujsContenders } from './peers/gpujs.js';
