@@ -1,57 +1,72 @@
-// Oracles from users' own formulas, which may cancel any number of digits.
-import type { Decimal } from 'decimal.js';
-import { type Context, contextAt, exact, newContext } from './decimals.js';
-import { defineOracle, type Oracle, type Parameter } from './oracle.js';
-import type { TrueValue } from './rounding.js';
+// Oracles from users' own formulas. A formula runs on intervals, at rising precision, until all of its interval rounds
+// to one number. So the answer is proved, or there is none.
+import { Decimal } from 'decimal.js';
+import { contextAt, exact } from './decimals.js';
+import { type Format, ulp } from './format.js';
+import { Interval, Undecided } from './formula/interval.js';
+import { intervalOf, type Real, realAt } from './formula/real.js';
+import { castArguments, type Oracle, type Parameter } from './oracle.js';
+import { exactly, type Expected, round } from './rounding.js';
 
-type Formula = (...args: Decimal[]) => Decimal;
+type Formula = (...args: Real[]) => Decimal;
 
-/** A tie never becomes decided, so a result that this many digits leave unchanged is taken as exact. */
-const TIE_DIGITS = 150;
+/** The last holds any product of two binary64 numbers, so that the ties of arithmetic are exact. */
+const DIGITS = [30, 60, 120, 240, 400, 800, 1600];
+/** The share of an ULP to which the true result is found. */
+const RESOLUTION = 1e-7;
 
-function settle(formula: Formula, D: Context, args: readonly number[]): TrueValue {
-  const run = (precision: number): Decimal => {
-    // When decimal.js throws, it leaves the constructor's settings changed, so none is shared.
-    const Own = newContext(precision);
-    return formula(...args.map((x) => exact(Own, x).toSignificantDigits()));
-  };
-  // This many more digits keep a tiny x in 1 + x, and the 1 beside a huge x.
-  const span = Math.max(...args.map((x) => Math.abs(new D(x).e) || 0));
-  let value = run(D.precision + span);
-  for (let more = 20; more < 4000; more *= 2) {
-    const previous = value;
-    value = run(D.precision + span + more);
-    if (value.isZero() || !value.isFinite()) {
-      // Total cancellation looks like this too, until there is room for the higher powers of x.
-      if (more > 3 * span && Object.is(value.toNumber(), previous.toNumber())) return value;
-    } else if (D.precision > TIE_DIGITS && value.eq(previous)) {
-      return { mantissa: BigInt(contextAt(2000).pow(2, 1100).times(value).toFixed(0)), exponent: -1100 };
-    } else if (value.minus(previous).div(value).abs().lt(`1e-${D.precision}`)) return value;
-  }
-  throw new RangeError('it does not settle as the precision rises');
+function enclose(formula: Formula, args: readonly number[], digits: number): Interval {
+  const result: unknown = formula(...args.map((x) => realAt(digits, exact(contextAt(digits), x))));
+  const interval = intervalOf(result);
+  if (interval) return interval;
+  if (!Decimal.isDecimal(result)) throw new TypeError(`it returned ${typeof result}, not the result of a method`);
+  return new Interval(result, result, digits);
+}
+
+/** The rounding of every number in the interval, if they agree. */
+function decide({ lo, hi, isPoint }: Interval, format: Format): Expected | undefined {
+  const [low, high] = [round(lo, format, Infinity)!, round(hi, format, Infinity)!];
+  if (isPoint) return high;
+  if (low.value !== high.value) return undefined;
+  if (!Number.isFinite(low.value)) return exactly(low.value, format);
+  if (high.offset - low.offset > RESOLUTION) return undefined;
+  const mayBeExact = low.offset <= 0 && high.offset >= 0;
+  const found = { value: high.value, offset: mayBeExact ? 0 : (low.offset + high.offset) / 2, special: false };
+  // No precision can tell a zero such as `ln(exp(x)) - x` from a tiny number of either sign.
+  if (lo.lte(0) && hi.gte(0)) return { ...found, value: hi.isZero() ? -0 : 0, ulp: ulp(0, format), eitherZero: true };
+  return { ...found, ulp: Math.max(low.ulp, high.ulp) };
 }
 
 /**
- * Makes an oracle from a decimal.js formula, such as `(x) => x.neg().exp().plus(1).pow(-1)`. The arguments carry
- * the working precision, so start each operation from one of them. The formula is run at rising precision until
- * two runs agree. `parameters` says where to sample; by default, each argument everywhere.
+ * Makes an oracle from a formula, such as `(x) => x.neg().exp().plus(1).pow(-1)`. The arguments have the methods of
+ * decimal.js and the special functions, and track every rounding error, so start each operation from one of them. The
+ * oracle gives the right value, or throws a `RangeError` that says that it cannot decide. `parameters` says where to
+ * sample; by default, each argument everywhere.
  */
 export function createOracle(
   name: string,
-  formula: (...args: Decimal[]) => Decimal,
+  formula: (...args: Real[]) => Decimal,
   parameters: readonly Parameter[] = Array.from({ length: formula.length }, () => ({})),
 ): Oracle {
   if (parameters.length === 0) throw new TypeError(`Expected the formula for ${name} to have parameters, got none.`);
-  return defineOracle(name, {
-    parameters,
-    evaluate(D, args) {
+  const expected: Oracle['expected'] = (given, format = 'f64') => {
+    const args = castArguments({ name, parameters }, given, format);
+    const call = `${name}(${args.join(', ')})`;
+    for (const digits of DIGITS) {
       try {
-        return settle(formula, D, args);
+        const result = decide(enclose(formula, args, digits), format);
+        if (result) return [result];
       } catch (cause) {
+        if (cause instanceof Undecided) continue;
         const reason = cause instanceof Error ? cause.message : String(cause);
-        const remedy = 'Rewrite the formula, or measure a narrower range.';
-        throw new RangeError(`The formula for ${name}(${args.join(', ')}) failed: ${reason}. ${remedy}`, { cause });
+        const remedy = 'Start each operation from an argument, as in x.of(1).div(x).';
+        throw new RangeError(`The formula for ${call} failed: ${reason}. ${remedy}`, { cause });
       }
-    },
-  });
+    }
+    throw new RangeError(
+      `The oracle cannot decide ${call}: with ${DIGITS.at(-1)} digits, the formula's rounding errors still leave the ` +
+        'result open. Rewrite it so that it does not cancel or overflow, as with log1p and expm1, or measure a narrower range.',
+    );
+  };
+  return Object.freeze({ name, parameters, outputs: [{ name: 'value' }], expected });
 }

@@ -15,11 +15,9 @@ export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
 }
 
 /** `defaults` keeps out whatever the user has set on their own `Decimal`. */
-export function newContext(precision: number): Context {
-  return Decimal.clone({ defaults: true, precision, rounding: Decimal.ROUND_HALF_EVEN });
-}
-
-export const contextAt: (precision: number) => Context = /*#__PURE__*/ memoize(newContext);
+export const contextAt: (precision: number) => Context = /*#__PURE__*/ memoize((precision) =>
+  Decimal.clone({ defaults: true, precision, rounding: Decimal.ROUND_HALF_EVEN }),
+);
 
 export function contextOf(x: Decimal): Context {
   return x.constructor as Context;

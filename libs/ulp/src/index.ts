@@ -1,5 +1,6 @@
 export { createOracle } from './create-oracle.js';
 export { type Format, ulp, ulpDistance } from './format.js';
+export type { Real } from './formula/real.js';
 export {
   type AssertOptions,
   assertUlp,

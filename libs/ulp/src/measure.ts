@@ -116,7 +116,8 @@ export function measure(f: Measurable, oracle: Oracle, options: MeasureOptions =
       if (expected === undefined || (position > 0 && typeof result !== 'object')) continue;
       const output = oracle.outputs[position]!;
       const actual = readOutput(result, output, format, () => callText(oracle.name, args));
-      const sample = { args, output: output.name, actual, expected: expected.value, error: errorOf(actual, expected) };
+      const truth = expected.eitherZero && actual === 0 ? { ...expected, value: actual } : expected;
+      const sample = { args, output: output.name, actual, expected: truth.value, error: errorOf(actual, truth) };
       record(sample);
       onSample?.(sample);
     }

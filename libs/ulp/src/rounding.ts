@@ -13,6 +13,8 @@ export interface Expected {
   readonly ulp: number;
   /** Whether only `value` will do: a NaN, an infinity, an exact zero, an integer or a truth value. */
   readonly special: boolean;
+  /** Set where the result is zero or far too small to round to anything else, and either sign of zero will do. */
+  readonly eitherZero?: boolean;
 }
 
 /** A number or a dyadic is exact. A decimal is an approximation. */

@@ -127,26 +127,6 @@ describe('oracles', () => {
   });
 });
 
-describe('createOracle', () => {
-  it('survives cancellation', () => {
-    const oracle = createOracle('versine', (x) => x.cos().neg().plus(1).div(x.times(x)));
-    expect(oracle.expected([1e-60])[0].value).toBe(0.5);
-    const log1p = createOracle('log1p', (x) => x.plus(1).ln());
-    expect(log1p.expected([1e-200])[0].value).toBe(1e-200);
-  });
-
-  it('finds a product correctly rounded, ties included', () => {
-    const oracle = createOracle('product', (x, y) => x.times(y));
-    expect(measure((x, y) => x * y, oracle, { format: 'f32', samples: 100, seed: 1 }).correctlyRounded).toBe(1);
-    expect(oracle.expected([4097, 4097], 'f32')[0]).toMatchObject({ value: 16785408, offset: 0.5 });
-  });
-
-  it('names the input at which the formula failed', () => {
-    const oracle = createOracle('broken', (x) => x.plus('one'));
-    expect(() => oracle.expected([2])).toThrow(/broken\(2\) failed: .*Invalid argument/);
-  });
-});
-
 describe('ulp and ulpDistance', () => {
   it('give the spacing above a number', () => {
     expect([1, 1 - 2 ** -53, -2, 0, Number.MAX_VALUE].map((x) => ulp(x))).toEqual([

@@ -1,6 +1,6 @@
 // The error function, the normal distribution and their inverses, none of which decimal.js has.
 import type { Decimal } from 'decimal.js';
-import { type Context, contextOf, real, rootPi, rootTwo, series, widen } from '../decimals.js';
+import { type Context, contextAt, contextOf, real, rootPi, rootTwo, series, widen } from '../decimals.js';
 import { isRegular } from '../format.js';
 import type { Definition } from '../oracle.js';
 
@@ -47,15 +47,15 @@ function isInTail(x: Decimal): boolean {
   return x.toNumber() ** 2 > contextOf(x).precision * 0.6;
 }
 
-function erf(x: Decimal): Decimal {
+export function erf(x: Decimal): Decimal {
   const D = contextOf(x);
   return isInTail(x) ? D.sub(1, erfc(x.abs())).times(x.s) : new D(erfBySeries(x, 0));
 }
 
-function erfc(x: Decimal): Decimal {
+export function erfc(x: Decimal, saturated: number = SATURATED): Decimal {
   const D = contextOf(x);
   if (!isInTail(x)) return D.sub(1, erfBySeries(x, Math.ceil(x.toNumber() ** 2 * Math.LOG10E) + 1));
-  const tail = erfcByFraction(D.min(x.abs(), SATURATED));
+  const tail = erfcByFraction(D.min(x.abs(), saturated));
   return x.isNegative() ? D.sub(2, tail) : tail;
 }
 
@@ -71,11 +71,23 @@ function solve(guess: Decimal, excess: (x: Decimal) => Decimal): Decimal {
 }
 
 /** For |y| up to 1/2. */
-function erfinv(y: Decimal): Decimal {
+export function erfinv(y: Decimal): Decimal {
   if (y.isZero()) return y;
   const linear = y.times(rootPi(contextOf(y))).div(2);
   const square = linear.toNumber() ** 2;
   return solve(linear.times(1 + square / 3 + (7 * square ** 2) / 30), (x) => erf(x).minus(y));
+}
+
+/** For y from 0 to 1/2, without the ends. */
+export function erfcinvOfTail(y: Decimal): Decimal {
+  const logOfTail = new (contextAt(20))(y).toSignificantDigits().ln().toNumber();
+  // erfc(x) is close to 2 e^(-x²) / (√π (x + √(x² + 1.5))).
+  let guess = 1;
+  for (let round = 0; round < 60; round++) {
+    const factor = (Math.sqrt(Math.PI) * (guess + Math.sqrt(guess * guess + 1.5))) / 2;
+    guess = (guess + Math.sqrt(Math.max(-logOfTail - Math.log(factor), 0))) / 2;
+  }
+  return solve(new (contextOf(y))(guess), (x) => y.minus(erfc(x, Infinity)));
 }
 
 /** For y from 0 to 2. */
@@ -84,15 +96,7 @@ function erfcinv(D: Context, y: number): Decimal | number {
   if (y === 1) return 0;
   // Only here is 1 - y exact in binary64.
   if (y >= 0.5 && y <= 1.5) return erfinv(real(D, 1 - y));
-  const tail = Math.min(y, 2 - y);
-  // erfc(x) is close to 2 e^(-x²) / (√π (x + √(x² + 1.5))).
-  let guess = 1;
-  for (let round = 0; round < 20; round++) {
-    const factor = (Math.sqrt(Math.PI) * (guess + Math.sqrt(guess * guess + 1.5))) / 2;
-    guess = (guess + Math.sqrt(Math.max(-Math.log(tail) - Math.log(factor), 0))) / 2;
-  }
-  const target = real(D, tail);
-  return solve(new D(guess), (x) => target.minus(erfc(x))).times(Math.sign(1 - y));
+  return erfcinvOfTail(real(D, Math.min(y, 2 - y))).times(Math.sign(1 - y));
 }
 
 export const errorFunction: Record<'erf' | 'erfc' | 'erfinv' | 'erfcinv' | 'phi' | 'probit', Definition> = {

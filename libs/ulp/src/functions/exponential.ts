@@ -8,12 +8,12 @@ import { power } from './powers.js';
 /** Past this, every exponential has left both formats, and decimal.js would only take long to say so. */
 const SATURATED = 1000;
 
-function expm1(x: Decimal): Decimal {
+export function expm1(x: Decimal): Decimal {
   if (x.abs().lt(0.5)) return series(x, (term, n) => term.times(x).div(n + 1));
   return x.clamp(-SATURATED, SATURATED).exp().minus(1);
 }
 
-function log1p(x: Decimal): Decimal {
+export function log1p(x: Decimal): Decimal {
   if (x.abs().gt(0.1)) return x.plus(1).ln();
   const ratio = x.div(x.plus(2));
   const square = ratio.times(ratio);

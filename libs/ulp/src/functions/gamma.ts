@@ -44,6 +44,12 @@ function positiveGamma(x: Decimal): Gamma {
   return { exponent, factor: D.div(1, product) };
 }
 
+/** It is good to a number of decimal places. */
+export function lnGammaOfPositive(x: Decimal): Decimal {
+  const { exponent, factor } = positiveGamma(x);
+  return exponent.plus(factor.ln());
+}
+
 function gamma(D: Context, x: number): Gamma {
   if (x > 0) return positiveGamma(real(D, x));
   const { exponent, factor } = positiveGamma(D.sub(1, real(D, x)));

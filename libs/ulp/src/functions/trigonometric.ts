@@ -45,7 +45,7 @@ function tangent(angle: Angle): Decimal {
   return sine(angle).div(cosine(angle));
 }
 
-function arctangent(x: Decimal): Decimal {
+export function arctangent(x: Decimal): Decimal {
   const D = contextOf(x);
   if (x.abs().gt(1))
     return pi(D)
