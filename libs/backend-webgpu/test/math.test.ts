@@ -5,6 +5,7 @@ import { type AcceleratorView, arrayView, explain, fastMath, parallelForEach, pr
 import { beforeAll, expect, it } from 'vitest';
 import { LIBRARIES } from '../../../apps/conformance/src/math/libraries.js';
 import { callOnDevice } from '../../../apps/conformance/src/math/on-device.js';
+import closeCalls from '../../math-precise/test/close-calls.json' with { type: 'json' };
 import { webgpuAccelerator } from '../src/index.js';
 import { describeOnDevice } from './support.js';
 
@@ -19,7 +20,10 @@ describeOnDevice('math', () => {
   beforeAll(async () => void (on = (await webgpuAccelerator()).defaultView));
 
   it.each(precise)("precise %s gives the host's bits", async (_, subject) => {
-    const inputs = sampleInputs(subject.oracle, { format: subject.format, seed: 1, samples: ALL ? 4000 : 300 });
+    const drawn = sampleInputs(subject.oracle, { format: subject.format, seed: 1, samples: ALL ? 4000 : 300 });
+    // These take the accurate path, and an exact tie takes its wide arithmetic.
+    const close = (closeCalls as Record<string, (number | number[])[]>)[subject.name] ?? [];
+    const inputs = [...drawn, ...close.map((args) => [args].flat()), ...(subject.name === 'pow' ? [[10, 23]] : [])];
     expect(await callOnDevice(on, subject, inputs)).toEqual(inputs.map((args) => subject.f(...(args as never[]))));
   });
 

@@ -1,6 +1,7 @@
 // Turns high-precision values and functions into binary64 numbers: splits, polynomials and rows for `piecewise`.
-import { DEGREE, EXACT_TERMS, piecewise } from '../src/core/piecewise.js';
-import { abs, div, fixed, type Fixed, mul, ONE, toNumber } from './fixed.js';
+import { DEGREE, EXACT_TERMS } from '../src/core/piecewise.js';
+import { approximationError, type Computed, roundingError, UNIT_ROUNDOFF } from './error-bounds.js';
+import { abs, div, fixed, type Fixed, mul, toNumber } from './fixed.js';
 
 export type RealFunction = (x: Fixed) => Fixed;
 
@@ -53,45 +54,72 @@ export function interpolate(f: RealFunction, from: number, to: number, degree: n
   }, []);
 }
 
-/** `piecewise` rounds its argument to this many bits of the piece's radius. */
-const ARGUMENT_BITS = 11;
-const ROW_ERROR = 2 ** -66;
-const CHECKS_PER_ROW = 12;
+/** `piecewise` rounds its argument to this many bits of the piece's radius. Each row takes the count that loses less. */
+const ARGUMENT_BITS = [11, 12];
 
-/** The row that makes `piecewise` evaluate `f` on an interval whose length is a power of two. */
-export function fitRow(f: RealFunction, from: number, to: number): number[] {
+/** Rows for `piecewise`, and bounds on the error of what it computes from them. */
+export interface Pieces {
+  readonly values: number[];
+  readonly relative: number;
+  readonly absolute: number;
+  /** The part of the relative bound that holds at the centre. The rest grows as the fourth power of the distance, or faster. */
+  readonly central: number;
+}
+
+/**
+ * The row that makes `piecewise` evaluate `f` on an interval whose length is a power of two. A caller of
+ * `piecewiseParts` rounds its `lo` a few more times, which the bounds then cover too.
+ */
+export function fitRow(f: RealFunction, from: number, to: number, laterRoundings: number = 0): Pieces {
   const [centre, radius] = [(from + to) / 2, (to - from) / 2];
   const coefficients = interpolate(f, from, to, DEGREE, centre);
   const bound = coefficients.reduce((total, value, k) => total + Math.abs(toNumber(value)) * radius ** k, 0);
-  const argumentGrid = radius / 2 ** ARGUMENT_BITS;
   // On these grids, every step of Horner's rule on the heads is exact.
   const resultGrid = 2 ** (Math.ceil(Math.log2(bound * 1.001)) - 53);
-  const heads = coefficients.slice(0, EXACT_TERMS).map((value, k) => onGrid(value, resultGrid / argumentGrid ** k));
-  const tails = coefficients.map((value, k) =>
-    shortest(value - fixed(heads[k] ?? 0), (bound * 2 ** -73) / radius ** k),
-  );
-  const row = [centre, 1.5 * 2 ** 52 * argumentGrid, ...heads, ...tails];
-  checkRow(f, row, from, to);
-  return row;
+  const splits = ARGUMENT_BITS.map((bits) => {
+    const argumentGrid = radius / 2 ** bits;
+    const heads = coefficients.slice(0, EXACT_TERMS).map((value, k) => onGrid(value, resultGrid / argumentGrid ** k));
+    const tails = coefficients.map((value, k) =>
+      shortest(value - fixed(heads[k] ?? 0), (bound * 2 ** -73) / radius ** k),
+    );
+    return { argumentGrid, heads, tails, lost: roundingError(heads, tails, radius, argumentGrid) };
+  });
+  const { argumentGrid, heads, tails, lost } = splits.reduce((a, b) => (b.lost.error < a.lost.error ? b : a));
+  const stored = tails.map((tail, k) => fixed(tail) + fixed(heads[k] ?? 0));
+  const { largest, leastValue } = approximationError(f, stored, centre, radius);
+  const errorWith = (lo: Computed): number => largest + lo.error + laterRoundings * UNIT_ROUNDOFF * lo.size;
+  const lowTails = tails.map((tail, k) => (k < EXACT_TERMS ? tail : 0));
+  const central = errorWith(roundingError(heads, lowTails, radius, argumentGrid)) / leastValue;
+  const absolute = errorWith(lost);
+  return {
+    values: [centre, 1.5 * 2 ** 52 * argumentGrid, ...heads, ...tails],
+    relative: absolute / leastValue,
+    absolute,
+    central,
+  };
 }
 
-function checkRow(f: RealFunction, row: number[], from: number, to: number): void {
-  const table = Float64Array.from(row);
-  for (let k = 0; k < CHECKS_PER_ROW; k++) {
-    const x = from + ((to - from) * (k + 0.001)) / (CHECKS_PER_ROW - 0.998);
-    const { hi, lo } = piecewise(table, 0, x, 0);
-    const error = Math.abs(toNumber(div(fixed(hi) + fixed(lo), f(fixed(x))) - ONE));
-    if (error > ROW_ERROR) throw new Error(`The relative error at ${x} is 2^${Math.log2(error)}. Use shorter pieces.`);
-  }
+export function join(parts: readonly Pieces[]): Pieces {
+  return {
+    values: parts.flatMap(({ values }) => values),
+    relative: Math.max(...parts.map(({ relative }) => relative)),
+    central: Math.max(...parts.map(({ central }) => central)),
+    absolute: Math.max(...parts.map(({ absolute }) => absolute)),
+  };
+}
+
+function fitAll(f: RealFunction, from: number, to: number, widthAt: (start: number) => number): Pieces {
+  const rows: Pieces[] = [];
+  for (let start = from; start < to; start += widthAt(start)) rows.push(fitRow(f, start, start + widthAt(start)));
+  return join(rows);
 }
 
 /** Rows of one width that cover `from` to `to`. */
-export function fitEvenly(f: RealFunction, from: number, to: number, width: number): number[] {
-  return from < to ? [...fitRow(f, from, from + width), ...fitEvenly(f, from + width, to, width)] : [];
+export function fitEvenly(f: RealFunction, from: number, to: number, width: number): Pieces {
+  return fitAll(f, from, to, () => width);
 }
 
 /** Rows that cover `from` to `to`, eight to each octave of `x + offset`, as `octaveRow` counts them. */
-export function fitByOctave(f: RealFunction, from: number, to: number, offset: number): number[] {
-  const width = 2 ** Math.floor(Math.log2(from + offset)) / 8;
-  return from < to ? [...fitRow(f, from, from + width), ...fitByOctave(f, from + width, to, offset)] : [];
+export function fitByOctave(f: RealFunction, from: number, to: number, offset: number): Pieces {
+  return fitAll(f, from, to, (start) => 2 ** Math.floor(Math.log2(start + offset)) / 8);
 }

@@ -37,7 +37,7 @@ export function atan(x: Fixed): Fixed {
 
 export const LN2: Fixed = 2n * atanh(ONE / 3n);
 export const PI: Fixed = 4n * atan(ONE);
-const SQRT_PI = sqrt(PI);
+export const SQRT_PI: Fixed = sqrt(PI);
 
 export const exp = (x: Fixed): Fixed => sum(ONE, (term, n) => mul(term, x) / n);
 export const sin = (x: Fixed): Fixed => sum(x, (term, n) => -mul(mul(term, x), x) / (2n * n * (2n * n + 1n)));
@@ -85,7 +85,7 @@ function stirlingCoefficients(count: number): Fixed[] {
   });
 }
 
-const STIRLING = stirlingCoefficients(30);
+export const STIRLING: readonly Fixed[] = stirlingCoefficients(30);
 export const LOG_SQRT_TWO_PI: Fixed = log(2n * PI) / 2n;
 
 /** The part of Stirling's formula that grows with `x`, and its constant. */

@@ -10,8 +10,8 @@ const { nextafter } = preciseMath;
 const count = (length, from = 0) => Array.from({ length }, (_, k) => from + k);
 const around = (x) => [nextafter(x, -Infinity), x, nextafter(x, Infinity)];
 
-function check(name, inputs, maxUlp = 0.5) {
-  assertUlp(preciseMath[name], oracles[name], { inputs, maxUlp });
+function check(name, inputs) {
+  assertUlp(preciseMath[name], oracles[name], { inputs, maxUlp: 0.5 });
 }
 
 function checkBinary32(name, inputs) {
@@ -19,7 +19,7 @@ function checkBinary32(name, inputs) {
 }
 
 describe('binary64 results near a tie', () => {
-  // Found by search: rounding the double-double without a test gives the wrong neighbour at each.
+  // Each is closer to a tie than its fast path can tell. Most were found by search.
   test.each(Object.entries(closeCalls))('%s takes the accurate path', (name, inputs) => check(name, inputs));
 
   const oddHalfUlps = [1, 3, 77, 12345].map((odd) => odd * 2 ** -53);
@@ -49,8 +49,28 @@ describe('binary64 results near a tie', () => {
   });
 });
 
+describe('atan2 at shallow slopes', () => {
+  test('is under a slope that is a tie between subnormals', () => {
+    check(
+      'atan2',
+      [1, 3, 5, 7].flatMap((odd) => [
+        [odd * Number.MIN_VALUE, 2],
+        [odd * 2 ** -775, 2 ** 300],
+      ]),
+    );
+  });
+
+  test('counts the cubic term where the slope is very near a tie', () => {
+    // (1 + (2k + 1) 2^-53) (1 - 2^-53) is within (2k + 1) 2^-106 of 1 + k 2^-52.
+    check(
+      'atan2',
+      [41, 45, 50, 55, 61].flatMap((shift) => count(3).map((k) => [(1 + k * 2 ** -52) * 2 ** -shift, 1 - 2 ** -53])),
+    );
+  });
+});
+
 describe('binary32 results that rounding twice would get wrong', () => {
-  // All that there are, from scripts/find-ties.ts.
+  // The binary64 result at each is a tie between two binary32 numbers.
   test.each(Object.entries(ties).filter(([, inputs]) => inputs.length > 0))('%sf', checkBinary32);
 
   test('atan2f at a slope that is a tie between subnormals', () => {
@@ -102,6 +122,12 @@ describe('exact results', () => {
     expect(preciseMath.powf(3 * 2 ** -50, 3)).toBe(14 * 2 ** -149);
   });
 
+  test('powers that are ties go to even for any exponent', () => {
+    // 3^34 has 54 bits, and so has 9^17 = 81^8.5 = 6561^4.25.
+    expect([preciseMath.pow(81, 8.5), preciseMath.pow(6561, 4.25)]).toEqual([Number(3n ** 34n), Number(3n ** 34n)]);
+    expect(preciseMath.pow(2 ** 25, -43)).toBe(0);
+  });
+
   test('tgamma gives every factorial', () => {
     let factorial = 1n;
     for (const n of count(171, 1)) {
@@ -130,21 +156,22 @@ describe('exact results', () => {
 
 describe('the seams between methods', () => {
   test.each([
-    ['expm1', [5e-17, 0.25, -0.25, 50, -50]],
-    ['log1p', [1e-8, -1e-8]],
+    ['expm1', [5e-17, 0.25, -0.25, 60, -50]],
+    ['rsqrt', [1e-200, 1e200]],
+    ['log1p', [5e-17, -5e-17, 1e-8, -1e-8]],
     ['sinh', [1e-8, 30]],
     ['cosh', [1e-8, 30]],
     ['asinh', [1e-8, 1e11]],
     ['atan', [1e-12, 1 / 16, 1]],
     ['sinpi', [1e-200]],
-    ['erf', [1e-200, 0.25, 5.5, 6]],
+    ['erf', [1e-200, 0.25, 6]],
     ['erfc', [-6, 0.5, 2.5, 27.2, 27.4]],
     ['phi', [-Math.SQRT1_2, -38.4, 8.4]],
     ['erfinv', [1e-200, 0.5, -0.5]],
     ['erfcinv', [0.5, 1, 1.5]],
     ['tgamma', [1e-200, 1, 13, -12, -0.5, 171.62]],
     ['lgamma', [-8, -0.5, 0.5, 1, 1.5, 2, 8, 2 ** 52, 2.5599833278516383e305]],
-  ])('of %s', (name, seams) => check(name, seams.flatMap(around), 0.501));
+  ])('of %s', (name, seams) => check(name, seams.flatMap(around)));
 
   test('lgamma keeps its accuracy at every negative zero, and on the way there', () => {
     const value = (x) => preciseMath.lgamma(x).value;
@@ -163,7 +190,6 @@ describe('the seams between methods', () => {
     check(
       'lgamma',
       sides.flatMap(([pole, far]) => [-0.5, 0, 0.5].flatMap((level) => crossing(pole, far, level))),
-      0.501,
     );
   });
 });

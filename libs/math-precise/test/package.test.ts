@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { oracles, ulpDistance } from '@tessamp/ulp';
+import { assertUlp, oracles, ulpDistance } from '@tessamp/ulp';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 import * as library from '../src/index.js';
@@ -8,9 +8,9 @@ import { javascriptMath64 } from '../src/internal.js';
 
 const { preciseMath } = library;
 
-async function bundle(contents) {
+async function bundle(contents, minify = true) {
   const resolveDir = fileURLToPath(new URL('../src', import.meta.url));
-  const options = { bundle: true, minify: true, format: 'esm', conditions: ['@tessamp/source'], write: false } as const;
+  const options = { bundle: true, minify, format: 'esm', conditions: ['@tessamp/source'], write: false } as const;
   return (await build({ stdin: { contents, resolveDir }, ...options })).outputFiles[0].text;
 }
 
@@ -63,6 +63,21 @@ test("the compiler's table keeps JavaScript's special cases", () => {
 test('exp alone bundles to under 6 kB gzipped', async () => {
   expect(gzipSync(await bundle("export { exp } from './index.js'")).length).toBeLessThan(6000);
 });
+
+test('a function bundles no table or program of another', async () => {
+  const names = (code) =>
+    [...new Set(code.match(/\b[A-Z][A-Z\d_]+(?= = )/g))].filter((name) => /PROGRAM|RATIO$|^SINES/.test(name));
+  expect(names(await bundle("export { log2 } from './index.js'", false))).toEqual(['LOG2_PROGRAM']);
+  expect(names(await bundle("export { erf } from './index.js'", false)).sort()).toEqual(['ERF_PROGRAM', 'ERF_RATIO']);
+  expect(names(await bundle("export { floor } from './index.js'", false))).toEqual([]);
+});
+
+test.each(Object.keys(javascriptMath64).filter((name) => name !== 'pow'))(
+  "the compiler's %s is within 0.501 ULP",
+  (name) => {
+    assertUlp(javascriptMath64[name], oracles[name], { maxUlp: 0.501, samples: 100, seed: 1 });
+  },
+);
 
 test('no operation is used whose result depends on the engine', async () => {
   const code = await bundle("export * from './index.js'; export * from './internal.js'");

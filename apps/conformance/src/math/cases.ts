@@ -77,7 +77,7 @@ export const mathRequirements: readonly Requirement[] = [
   {
     id: 'MATH-05',
     statement: "The precise library follows C99, special values included, within C++ AMP's error bounds.",
-    deviation: 'The bounds are tighter: binary32 is correctly rounded, and binary64 is within 0.501 ULP.',
+    deviation: 'The bounds are tighter: every result is correctly rounded.',
     cases: {
       binary64: withDoubles(accurate('precise', 'log cos erf')),
       binary32: withDoubles(accurate('precise', 'expf cbrtf')),

@@ -19,10 +19,6 @@ export interface Subject {
 
 export const FORMATS: readonly Format[] = ['f32', 'f64'];
 
-/** The binary64 functions that may misround, by at most 0.001 ULP. */
-const NEARLY_ROUNDED = `acos acosh asin asinh atan atan2 atanh cbrt cosh cospi erf erfc erfcinv erfinv exp10 expm1 hypot
-  lgamma log10 log1p phi pow probit rcbrt rsqrt scalb sinh sinpi tanh tanpi tgamma`;
-
 export function oracleNamed(name: string): Oracle | undefined {
   return Object.hasOwn(oracles, name) ? oracles[name as OracleName] : undefined;
 }
@@ -35,13 +31,11 @@ export function parseName(name: string): { oracle: Oracle; format?: Format } | u
 
 function precise(): Subject[] {
   const functions: Readonly<Record<string, Measurable>> = preciseMath;
-  const nearlyRounded = NEARLY_ROUNDED.split(/\s+/);
   return Object.values(oracles).flatMap((oracle) =>
     FORMATS.flatMap((format) => {
       const { name } = oracle;
       const f = functions[format === 'f32' ? `${name}f` : name];
-      const maxUlp = format === 'f64' && nearlyRounded.includes(name) ? 0.501 : 0.5;
-      return f ? [{ source: 'precise', name, format, oracle, f, maxUlp }] : [];
+      return f ? [{ source: 'precise', name, format, oracle, f, maxUlp: 0.5 }] : [];
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { sampleInputs } from '@tessamp/ulp';
 import { javascriptMath32 } from '@tessamp/math-fast/internal';
+import { javascriptMath64 } from '@tessamp/math-precise/internal';
 import { openAccelerator, preciseMath } from 'tessamp';
 import { describe, expect, it } from 'vitest';
 import { LIBRARIES } from '../../src/math/libraries.js';
@@ -19,7 +20,10 @@ describe.each(['reference', 'wasm'])('on %s', async (name) => {
   it.each(named(LIBRARIES.Math()))("Math's %s is the library's function", async (_, subject) => {
     const inputs = inputsOf(subject).filter(([x]) => subject.name !== 'pow' || Math.abs(x) !== 1);
     const { name, format } = subject;
-    const onHost = format === 'f32' ? (javascriptMath32[name] ?? preciseMath[`${name}f`]) : preciseMath[name];
+    const onHost =
+      format === 'f32'
+        ? (javascriptMath32[name] ?? preciseMath[`${name}f`])
+        : (javascriptMath64[name] ?? preciseMath[name]);
     expect(await callOnDevice(on, subject, inputs)).toEqual(inputs.map((args) => onHost(...args)));
   });
 });

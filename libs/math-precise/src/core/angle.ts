@@ -1,11 +1,10 @@
 // Sines of reduced angles, and the reductions. Angles are counted in steps of pi / 512, so a quarter turn is 256 steps.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import { PI, PI_TRIPLE } from '../tables/constants.js';
+import { PI } from '../tables/constants.js';
 import { ANGLE_STEP, SINES, STEPS_PER_RADIAN } from '../tables/trig.js';
 import { head, multiply, nearestWhole, pair, type Pair, sumError } from './pair.js';
 import { exponentOf, powerOfTwo } from './scale.js';
-import { factorialSeries, multiplyAdd, triple, type Triple, tripleProduct } from './triple.js';
 
 export const QUARTER_TURN = 256;
 
@@ -13,7 +12,11 @@ export const QUARTER_TURN = 256;
 export const SMALL_ANGLE = 1.6e6;
 /** `reduceSmallAngle(x)` is off by at most this times `|x|`, which is 2^-99. */
 export const REDUCTION_ERROR = 1.6e-30;
-/** A bound on the relative error of `sineParts`, 2^-66. */
+/**
+ * A bound on the relative error of `sineParts`, 2^-66. `|r|` is under 2^-8.3, and the sine of the steps is at most twice
+ * the result, so the terms of `lo` are under 2^-16.7 and 2^-19.3 of it. Seven roundings of each make 2^-66.7, and the
+ * table adds 2^-74. That leaves room for the error of `reduceLargeAngle` and of `reduceHalfTurns`.
+ */
 export const SINE_ERROR = 1.4e-20;
 
 /** A whole number of steps, and `hi + lo` radians that make up no more than about half a step. */
@@ -65,9 +68,9 @@ export const sineAt: (angle: Angle, shift: number) => Pair = /*#__PURE__*/ kerne
 
 /**
  * Payne and Hanek's reduction for finite `|x|` above 2^-48: `x * 512 / pi` as whole steps, modulo a turn, and a
- * fraction. It multiplies in base 2^24 and keeps 210 places, since up to 61 of them cancel.
+ * fraction. It multiplies in base 2^24 and keeps 186 places, since up to 61 of them cancel.
  */
-const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*/ libraryFunction(
+const stepsOf: (x: number) => Pair & { readonly steps: number } = /*#__PURE__*/ libraryFunction(
   'precise.stepsOf',
   ['f64'],
   () => [
@@ -86,14 +89,10 @@ const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*
       let digit = f64(0);
       let carry = f64(0);
       let hi = f64(0);
-      let mid = f64(0);
       let lo = f64(0);
-      for (let at = place + 15; at >= place + 5; at--) {
+      for (let at = place + 14; at >= place + 5; at--) {
         const top = digit + hi;
-        const topLo = sumError(digit, hi, top);
-        const second = topLo + mid;
-        lo = (sumError(topLo, mid, second) + lo) * (1 / base);
-        mid = second * (1 / base);
+        lo = (sumError(digit, hi, top) + lo) * (1 / base);
         hi = top * (1 / base);
         let column = carry + digit0 * STEPS_PER_RADIAN[at]! + digit1 * STEPS_PER_RADIAN[at - 1]!;
         column += digit2 * STEPS_PER_RADIAN[at - 2]! + digit3 * STEPS_PER_RADIAN[at - 3]!;
@@ -101,7 +100,7 @@ const stepsOf: (x: number) => Triple & { readonly steps: number } = /*#__PURE__*
         carry = nearestWhole(column * (1 / base));
         digit = column - carry * base;
       }
-      return { steps: i32(digit) & 1023, hi, mid, lo };
+      return { steps: i32(digit) & 1023, hi, lo };
     },
   ],
 );
@@ -114,7 +113,7 @@ export const reduceLargeAngle: (x: number) => Angle = /*#__PURE__*/ libraryFunct
     [stepsOf, multiply, PI],
     (x: number) => {
       const fraction = stepsOf(x);
-      const r = multiply({ hi: fraction.hi, lo: fraction.mid }, PI);
+      const r = multiply(fraction, PI);
       return { steps: fraction.steps, hi: r.hi * (1 / 512), lo: r.lo * (1 / 512) };
     },
   ],
@@ -140,23 +139,3 @@ export const reduceHalfTurns: (x: number) => Angle = /*#__PURE__*/ kernelFunctio
     return { steps: whole | 0, hi: restHead * ANGLE_STEP.hi, lo };
   },
 ]);
-
-/** `sin(x + shift * pi / 512)` to 145 bits, for finite `|x|` above 2^-48. */
-export const sineTriple: (x: number, shift: number) => Triple = /*#__PURE__*/ libraryFunction(
-  'precise.sineTriple',
-  ['f64', 'i32'],
-  () => [
-    [f64, stepsOf, factorialSeries, multiplyAdd, triple, tripleProduct, PI_TRIPLE],
-    (x: number, shift: number) => {
-      const fraction = stepsOf(x);
-      const steps = (fraction.steps + shift) | 0;
-      const quadrant = (steps + 128) >> 8;
-      const halfTurns = multiplyAdd(fraction, triple(1 / 512), triple(f64((steps - (quadrant << 8)) | 0) * (1 / 512)));
-      const r = tripleProduct(halfTurns, PI_TRIPLE);
-      const sign = triple(1 - (quadrant & 2));
-      const series = factorialSeries(tripleProduct(r, tripleProduct(r, triple(-1))), 1 - (quadrant & 1), 2);
-      const value = tripleProduct(series, sign);
-      return (quadrant & 1) === 0 ? tripleProduct(value, r) : value;
-    },
-  ],
-);

@@ -1,90 +1,105 @@
-// The error function, the normal distribution function, and their inverses.
+// The fast paths of the error function, the normal distribution function, and their inverses.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import { LN2, SQRT2 } from '../tables/constants.js';
-import { ERF_RATIO, LOG_SCALED_ERFC } from '../tables/erf.js';
-import { ERFCINV_OF_EXP, ERFINV_RATIO } from '../tables/erfinv.js';
-import { roundedExp } from './exp.js';
-import { logPair } from './log.js';
-import { head, multiply, type Pair, sumError, times } from './pair.js';
-import { octaveRow, piecewise } from './piecewise.js';
-import { round, roundTinyProduct, type UnaryCore } from './rounding.js';
+import { ERF_SLOPE, ERFINV_SLOPE, SQRT2 } from '../tables/constants.js';
+import { ERF_RATIO, ERF_RATIO_ERROR, LOG_SCALED_ERFC, LOG_SCALED_ERFC_ERROR } from '../tables/erf.js';
+import { ERFCINV_OF_EXP, ERFCINV_OF_EXP_ERROR, ERFINV_RATIO, ERFINV_RATIO_ERROR } from '../tables/erfinv.js';
+import { EXP_ERROR, finishExp } from './exp.js';
+import { LOG_ABSOLUTE_ERROR, logPair } from './log.js';
+import { head, multiply, type Pair, productError, sumError, times } from './pair.js';
+import { octaveRow, piecewise, piecewiseParts } from './piecewise.js';
+import { finish, finishTinyProduct, type Settle, TINY, type UnaryPath } from './rounding.js';
 
 /** From here up, erf rounds to 1. */
 const ERF_END = 6;
 
-const erfRatio: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [piecewise, ERF_RATIO],
-  (x: number, xLo: number) => piecewise(ERF_RATIO, (x * 4) | 0, x, xLo),
-]);
+/** Ends a function of `x` that is `erfc(z + zLo) / 2^halvings`. */
+type ScaledErfc = (x: number, z: number, zLo: number, halvings: number, format: number, settle: Settle) => number;
 
-type ScaledErfc = (x: number, xLo: number, halvings: number, format: number) => number;
-
-/** `erfc(x + xLo) / 2^halvings` as `1 - erf`, for `x` under 1/2. */
-const erfcByErf: ScaledErfc = /*#__PURE__*/ libraryFunction('precise.erfcByErf', ['f64', 'f64', 'f64', 'i32'], () => [
-  [erfRatio, multiply, round, ERF_END],
-  (x: number, xLo: number, halvings: number, format: number) => {
-    if (!(x > -ERF_END)) return x < 0 ? 2 - halvings : x;
-    const erf = multiply(erfRatio(Math.abs(x), x < 0 ? -xLo : xLo), { hi: x, lo: xLo });
+/** As `1 - erf`, for `z` under 1/2. */
+const erfcByErf: ScaledErfc = /*#__PURE__*/ kernelFunction(() => [
+  [piecewise, multiply, finish, ERF_END, ERF_RATIO, ERF_RATIO_ERROR],
+  (x: number, z: number, zLo: number, halvings: number, format: number, settle: Settle) => {
+    if (!(z > -ERF_END)) return z < 0 ? 2 - halvings : z;
+    const erf = multiply(piecewise(ERF_RATIO, (Math.abs(z) * 8) | 0, Math.abs(z), z < 0 ? -zLo : zLo), {
+      hi: z,
+      lo: zLo,
+    });
     const hi = 1 - erf.hi;
-    return round(hi, 1 - hi - erf.hi - erf.lo, format) * (1 - 0.5 * halvings);
+    const factor = 1 - 0.5 * halvings;
+    const error = Math.abs(erf.hi) * ERF_RATIO_ERROR + 1e-31;
+    return finish(x, 0, factor * hi, factor * (1 - hi - erf.hi - erf.lo), factor * error, format, settle);
   },
 ]);
 
-/** `erfc(x + xLo) / 2^halvings` as an exponential, for `x` from 1/2 up. */
-const erfcByExp: ScaledErfc = /*#__PURE__*/ libraryFunction('precise.erfcByExp', ['f64', 'f64', 'f64', 'i32'], () => [
-  [head, sumError, piecewise, octaveRow, roundedExp, LN2, LOG_SCALED_ERFC],
-  (x: number, xLo: number, halvings: number, format: number) => {
-    if (x > 27.4) return 0;
-    const log = piecewise(LOG_SCALED_ERFC, octaveRow(x + 1.5) - 8, x, xLo);
-    const xHead = head(x);
-    const square = xHead * xHead;
-    const squareLo = (x - xHead + xLo) * (x + xHead);
-    const offset = log.hi - halvings * LN2.hi;
-    const offsetLo = sumError(log.hi, -halvings * LN2.hi, offset) + log.lo - halvings * LN2.lo;
-    const hi = offset - square;
-    return roundedExp(hi, sumError(offset, -square, hi) + offsetLo - squareLo, format);
+/** As an exponential, for `z` from 1/2 up. The square is good to 2^-90. */
+const erfcByExp: ScaledErfc = /*#__PURE__*/ kernelFunction(() => [
+  [productError, sumError, piecewise, octaveRow, finishExp, EXP_ERROR, LOG_SCALED_ERFC, LOG_SCALED_ERFC_ERROR],
+  (x: number, z: number, zLo: number, halvings: number, format: number, settle: Settle) => {
+    if (z > 27.4) return 0;
+    const log = piecewise(LOG_SCALED_ERFC, octaveRow(z + 1.5) - 8, z, zLo);
+    const square = z * z;
+    const t = log.hi - square;
+    const tLo = sumError(log.hi, -square, t) + log.lo - productError(z, z, square) - 2 * z * zLo;
+    return finishExp(x, 0, t, tLo, halvings, EXP_ERROR + 2 * LOG_SCALED_ERFC_ERROR, format, settle);
   },
 ]);
 
-/** `x * ratio`. Heads of 26 bits carry the product to 75, at half the cost of `times`. */
-const roundProduct: (x: number, ratio: Pair, format: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [head, round, roundTinyProduct],
-  (x: number, ratio: Pair, format: number) => {
-    if (Math.abs(x) < 1e-200) return roundTinyProduct(x, ratio.hi, ratio.lo, format);
-    const ratioHead = head(ratio.hi);
-    const xHead = head(x);
-    return round(ratioHead * xHead, (ratio.hi - ratioHead + ratio.lo) * x + ratioHead * (x - xHead), format);
+/** `x * ratio`, for a ratio with a relative `error`. Heads of 26 bits carry the product to 75, at half the cost of `times`. */
+const finishProduct: (x: number, ratio: Pair, error: number, format: number, settle: Settle) => number =
+  /*#__PURE__*/ kernelFunction(() => [
+    [head, finish],
+    (x: number, ratio: Pair, error: number, format: number, settle: Settle) => {
+      const ratioHead = head(ratio.hi);
+      const xHead = head(x);
+      const hi = ratioHead * xHead;
+      return finish(
+        x,
+        0,
+        hi,
+        (ratio.hi - ratioHead + ratio.lo) * x + ratioHead * (x - xHead),
+        hi * error,
+        format,
+        settle,
+      );
+    },
+  ]);
+
+const extremeErf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [finishTinyProduct, ERF_SLOPE],
+  (x: number, format: number, settle: Settle) =>
+    Math.abs(x) < 1 ? finishTinyProduct(x, ERF_SLOPE, format, settle) : Math.min(Math.max(x, -1), 1),
+]);
+
+export const erf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, piecewiseParts, extremeErf, finishProduct, ERF_END, ERF_RATIO, ERF_RATIO_ERROR, TINY],
+  (x: number, format: number, settle: Settle) => {
+    const size = Math.abs(x);
+    if (!(size < ERF_END && size > TINY)) return f64(extremeErf(x, format, settle));
+    return finishProduct(x, piecewiseParts(ERF_RATIO, (size * 8) | 0, size, 0), ERF_RATIO_ERROR, format, settle);
   },
 ]);
 
-/** The last few steps up to 1 are each millions of arguments long, so 66 bits of erf would blur their edges. */
-const erfNearOne: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfNearOne', ['f64', 'i32'], () => [
-  [erfcByExp, ERF_END],
-  (x: number, format: number) => {
-    if (!(Math.abs(x) < ERF_END)) return Math.min(Math.max(x, -1), 1);
-    return (1 - erfcByExp(Math.abs(x), 0, 0, format)) * (x < 0 ? -1 : 1);
-  },
-]);
-
-export const erf: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfTo', ['f64', 'i32'], () => [
-  [erfRatio, erfNearOne, roundProduct],
-  (x: number, format: number) =>
-    Math.abs(x) < 5.5 ? roundProduct(x, erfRatio(Math.abs(x), 0), format) : erfNearOne(x, format),
-]);
-
-export const erfc: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfcTo', ['f64', 'i32'], () => [
+export const erfc: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   [erfcByErf, erfcByExp],
-  (x: number, format: number) => (x >= 0.5 ? erfcByExp(x, 0, 0, format) : erfcByErf(x, 0, 0, format)),
+  (x: number, format: number, settle: Settle) =>
+    x >= 0.5 ? erfcByExp(x, x, 0, 0, format, settle) : erfcByErf(x, x, 0, 0, format, settle),
 ]);
 
-export const phi: UnaryCore = /*#__PURE__*/ libraryFunction('precise.phiTo', ['f64', 'i32'], () => [
+export const phi: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   [erfcByErf, erfcByExp, times, SQRT2],
-  (x: number, format: number) => {
+  (x: number, format: number, settle: Settle) => {
     const z = times(SQRT2, -0.5 * x);
-    return z.hi >= 0.5 ? erfcByExp(z.hi, z.lo, 1, format) : erfcByErf(z.hi, z.lo, 1, format);
+    return z.hi >= 0.5 ? erfcByExp(x, z.hi, z.lo, 1, format, settle) : erfcByErf(x, z.hi, z.lo, 1, format, settle);
   },
 ]);
+
+/**
+ * A bound on the relative error of `erfcinvTail`, which is the larger of the two ways. An error in the logarithm moves
+ * the result by at most 1.2 times as much of itself.
+ */
+const INVERSE_ERROR = /*#__PURE__*/ (() =>
+  Math.max(ERFCINV_OF_EXP_ERROR + 1.2 * LOG_ABSOLUTE_ERROR, ERFINV_RATIO_ERROR))();
 
 /** `erfinv(x) / x`, for `|x|` up to 1/2. */
 const erfinvRatio: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
@@ -101,14 +116,25 @@ const erfcinvTail: (q: number) => Pair = /*#__PURE__*/ libraryFunction('precise.
   },
 ]);
 
-export const erfinv: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfinvTo', ['f64', 'i32'], () => [
-  [erfinvRatio, erfcinvTail, round, roundProduct],
-  (x: number, format: number) => {
+export const erfinv: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [
+    erfinvRatio,
+    erfcinvTail,
+    finish,
+    finishProduct,
+    finishTinyProduct,
+    ERFINV_RATIO_ERROR,
+    ERFINV_SLOPE,
+    INVERSE_ERROR,
+    TINY,
+  ],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
-    if (size <= 0.5) return roundProduct(x, erfinvRatio(x), format);
+    if (size <= TINY) return finishTinyProduct(x, ERFINV_SLOPE, format, settle);
+    if (size <= 0.5) return finishProduct(x, erfinvRatio(x), ERFINV_RATIO_ERROR, format, settle);
     if (!(size < 1)) return size === 1 ? x * Infinity : NaN;
     const y = erfcinvTail(1 - size);
-    return round(y.hi, y.lo, format) * (x < 0 ? -1 : 1);
+    return finish(size, 0, y.hi, y.lo, y.hi * INVERSE_ERROR, format, settle) * (x < 0 ? -1 : 1);
   },
 ]);
 
@@ -123,20 +149,21 @@ const erfcinvPair: (q: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-export const erfcinv: UnaryCore = /*#__PURE__*/ libraryFunction('precise.erfcinvTo', ['f64', 'i32'], () => [
-  [erfcinvPair, round],
-  (q: number, format: number) => {
+export const erfcinv: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [erfcinvPair, finish, INVERSE_ERROR],
+  (q: number, format: number, settle: Settle) => {
     if (!(q > 0 && q < 2)) return q === 0 ? Infinity : q === 2 ? -Infinity : NaN;
     const y = erfcinvPair(q);
-    return round(y.hi, y.lo, format);
+    return finish(q, 0, y.hi, y.lo, y.hi * INVERSE_ERROR, format, settle);
   },
 ]);
 
-export const probit: UnaryCore = /*#__PURE__*/ libraryFunction('precise.probitTo', ['f64', 'i32'], () => [
-  [erfcinvPair, multiply, round, SQRT2],
-  (p: number, format: number) => {
+export const probit: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [erfcinvPair, multiply, finish, INVERSE_ERROR, SQRT2],
+  (p: number, format: number, settle: Settle) => {
     if (!(p > 0 && p < 1)) return p === 0 ? -Infinity : p === 1 ? Infinity : NaN;
     const y = multiply(erfcinvPair(2 * p), SQRT2);
-    return 0 - round(y.hi, y.lo, format);
+    // Subtracting from zero keeps probit(1/2) positive.
+    return finish(p, 0, 0 - y.hi, 0 - y.lo, y.hi * INVERSE_ERROR, format, settle);
   },
 ]);

@@ -1,13 +1,21 @@
-// The gamma function and its logarithm. Outside its own table, gamma is the exponential of the logarithm, which
-// therefore has an absolute error under 2^-65 wherever gamma is finite.
-import { kernelFunction } from '@tessamp/lang';
+// The fast paths of the gamma function and its logarithm. Outside its own table, gamma is the exponential of the
+// logarithm.
+import { f64, kernelFunction } from '@tessamp/lang';
 import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { INVERSE_PI, PI } from '../tables/constants.js';
-import { GAMMA } from '../tables/gamma.js';
-import { LGAMMA_RATIO, LGAMMA_SLOPES, LGAMMA_ZEROS, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/lgamma.js';
-import { reduceHalfTurns, sineParts } from './angle.js';
-import { roundedExp } from './exp.js';
-import { log1pPair, logOfPair, logPair } from './log.js';
+import { GAMMA, GAMMA_ERRORS } from '../tables/gamma.js';
+import {
+  LGAMMA_RATIO,
+  LGAMMA_RATIO_ERROR,
+  LGAMMA_SLOPES,
+  LGAMMA_SLOPES_ERROR,
+  LGAMMA_ZEROS,
+  STIRLING_CONSTANT,
+  STIRLING_TAIL,
+} from '../tables/lgamma.js';
+import { reduceHalfTurns, SINE_ERROR, sineParts } from './angle.js';
+import { EXP_ERROR, finishExp } from './exp.js';
+import { LOG_ABSOLUTE_ERROR, LOG_RELATIVE_ERROR, log1pPair, logOfPair, logPair } from './log.js';
 import {
   add,
   divide,
@@ -21,13 +29,15 @@ import {
   times,
   twoSum,
 } from './pair.js';
-import { octaveRow, piecewise } from './piecewise.js';
-import { round, roundScaled, type UnaryCore } from './rounding.js';
+import { octaveRow, piecewise, piecewiseParts } from './piecewise.js';
+import { finish, type Settle, TINY, type UnaryPath } from './rounding.js';
 import { hasSignBit, powerOfTwo } from './scale.js';
 import { sinpiPair } from './trig.js';
 
 /** From here up, every binary64 number is whole. */
 const ALL_WHOLE = 4503599627370496;
+/** The last argument at which lgamma is finite. */
+const LGAMMA_END = 2.5599833278516383e305;
 /** Where the table of gamma ends. */
 const GAMMA_END = 13;
 
@@ -101,15 +111,40 @@ const lgammaPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 /**
- * Near a negative zero the reflection formula cancels. With `d` the offset from the nearest pole and `z` that of the
- * zero, lgamma is `(d - z) slope(d) - log(d / z)`, where both terms vanish at the zero.
+ * The absolute error of `lgammaPair(x)`. Stirling's formula multiplies the error of the logarithm by `x`, and its series
+ * is under 2^-17.5 with eight roundings. The table's values are under `1.15 |x|`. Below 1/2 there is one more logarithm,
+ * and below -1/2 a sine.
  */
-const lgammaNearNegativeZero: UnaryCore = /*#__PURE__*/ rareFunction(
+const lgammaError: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [LGAMMA_RATIO_ERROR, LOG_ABSOLUTE_ERROR, SINE_ERROR],
+  (x: number) =>
+    Math.abs(x) * (Math.abs(x) < 8 ? 1.15 * LGAMMA_RATIO_ERROR : LOG_ABSOLUTE_ERROR) +
+    (Math.abs(x) < 0.5 ? LOG_ABSOLUTE_ERROR : 8e-21 + LOG_ABSOLUTE_ERROR + SINE_ERROR),
+]);
+
+/**
+ * Near a negative zero the reflection formula cancels. With `d` the offset from the nearest pole and `z` that of the
+ * zero, lgamma is `(d - z) slope(d) - log(d / z)`, where both terms vanish at the zero. The zeros are known to 2^-140.
+ */
+const lgammaNearNegativeZero: (x: number) => Pair & { readonly error: number } = /*#__PURE__*/ rareFunction(
   'precise.lgammaNearNegativeZero',
-  ['f64', 'i32'],
+  ['f64'],
   () => [
-    [add, divide, multiply, nearestWhole, scaled, twoSum, log1pPair, piecewise, round, LGAMMA_SLOPES, LGAMMA_ZEROS],
-    (x: number, format: number) => {
+    [
+      add,
+      divide,
+      multiply,
+      nearestWhole,
+      scaled,
+      twoSum,
+      log1pPair,
+      piecewise,
+      LGAMMA_SLOPES,
+      LGAMMA_SLOPES_ERROR,
+      LGAMMA_ZEROS,
+      LOG_RELATIVE_ERROR,
+    ],
+    (x: number) => {
       const cell = Math.floor(-16 * x);
       let row = 0;
       while (LGAMMA_ZEROS[4 * row]! < cell) row = (row + 1) & 0xff;
@@ -117,8 +152,10 @@ const lgammaNearNegativeZero: UnaryCore = /*#__PURE__*/ rareFunction(
       const offset = x + nearestWhole((cell + 0.5) * (1 / 16));
       const distance = add(twoSum(offset, -zero.hi), { hi: -zero.lo, lo: -LGAMMA_ZEROS[4 * row + 3]! });
       const smooth = multiply(distance, piecewise(LGAMMA_SLOPES, row, offset, 0));
-      const y = add(smooth, scaled(log1pPair(divide(distance, zero)), -1));
-      return round(y.hi, y.lo, format);
+      const log = log1pPair(divide(distance, zero));
+      const y = add(smooth, scaled(log, -1));
+      const error = Math.abs(smooth.hi) * LGAMMA_SLOPES_ERROR + Math.abs(log.hi) * LOG_RELATIVE_ERROR + 1e-40;
+      return { hi: y.hi, lo: y.lo, error };
     },
   ],
 );
@@ -135,79 +172,109 @@ export const gammaSign: (x: number) => number = /*#__PURE__*/ kernelFunction(() 
 ]);
 
 /** Stirling's formula without its series, for `x` from 2^52 up, where `x - 1/2` would round. */
-const lgammaOfHuge: UnaryCore = /*#__PURE__*/ rareFunction('precise.lgammaOfHuge', ['f64', 'i32'], () => [
-  [times, logOfPair, powerOfTwo, roundScaled, STIRLING_CONSTANT],
-  (x: number, format: number) => {
+const lgammaOfHuge: (x: number) => Pair = /*#__PURE__*/ rareFunction('precise.lgammaOfHuge', ['f64'], () => [
+  [pair, scaled, times, logOfPair, powerOfTwo, STIRLING_CONSTANT],
+  (x: number) => {
     const log = logOfPair(x, 0);
     const shrink = powerOfTwo(-128);
     const y = times({ hi: log.hi - 1, lo: log.lo }, x * shrink);
-    return roundScaled(y.hi, y.lo + (STIRLING_CONSTANT.hi - 0.5 * (log.hi - 1)) * shrink, 128, format);
+    return scaled(pair(y.hi, y.lo + (STIRLING_CONSTANT.hi - 0.5 * (log.hi - 1)) * shrink), powerOfTwo(128));
   },
 ]);
 
-export const lgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.lgammaTo', ['f64', 'i32'], () => [
-  [lgammaPair, lgammaOfHuge, lgammaNearNegativeZero, round, ALL_WHOLE],
-  (x: number, format: number) => {
+/** `lgamma` where the usual formulas overflow or cancel. */
+const unusualLgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [lgammaNearNegativeZero, lgammaOfHuge, finish, LGAMMA_END, LOG_ABSOLUTE_ERROR],
+  (x: number, format: number, settle: Settle) => {
+    if (!(x <= LGAMMA_END)) return x * Infinity;
+    const y = x < 0 ? lgammaNearNegativeZero(x) : { ...lgammaOfHuge(x), error: x * LOG_ABSOLUTE_ERROR };
+    return finish(x, 0, y.hi, y.lo, y.error, format, settle);
+  },
+]);
+
+export const lgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, lgammaError, lgammaPair, unusualLgamma, finish, ALL_WHOLE, LGAMMA_RATIO_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (x <= 0 && Math.floor(x) === x) return Infinity;
-    if (!(x < ALL_WHOLE)) return x < Infinity ? lgammaOfHuge(x, format) : x;
-    const y = lgammaPair(x);
-    return x < -2 && Math.abs(y.hi) < 0.5 ? lgammaNearNegativeZero(x, format) : round(y.hi, y.lo, format);
+    if (x < ALL_WHOLE) {
+      const y = lgammaPair(x);
+      // From 1/2 up, the table's relative bound also covers Stirling's formula.
+      const error = x >= 0.5 ? y.hi * LGAMMA_RATIO_ERROR : lgammaError(x);
+      if (x > -2 || Math.abs(y.hi) >= 0.5) return finish(x, 0, y.hi, y.lo, error, format, settle);
+    }
+    return f64(unusualLgamma(x, format, settle));
   },
 ]);
 
-/** `gamma(x + xLo)`, for `x` from 1 to `GAMMA_END`. */
-const gammaPair: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
-  [piecewise, GAMMA],
-  (x: number, xLo: number) => piecewise(GAMMA, ((x * 8) | 0) - 8, x, xLo),
-]);
+/** The piece of `GAMMA` that holds `x`. */
+const gammaRow = (x: number): number => ((x * 8) | 0) - 8;
 
-/** `gamma(1 + x) / x`, for `x` in (0, 1). */
-const gammaByRecurrence: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByRecurrence', ['f64', 'i32'], () => [
-  [gammaPair, divide, round],
-  (x: number, format: number) => {
-    const y = divide(gammaPair(1 + x, 1 - (1 + x) + x), { hi: x, lo: 0 });
-    return round(y.hi, y.lo, format);
-  },
-]);
+/** `gamma(1 + x) / x`, given the parts of `gamma(1 + x)` and their relative error. */
+const gammaByRecurrence: (x: number, hi: number, lo: number, error: number, format: number, settle: Settle) => number =
+  /*#__PURE__*/ kernelFunction(() => [
+    [divide, pair, finish],
+    (x: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
+      const y = divide(pair(hi, lo), { hi: x, lo: 0 });
+      return finish(x, 0, y.hi, y.lo, y.hi * error, format, settle);
+    },
+  ]);
 
 /** `pi / (gamma(1 - x) sin(pi x))`. Heads of 26 bits carry it to 75, at half the cost of `multiply` and `divide`. */
-const gammaByReflection: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByReflection', ['f64', 'i32'], () => [
-  [gammaPair, reduceHalfTurns, sineParts, head, round, PI],
-  (x: number, format: number) => {
-    const mirror = gammaPair(1 - x, 1 - (1 - x) - x);
+const gammaByReflection: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [gammaRow, piecewiseParts, reduceHalfTurns, sineParts, head, finish, GAMMA, GAMMA_ERRORS, PI, SINE_ERROR],
+  (x: number, format: number, settle: Settle) => {
+    const row = gammaRow(1 - x);
+    const mirror = piecewiseParts(GAMMA, row, 1 - x, 1 - (1 - x) - x);
     const angle = reduceHalfTurns(x);
     const sine = sineParts(angle.steps, angle.hi, angle.lo);
     const wholeSine = sine.hi + sine.lo;
-    const mirrorHead = head(mirror.hi);
+    const wholeMirror = mirror.hi + mirror.lo;
+    const mirrorHead = head(wholeMirror);
     const sineHead = head(wholeSine);
     const product = mirrorHead * sineHead;
     const productLo = mirrorHead * (sine.hi - sineHead + sine.lo) + (mirror.hi - mirrorHead + mirror.lo) * wholeSine;
-    const inverse = 1 / (mirror.hi * wholeSine);
+    const inverse = 1 / (wholeMirror * wholeSine);
     const quotient = head(PI.hi * inverse);
     const productHead = head(product);
     const remainder = PI.hi - quotient * productHead - quotient * (product - productHead + productLo) + PI.lo;
-    return round(quotient, remainder * inverse, format);
+    return finish(x, 0, quotient, remainder * inverse, quotient * (GAMMA_ERRORS[row]! + SINE_ERROR), format, settle);
   },
 ]);
 
-const gammaByExp: UnaryCore = /*#__PURE__*/ libraryFunction('precise.gammaByExp', ['f64', 'i32'], () => [
-  [lgammaPair, gammaSign, roundedExp],
-  (x: number, format: number) => {
+/** A function of its own, which keeps the rest of `tgamma` small enough to be inlined into a kernel. */
+const logOfGamma: (x: number) => Pair = /*#__PURE__*/ rareFunction('precise.logOfGamma', ['f64'], () => [
+  [lgammaPair],
+  (x: number) => lgammaPair(x),
+]);
+
+/** `settle` gets an estimate of the magnitude. */
+const gammaByExp: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [lgammaError, logOfGamma, gammaSign, finishExp, EXP_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (!(x < 172)) return x * Infinity;
-    const y = lgammaPair(x);
-    return gammaSign(x) * roundedExp(y.hi, y.lo, format);
+    const y = logOfGamma(x);
+    return gammaSign(x) * finishExp(x, 0, y.hi, y.lo, 0, EXP_ERROR + 2 * lgammaError(x), format, settle);
   },
 ]);
 
-export const tgamma: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tgammaTo', ['f64', 'i32'], () => [
-  [gammaPair, gammaByRecurrence, gammaByReflection, gammaByExp, round, GAMMA_END],
-  (x: number, format: number) => {
-    if (x >= 1 && x < GAMMA_END) {
-      const y = gammaPair(x, 0);
-      return round(y.hi, y.lo, format);
-    }
+const gammaOffTable: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [gammaByReflection, gammaByExp, GAMMA_END, TINY],
+  (x: number, format: number, settle: Settle) => {
     if (x <= 0 && Math.floor(x) === x) return x === 0 ? 1 / x : NaN;
-    if (x < -1e-200 && 1 - x < GAMMA_END) return gammaByReflection(x, format);
-    return x > 1e-200 && x < 1 ? gammaByRecurrence(x, format) : gammaByExp(x, format);
+    return x < -TINY && 1 - x < GAMMA_END ? gammaByReflection(x, format, settle) : gammaByExp(x, format, settle);
+  },
+]);
+
+export const tgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, gammaRow, piecewiseParts, gammaByRecurrence, gammaOffTable, finish, GAMMA, GAMMA_END, GAMMA_ERRORS, TINY],
+  (x: number, format: number, settle: Settle) => {
+    if (!(x > TINY && x < GAMMA_END)) return f64(gammaOffTable(x, format, settle));
+    // One evaluation serves both cases, since the lanes of a vector pay for every arm that one of them takes.
+    const step = f64(x < 1 ? 1 : 0);
+    const next = step + x;
+    const row = gammaRow(next);
+    const { hi, lo } = piecewiseParts(GAMMA, row, next, step - next + x);
+    if (x < 1) return f64(gammaByRecurrence(x, hi, lo, GAMMA_ERRORS[row]!, format, settle));
+    return finish(x, 0, hi, lo, hi * GAMMA_ERRORS[row]!, format, settle);
   },
 ]);

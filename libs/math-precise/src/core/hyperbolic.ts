@@ -1,11 +1,12 @@
-// The hyperbolic functions and their inverses, from their definitions in double-double.
+// The fast paths of the hyperbolic functions and their inverses, from their definitions in double-double. That
+// arithmetic adds errors of 2^-100, for which the bounds of the exponential and the logarithm have room.
 import { kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { LN2 } from '../tables/constants.js';
-import { expm1Pair, roundedExp } from './exp.js';
-import { logOfPair } from './log.js';
-import { add, divide, ONE, pair, type Pair, squareRoot, twoProduct, twoSum } from './pair.js';
-import { round, type UnaryCore } from './rounding.js';
+import { EXP_ERROR, expm1Error, expm1Parts, finishExp } from './exp.js';
+import { LOG_RELATIVE_ERROR, logOfPair } from './log.js';
+import { add, addAlike, divide, ONE, pair, type Pair, squareRoot, twoProduct, twoSum } from './pair.js';
+import { finish, type Settle, type UnaryPath } from './rounding.js';
 import { NEGLIGIBLE_SQUARE } from './trig.js';
 
 /** Above this, exp(-x) is under 2^-86 of exp(x). */
@@ -13,51 +14,54 @@ const NEGLIGIBLE_DECAY = 30;
 /** Above this, `x + sqrt(x^2 ± 1)` is 2x to 75 bits. */
 const NEGLIGIBLE_ONE = 1e11;
 
-const halfExp: UnaryCore = /*#__PURE__*/ kernelFunction(() => [
-  [roundedExp, twoSum, LN2],
-  (x: number, format: number) => {
-    const exponent = twoSum(x, -LN2.hi);
-    return roundedExp(exponent.hi, exponent.lo - LN2.lo, format);
+const expm1Pair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
+  [expm1Parts, pair],
+  (x: number) => {
+    const { hi, lo } = expm1Parts(x);
+    return pair(hi, lo);
   },
 ]);
 
-const roundWithSignOf: (x: number, y: Pair, factor: number, format: number) => number = /*#__PURE__*/ kernelFunction(
-  () => [
-    [round],
-    (x: number, y: Pair, factor: number, format: number) => round(y.hi, y.lo, format) * (x < 0 ? -factor : factor),
-  ],
-);
-
-export const sinh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.sinhTo', ['f64', 'i32'], () => [
-  [add, divide, expm1Pair, halfExp, roundWithSignOf, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE, ONE],
-  (x: number, format: number) => {
+/** With `g = exp(x) - 1`, sinh is `(g + g / (g + 1)) / 2`, whose slope in `g` is at most 1. */
+export const sinh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [addAlike, divide, expm1Error, expm1Pair, finish, finishExp, EXP_ERROR, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE, ONE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (!(size >= NEGLIGIBLE_SQUARE)) return x;
-    if (size > NEGLIGIBLE_DECAY) return halfExp(size, format) * (x < 0 ? -1 : 1);
+    const sign = x < 0 ? -1 : 1;
+    if (size > NEGLIGIBLE_DECAY) return sign * finishExp(size, 0, size, 0, 1, EXP_ERROR, format, settle);
     const growth = expm1Pair(size);
-    return roundWithSignOf(x, add(growth, divide(growth, add(growth, ONE))), 0.5, format);
+    const y = addAlike(growth, divide(growth, addAlike(growth, ONE)));
+    return sign * finish(size, 0, 0.5 * y.hi, 0.5 * y.lo, expm1Error(size, growth.hi), format, settle);
   },
 ]);
 
-export const cosh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.coshTo', ['f64', 'i32'], () => [
-  [add, divide, expm1Pair, halfExp, round, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE, ONE],
-  (x: number, format: number) => {
+/** With `e = exp(x)`, cosh is `(e + 1 / e) / 2`, whose slope in `e` is under 1/2. */
+export const cosh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [addAlike, divide, expm1Error, expm1Pair, finish, finishExp, EXP_ERROR, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE, ONE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return 1;
-    if (!(size <= NEGLIGIBLE_DECAY)) return halfExp(size, format);
-    const exp = add(expm1Pair(size), ONE);
-    const y = add(exp, divide(ONE, exp));
-    return 0.5 * round(y.hi, y.lo, format);
+    if (!(size <= NEGLIGIBLE_DECAY)) return finishExp(size, 0, size, 0, 1, EXP_ERROR, format, settle);
+    const growth = expm1Pair(size);
+    const exp = addAlike(growth, ONE);
+    const y = addAlike(exp, divide(ONE, exp));
+    return finish(size, 0, 0.5 * y.hi, 0.5 * y.lo, 0.5 * expm1Error(size, growth.hi), format, settle);
   },
 ]);
 
-export const tanh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.tanhTo', ['f64', 'i32'], () => [
-  [add, divide, expm1Pair, roundWithSignOf, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE],
-  (x: number, format: number) => {
+/** With `g = exp(2x) - 1`, tanh is `g / (g + 2)`, whose slope in `g` is `(1 - tanh)^2 / 2`. */
+export const tanh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [addAlike, divide, expm1Error, expm1Pair, finish, NEGLIGIBLE_DECAY, NEGLIGIBLE_SQUARE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (!(size >= NEGLIGIBLE_SQUARE)) return x;
-    const growth = expm1Pair(2 * Math.min(size, NEGLIGIBLE_DECAY));
-    return roundWithSignOf(x, divide(growth, add(growth, { hi: 2, lo: 0 })), 1, format);
+    if (size > NEGLIGIBLE_DECAY) return x < 0 ? -1 : 1;
+    const twice = 2 * size;
+    const growth = expm1Pair(twice);
+    const y = divide(growth, addAlike(growth, { hi: 2, lo: 0 }));
+    const error = 0.5 * (1 - y.hi) * (1 - y.hi) * expm1Error(twice, growth.hi) + y.hi * 1e-30;
+    return finish(size, 0, y.hi, y.lo, error, format, settle) * (x < 0 ? -1 : 1);
   },
 ]);
 
@@ -66,41 +70,45 @@ const inverseHyperbolic: (x: number, offset: number) => Pair = /*#__PURE__*/ lib
   'precise.inverseHyperbolic',
   ['f64', 'f64'],
   () => [
-    [add, pair, squareRoot, twoProduct, logOfPair, LN2, NEGLIGIBLE_ONE],
+    [add, addAlike, pair, squareRoot, twoProduct, logOfPair, LN2, NEGLIGIBLE_ONE],
     (x: number, offset: number) => {
       if (x > NEGLIGIBLE_ONE) return add(logOfPair(x, 0), LN2);
-      const sum = add(pair(x, 0), squareRoot(add(twoProduct(x, x), pair(offset, 0))));
+      const sum = addAlike(pair(x, 0), squareRoot(add(twoProduct(x, x), pair(offset, 0))));
       return logOfPair(sum.hi, sum.lo);
     },
   ],
 );
 
-export const asinh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.asinhTo', ['f64', 'i32'], () => [
-  [inverseHyperbolic, roundWithSignOf, NEGLIGIBLE_SQUARE],
-  (x: number, format: number) => {
+export const asinh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [inverseHyperbolic, finish, LOG_RELATIVE_ERROR, NEGLIGIBLE_SQUARE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (!(size >= NEGLIGIBLE_SQUARE && size < Infinity)) return x;
-    return roundWithSignOf(x, inverseHyperbolic(size, 1), 1, format);
+    const y = inverseHyperbolic(size, 1);
+    return finish(size, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle) * (x < 0 ? -1 : 1);
   },
 ]);
 
-export const acosh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.acoshTo', ['f64', 'i32'], () => [
-  [inverseHyperbolic, round],
-  (x: number, format: number) => {
+export const acosh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [inverseHyperbolic, finish, LOG_RELATIVE_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (!(x >= 1)) return NaN;
     if (x === Infinity) return x;
     const y = inverseHyperbolic(x, -1);
-    return round(y.hi, y.lo, format);
+    return finish(x, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle);
   },
 ]);
 
-export const atanh: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanhTo', ['f64', 'i32'], () => [
-  [divide, twoSum, logOfPair, roundWithSignOf, NEGLIGIBLE_SQUARE],
-  (x: number, format: number) => {
+export const atanh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [divide, twoSum, logOfPair, finish, LOG_RELATIVE_ERROR, NEGLIGIBLE_SQUARE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size < 1)) return size === 1 ? x * Infinity : NaN;
     const odds = divide(twoSum(1, size), twoSum(1, -size));
-    return roundWithSignOf(x, logOfPair(odds.hi, odds.lo), 0.5, format);
+    const y = logOfPair(odds.hi, odds.lo);
+    return (
+      finish(size, 0, 0.5 * y.hi, 0.5 * y.lo, y.hi * (0.5 * LOG_RELATIVE_ERROR), format, settle) * (x < 0 ? -1 : 1)
+    );
   },
 ]);

@@ -1,18 +1,15 @@
-// The inverse trigonometric functions. Each measures its angle from the nearest axis.
+// The fast paths of the inverse trigonometric functions. Each measures its angle from the nearest axis, so that the
+// part that comes from a table is no larger than the result.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
-import { ASIN_RATIO, ATAN_RATIO } from '../tables/trig.js';
-import { QUARTER_TURN, sineTriple } from './angle.js';
+import { ASIN_RATIO, ASIN_RATIO_ERROR, ATAN_RATIO, ATAN_RATIO_ERROR } from '../tables/trig.js';
 import { add, divide, multiply, type Pair, scaled, squareRoot } from './pair.js';
 import { piecewise } from './piecewise.js';
-import { type BinaryCore, BINARY64, round, roundIfDecided, type UnaryCore } from './rounding.js';
+import { type BinaryCore, type BinaryPath, finish, roundScaled, type Settle, type UnaryPath } from './rounding.js';
 import { exponentOf, hasSignBit, scale } from './scale.js';
 import { NEGLIGIBLE_SQUARE } from './trig.js';
-import { multiplyAdd, triple, tripleProduct } from './triple.js';
 
-/** A bound on the relative error of `angleOf`, 2^-65. */
-const ANGLE_ERROR = 2.8e-20;
 /** Any steeper slope has the same arctangent, to 99 bits. */
 const STEEP = 1e30;
 
@@ -29,60 +26,50 @@ const angleOf: (y: number, x: number) => Pair = /*#__PURE__*/ libraryFunction('p
   },
 ]);
 
-/** Corrects `guess` by the angle that is left after turning the point back by it. */
-const refineAngle: (guess: number, y: number, x: number, format: number) => number = /*#__PURE__*/ rareFunction(
-  'precise.refineAngle',
-  ['f64', 'f64', 'f64', 'i32'],
-  () => [
-    [sineTriple, multiplyAdd, triple, tripleProduct, round, QUARTER_TURN],
-    (guess: number, y: number, x: number, format: number) => {
-      const sine = sineTriple(guess, 0);
-      const cosine = sineTriple(guess, QUARTER_TURN);
-      const across = multiplyAdd(triple(y), cosine, tripleProduct(triple(-x), sine));
-      return round(guess, (across.hi + across.mid) / (x * cosine.hi + y * sine.hi), format);
-    },
-  ],
-);
+/**
+ * `atan(y / x)` for a positive slope under 2^-59. The angle is less than the slope by under 2^-118 of it, and a quotient
+ * of two numbers is either a tie or 2^-107 away from one. So the angle matters only when the slope is a tie.
+ */
+const shallowAngle: BinaryCore = /*#__PURE__*/ rareFunction('precise.shallowAngle', ['f64', 'f64', 'i32'], () => [
+  [f64, divide, exponentOf, scale, roundScaled],
+  (y: number, x: number, format: number) => {
+    const slope = divide({ hi: scale(y, -exponentOf(y)), lo: f64(0) }, { hi: scale(x, -exponentOf(x)), lo: f64(0) });
+    return roundScaled(slope.hi, slope.lo === 0 ? -1e-40 : slope.lo, exponentOf(y) - exponentOf(x), format);
+  },
+]);
 
 /** `atan2` for `y` that is not negative. */
-const upperAtan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.upperAtan2', ['f64', 'f64', 'i32'], () => [
-  [angleOf, refineAngle, exponentOf, hasSignBit, scale, round, roundIfDecided, ANGLE_ERROR, BINARY64],
-  (y: number, x: number, format: number) => {
+const upperAtan2: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, angleOf, shallowAngle, exponentOf, hasSignBit, scale, finish, ATAN_RATIO_ERROR],
+  (y: number, x: number, format: number, settle: Settle) => {
     if (y === Infinity) return x === Infinity ? Math.PI / 4 : x === -Infinity ? 0.75 * Math.PI : Math.PI / 2;
     if (y === 0 || Math.abs(x) === Infinity) return hasSignBit(x) ? Math.PI : 0;
-    // The angle is a hair under this slope, which matters when the slope is a tie between subnormals.
-    if (x > y * 1e12) return format === BINARY64 ? y / x : round(y / x, (y / x) * -1e-30, format);
+    if (x > y * 1e18) return f64(shallowAngle(y, x, format));
     const exponent = exponentOf(Math.max(y, Math.abs(x)));
     const rise = scale(y, -exponent);
     const run = scale(x, -exponent);
     const angle = angleOf(rise, run);
-    const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
-    return Number.isNaN(result) ? refineAngle(angle.hi, rise, run, format) : result;
+    return finish(rise, run, angle.hi, angle.lo, angle.hi * ATAN_RATIO_ERROR, format, settle);
   },
 ]);
 
-export const atan2: BinaryCore = /*#__PURE__*/ libraryFunction('precise.atan2To', ['f64', 'f64', 'i32'], () => [
+export const atan2: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
   [upperAtan2, hasSignBit],
-  (y: number, x: number, format: number) => {
+  (y: number, x: number, format: number, settle: Settle) => {
     if (Number.isNaN(x) || Number.isNaN(y)) return NaN;
-    const angle = upperAtan2(Math.abs(y), x, format);
+    const angle = upperAtan2(Math.abs(y), x, format, settle);
     return hasSignBit(y) ? -angle : angle;
   },
 ]);
 
-const slowAtan: UnaryCore = /*#__PURE__*/ rareFunction('precise.slowAtan', ['f64', 'i32'], () => [
-  [atan2],
-  (x: number, format: number) => atan2(x, 1, format),
-]);
-
-export const atan: UnaryCore = /*#__PURE__*/ libraryFunction('precise.atanTo', ['f64', 'i32'], () => [
-  [f64, angleOf, roundIfDecided, slowAtan, ANGLE_ERROR, NEGLIGIBLE_SQUARE, STEEP],
-  (x: number, format: number) => {
-    const size = Math.abs(x);
-    if (!(size >= NEGLIGIBLE_SQUARE)) return x;
-    const angle = angleOf(Math.min(size, STEEP), 1);
-    const result = roundIfDecided(angle.hi, angle.lo, angle.hi * ANGLE_ERROR, format);
-    return Number.isNaN(result) ? f64(slowAtan(x, format)) : x < 0 ? -result : result;
+export const atan: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [angleOf, finish, ATAN_RATIO_ERROR, NEGLIGIBLE_SQUARE, STEEP],
+  (x: number, format: number, settle: Settle) => {
+    if (!(Math.abs(x) >= NEGLIGIBLE_SQUARE)) return x;
+    const slope = Math.min(Math.abs(x), STEEP);
+    const angle = angleOf(slope, 1);
+    const result = finish(slope, 0, angle.hi, angle.lo, angle.hi * ATAN_RATIO_ERROR, format, settle);
+    return x < 0 ? -result : result;
   },
 ]);
 
@@ -98,33 +85,33 @@ const angleFromAxis: (x: number) => Pair = /*#__PURE__*/ libraryFunction('precis
   },
 ]);
 
-/** `halfTurns * pi + sign * angle`, rounded. */
-const roundAngle: (halfTurns: number, sign: number, angle: Pair, format: number) => number =
+/** Ends a function of `x` that is `halfTurns * pi + sign * angleFromAxis(|x|)`. That angle is at most twice the result. */
+const finishAngle: (x: number, halfTurns: number, sign: number, format: number, settle: Settle) => number =
   /*#__PURE__*/ kernelFunction(() => [
-    [f64, add, scaled, round, PI],
-    (halfTurns: number, sign: number, angle: Pair, format: number) => {
-      const sum = add(scaled(PI, f64(halfTurns)), scaled(angle, f64(sign)));
-      return round(sum.hi, sum.lo, format);
+    [f64, add, scaled, angleFromAxis, finish, ASIN_RATIO_ERROR, PI],
+    (x: number, halfTurns: number, sign: number, format: number, settle: Settle) => {
+      const sum = add(scaled(PI, f64(halfTurns)), scaled(angleFromAxis(Math.abs(x)), f64(sign)));
+      return finish(x, 0, sum.hi, sum.lo, sum.hi * (2 * ASIN_RATIO_ERROR), format, settle);
     },
   ]);
 
-export const asin: UnaryCore = /*#__PURE__*/ libraryFunction('precise.asinTo', ['f64', 'i32'], () => [
-  [angleFromAxis, roundAngle, NEGLIGIBLE_SQUARE],
-  (x: number, format: number) => {
+export const asin: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [finishAngle, NEGLIGIBLE_SQUARE],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size <= 1)) return NaN;
-    const result = roundAngle(size > 0.5 ? 0.5 : 0, size > 0.5 ? -1 : 1, angleFromAxis(size), format);
+    const result = finishAngle(size, size > 0.5 ? 0.5 : 0, size > 0.5 ? -1 : 1, format, settle);
     return x < 0 ? -result : result;
   },
 ]);
 
-export const acos: UnaryCore = /*#__PURE__*/ libraryFunction('precise.acosTo', ['f64', 'i32'], () => [
-  [angleFromAxis, roundAngle],
-  (x: number, format: number) => {
+export const acos: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [finishAngle],
+  (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (!(size <= 1)) return NaN;
     const halfTurns = size <= 0.5 ? 0.5 : x < 0 ? 1 : 0;
-    return roundAngle(halfTurns, x < 0 === size <= 0.5 ? 1 : -1, angleFromAxis(size), format);
+    return finishAngle(x, halfTurns, x < 0 === size <= 0.5 ? 1 : -1, format, settle);
   },
 ]);

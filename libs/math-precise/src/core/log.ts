@@ -1,16 +1,19 @@
-// The logarithms. A table gives 68 bits, and one Newton step in triple-double decides the results that need more.
+// The logarithms' fast paths, from a table of short inverses and a series.
 import { f64, f64HighBits, f64LowBits, kernelFunction } from '@tessamp/lang';
-import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
-import { LN2_TRIPLE, LOG10_E, LOG2_E_TRIPLE } from '../tables/constants.js';
+import { libraryFunction } from '@tessamp/lang/internal';
+import { LOG10_E, LOG2_E } from '../tables/constants.js';
 import { LOG_OCTAVE, LOG_POINTS } from '../tables/log.js';
 import { add, head, multiply, ONE, pair, type Pair } from './pair.js';
-import { round, roundIfDecided, type UnaryCore } from './rounding.js';
-import { exponentOf, scale } from './scale.js';
-import { factorialSeries, multiplyAdd, roundTriple, triple, type Triple, tripleProduct } from './triple.js';
+import { finish, type Settle, type UnaryPath } from './rounding.js';
 
-/** Bounds on the error of `logPair`: 2^-66 of the result, and 2^-76 outright. */
-export const LOG_RELATIVE_ERROR = 1.4e-20;
+/**
+ * Bounds on the error of `logPair`: 2^-76 outright, and 2^-66 of the result. `|r|` is under 2^-8.4, so the terms from
+ * r^3 / 3 on are under 2^-26.8. Their six roundings cost 2^-77.2, and cutting the series 2^-78.8. A result under 2^-10
+ * has no base, and its error shrinks with r^3. Both bounds have room for 2^-100 more of the result, and the second for
+ * 2^-100 outright where the result is above 2^-27.
+ */
 export const LOG_ABSOLUTE_ERROR = 1.4e-23;
+export const LOG_RELATIVE_ERROR = 1.4e-20;
 
 /** `log x = base + baseLo + log(1 + r)`, where `|r|` is under 2^-8, and `base` is zero or about as large at least. */
 interface Reduced {
@@ -68,7 +71,7 @@ export const logOfPair: (hi: number, lo: number) => Pair = /*#__PURE__*/ library
   ],
 );
 
-/** `log(1 + x)`. */
+/** `log(1 + x)`, within `LOG_RELATIVE_ERROR`. The short series is good to 2^-77. */
 export const log1pPair: (x: Pair) => Pair = /*#__PURE__*/ kernelFunction(() => [
   [add, pair, logOfPair, ONE],
   (x: Pair) => {
@@ -78,87 +81,62 @@ export const log1pPair: (x: Pair) => Pair = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-/** `log x` to 150 bits, for finite positive `x`. */
-export const logTriple: (x: number) => Triple = /*#__PURE__*/ libraryFunction('precise.logTriple', ['f64'], () => [
-  [exponentOf, scale, logOfPair, factorialSeries, multiplyAdd, triple, tripleProduct, LN2_TRIPLE],
-  (x: number) => {
-    let exponent = exponentOf(x);
-    if (scale(x, -exponent) > Math.SQRT2) exponent++;
-    const m = scale(x, -exponent);
-    const guess = logOfPair(m, 0).hi;
-    // log m = guess + log(1 + excess). Going through expm1 keeps the precision relative when m is near 1.
-    const expm1 = tripleProduct(triple(-guess), factorialSeries(triple(-guess), 1, 1));
-    const excess = multiplyAdd(triple(m), expm1, triple(m - 1));
-    const logM = multiplyAdd(excess, { hi: 1, mid: -0.5 * excess.hi, lo: 0 }, triple(guess));
-    return multiplyAdd(triple(exponent), LN2_TRIPLE, logM);
-  },
-]);
-
 const isInDomain = (x: number): boolean => x > 0 && x < Infinity;
 const logOutsideDomain = (x: number): number => (x === 0 ? -Infinity : x > 0 ? x : NaN);
 
-const slowLog: UnaryCore = /*#__PURE__*/ rareFunction('precise.slowLog', ['f64', 'i32'], () => [
-  [isInDomain, logOutsideDomain, logOfPair, logTriple, roundIfDecided, roundTriple, LOG_RELATIVE_ERROR],
-  (x: number, format: number) => {
+/**
+ * `log` without the exact square, which decides nearly every result at two thirds of the cost. `settle` must not need
+ * the estimate. The square, the series and the sums round six times at r^2 / 2, cutting the series costs 0.4 u r^2, and
+ * the base is good to 2^-85.
+ */
+export const quickLog: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, reduce, finish],
+  (x: number, format: number, settle: Settle) => {
+    if (!(x > 0 && x < Infinity)) return f64(settle(x, 0, 0, 0, Infinity, 0, format));
+    const { base, baseLo, r } = reduce(x);
+    const hi = base + r;
+    const square = r * r;
+    const series = r * (1 / 3) - 1 / 2 + square * (r * (1 / 5) - 1 / 4 + square * (r * (1 / 7) - 1 / 6));
+    return finish(x, 0, hi, base - hi + r + baseLo + square * series, square * 5e-16 + 6e-26, format, settle);
+  },
+]);
+
+export const log: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [isInDomain, logOutsideDomain, logPair, finish, LOG_RELATIVE_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (!isInDomain(x)) return logOutsideDomain(x);
-    const y = logOfPair(x, 0);
-    const result = roundIfDecided(y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format);
-    return Number.isNaN(result) ? roundTriple(logTriple(x), 0, format) : result;
+    const y = logPair(x);
+    return finish(x, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle);
   },
 ]);
 
-/** It first tries `logPair` without the exact square, which decides nearly every result at two thirds of the cost. */
-export const log: UnaryCore = /*#__PURE__*/ libraryFunction('precise.logTo', ['f64', 'i32'], () => [
-  [f64, reduce, roundIfDecided, slowLog],
-  (x: number, format: number) => {
-    if (x > 0 && x < Infinity) {
-      const { base, baseLo, r } = reduce(x);
-      const hi = base + r;
-      const square = r * r;
-      const series = r * (1 / 3) - 1 / 2 + square * (r * (1 / 5) - 1 / 4 + square * (r * (1 / 7) - 1 / 6));
-      const result = roundIfDecided(hi, base - hi + r + baseLo + square * series, square * 5e-16 + 6e-26, format);
-      if (!Number.isNaN(result)) return result;
-    }
-    return f64(slowLog(x, format));
-  },
-]);
-
-export const log2: UnaryCore = /*#__PURE__*/ libraryFunction('precise.log2To', ['f64', 'i32'], () => [
-  [
-    isInDomain,
-    logOutsideDomain,
-    logPair,
-    logTriple,
-    multiply,
-    tripleProduct,
-    roundIfDecided,
-    roundTriple,
-    LOG2_E_TRIPLE,
-    LOG_RELATIVE_ERROR,
+const logTimes: (x: number, factor: Pair, format: number, settle: Settle) => number = /*#__PURE__*/ kernelFunction(
+  () => [
+    [isInDomain, logOutsideDomain, logPair, multiply, finish, LOG_RELATIVE_ERROR],
+    (x: number, factor: Pair, format: number, settle: Settle) => {
+      if (!isInDomain(x)) return logOutsideDomain(x);
+      const y = multiply(logPair(x), factor);
+      return finish(x, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle);
+    },
   ],
-  (x: number, format: number) => {
-    if (!isInDomain(x)) return logOutsideDomain(x);
-    const y = multiply(logPair(x), { hi: LOG2_E_TRIPLE.hi, lo: LOG2_E_TRIPLE.mid });
-    const result = roundIfDecided(y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format);
-    return Number.isNaN(result) ? roundTriple(tripleProduct(logTriple(x), LOG2_E_TRIPLE), 0, format) : result;
-  },
+);
+
+export const log2: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [logTimes, LOG2_E],
+  (x: number, format: number, settle: Settle) => logTimes(x, LOG2_E, format, settle),
 ]);
 
-export const log10: UnaryCore = /*#__PURE__*/ libraryFunction('precise.log10To', ['f64', 'i32'], () => [
-  [isInDomain, logOutsideDomain, logPair, multiply, round, LOG10_E],
-  (x: number, format: number) => {
-    if (!isInDomain(x)) return logOutsideDomain(x);
-    const y = multiply(logPair(x), LOG10_E);
-    return round(y.hi, y.lo, format);
-  },
+export const log10: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [logTimes, LOG10_E],
+  (x: number, format: number, settle: Settle) => logTimes(x, LOG10_E, format, settle),
 ]);
 
-export const log1p: UnaryCore = /*#__PURE__*/ libraryFunction('precise.log1pTo', ['f64', 'i32'], () => [
-  [isInDomain, logOutsideDomain, log1pPair, pair, round],
-  (x: number, format: number) => {
-    if (x === 0) return x;
+export const log1p: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, isInDomain, logOutsideDomain, log1pPair, finish, LOG_RELATIVE_ERROR],
+  (x: number, format: number, settle: Settle) => {
+    if (Math.abs(x) < 5e-17) return x;
     if (!isInDomain(x + 1)) return logOutsideDomain(x + 1);
-    const y = log1pPair(pair(x, 0));
-    return round(y.hi, y.lo, format);
+    const y = log1pPair({ hi: x, lo: f64(0) });
+    return finish(x, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle);
   },
 ]);

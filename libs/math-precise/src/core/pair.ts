@@ -75,6 +75,15 @@ export const add: FromPairs = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
+/** `a + b` for like signs, where nothing cancels and so `lo` stays small. */
+export const addAlike: FromPairs = /*#__PURE__*/ kernelFunction(() => [
+  [sumError],
+  (a: Pair, b: Pair) => {
+    const hi = a.hi + b.hi;
+    return { hi, lo: sumError(a.hi, b.hi, hi) + (a.lo + b.lo) };
+  },
+]);
+
 export const times: (a: Pair, factor: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
   [productError],
   (a: Pair, factor: number) => {

@@ -1,39 +1,26 @@
-// Powers, as exp(y log x) with a rounding test. Exact ties are settled by `accurateExp`.
-import { libraryFunction } from '@tessamp/lang/internal';
-import { LN2_TRIPLE } from '../tables/constants.js';
-import { accurateExp, EXP_ERROR, tryExp } from './exp.js';
-import { LOG_ABSOLUTE_ERROR, LOG_RELATIVE_ERROR, logPair, logTriple } from './log.js';
-import { productError } from './pair.js';
-import type { BinaryCore } from './rounding.js';
-import { hasSignBit, scaleByReal } from './scale.js';
-import { multiplyAdd, triple, tripleProduct } from './triple.js';
+// The fast paths of powers, as exp(y log x).
+import { f64, i32, kernelFunction } from '@tessamp/lang';
+import { LN2 } from '../tables/constants.js';
+import { EXP_ERROR, expParts, finishExp } from './exp.js';
+import { LOG_ABSOLUTE_ERROR, LOG_RELATIVE_ERROR, logPair } from './log.js';
+import { pair, productError, times } from './pair.js';
+import { type BinaryPath, finishScaled, type Settle } from './rounding.js';
+import { exponentOf, hasSignBit, scale, scaleByReal } from './scale.js';
 
-/** For finite positive `x` other than 1. */
-const positivePow: BinaryCore = /*#__PURE__*/ libraryFunction('precise.positivePow', ['f64', 'f64', 'i32'], () => [
-  [
-    logPair,
-    logTriple,
-    productError,
-    tryExp,
-    accurateExp,
-    triple,
-    tripleProduct,
-    EXP_ERROR,
-    LOG_ABSOLUTE_ERROR,
-    LOG_RELATIVE_ERROR,
-  ],
-  (x: number, y: number, format: number) => {
+/** For finite positive `x` other than 1. The error reaches a sixth of an ULP, for `x` near 1 and a huge result. */
+const positivePow: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [logPair, productError, finishExp, EXP_ERROR, LOG_ABSOLUTE_ERROR, LOG_RELATIVE_ERROR],
+  (x: number, y: number, format: number, settle: Settle) => {
     const log = logPair(x);
-    const hi = y * log.hi;
-    const logError = Math.min(Math.abs(hi) * LOG_RELATIVE_ERROR, Math.abs(y) * LOG_ABSOLUTE_ERROR);
-    const result = tryExp(hi, productError(y, log.hi, hi) + y * log.lo, EXP_ERROR + 2 * logError, format);
-    return Number.isNaN(result) ? accurateExp(tripleProduct(triple(y), logTriple(x)), format) : result;
+    const t = y * log.hi;
+    const drift = Math.min(Math.abs(t) * LOG_RELATIVE_ERROR, Math.abs(y) * LOG_ABSOLUTE_ERROR);
+    return finishExp(x, y, t, productError(y, log.hi, t) + y * log.lo, 0, EXP_ERROR + 2 * drift, format, settle);
   },
 ]);
 
-export const pow: BinaryCore = /*#__PURE__*/ libraryFunction('precise.powTo', ['f64', 'f64', 'i32'], () => [
+export const pow: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
   [positivePow, hasSignBit],
-  (x: number, y: number, format: number) => {
+  (x: number, y: number, format: number, settle: Settle) => {
     // Squares are common, and often exact ties.
     if (y === 2) return x * x;
     if (y === 0 || x === 1) return 1;
@@ -45,17 +32,29 @@ export const pow: BinaryCore = /*#__PURE__*/ libraryFunction('precise.powTo', ['
       if (isWhole && Math.floor(y * 0.5) !== y * 0.5 && hasSignBit(x)) sign = -1;
       if (base === 1) return sign * base;
     }
-    if (base > 0 && base < Infinity) return sign * positivePow(base, y, format);
+    if (base > 0 && base < Infinity) return sign * positivePow(base, y, format, settle);
     return Number.isNaN(y) ? y : sign * (y > 0 ? base : 1 / base);
   },
 ]);
 
-export const scalb: BinaryCore = /*#__PURE__*/ libraryFunction('precise.scalbTo', ['f64', 'f64', 'i32'], () => [
-  [scaleByReal, accurateExp, logTriple, multiplyAdd, triple, LN2_TRIPLE],
-  (x: number, y: number, format: number) => {
+export const scalb: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, i32, exponentOf, scale, scaleByReal, expParts, pair, times, finishScaled, EXP_ERROR, LN2],
+  (x: number, y: number, format: number, settle: Settle) => {
     if (!Number.isFinite(y)) return y < 0 ? x * 0 : x * y;
     if (Math.floor(y) === y || Math.abs(y) > 2200 || x === 0 || !Number.isFinite(x)) return scaleByReal(x, y);
-    const magnitude = accurateExp(multiplyAdd(triple(y), LN2_TRIPLE, logTriple(Math.abs(x))), format);
-    return x < 0 ? -magnitude : magnitude;
+    const t = times(LN2, y - Math.trunc(y));
+    const power = expParts(t.hi, t.lo);
+    const exponent = exponentOf(x);
+    const product = times(pair(power.hi, power.lo), scale(x, -exponent));
+    return finishScaled(
+      x,
+      y,
+      product.hi,
+      product.lo,
+      f64(2 * EXP_ERROR),
+      (exponent + i32(y) + power.exponent) | 0,
+      format,
+      settle,
+    );
   },
 ]);

@@ -1,17 +1,25 @@
-// Roots and their inverses. Each takes the exponent out first, so that nothing overflows on the way.
-import { kernelFunction } from '@tessamp/lang';
+// The fast paths of roots and their inverses. Each scales its argument first, so that nothing overflows on the way.
+import { f64, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
-import { add, divide, ONE, pair, type Pair, squareRoot, times, twoProduct } from './pair.js';
-import { type BinaryCore, round, roundScaled, type UnaryCore } from './rounding.js';
+import { divide, ONE, pair, type Pair, productError, times, twoProduct } from './pair.js';
+import { finish, type Settle, type UnaryPath } from './rounding.js';
 import { exponentOf, powerOfTwo, scale } from './scale.js';
 
-export const rsqrt: UnaryCore = /*#__PURE__*/ libraryFunction('precise.rsqrtTo', ['f64', 'i32'], () => [
-  [divide, pair, squareRoot, exponentOf, powerOfTwo, scale, round, ONE],
-  (x: number, format: number) => {
+/** 2^-96 of the result. One Newton step from 51 bits leaves 2^-101, and each double-double operation adds 2^-103. */
+const ROOT_ERROR = 1.3e-29;
+
+export const rsqrt: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, productError, finish, ROOT_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (!(x > 0 && x < Infinity)) return 1 / Math.sqrt(x);
-    const half = exponentOf(x) >> 1;
-    const y = divide(ONE, squareRoot(pair(scale(x, -2 * half), 0)));
-    return round(y.hi, y.lo, format) * powerOfTwo(-half);
+    // 2^200, 1 or 2^-200.
+    const factor = f64(x < 1e-200 ? 1.6069380442589903e60 : x < 1e200 ? 1 : 6.223015277861142e-61);
+    const m = x * factor * factor;
+    const hi = 1 / Math.sqrt(m);
+    const root = m * hi;
+    const product = root * hi;
+    const excess = 1 - product - productError(root, hi, product) - productError(m, hi, root) * hi;
+    return finish(m, 0, hi, 0.5 * hi * excess, hi * ROOT_ERROR, format, settle) * factor;
   },
 ]);
 
@@ -36,37 +44,24 @@ const cbrtPair: (m: number) => Pair = /*#__PURE__*/ libraryFunction('precise.cbr
   },
 ]);
 
-export const cbrt: UnaryCore = /*#__PURE__*/ libraryFunction('precise.cbrtTo', ['f64', 'i32'], () => [
-  [cbrtPair, thirdOfExponent, powerOfTwo, scale, round],
-  (x: number, format: number) => {
+export const cbrt: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [cbrtPair, thirdOfExponent, powerOfTwo, scale, finish, ROOT_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (x === 0 || !Number.isFinite(x)) return x;
     const third = thirdOfExponent(x);
-    const y = cbrtPair(scale(x, -3 * third));
-    return round(y.hi, y.lo, format) * powerOfTwo(third);
+    const m = scale(x, -3 * third);
+    const y = cbrtPair(m);
+    return finish(m, 0, y.hi, y.lo, y.hi * ROOT_ERROR, format, settle) * powerOfTwo(third);
   },
 ]);
 
-export const rcbrt: UnaryCore = /*#__PURE__*/ libraryFunction('precise.rcbrtTo', ['f64', 'i32'], () => [
-  [cbrtPair, thirdOfExponent, divide, powerOfTwo, scale, round, ONE],
-  (x: number, format: number) => {
+export const rcbrt: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [cbrtPair, thirdOfExponent, divide, powerOfTwo, scale, finish, ONE, ROOT_ERROR],
+  (x: number, format: number, settle: Settle) => {
     if (x === 0 || !Number.isFinite(x)) return 1 / x;
     const third = thirdOfExponent(x);
-    const y = divide(ONE, cbrtPair(scale(x, -3 * third)));
-    return round(y.hi, y.lo, format) * powerOfTwo(-third);
-  },
-]);
-
-export const hypot: BinaryCore = /*#__PURE__*/ libraryFunction('precise.hypotTo', ['f64', 'f64', 'i32'], () => [
-  [add, squareRoot, twoProduct, exponentOf, scale, roundScaled],
-  (x: number, y: number, format: number) => {
-    if (Math.abs(x) === Infinity || Math.abs(y) === Infinity) return Infinity;
-    const larger = Math.max(Math.abs(x), Math.abs(y));
-    if (!(larger > 0)) return larger;
-    const exponent = exponentOf(larger);
-    const a = scale(x, -exponent);
-    const b = scale(y, -exponent);
-    // For binary32 arguments the sum is exact, so at a tie `root.lo` has the true sign.
-    const root = squareRoot(add(twoProduct(a, a), twoProduct(b, b)));
-    return roundScaled(root.hi, root.lo, exponent, format);
+    const m = scale(x, -3 * third);
+    const y = divide(ONE, cbrtPair(m));
+    return finish(m, 0, y.hi, y.lo, y.hi * ROOT_ERROR, format, settle) * powerOfTwo(-third);
   },
 ]);

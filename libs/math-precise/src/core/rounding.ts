@@ -1,12 +1,17 @@
-// The one rounding that ends each function. An algorithm is written once and takes the format to round to, so a
-// binary32 result comes straight from the double-double and is never rounded twice.
+// The one rounding that ends each function. A fast path is written once. It computes an estimate `hi + lo` and a
+// bound on its error, and hands them to `finish`, which makes Ziv's test in the format asked for. So a binary32 result
+// comes straight from the estimate, and is never rounded twice.
+//
+// Below, u is the unit roundoff 2^-53. Every bound also covers the rounding of `lo + error` in the test.
 import { f32, f64, f64LowBits, kernelFunction } from '@tessamp/lang';
-import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
-import { pair, times } from './pair.js';
+import { libraryFunction, type NumberType } from '@tessamp/lang/internal';
+import { pair, type Pair, times } from './pair.js';
 import { powerOfTwo, scale, SMALLEST_NORMAL } from './scale.js';
 
 export const BINARY32 = 32;
 export const BINARY64 = 64;
+/** In the place of a format: make no test, and hand every estimate to `settle`. */
+export const UNTESTED = 0;
 
 /**
  * A function that rounds to `format`. For `BINARY32` its arguments are binary32 numbers, and it may return any
@@ -14,6 +19,23 @@ export const BINARY64 = 64;
  */
 export type UnaryCore = (x: number, format: number) => number;
 export type BinaryCore = (x: number, y: number, format: number) => number;
+
+/** Rounds `f(x, y)`, given that it is within `error * 2^exponent` of `(hi + lo) * 2^exponent`. */
+export type Settle = (
+  x: number,
+  y: number,
+  hi: number,
+  lo: number,
+  error: number,
+  exponent: number,
+  format: number,
+) => number;
+
+export const SETTLE_PARAMETERS: readonly NumberType[] = ['f64', 'f64', 'f64', 'f64', 'f64', 'i32', 'i32'];
+
+/** A core that calls `settle` where its estimate leaves the rounding open. */
+export type UnaryPath = (x: number, format: number, settle: Settle) => number;
+export type BinaryPath = (x: number, y: number, format: number, settle: Settle) => number;
 
 /**
  * Stands for `hi + lo` in a later, coarser rounding. Only a short `hi` can be a tie there, and such a one is moved a
@@ -44,47 +66,56 @@ export const roundScaled: (hi: number, lo: number, exponent: number, format: num
     },
   ]);
 
-const roundToBinary32: (hi: number, lo: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f32, f64, breakTie],
-  (hi: number, lo: number) => {
-    const sum = hi + lo;
-    return f64(f32(breakTie(sum, lo - (sum - hi))));
+type Finish = (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => number;
+
+/** `finish` without the binary64 test, apart so that V8 has less to inline. Widening the error by two binary64 ULP covers the rounding of the sums. */
+export const finishOtherwise: Finish = /*#__PURE__*/ kernelFunction(() => [
+  [f32, f64, BINARY32],
+  (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
+    if (format === BINARY32) {
+      const margin = Math.abs(error) + Math.abs(hi) * 4.5e-16;
+      const result = f32(hi + (lo + margin));
+      if (result === f32(hi + (lo - margin))) return f64(result);
+    }
+    return f64(settle(x, y, hi, lo, error, 0, format));
   },
 ]);
 
-/** `hi + lo`, correctly rounded to `format`. */
-export const round: (hi: number, lo: number, format: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [roundToBinary32, BINARY64],
-  (hi: number, lo: number, format: number) => (format === BINARY64 ? hi + lo : roundToBinary32(hi, lo)),
-]);
-
-/** `roundIfDecided` for binary32. Widening the error by two binary64 ULP covers the rounding of the sums. */
-export const decideBinary32: (hi: number, lo: number, error: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f32, f64],
-  (hi: number, lo: number, error: number) => {
-    const margin = Math.abs(error) + Math.abs(hi) * 4.5e-16;
-    const result = f32(hi + (lo + margin));
-    return f64(result === f32(hi + (lo - margin)) ? result : NaN);
+/** Ziv's test: what every number within `|error|` of `hi + lo` rounds to or, if they differ, what `settle` finds. */
+export const finish: Finish = /*#__PURE__*/ kernelFunction(() => [
+  [f64, finishOtherwise, BINARY64],
+  (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
+    const result = hi + (lo + error);
+    if (format === BINARY64 && result === hi + (lo - error)) return result;
+    return f64(finishOtherwise(x, y, hi, lo, error, format, settle));
   },
 ]);
 
-/** Ziv's test: what every number within `error` of `hi + lo` rounds to, or NaN if they may differ. */
-export const roundIfDecided: (hi: number, lo: number, error: number, format: number) => number =
+/** `finish` for `(hi + lo) * 2^exponent`, where `|hi|` is from 1/2 to 2^20. */
+export const finishScaled: (...args: [...Parameters<Settle>, Settle]) => number = /*#__PURE__*/ kernelFunction(() => [
+  [f32, f64, powerOfTwo, BINARY32, BINARY64],
+  (x: number, y: number, hi: number, lo: number, error: number, exponent: number, format: number, settle: Settle) => {
+    if (exponent > -1000 && exponent < 1000) {
+      const power = powerOfTwo(exponent);
+      const margin = format === BINARY64 ? error : error + Math.abs(hi) * 4.5e-16;
+      const above = (hi + (lo + margin)) * power;
+      const below = (hi + (lo - margin)) * power;
+      if (format === BINARY64 ? above === below : format === BINARY32 && f32(above) === f32(below)) return above;
+    }
+    return f64(settle(x, y, hi, lo, error, exponent, format));
+  },
+]);
+
+/** Up to here, the error term of a product may underflow. */
+export const TINY = 1e-200;
+
+/** Ends a function that is `x * slope` for `|x|` up to `TINY`. The slope and the product are each good to 2^-104. */
+export const finishTinyProduct: (x: number, slope: Pair, format: number, settle: Settle) => number =
   /*#__PURE__*/ kernelFunction(() => [
-    [decideBinary32, BINARY64],
-    (hi: number, lo: number, error: number, format: number) => {
-      if (format !== BINARY64) return decideBinary32(hi, lo, error);
-      const result = hi + (lo + error);
-      return result === hi + (lo - error) ? result : NaN;
-    },
-  ]);
-
-/** `x * (hi + lo)`, for a factor near 1 and an `x` so small that the product's error term would underflow. */
-export const roundTinyProduct: (x: number, hi: number, lo: number, format: number) => number =
-  /*#__PURE__*/ rareFunction('precise.roundTinyProduct', ['f64', 'f64', 'f64', 'i32'], () => [
-    [times, powerOfTwo, roundScaled],
-    (x: number, hi: number, lo: number, format: number) => {
-      const product = times({ hi, lo }, x * powerOfTwo(200));
-      return x === 0 ? x : roundScaled(product.hi, product.lo, -200, format);
+    [f64, times, powerOfTwo],
+    (x: number, slope: Pair, format: number, settle: Settle) => {
+      if (x === 0) return x;
+      const product = times(slope, x * powerOfTwo(200));
+      return f64(settle(x, 0, product.hi, product.lo, product.hi * 1e-30, -200, format));
     },
   ]);

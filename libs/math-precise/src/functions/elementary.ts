@@ -1,76 +1,111 @@
 // The public exponentials, logarithms, powers and roots.
+import { f32, kernelFunction } from '@tessamp/lang';
+import { accurately } from '../accurate/settle.js';
 import * as exponentials from '../core/exp.js';
+import { hypot as hypotPath, hypotOfList, settleHypot } from '../core/hypot.js';
 import * as logarithms from '../core/log.js';
 import * as powers from '../core/pow.js';
 import * as roots from '../core/roots.js';
-import { type Binary, binary32, binary64, type Unary, unary32, unary64 } from '../define.js';
+import { BINARY32, BINARY64 } from '../core/rounding.js';
+import {
+  type Binary,
+  retrying,
+  rounded32,
+  rounded64,
+  roundedBinary32,
+  roundedBinary64,
+  type Unary,
+} from '../define.js';
+import * as programs from '../tables/exponential-programs.js';
 
-/** e to the power `x`, correctly rounded. */
-export const exp: Unary = /*#__PURE__*/ unary64('exp', exponentials.exp);
+const settleExp = /*#__PURE__*/ accurately('exp', programs.EXP_PROGRAM);
+/** e to the power `x`. */
+export const exp: Unary = /*#__PURE__*/ rounded64('exp', exponentials.exp, settleExp);
 /** `exp` in binary32. */
-export const expf: Unary = /*#__PURE__*/ unary32('expf', exponentials.exp);
+export const expf: Unary = /*#__PURE__*/ rounded32('expf', exponentials.exp, settleExp);
 
-/** 2 to the power `x`, correctly rounded. */
-export const exp2: Unary = /*#__PURE__*/ unary64('exp2', exponentials.exp2);
+const settleExp2 = /*#__PURE__*/ accurately('exp2', programs.EXP2_PROGRAM);
+/** 2 to the power `x`. */
+export const exp2: Unary = /*#__PURE__*/ rounded64('exp2', exponentials.exp2, settleExp2);
 /** `exp2` in binary32. */
-export const exp2f: Unary = /*#__PURE__*/ unary32('exp2f', exponentials.exp2);
+export const exp2f: Unary = /*#__PURE__*/ rounded32('exp2f', exponentials.exp2, settleExp2);
 
+const settleExp10 = /*#__PURE__*/ accurately('exp10', programs.EXP10_PROGRAM);
 /** 10 to the power `x`. */
-export const exp10: Unary = /*#__PURE__*/ unary64('exp10', exponentials.exp10);
+export const exp10: Unary = /*#__PURE__*/ rounded64('exp10', exponentials.exp10, settleExp10);
 /** `exp10` in binary32. */
-export const exp10f: Unary = /*#__PURE__*/ unary32('exp10f', exponentials.exp10);
+export const exp10f: Unary = /*#__PURE__*/ rounded32('exp10f', exponentials.exp10, settleExp10);
 
+const settleExpm1 = /*#__PURE__*/ accurately('expm1', programs.EXPM1_PROGRAM);
 /** `exp(x) - 1`, accurate near zero. */
-export const expm1: Unary = /*#__PURE__*/ unary64('expm1', exponentials.expm1);
+export const expm1: Unary = /*#__PURE__*/ rounded64('expm1', exponentials.expm1, settleExpm1);
 /** `expm1` in binary32. */
-export const expm1f: Unary = /*#__PURE__*/ unary32('expm1f', exponentials.expm1);
+export const expm1f: Unary = /*#__PURE__*/ rounded32('expm1f', exponentials.expm1, settleExpm1);
 
-/** The natural logarithm, correctly rounded. */
-export const log: Unary = /*#__PURE__*/ unary64('log', logarithms.log);
+const settleLog = /*#__PURE__*/ retrying('log', logarithms.log, /*#__PURE__*/ accurately('log', programs.LOG_PROGRAM));
+/** The natural logarithm. */
+export const log: Unary = /*#__PURE__*/ rounded64('log', logarithms.quickLog, settleLog);
 /** `log` in binary32. */
-export const logf: Unary = /*#__PURE__*/ unary32('logf', logarithms.log);
+export const logf: Unary = /*#__PURE__*/ rounded32('logf', logarithms.quickLog, settleLog);
 
-/** The logarithm to base 2, correctly rounded. */
-export const log2: Unary = /*#__PURE__*/ unary64('log2', logarithms.log2);
+const settleLog2 = /*#__PURE__*/ accurately('log2', programs.LOG2_PROGRAM);
+/** The logarithm to base 2. */
+export const log2: Unary = /*#__PURE__*/ rounded64('log2', logarithms.log2, settleLog2);
 /** `log2` in binary32. */
-export const log2f: Unary = /*#__PURE__*/ unary32('log2f', logarithms.log2);
+export const log2f: Unary = /*#__PURE__*/ rounded32('log2f', logarithms.log2, settleLog2);
 
+const settleLog10 = /*#__PURE__*/ accurately('log10', programs.LOG10_PROGRAM);
 /** The logarithm to base 10. */
-export const log10: Unary = /*#__PURE__*/ unary64('log10', logarithms.log10);
+export const log10: Unary = /*#__PURE__*/ rounded64('log10', logarithms.log10, settleLog10);
 /** `log10` in binary32. */
-export const log10f: Unary = /*#__PURE__*/ unary32('log10f', logarithms.log10);
+export const log10f: Unary = /*#__PURE__*/ rounded32('log10f', logarithms.log10, settleLog10);
 
+const settleLog1p = /*#__PURE__*/ accurately('log1p', programs.LOG1P_PROGRAM);
 /** `log(1 + x)`, accurate near zero. */
-export const log1p: Unary = /*#__PURE__*/ unary64('log1p', logarithms.log1p);
+export const log1p: Unary = /*#__PURE__*/ rounded64('log1p', logarithms.log1p, settleLog1p);
 /** `log1p` in binary32. */
-export const log1pf: Unary = /*#__PURE__*/ unary32('log1pf', logarithms.log1p);
+export const log1pf: Unary = /*#__PURE__*/ rounded32('log1pf', logarithms.log1p, settleLog1p);
 
+const settlePow = /*#__PURE__*/ accurately('pow', programs.POW_PROGRAM);
 /** `x` to the power `y`. As in C, and unlike `**`, `pow(1, NaN)` and `pow(-1, Infinity)` are 1. */
-export const pow: Binary = /*#__PURE__*/ binary64('pow', powers.pow);
+export const pow: Binary = /*#__PURE__*/ roundedBinary64('pow', powers.pow, settlePow);
 /** `pow` in binary32. */
-export const powf: Binary = /*#__PURE__*/ binary32('powf', powers.pow);
+export const powf: Binary = /*#__PURE__*/ roundedBinary32('powf', powers.pow, settlePow);
 
+const settleScalb = /*#__PURE__*/ accurately('scalb', programs.SCALB_PROGRAM);
 /** `x` times 2 to the power `y`, which need not be whole. */
-export const scalb: Binary = /*#__PURE__*/ binary64('scalb', powers.scalb);
+export const scalb: Binary = /*#__PURE__*/ roundedBinary64('scalb', powers.scalb, settleScalb);
 /** `scalb` in binary32. */
-export const scalbf: Binary = /*#__PURE__*/ binary32('scalbf', powers.scalb);
+export const scalbf: Binary = /*#__PURE__*/ roundedBinary32('scalbf', powers.scalb, settleScalb);
 
+const settleRsqrt = /*#__PURE__*/ accurately('rsqrt', programs.RSQRT_PROGRAM);
 /** `1 / sqrt(x)`. */
-export const rsqrt: Unary = /*#__PURE__*/ unary64('rsqrt', roots.rsqrt);
+export const rsqrt: Unary = /*#__PURE__*/ rounded64('rsqrt', roots.rsqrt, settleRsqrt);
 /** `rsqrt` in binary32. */
-export const rsqrtf: Unary = /*#__PURE__*/ unary32('rsqrtf', roots.rsqrt);
+export const rsqrtf: Unary = /*#__PURE__*/ rounded32('rsqrtf', roots.rsqrt, settleRsqrt);
 
+const settleCbrt = /*#__PURE__*/ accurately('cbrt', programs.CBRT_PROGRAM);
 /** The real cube root. */
-export const cbrt: Unary = /*#__PURE__*/ unary64('cbrt', roots.cbrt);
+export const cbrt: Unary = /*#__PURE__*/ rounded64('cbrt', roots.cbrt, settleCbrt);
 /** `cbrt` in binary32. */
-export const cbrtf: Unary = /*#__PURE__*/ unary32('cbrtf', roots.cbrt);
+export const cbrtf: Unary = /*#__PURE__*/ rounded32('cbrtf', roots.cbrt, settleCbrt);
 
+const settleRcbrt = /*#__PURE__*/ accurately('rcbrt', programs.RCBRT_PROGRAM);
 /** `1 / cbrt(x)`. */
-export const rcbrt: Unary = /*#__PURE__*/ unary64('rcbrt', roots.rcbrt);
+export const rcbrt: Unary = /*#__PURE__*/ rounded64('rcbrt', roots.rcbrt, settleRcbrt);
 /** `rcbrt` in binary32. */
-export const rcbrtf: Unary = /*#__PURE__*/ unary32('rcbrtf', roots.rcbrt);
+export const rcbrtf: Unary = /*#__PURE__*/ rounded32('rcbrtf', roots.rcbrt, settleRcbrt);
 
-/** `sqrt(x * x + y * y)`, with no overflow or underflow on the way. */
-export const hypot: Binary = /*#__PURE__*/ binary64('hypot', roots.hypot);
+const hypotOfTwo = /*#__PURE__*/ roundedBinary64('hypot', hypotPath, settleHypot);
+const hypotOfTwo32 = /*#__PURE__*/ roundedBinary32('hypotf', hypotPath, settleHypot);
+/** The square root of the sum of the squares of any number of values, with no overflow or underflow on the way. */
+export const hypot: (...values: number[]) => number = /*#__PURE__*/ kernelFunction(() => [
+  [hypotOfList, hypotOfTwo, BINARY64],
+  (...values: number[]) => (values.length === 2 ? hypotOfTwo(values[0]!, values[1]!) : hypotOfList(values, BINARY64)),
+]);
 /** `hypot` in binary32. */
-export const hypotf: Binary = /*#__PURE__*/ binary32('hypotf', roots.hypot);
+export const hypotf: (...values: number[]) => number = /*#__PURE__*/ kernelFunction(() => [
+  [f32, hypotOfList, hypotOfTwo32, BINARY32],
+  (...values: number[]) =>
+    values.length === 2 ? hypotOfTwo32(values[0]!, values[1]!) : f32(hypotOfList(values, BINARY32)),
+]);
