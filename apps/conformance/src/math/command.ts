@@ -56,7 +56,7 @@ export function mathCommand(): Command {
     .addOption(
       new Option('--vectors <folder>', 'check the functions and the oracle on these files').conflicts('exhaustive'),
     )
-    .option('--exhaustive', 'sweep all 2^32 inputs of one-argument binary32 functions, on wasm')
+    .option('--exhaustive', 'sweep all 2^32 inputs of one-argument binary32 functions (default accelerator: wasm)')
     .option('--shard <i/n>', 'sweep only part i of n', parseShard)
     .option('--json <file>', 'write the report as JSON')
     .option('--html <file>', 'write it as one HTML page, with plots')

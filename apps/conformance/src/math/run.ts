@@ -29,8 +29,7 @@ interface Options {
 }
 
 async function sweepable(words: string[], options: Options): Promise<Subject[]> {
-  const { accelerator = 'wasm', format = 'f32' } = options;
-  if (!/^(wasm(:|$)|host$)/.test(accelerator)) throw new AmpError(`--exhaustive runs on wasm, not on ${accelerator}.`);
+  const { format = 'f32' } = options;
   if (format !== 'f32') throw new AmpError('--exhaustive sweeps binary32 only. Leave out --format, or sample instead.');
   const subjects = await chooseSubjects(words, { ...options, format, byDefault: ['precise'] });
   const isWholeLibrary = words.every(isLibrary);

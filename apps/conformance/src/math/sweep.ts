@@ -1,18 +1,19 @@
 // Sweeps every input of a one-argument binary32 function, or one shard of them.
 import { type Sample, ulp } from '@tessamp/ulp';
-import { type Accelerator, AmpError, arrayView, f32FromBits, kernelFunction, preciseMath } from 'tessamp';
+import { type Accelerator, AmpError, arrayView, kernelFunction, preciseMath } from 'tessamp';
 import type { Subject } from './libraries.js';
 import { callOnHost, compare } from './measure.js';
 import { type Measured, toResult } from './results.js';
 import {
-  BLOCK_SIZE,
   BLOCKS_PER_LAUNCH,
   type Call,
+  closeCallLists,
   type Filter,
   filterBlocks,
   type Findings,
   MARGIN,
 } from './sweep-filter.js';
+import { BLOCK_SIZE, fitBlock, inputOf } from './sweep-fit.js';
 
 export const BLOCK_COUNT = 65536;
 const KEPT = 5;
@@ -39,10 +40,6 @@ export function canSweep({ format, oracle: { parameters, outputs } }: Subject): 
   return format === 'f32' && isOneReal && reals.length === 1 && reals[0]!.name === 'value';
 }
 
-function inputOf(block: number, offset: number): number {
-  return f32FromBits((block << 16) | offset);
-}
-
 function blocksOf({ index, count }: Shard, low: number, high: number): number[] {
   const all = Array.from({ length: BLOCK_COUNT }, (_, block) => block).filter((block) => block % count === index - 1);
   if (low === -Infinity && high === Infinity) return all;
@@ -59,24 +56,16 @@ function valueOf(f: Subject['f']): (x: number) => number {
   return typeof plain(1) === 'object' ? kernelFunction(() => [[signed], (x: number) => signed(x).value]) : plain;
 }
 
-function filterOnHost(
-  subject: Subject,
-  accelerator: Accelerator,
-  filter: Omit<Filter, 'evaluate'>,
-  blocks: number[],
-): Findings {
+/** The function's results on the host, for every input of these blocks that is in range. */
+function resultsOnHost(subject: Subject, blocks: readonly number[]): Float32Array {
   const data = new Float32Array(blocks.length * BLOCK_SIZE);
-  const isLimited = filter.low > -Infinity || filter.high < Infinity;
+  const [low, high] = subject.range ?? [-Infinity, Infinity];
+  const isLimited = low > -Infinity || high < Infinity;
   for (let slot = 0; slot < data.length; slot++) {
     const x = inputOf(blocks[slot >> 16]!, slot & 0xffff);
-    if (isLimited && !(x >= filter.low && x <= filter.high)) continue;
-    data[slot] = callOnHost(subject, [x]) as number;
+    if (!isLimited || (x >= low && x <= high)) data[slot] = callOnHost(subject, [x]) as number;
   }
-  const results = arrayView(data);
-  const evaluate = kernelFunction(() => [[results], (_: number, slot: number) => results.get(slot)]);
-  const findings = filterBlocks(accelerator.defaultView, { ...filter, evaluate }, blocks);
-  results.dispose();
-  return findings;
+  return data;
 }
 
 function audit({ oracle }: Subject, reference: Filter['reference'], x: number): void {
@@ -85,14 +74,32 @@ function audit({ oracle }: Subject, reference: Filter['reference'], x: number): 
   throw new AmpError(`The sweep cannot trust its filter: ${oracle.name}(${x}) gave ${actual}, expected ${expected}.`);
 }
 
-export function sweep(subject: Subject, { accelerator, shard, onHost, onProgress }: SweepOptions): Measured {
+export async function sweep(
+  subject: Subject,
+  { accelerator, shard, onHost, onProgress }: SweepOptions,
+): Promise<Measured> {
   const [low, high] = subject.range ?? [-Infinity, Infinity];
   const reference = valueOf(preciseMath[subject.oracle.name as keyof typeof preciseMath]);
   // This refuses a function that throws or gives no number, before any work is spent on it.
   compare(subject, [[1]], [callOnHost(subject, [1])]);
   const f = valueOf(subject.f);
-  const evaluate = kernelFunction(() => [[f], (x: number) => f(x)]);
   const blocks = blocksOf(shard, low, high);
+  // One subtraction of binary32 numbers may round to binary64 first, and millions of `frac`'s results are exact ties.
+  const filter = { reference, roundsTwice: subject.oracle.name === 'frac', low, high };
+  const lists = closeCallLists(accelerator.defaultView);
+  const filterBatch = async (batch: readonly number[]): Promise<Findings> => {
+    const fits = batch.map((block) => fitBlock(reference, block));
+    if (!onHost)
+      return filterBlocks(
+        accelerator.defaultView,
+        lists,
+        { ...filter, evaluate: kernelFunction(() => [[f], (x: number) => f(x)]) },
+        fits,
+      );
+    const results = arrayView(resultsOnHost({ ...subject, f }, batch));
+    const evaluate = kernelFunction(() => [[results], (_: number, slot: number) => results.get(slot)]);
+    return filterBlocks(accelerator.defaultView, lists, { ...filter, evaluate }, fits).finally(() => results.dispose());
+  };
 
   const samples: Sample[] = [];
   let [count, misrounded, wrongSpecialCount, totalUlp, oracleCalls] = [0, 0, 0, 0, 0];
@@ -104,9 +111,7 @@ export function sweep(subject: Subject, { accelerator, shard, onHost, onProgress
 
   for (let start = 0; start < blocks.length; start += BLOCKS_PER_LAUNCH) {
     const batch = blocks.slice(start, start + BLOCKS_PER_LAUNCH);
-    const found = onHost
-      ? filterOnHost({ ...subject, f }, accelerator, { reference, low, high }, batch)
-      : filterBlocks(accelerator.defaultView, { evaluate, reference, low, high }, batch);
+    const found = await filterBatch(batch);
     for (let k = 0; k < batch.length; k += BLOCKS_PER_AUDIT, oracleCalls++) {
       audit(subject, reference, inputOf(batch[k]!, Math.imul(batch[k]!, 0x9e3779b9) >>> 16));
     }
@@ -122,6 +127,7 @@ export function sweep(subject: Subject, { accelerator, shard, onHost, onProgress
     samples.push(...worst.slice(0, 1), ...specials.slice(0, 1));
     onProgress((start + batch.length) / blocks.length);
   }
+  lists.dispose();
   if (count === 0) throw new AmpError(`Shard ${shard.index}/${shard.count} has no input from ${low} to ${high}.`);
 
   const { worst, specials } = ranked(samples);

@@ -100,7 +100,6 @@ describe('math', () => {
     [['--exhaustive', '--shard', '3/2'], /i from 1 to n/],
     [['--exhaustive', 'powf'], /one real/],
     [['--exhaustive', '--format', 'f64'], /binary32 only/],
-    [['--exhaustive', '--accelerator', 'reference'], /runs on wasm/],
     [['--vectors', join(folder, 'absent')], /Cannot read the folder/],
   ])('refuses %j', async (args, message) => {
     const { code, output } = await math(...args);
@@ -205,6 +204,23 @@ describe('math --exhaustive', () => {
   it('sweeps the value of lgamma, through its first negative zero', async () => {
     const { results } = await math('lgammaf', '--exhaustive', '--range=-2.458,-2.456');
     expect(results).toMatchObject([{ status: 'pass', figures: { correctlyRounded: 1 } }]);
+  });
+
+  it('finds a result that is one step off, where a polynomial judges and where none fits', async () => {
+    for (const x of [1.00390625, 2 ** 30 + 2 ** 22]) {
+      const path = file(
+        `step${x}.mjs`,
+        `export const sinf = (x) => Math.fround(Math.sin(x)) + (x === ${x} ? 2 ** -24 : 0);`,
+      );
+      const { results } = await math(path, '--exhaustive', '--range', `${x},${x * 1.001}`);
+      const { count, correctlyRounded, worst } = results[0].figures;
+      expect([Math.round(count * (1 - correctlyRounded)), worst[0].args]).toEqual([1, [x]]);
+    }
+  });
+
+  it('runs on any accelerator', async () => {
+    const { results } = await math('sqrtf', '--exhaustive', '--range', '1,1.0001', '--accelerator', 'reference');
+    expect(results).toMatchObject([{ status: 'pass', figures: { count: 839 } }]);
   });
 
   it('splits the inputs among shards, with none twice', async () => {

@@ -1,0 +1,34 @@
+// Reads and writes the generated sections of docs/math.md, each of which lies between `<!-- name -->` and `<!-- end -->`.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { format } from 'prettier';
+
+const PAGE = new URL('../../../docs/math.md', import.meta.url);
+
+const section = (name: string): RegExp => new RegExp(`(<!-- ${name} -->)([^]*?)(<!-- end -->)`);
+
+export function table(rows: readonly (readonly string[])[]): string {
+  const [head = [], ...body] = rows;
+  return [head, head.map((_, k) => (k ? '--:' : '---')), ...body].map((texts) => `| ${texts.join(' | ')} |`).join('\n');
+}
+
+/** The cells of a section's table, without its heading. */
+export function readRows(name: string): string[][] {
+  const lines =
+    section(name)
+      .exec(readFileSync(PAGE, 'utf8'))![2]!
+      .match(/^\|.*\|$/gm) ?? [];
+  return lines.slice(2).map((line) =>
+    line
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim()),
+  );
+}
+
+export async function writeSection(name: string, text: string): Promise<void> {
+  const page = readFileSync(PAGE, 'utf8').replace(
+    section(name),
+    (_, start, __, end) => `${start}\n\n${text}\n\n${end}`,
+  );
+  writeFileSync(PAGE, await format(page, { parser: 'markdown' }));
+}
