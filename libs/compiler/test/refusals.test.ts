@@ -48,7 +48,7 @@ describe('outside the language', () => {
     ['out.set(i, k); let k = 1;', /before its declaration/],
     ['for (const k in {}) {}', /for…in/],
     ['(async () => {})();', /async/],
-    ['atomicFetchAnd(floats.ref(i), 1);', /i32, u32 elements, got f32/],
+    ['atomicFetchAnd(floats.ref(i), 1);', /i32, u32, i64, u64 elements, got f32/],
     ['direct3dPrintf("%d %d", i);', /takes 2 value/],
     ['console.log(i);', /direct3dPrintf/],
     ['out.set(i, parseInt(i));', /cannot use `parseInt`/],
