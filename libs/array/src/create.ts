@@ -1,6 +1,6 @@
 // `array` and `arrayView`: from their arguments to a storage and a layout.
 import type { Extent } from '@tessamp/extent';
-import { AmpError, type DataType, type TypedArray, type ValueOf } from '@tessamp/lang';
+import { AmpError, type DataType, type ElementType, type TypedArray, type ValueOf } from '@tessamp/lang';
 import { compositeOf, COORDINATES, describeValue, elementSize, HOST_STAGE, intrinsic } from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
 import { copy, copyFromHost } from './copy.js';
@@ -176,7 +176,7 @@ export function array<D extends HostData | WideData>(
   acceleratorView?: Placement,
   associatedViewOrAccess?: ArrayOption,
 ): DeviceArray<ElementTypeOf<D>, RankOf<D>>;
-/** Makes an array that holds a copy of what `arrayView(extent, type, data)` would show. */
+/** Makes an array of a type from host data. Numbers are converted, as `copy` does, and a bare buffer gives its bytes. */
 export function array<T extends DataType, N extends number>(
   extent: Extent<N>,
   type: T,
@@ -186,8 +186,17 @@ export function array<T extends DataType, N extends number>(
 ): DeviceArray<T, N>;
 export function array(...given: unknown[]): DeviceArray {
   if (isType(given[1]) && (Array.isArray(given[2]) || typedArrayIn(given[2]))) {
-    const source = createView(typedLayout(shapeOf(given[0]), given[1], given[2]));
-    return array(source, given[3] as Placement, given[4] as ArrayOption);
+    const [extent, type, data, view, option] = given as [Extent, DataType, HostSource, Placement, ArrayOption];
+    if (!ArrayBuffer.isView(data)) return array(createView(typedLayout(shapeOf(extent), type, data)), view, option);
+    // A view would show the typed array's bytes as the type, where a copy converts its numbers.
+    const result = array(extent, type as ElementType, view, option);
+    try {
+      copy(data, result);
+    } catch (error) {
+      result.dispose();
+      throw error;
+    }
+    return result;
   }
   const [extent, contents, view, option = 'auto'] = withExtent(given);
   const shape = shapeOf(extent);

@@ -129,3 +129,9 @@ it('gives a future that is awaited, chained and waited for', async () => {
   expect(new CompletionFuture().valid()).toBe(false);
   expect(() => new CompletionFuture().get()).toThrow(/no operation/);
 });
+
+it('an array of a type converts the numbers of a typed array, and takes the bytes of a buffer', () => {
+  expect([...array(extent(2), 'f32', Float64Array.of(1, 2)).toArray()]).toEqual([1, 2]);
+  expect([...array(extent(2), 'f32', Int32Array.of(1, 2)).toArray()]).toEqual([1, 2]);
+  expect([...array(extent(2), 'f32', Float32Array.of(1, 2).buffer).toArray()]).toEqual([1, 2]);
+});

@@ -223,6 +223,7 @@ describe('types follow values', () => {
     ['and so does a quotient', 'i32', 'return +(Math.max((z + 16777217) / 16777216, 0.5) > z + 1)', 1],
     ['a constant from a list is compared by its value', 'i32', 'return +(f32(0.7) >= [0.7, 0.1][z])', 0],
     ['also with itself', 'i32', 'return +([0.7, 0.1][z] === [0.1, 0.7][1 - z])', 1],
+    ['quotients of large numbers keep their order', 'i32', 'return +((z + 60000001) / 3 < (z + 60000002) / 3)', 1],
     ['a power of a negative base', 'f32', 'const n = z + 3; return (z - 2) ** n', -8],
     ['minus zero survives a join', 'f32', 'return z ? 0 : -0', -0],
   ])('%s', (_, type, body, expected) => expect(one(type, body)).toBe(expected));

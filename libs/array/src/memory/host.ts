@@ -44,7 +44,11 @@ function bytesIn(buffer: ArrayBufferLike, offset: number, length: number): Uint8
 export function checkNumbers(items: readonly unknown[], start: number, end: number, path?: () => string): void {
   for (let k = start; k < end; k++) {
     if (typeof items[k] === 'number') continue;
-    const remedy = typeof items[k] === 'bigint' ? ' Put bigints in a `BigInt64Array` or a `BigUint64Array`.' : '';
+    const remedies: Record<string, string> = {
+      bigint: ' Put bigints in a `BigInt64Array` or a `BigUint64Array`.',
+      undefined: ' Fill a new array first, as in `new Array(n).fill(0)`.',
+    };
+    const remedy = remedies[typeof items[k]] ?? '';
     throw new AmpError(`Expected numbers, got ${describeValue(items[k])} at ${path?.() ?? ''}[${k}].${remedy}`);
   }
 }

@@ -103,6 +103,13 @@ export function equality(cx: Context, left: Term, right: Term, loose: boolean): 
       }
       if (isNullish(a) || isNullish(b)) return loose ? isNullish(a) && isNullish(b) : a.kind === b.kind;
       if (a.kind === 'string' && b.kind === 'string') return sameSignature(a, b);
+      const compound = [left, right].find(({ kind }) => kind === 'coordinates' || kind === 'view' || kind === 'vector');
+      if (compound && [left, right].some(({ kind }) => kind === 'number')) {
+        cx.fail(
+          `This compares ${describe(compound)} with a number, and the two are never equal.`,
+          compound.kind === 'view' ? 'Read an element with `get`.' : 'Take a component, as in `i[0]`.',
+        );
+      }
       if (!loose && [a, b].some((side) => isScalar(side) || ['string', 'bigint'].includes(side.kind))) return false;
       if (a.kind === 'captured' && b.kind === 'captured') return sameCaptured(cx, a, b);
       if (a.kind === 'class' && b.kind === 'class') return a === b;

@@ -49,6 +49,8 @@ function remedyForMissing(object: Term, key: string): string {
   ) {
     return 'Only a tiled launch has it: launch over `extent.tile(…)`.';
   }
+  if (object.kind === 'view' && key === 'length')
+    return 'Its lengths are `extent[0]` and so on, and their product is `extent.size`.';
   return isArray(object) || (object.kind === 'view' && object.isTypedArray)
     ? 'Arrays have a fixed length here, and no method that sorts or resizes them: use `reduce` or a loop.'
     : 'Check the spelling, or do this on the host.';

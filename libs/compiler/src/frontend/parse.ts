@@ -77,7 +77,10 @@ export function parseClass(text: string, refuse: Refuse): ParsedClass {
 export function parseFunction(text: string, refuse: Refuse): ParsedFunction {
   checkLength(text, refuse);
   if (/^function[^(]*\(\)\s*\{\s*\[native code\]\s*\}$/.test(text)) {
-    refuse('is a native or bound function, so it has no source to compile.', 'Write it as an arrow function.');
+    refuse(
+      'is a native or bound function, so it has no source to compile.',
+      'Call it on the host and capture the result, or write your own as an arrow function.',
+    );
   }
   const plain = tryParse(text);
   // A method's text is an expression only inside an object literal.

@@ -33,6 +33,7 @@ export function locationOf(cx: Context, scope: Scope, target: AnyNode): Location
     );
   }
   if (target.type === 'MemberExpression') {
+    refuseFieldOfCopy(cx, scope, target);
     const [object, key] = [evaluateOwner(cx, scope, target.object), memberKey(cx, scope, target)];
     const objectName = spelling(scope, target.object);
     return {
@@ -110,4 +111,21 @@ function bindLazily(cx: Context, scope: Scope, pattern: Pattern, read: () => Ter
       scope.lookup(pattern.name)!.cell.term = term;
     }
   }
+}
+
+/** In `view.get(i).x = 1`, the assignment would be lost with the copy that `get` gave. */
+function refuseFieldOfCopy(cx: Context, scope: Scope, target: AnyNode): void {
+  let owner = target;
+  while (owner.type === 'MemberExpression') owner = owner.object;
+  const callee = owner.type === 'CallExpression' ? owner.callee : undefined;
+  if (callee?.type !== 'MemberExpression' || callee.property.type !== 'Identifier' || callee.property.name !== 'get')
+    return;
+  const isName = callee.object.type === 'Identifier' || entryFor(scope, callee.object);
+  if (!isName || cx.evaluate(scope, callee.object).kind !== 'view') return;
+  const view = spelling(scope, callee.object);
+  cx.visit(scope, target);
+  cx.fail(
+    `\`${view}.get\` gives a copy, so this assignment would change nothing.`,
+    `Write \`${view}.field(name).set(…)\`, or \`set\` the whole element.`,
+  );
 }

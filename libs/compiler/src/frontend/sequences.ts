@@ -59,7 +59,7 @@ export function countElements(cx: Context, term: Term): number {
       ? knownNumber(cx, sequence.lengths[0]!, "A typed array's length")
       : fixedLength(cx, sequence);
   if (length === undefined) {
-    cx.fail(`Expected an array, an index or an extent, got ${describe(term)}.`, 'Pass something of a fixed length.');
+    cx.fail(`Expected an array, an index or an extent, got ${describe(term)}.`, 'Use an array or a typed array.');
   }
   return checkTupleLength(cx, length);
 }

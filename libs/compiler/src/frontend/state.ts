@@ -7,7 +7,7 @@ const ALIASED: Invalid = {
   problem:
     'This field may have been changed through another variable. Whether the two are one object depends on a ' +
     'branch or a loop, so the aliasing cannot be resolved at compile time.',
-  remedy: 'Assign a new object, as in `p = { ...p, x }`, or use separate number variables.',
+  remedy: 'Assign a new object, as in `p = { ...p, x }`, or use separate number variables or typed arrays.',
 };
 
 export class State {

@@ -1,8 +1,9 @@
 // Comparisons, which go by the values whatever the two types are.
 import type { Builder, Value } from '@tessamp/ir';
 import { type ComparisonOp, type ComputedNode, type ConstantNode, isJoin } from '../frontend/graph.js';
-import { arithmeticRange, fits32, NOT_FINITE } from '../numbers/intervals.js';
+import { arithmeticRange, fits32, magnitude, NOT_FINITE } from '../numbers/intervals.js';
 import type { Use } from '../numbers/numbers.js';
+import { LARGE } from '../numbers/widths.js';
 import type { Emitter } from './emitter.js';
 import { compareIntegers, type Integer } from './integers.js';
 import { comparePairs, usesPair } from './pairs.js';
@@ -28,6 +29,10 @@ export function compare(l: Emitter, op: ComparisonOp, x: Use, y: Use): Value {
   const { numbers } = l;
   if (numbers.isWhole(y.node)) return withWhole(l, op, x, y);
   if (numbers.isWhole(x.node)) return withWhole(l, MIRRORED[op], y, x);
+  // Binary32 would take two quotients of large numbers for equal, where their order is what the kernel asks.
+  if ([x, y].every(({ node }) => numbers.kinds.isQuotient(node)) && [x, y].some((side) => hasLargeOperand(l, side))) {
+    return l.b.op(op, l.exact(x), l.exact(y));
+  }
   const type = [x, y].some(({ node }) => numbers.widthOf(node) === 'f64') ? 'f64' : 'f32';
   if (type === 'f32' && (choosesConstant(l, x) || choosesConstant(l, y))) {
     const [relation, value, choice] = choosesConstant(l, y) ? [op, x, y] : [MIRRORED[op], y, x];
@@ -39,6 +44,12 @@ export function compare(l: Emitter, op: ComparisonOp, x: Use, y: Use): Value {
     }
   }
   return l.b.op(op, l.float(x, type), l.float(y, type));
+}
+
+function hasLargeOperand({ numbers }: Emitter, { node }: Use): boolean {
+  return numbers
+    .usesOf(node as ComputedNode)
+    .some((use) => use.node.op !== 'constant' && magnitude(numbers.rangeOf(use)) > LARGE);
 }
 
 /** Whether a fraction is one of several constants, as an element of a captured list is. */

@@ -7,7 +7,7 @@ import { reachable } from './live.js';
 import type { RangeInputs, Ranges } from './ranges.js';
 
 /** Binary32 has only 8 bits left for the fraction of a value above this. */
-const LARGE = 2 ** 16;
+export const LARGE: number = 2 ** 16;
 
 const REASONS = {
   option: "the launch has the option `{ reals: 'f64' }`",

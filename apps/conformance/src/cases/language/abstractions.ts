@@ -50,7 +50,7 @@ function listOf<T>(length: number, make: (k: number) => T): T[] {
 
 export const abstractionRequirements: readonly Requirement[] = [
   {
-    id: 'LANG-17',
+    id: 'LANG-16',
     statement:
       "A user's classes work in kernels, whether they are captured, reached through an instance or declared there.",
     cases: {
@@ -85,7 +85,7 @@ export const abstractionRequirements: readonly Requirement[] = [
     },
   },
   {
-    id: 'LANG-18',
+    id: 'LANG-17',
     statement: 'Tuples, captured arrays and typed arrays have the array methods whose results have a fixed length.',
     cases: {
       tuples: tabulates(counting(), 'i32', (a, b, put) => {
@@ -121,7 +121,7 @@ export const abstractionRequirements: readonly Requirement[] = [
     },
   },
   {
-    id: 'LANG-19',
+    id: 'LANG-18',
     statement:
       'A captured list of any length can be indexed at run time and looped over, and its numbers keep their values.',
     cases: {

@@ -40,8 +40,7 @@ export const restrictionRequirements: readonly Requirement[] = [
   {
     id: 'RES-03',
     statement: 'Aggregates of kernel types are allowed: objects and fixed arrays, nested in each other.',
-    deviation:
-      'They are locals and captures only. Arrays and views hold numbers, so there is no struct layout to match.',
+    deviation: 'Plain objects are locals and captures. In arrays and views, an aggregate is declared with `struct`.',
     cases: {
       nested: maps(counting(), 'i32', (a, b) => {
         const particle = { at: [a, b], charge: { sign: a > b } };
