@@ -78,7 +78,7 @@ export class Program {
   constructor(kernel: Kernel, target: Target) {
     const subgroups = subgroupsFor(product(kernel.tile ?? []), target.subgroups);
     // Proofs and failures are worked out before `legalize` runs, and know only 32-bit atomics.
-    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel, subgroups).body)) };
+    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel, { subgroups }).body)) };
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);

@@ -4,7 +4,7 @@ export { childrenOf, effectOf, operandsOf, resultsOf } from './kinds.js';
 export { type Features, legalize } from './legalize.js';
 export { evaluator } from './ops.js';
 export type { BitOp, ComparisonOp, FloatOp, IntegerOp, LogicOp, NumberOp, OpName, TransferOp } from './ops.js';
-export { expandCollectives, type Subgroups } from './passes/collectives.js';
+export { type CollectiveOptions, expandCollectives, type Subgroups } from './passes/collectives.js';
 export { inlineCalls } from './passes/inline.js';
 export { simplify } from './passes/simplify.js';
 export { deliverReport, MAX_PRINTED_LINES, outOfRangeError, reportDropped, shownOf } from './reports.js';

@@ -1,5 +1,14 @@
 // The passes that a kernel gets once, whatever it is launched over.
-import { type Body, contains, type Features, inlineCalls, type IrFunction, type Kernel, simplify } from '@tessamp/ir';
+import {
+  type Body,
+  contains,
+  expandCollectives,
+  type Features,
+  inlineCalls,
+  type IrFunction,
+  type Kernel,
+  simplify,
+} from '@tessamp/ir';
 import { countInstructions, inlineCallsInFunction, legalizeWithoutSoftFloat, mapCallees } from '@tessamp/ir/internal';
 import { oncePerFunction, outlineArms, simplifyFunction, unrollLoops } from '@tessamp/ir/internal';
 
@@ -35,7 +44,15 @@ export function prepareBody(kernel: Kernel): Body {
   let budget = KERNEL_BUDGET;
   const fits = (callee: IrFunction): boolean =>
     mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
-  return simplify(inlineCalls(mapCallees(legalizeWithoutSoftFloat(kernel, FEATURES).body, prepareFunction), fits));
+  return simplify(
+    inlineCalls(
+      mapCallees(
+        legalizeWithoutSoftFloat(expandCollectives(kernel, { runsTilesSerially: true }), FEATURES).body,
+        prepareFunction,
+      ),
+      fits,
+    ),
+  );
 }
 
 const prepareFunction = /*#__PURE__*/ oncePerFunction((fn): IrFunction => {

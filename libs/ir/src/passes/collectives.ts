@@ -1,5 +1,7 @@
 // Expands collectives into barriers over tile memory. Each level of a tree joins four neighbours, in a branch on the
 // local index alone, which a CPU runs as a short vector loop. A target with subgroups does the lowest level in those.
+import { writtenBuffers } from '../analysis/effects.js';
+import { recomputation, type Recompute } from '../analysis/recomputation.js';
 import { Builder, constant, elementAt, isConstant } from '../builder.js';
 import type { OpName } from '../ops.js';
 import { cloneBody, rewrite } from '../rewrite.js';
@@ -18,6 +20,13 @@ export interface Subgroups {
   builtIn(b: Builder, kind: 'reduce' | 'scan', op: OpName, value: Value): Value | undefined;
 }
 
+/** What a target offers its collectives. */
+export interface CollectiveOptions {
+  readonly subgroups?: Subgroups | undefined;
+  /** One thread runs a whole tile, so it loses nothing if a few work-items do the work of all. */
+  readonly runsTilesSerially?: boolean;
+}
+
 /** The combination of some neighbours' values. */
 type Total = readonly Value[];
 
@@ -28,7 +37,8 @@ interface Level {
 }
 
 const RADIX = 4;
-const MAX_HALVED = 16;
+/** With more, a CPU runs out of registers for what it has loaded. */
+const MAX_HALVED = 8;
 
 /** For each component, the operation if it is just that of the two operands' same component, and commutes. */
 export function operatorsOf({ left, right, combine }: Collective): (OpName | undefined)[] {
@@ -52,14 +62,17 @@ export function operatorsOf({ left, right, combine }: Collective): (OpName | und
 /** Gives a kernel with no collective. No other pass takes one, so this comes first. */
 export function expandCollectives<K extends Pick<Kernel, 'body'> & Partial<Pick<Kernel, 'tile'>>>(
   kernel: K,
-  subgroups?: Subgroups,
+  { subgroups, runsTilesSerially }: CollectiveOptions = {},
 ): K {
   if (!contains(kernel.body, ({ kind }) => kind === 'collective')) return kernel;
   const scratch = new Map<string, LocalBuffer>();
+  const written = writtenBuffers(kernel.body);
   const body = rewrite(kernel.body, (line, b) => {
     if (line.kind !== 'collective') return undefined;
+    const mayRecompute = runsTilesSerially && line.op === 'reduce' && kernel.tile!.length === 1;
+    const recompute = mayRecompute ? recomputation(b.body, line.args, written, kernel.tile![0]!) : undefined;
     new Expansion(b, line, kernel.tile!, scratch, subgroups)
-      .results()
+      .results(recompute)
       .forEach((value, k) => b.replace(line.results[k]!, value));
     return [];
   });
@@ -97,21 +110,29 @@ class Expansion {
     );
   }
 
-  results(): Total {
+  results(recompute: Recompute | undefined): Total {
     const { op, args, source } = this.#collective;
     if (this.#size === 1 || args.length === 0) return (this.#wait(), args);
-    if (op === 'reduce') return this.#reduce();
+    if (op === 'reduce') return this.#reduce(recompute);
     const results = op === 'broadcast' ? this.#load(this.#publish(), source!) : this.#scan(op === 'exclusiveScan');
     // The next collective overwrites what was just read.
     this.#wait();
     return results;
   }
 
-  #reduce(): Total {
-    let level = this.#subgroups ? this.#publishGroups(this.#inGroups('reduce')) : this.#publish();
-    const isOnlyLevel = level.length === 1;
+  #reduce(recompute: Recompute | undefined): Total {
+    const b = this.#b;
     const commutes = operatorsOf(this.#collective).every((op) => op !== undefined);
-    while (commutes && level.length % 2 === 0) level = this.#halve(level);
+    let level: Level;
+    if (recompute && commutes && this.#size % 2 === 0) {
+      this.#wait();
+      level = this.#halve(this.#size, (distance) => recompute(b, distance));
+    } else level = this.#subgroups ? this.#publishGroups(this.#inGroups('reduce')) : this.#publish();
+    const isOnlyLevel = level.length === 1;
+    while (commutes && level.length % 2 === 0) {
+      const below = level;
+      level = this.#halve(below.length, (distance) => this.#load(below, b.op('add', this.#item, distance)));
+    }
     const tree = (totals: readonly Total[]): Total =>
       totals.length === 1
         ? totals[0]!
@@ -205,13 +226,13 @@ class Expansion {
   }
 
   /** Joins each total with the one half a level on, several times over. Vectors then need no shuffles. */
-  #halve(level: Level): Level {
+  #halve(length: number, totalAt: (distance: number) => Total): Level {
     const b = this.#b;
-    const count = Math.min(level.length & -level.length, MAX_HALVED);
-    const above = this.#level(level.length / count, 'nodes');
+    const count = Math.min(length & -length, MAX_HALVED);
+    const above = this.#level(length / count, 'nodes');
     const join = (first: number, step: number): Total =>
       step === count
-        ? this.#load(level, b.op('add', this.#item, first * above.length))
+        ? totalAt(first * above.length)
         : this.#combine(join(first, 2 * step), join(first + step, 2 * step));
     b.if(b.op('lt', this.#item, above.length), () => this.#store(above, this.#item, join(0, 1)));
     this.#wait();
