@@ -72,22 +72,20 @@ export class Job {
     return this.#open(operand, true, isOverwritten);
   }
 
-  /** A source's elements, if they lie in order on the host, with no result on its way to them. */
+  /** A short source's elements on the host, unless that needs a wait which this job must not make. */
   onHost(operand: Operand): TypedArray | undefined {
+    if (this.#launchOptions?.signal || operand.dataType !== operand.type) return undefined;
     const container = this.#container(operand);
-    const { region, storage, composite, elementType, offset } = layoutOf(container)!;
+    const { region, storage, isField, elementType, offset } = layoutOf(container)!;
     const { host } = storage.directory;
-    const isThere =
-      storage.kind === 'hostData' &&
-      !storage.hasRows &&
-      host.isBuffer &&
-      host.isIdle(region) &&
-      host.valid.covers(region);
-    if (!isThere || composite || region.length !== 2 || layoutOf(container)!.isField || this.#launchOptions?.signal)
-      return undefined;
-    // It moves nothing, and throws if the data is disposed or depends on a launch that failed.
-    (container as ArrayView).synchronize();
-    return (storage.elements(elementType) as TypedArray).subarray(offset, offset + operand.length);
+    const isInOrder =
+      storage.kind === 'hostData' && !storage.hasRows && host.isBuffer && region.length === 2 && !isField;
+    if (isInOrder && host.isIdle(region) && host.valid.covers(region)) {
+      // It moves nothing, and throws if the data is disposed or depends on a launch that failed.
+      (container as ArrayView).synchronize();
+      return (storage.elements(elementType) as TypedArray).subarray(offset, offset + operand.length);
+    }
+    return this.#blocks ? container.toArray() : undefined;
   }
 
   /** A destination whose every element the job replaces. */

@@ -49,8 +49,9 @@ const LEAST_SPACING = 12;
 export function radixSort(job: Job, columns: readonly Column[], length: number, words: readonly Digits[]): void {
   const shape = job.runsTilesSerially ? CPU : GPU;
   const spacing = Math.max(Math.round(Math.log2(length)) - shape.bits, LEAST_SPACING);
-  const gap = shape === CPU && length >= 2 ** 18 && length <= 2 ** 29 ? LINE : 0;
-  const run = Math.min(shape.run, 2 ** spacing);
+  // With 64-bit keys, the third copy that gaps need costs more than they save.
+  const gap = shape === CPU && words.length === 1 && length >= 2 ** 18 && length <= 2 ** 29 ? LINE : 0;
+  const run = gap > 0 ? Math.min(shape.run, 2 ** spacing) : shape.run;
   const places = job.temporary(Math.ceil(length / run) * shape.digits(), 'i32');
   const home: Stage = { columns: columns.map(({ cells }) => cells), gap: 0 };
   const spare = (): Stage => ({

@@ -21,11 +21,12 @@ import {
   operationOf,
   type Reader,
 } from './functions.js';
+import { HOST_LENGTH, sumOnHost } from './host-sum.js';
 import type { Job } from './job.js';
 import { checkSameSize, type ElementOf, numbers, type Operand, ordered, type Source, source } from './operands.js';
 import { type AlgorithmOptions, checkOptions } from './options.js';
 import { checkElement, checkTotal, fromLeaves, joinColumns, startingFrom, temporaryColumns } from './totals.js';
-import { HOST_LENGTH, reduceInto, totalOnHost } from './tree.js';
+import { reduceInto } from './tree.js';
 import { tryOperation } from './trial.js';
 
 /** Queues a reduction, after showing `inspect` what the operation is. */
@@ -140,12 +141,10 @@ function addUp(left: Operand, right: Operand | undefined, options: AlgorithmOpti
   const isSingle = types.includes('f32') && !types.includes('f64') && options.reals !== 'f64';
   const queue = (job: Job): (() => number) => {
     const isShort = length <= HOST_LENGTH && job.runsTilesSerially && (right?.type ?? type) === type;
-    const [a, b] = isShort ? [job.onHost(left), right && job.onHost(right)] : [];
+    const a = isShort ? job.onHost(left) : undefined;
+    const b = a && right && (right.data === left.data ? a : job.onHost(right));
     if (a && (b || !right)) {
-      const product = isSingle
-        ? (i: number): number => Math.fround(a[i]! * b![i]!)
-        : (i: number): number => a[i]! * b![i]!;
-      const total = totalOnHost(b ? product : (i) => a[i]!, length, isSingle ? addSingles : add);
+      const total = sumOnHost(a, b, isSingle);
       return () => 0 + total;
     }
     const first = job.input(left);
@@ -160,10 +159,6 @@ function addUp(left: Operand, right: Operand | undefined, options: AlgorithmOpti
 
 const SINGLE_SUM: Combination<number> = { op: add, example: 0, types: ['f32'], commutes: true };
 const DOUBLE_SUM: Combination<number> = { op: add, example: 0, types: ['f64'], commutes: true };
-
-function addSingles(a: number, b: number): number {
-  return Math.fround(a + b);
-}
 
 export function sum<S extends Source>(src: S, options: AlgorithmOptions = {}): Call<ElementOf<S>> {
   const from = ordered(source('src', src));

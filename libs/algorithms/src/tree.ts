@@ -165,18 +165,3 @@ const totalBlock: <V>(t: TiledIndex<1>, work: BlockWork<V>) => void = /*#__PURE_
     if (item === 0) totals.set(tile, total);
   },
 ]) as never;
-
-/** Up to this many values, the host adds them sooner than a launch would start. */
-export const HOST_LENGTH = 2048;
-
-/** What `reduceInto` gives on a CPU for a commuting operation, bit for bit. */
-export function totalOnHost(at: (position: number) => number, length: number, op: Combine): number {
-  const lanes = CPU_BLOCKS.width();
-  if (length < lanes) return runTotal({ get: at }, length, 0, op);
-  const totals: number[] = [];
-  for (let item = 0; item < lanes; item++) totals.push(stridedTotal((k) => at(item + k), item, length, lanes, op));
-  for (let half = lanes / 2; half >= 1; half /= 2) {
-    for (let item = 0; item < half; item++) totals[item] = op(totals[item]!, totals[item + half]!);
-  }
-  return totals[0]!;
-}

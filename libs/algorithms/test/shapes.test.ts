@@ -45,10 +45,12 @@ test.each([2, 30, 97, 512])('transforms of length %i follow the definition, row 
 
 test('a short sum has the same bits on the host, in a launch and on the interpreter', async () => {
   const accelerator = await openAccelerator('reference');
+  // A call that can be cancelled always launches.
+  const { signal } = new AbortController();
   for (const length of [7, 1001]) {
     const data = elements('f32', length, (bits) => bits / 2 ** 32);
     for (const total of [sum, (x, options) => dot(x, x, options)]) {
-      expect([total(array(data)), total(data, { accelerator })]).toEqual([total(data), total(data)]);
+      expect([total(array(data), { signal }), total(data, { accelerator })]).toEqual([total(data), total(data)]);
     }
   }
 });
