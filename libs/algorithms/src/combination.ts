@@ -119,18 +119,19 @@ export function analyse<V>({
 }: Question<V>): Analysis<V> {
   const count = leavesOf(example, example).length;
   const shown = joinColumns(Array<Writer>(count).fill(SHOWN), example);
-  const lowBits = wraps ? lowBitsOf : ignore;
+  // A second collective shows what the result alone needs of a total. Under a bit operator, that is its low bits.
+  const showResult = typeof example !== 'number' ? ignore : wraps ? lowBitsOf : wholeOf;
   const lengths = [LENGTH_CLASSES.find((most) => length <= most)!];
   const { kernel } = resolveKernel(
     () => [
-      [values, op, finish, shown, lowBits, SHOWN],
+      [values, op, finish, shown, showResult, SHOWN],
       (t: TiledIndex<1>) => {
         const value = values.get(t.global[0]);
         shown.set(0, value);
         const total = t.reduce(value, op);
         shown.set(0, total);
         shown.set(0, finish(total));
-        lowBits(SHOWN, () => finish(t.reduce(value, op)) as number);
+        showResult(SHOWN, () => finish(t.reduce(value, op)) as number);
       },
     ],
     { lengths, tile: lengths },
@@ -142,6 +143,10 @@ export function analyse<V>({
 
 function lowBitsOf(shown: Writer, result: () => number): void {
   shown.set(0, result() | 0);
+}
+
+function wholeOf(shown: Writer, result: () => number): void {
+  shown.set(0, result());
 }
 
 function ignore(_shown: Writer, _result: () => number): void {}

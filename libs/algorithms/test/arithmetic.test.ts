@@ -50,6 +50,8 @@ test('whole totals are exact, and wrap only where the option or the destination 
     await inclusiveScan(src, dest, add, { accelerator });
     expectElements(dest, stored(type, scanned(src, add)));
   }
+  const words = elements('u32', 2100, (bits) => bits);
+  expect(await reduce(words, (a, b) => a ^ b, 0, { accelerator })).toBe([...words].reduce((a, b) => a ^ b));
   const factors = elements('u8', 18, (_, i) => i + 1);
   expect(await reduce(factors, (a, b) => a * b, 1, { accelerator })).toBe(6402373705728000);
   const [odd, products] = [elements('u32', 2100, (bits) => bits | 1), new Int32Array(2100)];
