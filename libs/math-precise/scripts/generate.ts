@@ -20,7 +20,7 @@ function typeAndValue(value: Entry['value']): string {
   if (typeof value === 'number') return ` = ${literal(value)}`;
   if (Array.isArray(value)) return `: Float64Array = ${typedArray('Float64Array', value)}`;
   if ('code' in value) {
-    return `: Program = { code: ${typedArray('Int32Array', value.code)}, numbers: ${typedArray('Float64Array', value.numbers)} }`;
+    return `: Program = { code: ${typedArray('Int32Array', value.code)}, numbers: ${typedArray('Float64Array', value.numbers)}, registers: ${value.registers} }`;
   }
   const fields = Object.entries(value);
   const type = `Readonly<Record<${fields.map(([field]) => `'${field}'`).join(' | ')}, number>>`;

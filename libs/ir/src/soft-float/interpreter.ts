@@ -2,21 +2,19 @@
 // operation, or runs a math function as bytecode, so the size of that function has no bearing on the size of the code.
 import { Builder, constant, temp } from '../builder.js';
 import { valueType } from '../scalars.js';
-import type {
-  Buffer,
-  Call,
-  Constant,
-  ConstantBuffer,
-  IrFunction,
-  LocalBuffer,
-  Operation,
-  Value,
-  Variable,
-} from '../types.js';
+import type { Buffer, Call, Constant, ConstantBuffer, IrFunction, Operation, Value, Variable } from '../types.js';
 import { type Action, assemble, HALT, type Operand, type Program } from './bytecode.js';
 import { Opcodes } from './opcodes.js';
 import { perform, recipeOf } from './recipes.js';
-import { elementOf, fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from './registers.js';
+import {
+  elementOf,
+  fromRegister,
+  type RegisterFile,
+  registersInArray,
+  registersInVariables,
+  toRegister,
+  wordsOf,
+} from './registers.js';
 
 export interface Interpreter {
   /** It takes a request and then operands, and gives results. All but the request are in the form of registers. */
@@ -116,7 +114,15 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
   const { program, opcodes, hasDirect } = machine;
   const table = encode(program, opcodes);
   const length = Math.max(program.registers, inputs.length);
-  const registers = (machine.hasArrays ? registersInArray : registersInVariables)(b, length);
+  const fileFor = machine.hasArrays ? registersInArray : registersInVariables;
+  const registers = fileFor(b, { space: 'private', name: 'registers', element: 'f64', length });
+  // The functions' local arrays are kept as the registers are.
+  const locals = program.steps.flatMap(({ action }) =>
+    typeof action !== 'string' && action.kind !== 'op' && action.access.buffer.space === 'private'
+      ? action.access.buffer
+      : [],
+  );
+  const arrays = new Map<Buffer, RegisterFile>([...new Set(locals)].map((buffer) => [buffer, fileFor(b, buffer)]));
   const [counter, head]: [Variable, Variable] = [{ type: 'i32' }, { type: 'u32' }];
   const [first, second, outcome] = [0, 1, 2].map((): Variable => ({ type: 'f64' })) as [Variable, Variable, Variable];
   const isWritten: Variable = { type: 'bool' };
@@ -158,9 +164,9 @@ function interpret(b: Builder, machine: Machine, request: Value, inputs: readonl
     const { buffer } = action.access;
     if (buffer.space === 'constant')
       return b.set(outcome, cellBits(b.op('add', b.op('sub', integer(x), integer(y)), table.data.length / 2)));
-    const access = elementOf(buffer as LocalBuffer, integer(x));
-    if (action.kind === 'load') b.set(outcome, toRegister(b, b.load(access)));
-    else b.emit({ kind: 'store', access, value: fromRegister(b, y, action.value.type) });
+    const array = arrays.get(buffer)!;
+    if (action.kind === 'load') b.set(outcome, toRegister(b, array.read(integer(x))));
+    else array.write(integer(x), fromRegister(b, y, action.value.type));
   }
 
   inputs.forEach((input, k) => registers.write(constant('i32', k), input));

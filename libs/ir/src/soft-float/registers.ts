@@ -1,7 +1,8 @@
 // The interpreter's registers. Each holds 64 bits, and every narrower type lies in its low word.
 import { f32ToBits, f64HighBits, f64LowBits } from '@tessamp/lang';
 import { type Builder, constant, elementAt } from '../builder.js';
-import type { ScalarType } from '../scalars.js';
+import { asStored } from '../passes/arrays.js';
+import { type ScalarType, valueType } from '../scalars.js';
 import type { Access, Constant, ConstantBuffer, LocalBuffer, Value, Variable } from '../types.js';
 
 export function elementOf(buffer: LocalBuffer | ConstantBuffer, index: Value): Access {
@@ -31,8 +32,7 @@ export interface RegisterFile {
   write(number: Value, value: Value): void;
 }
 
-export function registersInArray(b: Builder, length: number): RegisterFile {
-  const buffer: LocalBuffer = { space: 'private', name: 'registers', element: 'f64', length };
+export function registersInArray(b: Builder, buffer: LocalBuffer): RegisterFile {
   return {
     read: (number) => b.load(elementOf(buffer, number)),
     write: (number, value) => b.emit({ kind: 'store', access: elementOf(buffer, number), value }),
@@ -40,10 +40,11 @@ export function registersInArray(b: Builder, length: number): RegisterFile {
 }
 
 /** For a target without arrays. A register is found by binary search, so a long file costs code but little time. */
-export function registersInVariables(b: Builder, length: number): RegisterFile {
-  const variables = Array.from({ length }, (): Variable => ({ type: 'f64' }));
+export function registersInVariables(b: Builder, { element, length }: LocalBuffer): RegisterFile {
+  const type = valueType(element);
+  const variables = Array.from({ length }, (): Variable => ({ type }));
   // This shows a liveness analysis that nothing is kept from one run to the next.
-  for (const variable of variables) b.set(variable, constant('f64', 0));
+  for (const variable of variables) b.set(variable, constant(type, 0));
   const find = (number: Value, use: (variable: Variable) => void, start: number = 0, end: number = length): void => {
     if (number.kind === 'constant') return use(variables[number.value]!);
     if (end - start === 1) return use(variables[start]!);
@@ -56,10 +57,13 @@ export function registersInVariables(b: Builder, length: number): RegisterFile {
   };
   return {
     read(number) {
-      const found: Variable = { type: 'f64' };
+      const found: Variable = { type };
       find(number, (variable) => b.set(found, b.get(variable)));
       return b.get(found);
     },
-    write: (number, value) => find(number, (variable) => b.set(variable, value)),
+    write(number, value) {
+      const stored = asStored(b, element, value);
+      find(number, (variable) => b.set(variable, stored));
+    },
   };
 }

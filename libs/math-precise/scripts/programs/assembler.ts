@@ -1,5 +1,5 @@
 // Turns a formula over balls, written as ordinary calls, into a program for the machines in src/accurate.
-import { CONSTANT, OP, REGISTERS } from '../../src/accurate/instructions.js';
+import { CONSTANT, OP } from '../../src/accurate/instructions.js';
 import { expansion } from '../fit.js';
 import { abs, fixed, type Fixed, toNumber } from '../fixed.js';
 
@@ -15,6 +15,9 @@ export type Operand = Ball | number;
 
 /** Emits a jump that is taken if the condition holds. */
 export type Condition = () => Instruction;
+
+/** An instruction has four bits for each. */
+const REGISTERS = 16;
 
 /** The program that `assemble` is building. */
 let code: Instruction[] = [];
@@ -142,7 +145,7 @@ function allocateRegisters(): Map<Ball, number> {
   );
 }
 
-export function assemble(residual: () => Ball): { code: number[]; numbers: number[] } {
+export function assemble(residual: () => Ball): { code: number[]; numbers: number[]; registers: number } {
   [code, numbers] = [[], []];
   emit(OP.end, residual());
   const registers = allocateRegisters();
@@ -150,5 +153,5 @@ export function assemble(residual: () => Ball): { code: number[]; numbers: numbe
   const words = code.map(
     ({ op, d, a, b, operand }) => op | (field(d) << 4) | (field(a) << 8) | (field(b) << 12) | (operand << 16),
   );
-  return { code: words, numbers };
+  return { code: words, numbers, registers: Math.max(...registers.values()) + 1 };
 }

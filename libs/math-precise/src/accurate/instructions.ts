@@ -9,6 +9,8 @@ export interface Program {
   /** From the low bits up: four each for the operation and the registers `d`, `a` and `b`, then the operand. */
   readonly code: Int32Array;
   readonly numbers: Float64Array;
+  /** How many it uses, up to 16. Register 0 always holds zero. Each one makes gpu.js slower to compile a kernel. */
+  readonly registers: number;
 }
 
 /** The function's arguments, and the tie `(hi + lo) * 2^exponent`. */
@@ -20,8 +22,6 @@ export interface Question {
   readonly exponent: number;
 }
 
-/** Register 0 always holds zero. */
-export const REGISTERS = 13;
 /** Where a constant has its parts: a double-double at 0, the same centre as digits in base 2^24, and a radius. */
 export const CONSTANT = { radius: 2, place: 3, digits: 4, end: 18 } as const;
 

@@ -3,7 +3,7 @@
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { productError, sumError } from '../core/pair.js';
 import { exponentOf, scale } from '../core/scale.js';
-import { argumentAt, CONSTANT, OP, type Program, type Question, REGISTERS, signOf } from './instructions.js';
+import { argumentAt, CONSTANT, OP, type Program, type Question, signOf } from './instructions.js';
 
 /** 2^-90. */
 const TOLERANCE = 8e-28;
@@ -12,23 +12,9 @@ const UNDERFLOW = 1e-307;
 
 /** The sign of the program's residual, or 0 if 100 bits do not show it. */
 export const signInPairs: (program: Program, question: Question) => number = /*#__PURE__*/ kernelFunction(() => [
-  [
-    f64,
-    i32,
-    productError,
-    sumError,
-    exponentOf,
-    scale,
-    argumentAt,
-    signOf,
-    CONSTANT,
-    OP,
-    REGISTERS,
-    TOLERANCE,
-    UNDERFLOW,
-  ],
+  [f64, i32, productError, sumError, exponentOf, scale, argumentAt, signOf, CONSTANT, OP, TOLERANCE, UNDERFLOW],
   (program: Program, question: Question) => {
-    const balls = new Float64Array(3 * REGISTERS);
+    const balls = new Float64Array(3 * program.registers);
     for (let next = 0; ;) {
       const word = program.code[next]!;
       const op = word & 15;

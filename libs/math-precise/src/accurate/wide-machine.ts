@@ -3,7 +3,7 @@
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { nearestWhole } from '../core/pair.js';
 import { exponentOf, powerOfTwo, scale } from '../core/scale.js';
-import { argumentAt, CONSTANT, OP, type Program, type Question, REGISTERS, signOf } from './instructions.js';
+import { argumentAt, CONSTANT, OP, type Program, type Question, signOf } from './instructions.js';
 
 /** The columns that give 140 bits, which is enough for nearly every known worst case, and those that give 284. */
 export const FEW_COLUMNS = 8;
@@ -27,14 +27,14 @@ export const signInDigits: (program: Program, question: Question, columns: numbe
   /*#__PURE__*/ kernelFunction(() => [
     // prettier-ignore
     [f64, i32, exponentOf, nearestWhole, powerOfTwo, scale, valueOf, argumentAt, signOf, BASE, CONSTANT, FEW_COLUMNS,
-      NOWHERE, OP, REGISTERS, SLOT],
+      NOWHERE, OP, SLOT],
     (program: Program, question: Question, columns: number) => {
-      const digits = new Float64Array(REGISTERS * SLOT);
+      const digits = new Float64Array(program.registers * SLOT);
       // For each register: where its digits start, how many there are, and the place of the first.
-      const shapes = new Int32Array(3 * REGISTERS);
+      const shapes = new Int32Array(3 * program.registers);
       // For each register: its leading 53 bits and its radius, in units of its first digit.
-      const sizes = new Float64Array(2 * REGISTERS);
-      for (let register = 0; register < REGISTERS; register++) shapes[3 * register] = register * SLOT;
+      const sizes = new Float64Array(2 * program.registers);
+      for (let register = 0; register < program.registers; register++) shapes[3 * register] = register * SLOT;
       shapes[2] = NOWHERE;
       // A result goes to the spare slot, and its register's old slot becomes the spare. Register 0 needs none.
       let slot = 0;
