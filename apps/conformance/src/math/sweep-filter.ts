@@ -87,7 +87,9 @@ export async function filterBlocks(
     ([row, lane]) => {
       const sums = { misrounded: 0, skipped: 0, specials: 0, close: 0, total: f32(0), largest: f32(-1) };
       const worst = { x: f32(0), y: f32(0) };
-      const [slack, c0, c1, c2, c3, c4, c5] = [0, 1, 2, 3, 4, 5, 6].map((k) => fits.get(row, k)) as Fit;
+      const fit = [0, 1, 2, 3, 4, 5, 6, 7, 8].map((k) => fits.get(row, k)) as Fit;
+      const [fitPerUlp, limit, isConstant, c0, c1, c2, c3, c4, c5] = fit;
+      const isSame = (a: number, b: number): boolean => f32ToBits(a) === f32ToBits(b) || (Number.isNaN(a) && Number.isNaN(b));
       for (let step = 0; step < BLOCK_SIZE; step += LANES) {
         const x = f32FromBits((blocks.get(row) << 16) | (step + lane));
         if (isLimited && !(f64(x) >= low && f64(x) <= high)) {
@@ -95,32 +97,33 @@ export async function filterBlocks(
           continue;
         }
         const y = f32(evaluate(x, ((row << 16) + step + lane) | 0));
+        if (isConstant !== 0 && isSame(y, f32(c0))) continue;
         const t = f64(step + lane) * (2 / (BLOCK_SIZE - 1)) - 1;
-        let truth = c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))));
-        const isSure = f32(truth + slack) === y && f32(truth - slack) === y && y !== 0;
-        if (!isSure) truth = reference(f64(x));
-        const rounded = f32(truth);
-        const size = Math.abs(truth);
-        // The ULP of the true result comes from its exponent, which rounding up may have raised.
-        const below = ((f32ToBits(rounded) & 0x7fffffff) - (Math.abs(rounded) > size ? 1 : 0)) | 0;
-        const perUlp = f64FromBits((1023 + 150 - Math.max(below >> 23, 1)) << 20, 0);
-        let error = f32(Math.abs(truth - y) * perUlp);
-        const isRight = f32ToBits(y) === f32ToBits(rounded) || (Number.isNaN(y) && Number.isNaN(rounded));
-        if (!isRight || error > 0.5 - MARGIN) {
+        let error = f32(Math.abs(c0 + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5)))) - y) * fitPerUlp);
+        if (!(error < limit)) {
+          const truth = reference(f64(x));
+          const rounded = f32(truth);
+          const size = Math.abs(truth);
+          // The ULP of the true result comes from its exponent, which rounding up may have raised.
+          const below = ((f32ToBits(rounded) & 0x7fffffff) - (Math.abs(rounded) > size ? 1 : 0)) | 0;
+          const perUlp = f64FromBits((1023 + 150 - Math.max(below >> 23, 1)) << 20, 0);
           if (!roundsTwice && Math.abs(truth - rounded) * perUlp > 0.5 - MARGIN && size < SURE_OVERFLOW) {
             close.set(row * LANES + lane, sums.close++, x);
             close.set(row * LANES + lane, sums.close++, y);
             continue;
           }
-          sums.misrounded += isRight ? 0 : 1;
-          if (!isRight && (!Number.isFinite(y) || !Number.isFinite(rounded) || truth === 0 || y === rounded)) {
-            sums.specials++;
-            totals.set(row, lane, COLUMN.special, x);
-            totals.set(row, lane, COLUMN.special + 1, y);
-            continue;
+          const isNumeric = Number.isFinite(y) && Number.isFinite(rounded);
+          if (!isSame(y, rounded)) {
+            sums.misrounded++;
+            if (!isNumeric || truth === 0 || y === rounded) {
+              sums.specials++;
+              totals.set(row, lane, COLUMN.special, x);
+              totals.set(row, lane, COLUMN.special + 1, y);
+              continue;
+            }
           }
+          error = isNumeric ? f32(Math.abs(truth - y) * perUlp) : 0;
         }
-        if (!Number.isFinite(y)) error = 0;
         sums.total += error;
         if (error > sums.largest) {
           sums.largest = error;
