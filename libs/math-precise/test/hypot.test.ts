@@ -23,7 +23,7 @@ test('it is correctly rounded for three values', () => {
   assertUlp(hypot, ofThree, { maxUlp: 0.5, samples: 60, seed, range: [-1e3, 1e3] });
   assertUlp(hypotf, ofThree, { maxUlp: 0.5, samples: 60, seed, range: [-1e3, 1e3], format: 'f32' });
   const extremes = [
-    [3e-324, 1e-323, 2e-322],
+    [5e-324, 1e-323, 2e-322],
     [1e308, 1e308, 1e308],
     [1.2e308, 1.2e308, 1e308],
     [1e-310, 1e300, 1],

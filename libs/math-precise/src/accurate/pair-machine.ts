@@ -30,13 +30,13 @@ export const signInPairs: (program: Program, question: Question) => number = /*#
       const bRadius = balls[b + 2]!;
       next = (next + 1) | 0;
 
-      let hi = f64(0);
+      let hi = aHi;
       let lo = f64(0);
       let radius = f64(0);
       if (op <= OP.widen) {
         // What the low parts lose is measured, not bounded, since reducing a huge angle needs exact sums to stay exact.
         const sign = f64(op === OP.add ? 1 : op === OP.subtract ? -1 : 0);
-        hi = aHi + sign * bHi;
+        hi += sign * bHi;
         lo = sumError(aHi, sign * bHi, hi);
         radius = aRadius + bRadius;
         if (aLo !== 0 || bLo !== 0) {
