@@ -19,9 +19,10 @@ const open = (...names) => Promise.all(names.map((name) => TARGETS[name]()));
 
 async function countsOf(suite, seeds) {
   const counts = {};
+  const tally = (event, times = 1) => (counts[event] = (counts[event] ?? 0) + times);
   try {
     for (let seed = first; seed < first + seeds; seed++) {
-      expect(await suite.run(seed, (event) => (counts[event] = (counts[event] ?? 0) + 1), 200)).toBeUndefined();
+      expect(await suite.run(seed, tally, 200)).toBeUndefined();
     }
   } finally {
     suite.close();

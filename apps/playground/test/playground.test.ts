@@ -107,10 +107,10 @@ describe("a visitor's program", () => {
   }); // prettier-ignore
 
   it("has the checker's warnings marked too", async () => {
-    await user.type(program(launch('v.set(i, (i + 2) * 2000000000)')));
+    await user.type(program(launch('v.set(i, Math.min((i + 2.5) * 3e38, 1))')));
     await user.press('Check for races');
     await user.ending();
-    expect(await user.marked('warning')).toEqual(['(i + 2) * 2000000000']);
+    expect(await user.marked('warning')).toEqual(['(i + 2.5) * 3e38']);
   });
 
   it.each([

@@ -159,7 +159,7 @@ describe('a background launch', () => {
 
   test('rejects its future with what the checker finds', async () => {
     const flag = arrayView(new Int32Array(1));
-    const future = parallelForEachAsync(open(), extent(2), () => [[flag], ([i]) => flag.set(0, i)]);
+    const future = parallelForEachAsync(open(), extent(2), () => [[flag], ([i]) => flag.set(i >> 1, i)]);
     await expect(Promise.resolve(future)).rejects.toMatchObject({ code: 'race' });
   });
 });

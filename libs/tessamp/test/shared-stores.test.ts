@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import {
   Accelerator,
   arrayView,
+  atomicExchange,
   atomicFetchAdd,
   CompileError,
   explain,
@@ -46,6 +47,17 @@ describe('a store that every work-item makes to one element', () => {
     '([i]) => { for (let k = 0; k < n; k++) if (k === 2) return; total.set(0, i); }',
     '() => { const own = new Int32Array(40); own[n] = 5; total.set(0, own[n]); }',
   ])('is not proven to race: %s', (body) => launch(extent(64), body)());
+
+  it('is allowed behind a lock', () => {
+    const captures = { total: ints(1), lock: ints(1), atomicExchange };
+    const body = `() => {
+      while (atomicExchange(lock.ref(0), 1) === 1);
+      total.set(0, total.get(0) + 1);
+      atomicExchange(lock.ref(0), 0);
+    }`;
+    parallelForEach(extent(64), kernelOf(captures, body));
+    expect(captures.total.get(0)).toBe(64);
+  });
 
   it('goes by the dimensions, the tiles and the captures of each launch', () => {
     launch(extent(1, 8), '([row]) => total.set(0, row)')();

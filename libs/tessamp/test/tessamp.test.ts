@@ -41,7 +41,7 @@ it("shares its accelerators with code that uses the runtime's package", () => {
 it('runs a program under the checker when TESSAMP_ACCELERATOR says so', async () => {
   vi.stubEnv('TESSAMP_ACCELERATOR', 'reference');
   const view = arrayView(new Int32Array(1));
-  expect(() => parallelForEach(extent(2), () => [[view], ([i]) => view.set(0, i)])).toThrow(/race/);
+  expect(() => parallelForEach(extent(2), () => [[view], ([i]) => view.set(i >> 1, i)])).toThrow(/race/);
   expect((await openAccelerator('best')).devicePath).toBe('reference');
 });
 

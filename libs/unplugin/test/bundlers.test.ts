@@ -117,8 +117,8 @@ describe.each(Object.keys(BUNDLERS))('a minified %s build', (name) => {
 
   test("reports the user's file, line and names", () => {
     expect(results.refusal.location).toMatchObject(placeOf('Math.random()'));
-    expect(results.race.location).toMatchObject(placeOf('total.set(0, position)'));
-    expect(results.race.message).toMatch(/race.*`total`.*main\.ts:\d+.*total\.set\(0, position\)/s);
+    expect(results.race.location).toMatchObject(placeOf('total.set(position >> 1, position)'));
+    expect(results.race.message).toMatch(/race.*`total`.*main\.ts:\d+.*total\.set\(position >> 1, position\)/s);
   });
 
   test('keeps the source map true', () => {

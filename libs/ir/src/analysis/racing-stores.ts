@@ -64,8 +64,11 @@ export function racingStoreTest({
     (_, along) => [analyseDivergence(body, { along }), analyseDivergence(spread, { along })] as const,
   );
   const candidates = new Map<Instruction, Candidate>();
+  let mayHoldLock = false;
   walk(body, (store) => {
-    if (!isFixed(store) || analyses.some(([, analysis]) => analysis.divergenceAt(store))) return;
+    // A loop around an atomic operation may be the wait for a lock, which orders the stores that follow it.
+    mayHoldLock ||= store.kind === 'loop' && contains(store.body, ({ kind }) => kind === 'atomic');
+    if (mayHoldLock || !isFixed(store) || analyses.some(([, analysis]) => analysis.divergenceAt(store))) return;
     const inputs = [...slice([store.value])];
     // That analysis takes a local array or a collective to differ between work-items, which is safe and no proof.
     const mayBeUniform =
