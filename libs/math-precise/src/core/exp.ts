@@ -5,7 +5,7 @@ import { LN10, LN2 } from '../tables/constants.js';
 import { EXP_FACTOR, EXP_STEP, EXPM1_RATIO, EXPM1_RATIO_ERROR } from '../tables/exp.js';
 import { multiply, nearestWhole, pair, type Pair, productError, sumError, times } from './pair.js';
 import { piecewiseParts } from './piecewise.js';
-import { BINARY32, BINARY64, finish, finishOtherwise, type Settle, type UnaryPath } from './rounding.js';
+import { BINARY64, finish, isOneBinary32, type Settle, type UnaryPath, UNTESTED } from './rounding.js';
 import { scale } from './scale.js';
 
 /**
@@ -73,29 +73,26 @@ type FinishExp = (
   settle: Settle,
 ) => number;
 
-/** `finishExp` without the binary64 test, apart so that V8 has less to inline. */
-const finishExpOtherwise: FinishExp = /*#__PURE__*/ kernelFunction(() => [
-  [f64, expParts, finishOtherwise, scaleAt, BINARY32],
+/** `finishExp` for any `t`. It leaves the test to `settle`, which can round to a subnormal. */
+const settleExp: FinishExp = /*#__PURE__*/ kernelFunction(() => [
+  [f64, expParts],
   (x: number, y: number, t: number, tLo: number, halvings: number, error: number, format: number, settle: Settle) => {
     if (!(Math.abs(t) < 750)) return t < 0 ? 0 : t * Infinity;
-    const parts = expParts(t, tLo);
-    const exponent = (parts.exponent - halvings) | 0;
-    if (format !== BINARY32) return f64(settle(x, y, parts.hi, parts.lo, error, exponent, format));
-    // Far outside binary32's range, every power gives the same result.
-    const power = scaleAt(Math.min(Math.max(exponent, -200), 200));
-    return finishOtherwise(x, y, parts.hi * power, parts.lo * power, error * power, format, settle);
+    const { hi, lo, exponent } = expParts(t, tLo);
+    return f64(settle(x, y, hi, lo, error, (exponent - halvings) | 0, format));
   },
 ]);
 
 export const finishExp: FinishExp = /*#__PURE__*/ kernelFunction(() => [
-  [f64, expParts, finishExpOtherwise, scaleAt, BINARY64],
+  [f64, expParts, isOneBinary32, settleExp, scaleAt, BINARY64, UNTESTED],
   (x: number, y: number, t: number, tLo: number, halvings: number, error: number, format: number, settle: Settle) => {
-    if (format === BINARY64 && Math.abs(t) < 707) {
+    if (format !== UNTESTED && Math.abs(t) < 707) {
       const { hi, lo, exponent } = expParts(t, tLo);
       const result = hi + (lo + error);
-      if (result === hi + (lo - error)) return result * scaleAt(exponent - halvings);
+      const scaled = result * scaleAt(exponent - halvings);
+      if (format === BINARY64 ? result === hi + (lo - error) : isOneBinary32(scaled)) return scaled;
     }
-    return f64(finishExpOtherwise(x, y, t, tLo, halvings, error, format, settle));
+    return f64(settleExp(x, y, t, tLo, halvings, error, format, settle));
   },
 ]);
 

@@ -209,15 +209,15 @@ export const lgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
 /** The piece of `GAMMA` that holds `x`. */
 const gammaRow = (x: number): number => ((x * 8) | 0) - 8;
 
-/** `gamma(1 + x) / x`, given the parts of `gamma(1 + x)` and their relative error. */
-const gammaByRecurrence: (x: number, hi: number, lo: number, error: number, format: number, settle: Settle) => number =
-  /*#__PURE__*/ kernelFunction(() => [
-    [divide, pair, finish],
-    (x: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
-      const y = divide(pair(hi, lo), { hi: x, lo: 0 });
-      return finish(x, 0, y.hi, y.lo, y.hi * error, format, settle);
-    },
-  ]);
+/** `gamma(1 + x) / x`, for `x` in (0, 1). */
+const gammaByRecurrence: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [gammaRow, piecewise, divide, finish, GAMMA, GAMMA_ERRORS],
+  (x: number, format: number, settle: Settle) => {
+    const row = gammaRow(1 + x);
+    const y = divide(piecewise(GAMMA, row, 1 + x, 1 - (1 + x) + x), { hi: x, lo: 0 });
+    return finish(x, 0, y.hi, y.lo, y.hi * GAMMA_ERRORS[row]!, format, settle);
+  },
+]);
 
 /** `pi / (gamma(1 - x) sin(pi x))`. Heads of 26 bits carry it to 75, at half the cost of `multiply` and `divide`. */
 const gammaByReflection: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
@@ -258,23 +258,20 @@ const gammaByExp: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 const gammaOffTable: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [gammaByReflection, gammaByExp, GAMMA_END, TINY],
+  [gammaByRecurrence, gammaByReflection, gammaByExp, GAMMA_END, TINY],
   (x: number, format: number, settle: Settle) => {
+    if (x > TINY && x < 1) return gammaByRecurrence(x, format, settle);
     if (x <= 0 && Math.floor(x) === x) return x === 0 ? 1 / x : NaN;
     return x < -TINY && 1 - x < GAMMA_END ? gammaByReflection(x, format, settle) : gammaByExp(x, format, settle);
   },
 ]);
 
 export const tgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [f64, gammaRow, piecewiseParts, gammaByRecurrence, gammaOffTable, finish, GAMMA, GAMMA_END, GAMMA_ERRORS, TINY],
+  [f64, gammaRow, piecewiseParts, gammaOffTable, finish, GAMMA, GAMMA_END, GAMMA_ERRORS],
   (x: number, format: number, settle: Settle) => {
-    if (!(x > TINY && x < GAMMA_END)) return f64(gammaOffTable(x, format, settle));
-    // One evaluation serves both cases, since the lanes of a vector pay for every arm that one of them takes.
-    const step = f64(x < 1 ? 1 : 0);
-    const next = step + x;
-    const row = gammaRow(next);
-    const { hi, lo } = piecewiseParts(GAMMA, row, next, step - next + x);
-    if (x < 1) return f64(gammaByRecurrence(x, hi, lo, GAMMA_ERRORS[row]!, format, settle));
+    if (!(x >= 1 && x < GAMMA_END)) return f64(gammaOffTable(x, format, settle));
+    const row = gammaRow(x);
+    const { hi, lo } = piecewiseParts(GAMMA, row, x, 0);
     return finish(x, 0, hi, lo, hi * GAMMA_ERRORS[row]!, format, settle);
   },
 ]);

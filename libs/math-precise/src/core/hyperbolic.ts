@@ -105,10 +105,8 @@ export const atanh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size < 1)) return size === 1 ? x * Infinity : NaN;
-    const odds = divide(twoSum(1, size), twoSum(1, -size));
+    const odds = divide(twoSum(1, x), twoSum(1, -x));
     const y = logOfPair(odds.hi, odds.lo);
-    return (
-      finish(size, 0, 0.5 * y.hi, 0.5 * y.lo, y.hi * (0.5 * LOG_RELATIVE_ERROR), format, settle) * (x < 0 ? -1 : 1)
-    );
+    return finish(x, 0, 0.5 * y.hi, 0.5 * y.lo, y.hi * (0.5 * LOG_RELATIVE_ERROR), format, settle);
   },
 ]);

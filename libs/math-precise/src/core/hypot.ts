@@ -20,9 +20,10 @@ export const hypot: BinaryPath = /*#__PURE__*/ kernelFunction(() => [
     if (Math.abs(x) === Infinity || Math.abs(y) === Infinity) return Infinity;
     const larger = Math.max(Math.abs(x), Math.abs(y));
     if (!(larger > 0)) return larger;
-    const exponent = exponentOf(larger);
-    const a = scale(x, -exponent);
-    const b = scale(y, -exponent);
+    const isModerate = larger > 1e-100 && larger < 1e100;
+    const exponent = isModerate ? 0 : exponentOf(larger);
+    const a = isModerate ? x : scale(x, -exponent);
+    const b = isModerate ? y : scale(y, -exponent);
     const root = squareRoot(add(twoProduct(a, a), twoProduct(b, b)));
     return finishScaled(x, y, root.hi, root.lo, root.hi * (2 * ERROR_PER_VALUE), exponent, format, settle);
   },
@@ -63,13 +64,14 @@ const settleSquares: (
   [f64, cast, digitOfProduct, exponentOf, settleBy],
   (values: readonly number[], hi: number, lo: number, error: number, exponent: number, format: number) => {
     const compare = (tieHi: number, tieLo: number): number => {
-      let least = exponent;
+      const most = (exponent + exponentOf(hi)) | 0;
+      let least = most;
       for (const given of values) {
         const value = cast(given, format);
         if (value !== 0) least = Math.min(least, exponentOf(value));
       }
       let excess = f64(0);
-      for (let place = (2 * exponent + 24) | 0; place > 2 * least - 140; place = (place - 24) | 0) {
+      for (let place = (2 * most + 24) | 0; place > 2 * least - 140; place = (place - 24) | 0) {
         excess *= 16777216;
         for (const value of values) excess += digitOfProduct(cast(value, format), cast(value, format), -place | 0);
         for (let k = 0; k < 4; k++) {

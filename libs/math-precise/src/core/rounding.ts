@@ -68,8 +68,14 @@ export const roundScaled: (hi: number, lo: number, exponent: number, format: num
 
 type Finish = (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => number;
 
+/** Whether every number within three binary64 ULP of `x` rounds to one binary32 number. */
+export const isOneBinary32: (x: number) => boolean = /*#__PURE__*/ kernelFunction(() => [
+  [f32],
+  (x: number) => f32(x * 1.000000000000001) === f32(x * 0.999999999999999),
+]);
+
 /** `finish` without the binary64 test, apart so that V8 has less to inline. Widening the error by two binary64 ULP covers the rounding of the sums. */
-export const finishOtherwise: Finish = /*#__PURE__*/ kernelFunction(() => [
+const finishOtherwise: Finish = /*#__PURE__*/ kernelFunction(() => [
   [f32, f64, BINARY32],
   (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
     if (format === BINARY32) {
@@ -91,16 +97,14 @@ export const finish: Finish = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-/** `finish` for `(hi + lo) * 2^exponent`, where `|hi|` is from 1/2 to 2^20. */
+/** `finish` for `(hi + lo) * 2^exponent`, where `|hi|` is from 1/2 to 2^20 unless `exponent` is 0, and `error` is under an ULP. */
 export const finishScaled: (...args: [...Parameters<Settle>, Settle]) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f32, f64, powerOfTwo, BINARY32, BINARY64],
+  [f64, isOneBinary32, powerOfTwo, BINARY64, UNTESTED],
   (x: number, y: number, hi: number, lo: number, error: number, exponent: number, format: number, settle: Settle) => {
-    if (exponent > -1000 && exponent < 1000) {
-      const power = powerOfTwo(exponent);
-      const margin = format === BINARY64 ? error : error + Math.abs(hi) * 4.5e-16;
-      const above = (hi + (lo + margin)) * power;
-      const below = (hi + (lo - margin)) * power;
-      if (format === BINARY64 ? above === below : format === BINARY32 && f32(above) === f32(below)) return above;
+    if (format !== UNTESTED && exponent > -1000 && exponent < 1000) {
+      const result = hi + (lo + error);
+      const scaled = result * powerOfTwo(exponent);
+      if (format === BINARY64 ? result === hi + (lo - error) : isOneBinary32(scaled)) return scaled;
     }
     return f64(settle(x, y, hi, lo, error, exponent, format));
   },

@@ -23,14 +23,13 @@ export const NEGLIGIBLE_SQUARE = 1e-8;
 /** `sin(x + shift * pi / 512)`. */
 type ShiftedSine = (x: number, shift: number, format: number, settle: Settle) => number;
 
-const quickSine: ShiftedSine = /*#__PURE__*/ kernelFunction(() => [
-  [f64, reduceSmallAngle, sineParts, finish, REDUCTION_ERROR, SINE_ERROR, SMALL_ANGLE],
+/** For `|x|` under `SMALL_ANGLE`. */
+const smallSine: ShiftedSine = /*#__PURE__*/ kernelFunction(() => [
+  [reduceSmallAngle, sineParts, finish, REDUCTION_ERROR, SINE_ERROR],
   (x: number, shift: number, format: number, settle: Settle) => {
-    const size = Math.abs(x);
-    if (!(size < SMALL_ANGLE)) return f64(settle(x, 0, 0, 0, Infinity, 0, format));
     const angle = reduceSmallAngle(x);
     const y = sineParts((angle.steps + shift) | 0, angle.hi, angle.lo);
-    return finish(x, 0, y.hi, y.lo, Math.abs(y.hi) * SINE_ERROR + size * REDUCTION_ERROR, format, settle);
+    return finish(x, 0, y.hi, y.lo, Math.abs(y.hi) * SINE_ERROR + Math.abs(x) * REDUCTION_ERROR, format, settle);
   },
 ]);
 
@@ -55,15 +54,22 @@ const finishTan: (x: number, angle: Angle, error: number, format: number, settle
   ]);
 
 // The quick paths take only small angles, and lose accuracy near a zero, so their `settle` must not need the estimate.
+// Each has its own call for large angles: at a shared one, V8 would let one function's large angles slow the others.
 
 export const quickSin: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [quickSine],
-  (x: number, format: number, settle: Settle) => (x === 0 ? x : quickSine(x, 0, format, settle)),
+  [f64, smallSine, SMALL_ANGLE],
+  (x: number, format: number, settle: Settle) => {
+    if (!(Math.abs(x) < SMALL_ANGLE)) return f64(settle(x, 0, 0, 0, Infinity, 0, format));
+    return x === 0 ? x : smallSine(x, 0, format, settle);
+  },
 ]);
 
 export const quickCos: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [quickSine, QUARTER_TURN],
-  (x: number, format: number, settle: Settle) => quickSine(x, QUARTER_TURN, format, settle),
+  [f64, smallSine, QUARTER_TURN, SMALL_ANGLE],
+  (x: number, format: number, settle: Settle) =>
+    Math.abs(x) < SMALL_ANGLE
+      ? smallSine(x, QUARTER_TURN, format, settle)
+      : f64(settle(x, 0, 0, 0, Infinity, 0, format)),
 ]);
 
 export const quickTan: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
