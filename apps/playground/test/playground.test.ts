@@ -107,10 +107,10 @@ describe("a visitor's program", () => {
   }); // prettier-ignore
 
   it("has the checker's warnings marked too", async () => {
-    await user.type(program(launch('v.set(i, Math.min((i + 2.5) * 3e38, 1))')));
+    await user.type(program(launch('v.reinterpretAs("f32").set(i, Math.log(Math.exp(i + 100.5)))')));
     await user.press('Check for races');
     await user.ending();
-    expect(await user.marked('warning')).toEqual(['(i + 2.5) * 3e38']);
+    expect(await user.marked('warning')).toEqual(['Math.exp(i + 100.5)']);
   });
 
   it.each([

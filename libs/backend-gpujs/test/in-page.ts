@@ -53,8 +53,9 @@ export function pingPong() {
   watch('texImage2D', (args) => args.at(-1) && transfers.push('write'));
 
   const accelerator = gpujsAccelerator({ gpu });
-  const grids = [0, 1].map(() => arrayView(extent(40, 30), new Float32Array(1200)));
-  const [a, b] = grids.map((grid) => grid.section(index(1, 1), extent(38, 28)));
+  // Results in small views come back unasked, so these are large.
+  const grids = [0, 1].map(() => arrayView(extent(160, 120), new Float32Array(19_200)));
+  const [a, b] = grids.map((grid) => grid.section(index(1, 1), extent(158, 118)));
   const step = () => [
     addOne(accelerator.defaultView, a, b),
     addOne(accelerator.defaultView, b, a),
@@ -80,7 +81,7 @@ export function loseContext() {
   void GPU.isWebGL2Supported;
   const on = gpujsAccelerator({ mode: 'webgl2' }).defaultView;
   HTMLCanvasElement.prototype.getContext = getContext;
-  const [source, lost, later] = [1, 0, 0].map((value) => arrayView(Float32Array.of(value)));
+  const [source, lost, later] = [1, 0, 0].map((value) => arrayView(new Float32Array(20_000).fill(value)));
   addOne(on, source, lost);
   on.wait();
   gl.getExtension('WEBGL_lose_context').loseContext();

@@ -8,15 +8,15 @@ import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
 
-/** Bundles a program where the GPU packages are absent, runs it, and gives the JSON that it prints. */
-async function run(contents) {
+/** Bundles a program where the `external` packages are absent, runs it, and gives the JSON that it prints. */
+async function run(contents, external = ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu']) {
   const folder = await mkdtemp(join(tmpdir(), 'tessamp-'));
   onTestFinished(() => rm(folder, { recursive: true }));
   const outfile = join(folder, 'program.mjs');
   await build({
     stdin: { contents, resolveDir: fileURLToPath(new URL('.', import.meta.url)) },
     conditions: ['@tessamp/source'],
-    external: ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu'],
+    external,
     bundle: true,
     format: 'esm',
     target: 'es2022',
@@ -33,6 +33,14 @@ it('gives the install command for a back end that is absent', async () => {
   expect(gpujs).toContain('npm install @tessamp/backend-gpujs');
   expect(webgpu).toContain('npm install @tessamp/backend-webgpu');
   expect(best).toBe('wasm');
+});
+
+it('has every math function where the bundle holds a back end that loads on demand', async () => {
+  const program = `
+    import { direct3d, fastMath, openAccelerator, preciseMath } from 'tessamp';
+    const missing = [direct3d, fastMath, preciseMath].flatMap(Object.entries).filter(([, value]) => !value);
+    console.log(JSON.stringify([typeof openAccelerator, missing, preciseMath.pow(2, 10)]));`;
+  expect(await run(program, ['@tessamp/backend-gpujs'])).toEqual(['function', [], 1024]);
 });
 
 it('keeps memory flat over a million launches', async () => {
