@@ -15,8 +15,9 @@ function expectConformance(report, mode) {
   expect(results.filter(({ status }) => status === 'unsupported')).toEqual([]);
 }
 
-test.for(['cpu', 'webasm'])('the suite passes in %s mode', { timeout: SUITE_MILLISECONDS }, async (mode) => {
-  expectConformance(await runInNode(`gpujs:${mode}`), mode);
+// Each mode takes a minute or two, so `webasm` has a step of its own in .ci/steps.
+test('the suite passes in cpu mode', { timeout: SUITE_MILLISECONDS }, async () => {
+  expectConformance(await runInNode('gpujs:cpu'), 'cpu');
 });
 
 test('the suite passes in webgl2 mode, in Chromium', { timeout: SUITE_MILLISECONDS }, async (context) => {

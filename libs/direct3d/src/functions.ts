@@ -1,5 +1,5 @@
 // C++ AMP's direct3d functions, written in the kernel language, so the host and kernels run the same source.
-import { f32, u32 } from '@tessamp/lang';
+import { f32, f32FromBits, f32ToBits, u32 } from '@tessamp/lang';
 import { countOnes, countTrailingZeros, inlineFunction, reverseBits } from '@tessamp/lang/internal';
 import { type Uint2, uint2, type Uint4, uint4 } from '@tessamp/vector';
 
@@ -65,10 +65,11 @@ export const radians: Unary = /*#__PURE__*/ inlineFunction(() => [
 ]);
 /** `1 / x` in binary32. A subnormal `x` counts as a zero of its sign. */
 export const rcp: Unary = /*#__PURE__*/ inlineFunction(() => [
-  [f32],
+  [f32, f32FromBits, f32ToBits],
   (value: number) => {
     const x = f32(value);
-    return f32(1 / (Math.abs(x) < 2 ** -126 ? f32(x * 0) : x));
+    // A driver may take `x * 0` to be +0, so the sign is kept by its bit.
+    return f32(1 / (Math.abs(x) < 2 ** -126 ? f32FromBits(f32ToBits(x) & 0x80000000) : x));
   },
 ]);
 

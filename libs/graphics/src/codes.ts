@@ -31,11 +31,13 @@ export function decode<V>(stage: Stage<V>, component: Component, bits: number, w
   if (component === 'int' || component === 'uint') return code;
   const most = greatest(component, bits);
   // Two codes of `norm` stand for -1.
-  const x = apply('f32', component === 'norm' ? apply('max', code, -most) : code);
+  const whole = component === 'norm' ? apply('max', code, -most) : code;
   // A GPU's division is not correctly rounded. This is, for every code and fused or not: the first product is exact.
-  const head = Math.floor(2 ** 24 / most) / 2 ** 24;
-  const tail = Math.fround(1 / most - head);
-  return apply('f32', apply('add', apply('mul', x, head), apply('f32', apply('mul', x, tail))));
+  // It is made in integers, since a driver would factor the code out of two float products.
+  const head = Math.floor(2 ** 24 / most);
+  const tail = Math.fround(1 / most - head / 2 ** 24);
+  const exact = apply('mul', apply('f32', apply('i32', apply('mul', whole, head))), 2 ** -24);
+  return apply('f32', apply('add', exact, apply('f32', apply('mul', apply('f32', whole), tail))));
 }
 
 /** A scalar's code, with no bits above it. A `norm` or a `unorm` has been clamped already. */

@@ -128,21 +128,12 @@ function isAdditive(op: OpName): boolean {
   return op === 'add' || op === 'sub';
 }
 
-/** The value that an operation multiplies by a constant, if it does. */
-function scaledBy(operation: Operation | undefined): Value | undefined {
-  const factors = operation?.op === 'mul' ? operation.args.filter(({ kind }) => kind !== 'constant') : [];
-  return factors.length === 1 ? factors[0] : undefined;
-}
-
 /** Whether a driver could change the result by more than a rounding, by "simplifying" with operand `k`. */
 function invitesAlgebra({ op, args }: Operation, k: number, context: OperationContext): boolean {
   const [operand, other] = [args[k]!, args[1 - k]!];
   if (operand.kind === 'constant') return operand.value === 0;
   if (operand === other) return k === 1 && (op === 'sub' || op === 'div');
   const inner = context.definition(operand);
-  // `x * head + x * tail` multiplies by a constant that one float cannot hold, unless `x` is factored out.
-  const factor = k === 1 && isAdditive(op) ? scaledBy(inner) : undefined;
-  if (factor && factor === scaledBy(context.definition(other))) return true;
   if (!inner || !(isAdditive(op) ? isAdditive(inner.op) : inner.op === 'mul' || inner.op === 'div')) return false;
   // `(sum + x) - sum` and `(x + big) - big` are how compensated sums and rounding tricks are written.
   const cancels = (arg: Value): boolean => arg === other || (arg.kind === 'constant' && other.kind === 'constant');
