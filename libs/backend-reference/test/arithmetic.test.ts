@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { arrayView, atomicExchange, extent, parallelForEach } from 'tessamp';
 import { describe, expect, test } from 'vitest';
-import { captureDebug, expectVerdict, open } from './support.js';
+import { captureDebug, open } from './support.js';
 
 describe("leaving binary32's range", () => {
   const warningsOf = (f, values, options?) => {

@@ -26,11 +26,14 @@ export interface Invocation {
   readonly rows: readonly (readonly object[])[];
   /** For each of `kernel.views`, bounds on the words that this launch may store there, if it has any. */
   readonly stored: readonly (WordRange | undefined)[];
-  /**
-   * Present if the kernel tests its inputs so as to compute in 32 bits. Where all the memory of each view is within its
-   * range, `assume` gives the same launch without those tests.
-   */
-  readonly tested: { readonly ranges: readonly (WordRange | undefined)[]; assume(): Invocation } | undefined;
+  /** Present if the kernel tests its inputs so as to compute in 32 bits. */
+  readonly tested:
+    | {
+        readonly ranges: readonly (WordRange | undefined)[];
+        /** The same launch without those tests, for when all the memory of each view is within its range. */
+        assume(): Invocation;
+      }
+    | undefined;
   /** Which numbers were widened or are checked, and why, in plain words. */
   remarks(): string[];
 }

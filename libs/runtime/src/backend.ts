@@ -95,7 +95,13 @@ export interface Backend<Memory = unknown, Program = unknown> {
    * Gives the host the memory itself until `end` is called, if it can. The user may keep a typed array over those bytes
    * for ever, and it must never show the contents of a later allocation.
    */
-  lend?(memory: Memory): { readonly bytes: Uint8Array; end(): void } | undefined;
+  lend?(memory: Memory):
+    | {
+        readonly bytes: Uint8Array;
+        /** Ends the loan. */
+        end(): void;
+      }
+    | undefined;
   /** The error, if this memory went with a lost device. The runtime then frees it, and resends what the host has. */
   lossOf?(memory: Memory): Error | undefined;
   /** Submits work that was held back. */

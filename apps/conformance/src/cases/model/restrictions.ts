@@ -1,6 +1,6 @@
 // What a kernel may not contain: C++ AMP's restrict(amp).
-import { arrayView, kernelFunction, parallelForEach } from 'tessamp';
-import { fails, illTyped, same } from '../../suite/expect.js';
+import { kernelFunction, parallelForEach } from 'tessamp';
+import { same } from '../../suite/expect.js';
 import type { Requirement } from '../../suite/requirement.js';
 import { contains, counting, given, ints } from '../data.js';
 import { maps, mapsVerbatim, refuses } from '../kernels.js';

@@ -272,7 +272,8 @@ function iterator({ cx, array, name, key }: Call, yielding: (index: Node, elemen
   const { list } = cx;
   let isUsed = false;
   const start = (): Term => {
-    if (isUsed || cx.list !== list) cx.fail(`The result of \`${key}()\` can be walked only once.`, `Call \`${key}()\` where it is used.`);
+    if (isUsed || cx.list !== list)
+      cx.fail(`The result of \`${key}()\` can be walked only once.`, `Call \`${key}()\` where it is used.`);
     isUsed = true;
     return array;
   };
