@@ -28,8 +28,9 @@ const HOST_SEARCH = 2 ** 14;
 /** Results that are not whole must differ by this share, whatever else allows for rounding. */
 const PLAIN_DIFFERENCE = 1e-3;
 
+/** The greatest is NaN if any element is. */
 const EXTREMES: Combination<readonly [number, number]> = {
-  op: (a, b) => [b[0] < a[0] ? b[0] : a[0], b[1] > a[1] ? b[1] : a[1]],
+  op: (a, b) => [b[0] < a[0] ? b[0] : a[0], Math.max(a[1], b[1])],
   example: [0, 0],
   types: [],
   commutes: true,
@@ -68,12 +69,13 @@ export function tryOperation<V>(job: Job, trial: Trial<V>): void {
 }
 
 function extremesOf(data: ArrayLike<number>): number[] {
-  let [least, greatest] = [Infinity, -Infinity];
+  let [least, greatest, hasNaN] = [Infinity, -Infinity, false];
   for (let i = 0; i < data.length; i++) {
     if (data[i]! < least) least = data[i]!;
     if (data[i]! > greatest) greatest = data[i]!;
+    hasNaN ||= Number.isNaN(data[i]);
   }
-  return [least, greatest].filter(Number.isFinite);
+  return [least, greatest].filter(Number.isFinite).concat(hasNaN ? [NaN] : []);
 }
 
 function judge<V>({ analysis, transform, initial }: Trial<V>, elements: number[], positions: number[]): void {
@@ -94,6 +96,8 @@ function judge<V>({ analysis, transform, initial }: Trial<V>, elements: number[]
     const leaves = attempt(() => (transform ? transform(element, positions[k]!) : element));
     return leaves ? [leaves] : [];
   });
+  if (!transform && !analysis.selects && elements.some(Number.isNaN))
+    judgeNaN(op as unknown as (a: number, b: number) => number, elements.filter(Number.isFinite));
   const pairs = values.map((b) => values.map((c) => join(b, c)));
   // The initial value is only ever a left operand.
   for (const a of initial === undefined ? values : [leavesOf(initial, example), ...values]) {
@@ -118,6 +122,25 @@ function judge<V>({ analysis, transform, initial }: Trial<V>, elements: number[]
           );
       });
     });
+  }
+}
+
+/** A fold that skips NaN does so on the right only, and a tree also puts elements on the left. */
+function judgeNaN(op: (a: number, b: number) => number, finite: readonly number[]): void {
+  // The sample may hold nothing but NaN and zeros, which would hide a lost term.
+  const values = [...finite, 1];
+  for (const a of values) {
+    for (const c of values) {
+      let left: number, right: number;
+      try {
+        [left, right] = [op(op(a, NaN), c), op(a, op(NaN, c))];
+      } catch {
+        // As in `judge`, a fault says nothing of the operation.
+        continue;
+      }
+      const isApart = Math.abs(left - right) > PLAIN_DIFFERENCE * Math.max(Math.abs(left), Math.abs(right));
+      if (isApart || Number.isNaN(left) !== Number.isNaN(right)) throw notAssociative([a, NaN, c, left, right], false);
+    }
   }
 }
 

@@ -24,6 +24,18 @@ test('one negative element among many shows a sum of magnitudes, wherever the da
   }
 });
 
+test('one NaN among many shows a fold that skips it on one side only', () => {
+  const oneSided = (sum, x) => (Number.isNaN(x) ? sum : sum + x);
+  const twoSided = (a, b) => (Number.isNaN(a) ? 0 : a) + (Number.isNaN(b) ? 0 : b);
+  for (const length of [4, 1000, 20_000]) {
+    const src = new Float64Array(length).fill(1).fill(NaN, 2, 3);
+    for (const data of [src, array(src)]) {
+      expect(() => reduce(data, oneSided, 0)).toThrow(/not associative/);
+      expect(reduce(data, twoSided, 0)).toBe(length - 1);
+    }
+  }
+});
+
 test('the other algorithms refuse a fold before they write', () => {
   const data = Int32Array.of(1, 2, 3);
   expect(() => inclusiveScan(data, data, FOLDS[1])).toThrow(/not associative/);

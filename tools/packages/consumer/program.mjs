@@ -15,7 +15,7 @@ assert.equal(sines.get(99_999), preciseMath.sin(99_999));
 const checker = (await openAccelerator('reference')).defaultView;
 assert.throws(
   () => {
-    parallelForEach(checker, sines.section([0], [4]).extent, () => [[sines], ([i]) => sines.set(0, i)]);
+    parallelForEach(checker, sines.section([0], [4]).extent, () => [[sines], ([i]) => sines.set(i >> 1, i)]);
     checker.wait();
   },
   { code: 'race' },
