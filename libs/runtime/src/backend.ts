@@ -63,7 +63,7 @@ export interface Pending {
 
 /**
  * While a launch is pending on a back end that `canBlock`, the runtime dispatches nothing else to it and leaves that
- * launch's memory alone. Offsets and sizes are in bytes, and need not be multiples of four.
+ * launch's memory alone. Offsets and sizes are in bytes, need not be multiples of four, and may pass 2^32.
  */
 export interface Backend<Memory = unknown, Program = unknown> {
   readonly capabilities: Capabilities;
@@ -102,6 +102,19 @@ export interface Backend<Memory = unknown, Program = unknown> {
         end(): void;
       }
     | undefined;
+  /**
+   * Makes the host's own bytes usable as a launch's buffer, with no copy. The range is not empty, has only its
+   * elements' alignment, and may overlap another buffer of the launch if the kernel writes neither. The result keeps
+   * `buffer` alive, may serve many launches, and is never given to `free`. The runtime checks before each launch that
+   * the buffer still has these bytes, and runs no code of the user's until the launch has ended or stopped.
+   */
+  borrow?(buffer: ArrayBufferLike, byteOffset: number, byteLength: number): Memory;
+  /**
+   * About how many milliseconds `dispatch` would block for, were the launch not in the background. It is infinite
+   * unless the launch is sure to end. An asynchronous launch that takes less time than copying its data would is run at
+   * once, on borrowed memory.
+   */
+  estimate?(program: Program, launch: Launch<Memory>): number;
   /** The error, if this memory went with a lost device. The runtime then frees it, and resends what the host has. */
   lossOf?(memory: Memory): Error | undefined;
   /** Submits work that was held back. */
