@@ -38,7 +38,7 @@ export class Execution {
     this.registers = new Float64Array(program.registers);
     this.registers.set(launch.parameters);
     this.registers.set(launch.domain, builtinRegister(program.kernel, 'domain'));
-    this.messages = new Messages(this.geometry, seed);
+    this.messages = new Messages(this.geometry, seed, program.kernel.tiledParameters);
     this.checker = new Checker(program, launch.buffers, this.registers, tileSize, this.messages);
     this.machine = new Machine(program, this.registers, this.checker, this.messages, warned);
     this.preserved = Int32Array.from(program.synchronizations.length > 0 ? program.preserved : []);

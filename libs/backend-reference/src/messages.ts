@@ -7,6 +7,7 @@ import {
   type Operation,
   type Position,
   shownOf,
+  type TiledParameter,
 } from '@tessamp/ir';
 import { AmpError, KernelError, type KernelErrorCode } from '@tessamp/lang';
 import { formatIndex, type Geometry } from './geometry.js';
@@ -24,32 +25,57 @@ const SIGNS: Readonly<Record<string, string>> = { add: '+', sub: '-', mul: '*', 
 const OWN_ELEMENT =
   'Give each work-item an element of its own, use an atomic function, or split the work into two launches.';
 
+/**
+ * How the user must spell the tile's barrier in the innermost function that makes both accesses, or else in the
+ * kernel, and what they must do first if that function has no name for it.
+ */
+function barrierAt(
+  parameters: readonly TiledParameter[],
+  events: readonly Event[],
+): { barrier: string; first: string } {
+  const places = events.map(({ instruction }) => instruction.access.position);
+  const holds = ({ position: { source, start, end } }: TiledParameter): boolean =>
+    places.every((place) => place.source.text === source.text && place.start >= start && place.end <= end);
+  const innermost = parameters.filter(holds).sort((a, b) => b.position.start - a.position.start)[0];
+  const name = (innermost ?? parameters[0])?.name;
+  if (!name) return { barrier: 't.barrier', first: 'Give the kernel a parameter `t`. ' };
+  if (!/^[{[]/.test(name)) return { barrier: `${name}.barrier`, first: '' };
+  const [bound, alias = 'barrier'] = /[{,]\s*barrier\s*(?::\s*([^\s,={}]+))?\s*[,=}]/.exec(name) ?? [];
+  return { barrier: alias, first: bound ? '' : `Add \`barrier\` to the parameter \`${name}\`. ` };
+}
+
 export class Messages {
   private readonly geometry: Geometry;
   private readonly seed: number;
+  private readonly tiledParameters: readonly TiledParameter[];
 
-  constructor(geometry: Geometry, seed: number) {
+  constructor(geometry: Geometry, seed: number, tiledParameters: readonly TiledParameter[] = []) {
     this.geometry = geometry;
     this.seed = seed;
+    this.tiledParameters = tiledParameters;
   }
 
   race(earlier: Event, later: Event): KernelError {
     const { access } = later.instruction;
     const space = access.buffer.space;
     const narrowWait = space === 'tile' ? 'waitWithTileStaticMemoryFence' : 'waitWithGlobalMemoryFence';
+    const { barrier, first } = barrierAt(this.tiledParameters, [earlier, later]);
     const remedy = {
       untiled: `Work-items run in no order. ${OWN_ELEMENT}`,
       'other-tile': `They are in different tiles, which no barrier or fence can order. ${OWN_ELEMENT}`,
       'same-tile':
-        `No barrier that fences ${space} memory lies between them. Put \`barrier.wait()\` or ` +
-        `\`barrier.${narrowWait}()\` there, give each work-item an element of its own, or use an atomic function.`,
+        `No barrier that fences ${space} memory lies between them. ${first}Put \`${barrier}.wait()\` or ` +
+        `\`${barrier}.${narrowWait}()\` there, give each work-item an element of its own, or use an atomic function.`,
     }[this.geometry.relation(earlier.item, later.item)];
     const isMixed =
       [earlier, later]
         .map(({ instruction }) => instruction.kind)
         .sort()
         .join() === 'atomic,load';
-    const atomicRead = isMixed ? ['If any of its values will do, read it with `new Atomic(view.ref(…)).load()`.'] : [];
+    const read = (earlier.instruction.kind === 'load' ? earlier : later).instruction.access.name;
+    const atomicRead = isMixed
+      ? [`If any of its values will do, capture \`Atomic\` and read it with \`new Atomic(${read}.ref(…)).load()\`.`]
+      : [];
     const lines = [`A data race on \`${access.name}\`, in ${space} memory.`, this.event(earlier), this.event(later)];
     return this.error('race', access.position, [...lines, remedy, ...atomicRead]);
   }

@@ -87,6 +87,7 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     buffers,
     views,
     doubles: whyDoubles(numbers, lowered.doubles),
+    ...(tile && { tiledParameters: trace.tiledParameters }),
     body,
   };
   const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, guarded?.guards);
@@ -112,8 +113,8 @@ function refuseRace(findRacingStore: RacingStoreTest): NonNullable<Compiled['che
       found.access.position,
       `Every work-item stores to the same element of \`${found.access.name}\`, with ${value}. They run at the same ` +
         'time, so all but one of those stores may be lost.',
-      'Combine the values with an atomic function, as in `atomicFetchAdd(view.ref(0), x)`, or with `reduce` from ' +
-        '`@tessamp/algorithms`. Otherwise give each work-item an element of its own, or let only one of them store.',
+      `Capture an atomic function and combine the values with it, as in \`atomicFetchAdd(${found.access.name}.ref(…), …)\`, ` +
+        'or use `reduce` from `@tessamp/algorithms`. Otherwise give each work-item an element of its own, or let only one of them store.',
     );
   };
 }

@@ -1,7 +1,7 @@
 // The first half of compiling a kernel: from its syntax and one launch's captures to a flow graph, with the guards that
 // tell which other launches it serves. Numbers have no types yet.
 import { elementSize, type ViewLayout } from '@tessamp/lang/internal';
-import type { Position } from '@tessamp/ir';
+import type { Position, TiledParameter } from '@tessamp/ir';
 import { pitchOf } from './frontend/builtins/memory.js';
 import { kernelArgument } from './frontend/builtins/tiles.js';
 import { invoke } from './frontend/calls.js';
@@ -24,6 +24,7 @@ export interface Shape {
 export interface Trace extends Shape {
   readonly list: List;
   readonly position: Position;
+  readonly tiledParameters: readonly TiledParameter[];
   readonly steps: readonly Step[];
   readonly storages: Storages;
   /** The stores that would fill a captured view, if every work-item ran them. */
@@ -65,6 +66,7 @@ export function trace(
     tile: tile && [...tile],
     list: cx.list,
     position: cx.at,
+    tiledParameters: cx.spellings.tiledParameters,
     steps: recorder.steps,
     storages,
     filling,

@@ -104,10 +104,10 @@ describe('a KernelError', () => {
 });
 
 it.each([
-  ['1n + i', /Expected a bigint, got a number.*BigInt\(x\)/s],
+  ['1n + i', /Expected a bigint, got a number.*BigInt\(…\)/s],
   ['i', /Expected a bigint/],
   ['1n >>> 1n', /no `>>>`/],
-  ['BigInt(Math.abs(1n))', /Expected a number, got a bigint.*Number\(x\)/s],
+  ['BigInt(Math.abs(1n))', /Expected a number, got a bigint.*Number\(…\)/s],
   ['BigInt("1.5")', /digits of a whole number/],
   ['BigInt.asIntN(i, 1n)', /must be known/],
 ])('refuses to store %s', (text, message) => {

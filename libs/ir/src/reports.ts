@@ -18,7 +18,9 @@ export function outOfRangeReport(access: Access): Report {
   const [indices, lengths] = [shownOf(access, access.indices), shownOf(access, access.lengths)];
   const tuple = `(${indices.map(() => '%d').join(', ')})`;
   const format = `Index ${tuple} is out of range for \`${escapeFormat(name)}\`, whose extent is ${tuple}.`;
-  const remedy = 'Guard the access, for example with `extent.contains(index)`, or launch over a smaller domain.';
+  const isArray = access.buffer.space === 'private' || position.source.text.startsWith(`${name}[`, position.start);
+  const guard = isArray ? `by comparing the index with \`${name}.length\`` : `with \`${name}.extent.contains(…)\``;
+  const remedy = `Guard the access, for example ${guard}, or launch over a smaller domain.`;
   return { kind: 'report', severity: 'fault', format, args: [...indices, ...lengths], remedy, position };
 }
 

@@ -317,6 +317,14 @@ export interface KernelView {
   readonly fills: boolean;
 }
 
+/** A function's parameter that holds the tiled index. */
+export interface TiledParameter {
+  /** As the source spells it: a name, or a pattern such as `{ local, barrier }`. It is empty if the kernel has none. */
+  readonly name: string;
+  /** The whole function. */
+  readonly position: Position;
+}
+
 /** A compiled kernel: its typed IR, and what a launch must give it. */
 export interface Kernel {
   readonly rank: number;
@@ -329,5 +337,7 @@ export interface Kernel {
   readonly views: readonly KernelView[];
   /** The first thing that needs double precision, if anything does. */
   readonly doubles: { readonly reason: string; readonly position: Position } | undefined;
+  /** The kernel's and then its helpers', so that a remedy can spell the barrier as the user must. */
+  readonly tiledParameters?: readonly TiledParameter[] | undefined;
   readonly body: Body;
 }

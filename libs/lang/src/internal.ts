@@ -34,6 +34,7 @@ export {
   type ViewLayout,
   writeOrigin,
 } from './protocol.js';
+export { nearestName } from './spelling.js';
 export {
   COMPOSITE,
   type Composite,

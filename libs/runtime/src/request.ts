@@ -92,9 +92,10 @@ function checkArrays({ kernel }: Invocation, layouts: Request['layouts'], target
     const home = layouts[k]?.isArray ? layouts[k]!.storage.home : undefined;
     if (!home || home === target) continue;
     const [from, to] = [home, target].map(({ view }) => view.accelerator.devicePath);
+    const { name } = kernel.views[k]!;
     throw new AmpError(
-      `The array \`${kernel.views[k]!.name}\` is on a view of "${from}", and the launch is on another view, of "${to}". ` +
-        'Launch on `array.acceleratorView`, copy the array, or capture `arrayView(array)`, which moves as needed.',
+      `The array \`${name}\` is on a view of "${from}", and the launch is on another view, of "${to}". ` +
+        `Launch on \`${name}.acceleratorView\`, copy the array, or capture \`arrayView(${name})\`, which moves as needed.`,
       'invalid-operation',
     );
   }

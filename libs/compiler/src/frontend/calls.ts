@@ -10,6 +10,7 @@ import type { Target } from './flow.js';
 import { getMember } from './members.js';
 import { entryFor, isFieldDefinition, isNameWrapper, isUnknown } from './names.js';
 import { evaluateOwner } from './owners.js';
+import { positionOf } from './parse.js';
 import { bind, declare } from './patterns.js';
 import { evaluateMember, memberKey, skipIfNullish, spelling } from './properties.js';
 import { elementsOf } from './sequences.js';
@@ -138,7 +139,10 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   if (callee.kind === 'builtin' && callee.call) return callee.call(args, self);
   if (callee.kind === 'class') cx.fail('A class cannot be called.', 'Write `new` before it.');
   if (callee.kind !== 'closure')
-    cx.fail(`Expected a function, got ${describe(callee)}.`, 'Check for a misspelt method or a missing argument.');
+    cx.fail(
+      `Expected a function, got ${describe(callee)}.`,
+      cx.spellings.misspeltMember() ?? 'Check for a misspelt method or a missing argument.',
+    );
   refuseRecursion(cx, callee, args, self);
   const { node } = callee;
   const callPosition = cx.at;
@@ -159,6 +163,7 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
     declare(cx, scope, 'this', true, self.kind === 'undefined' ? unbound : self);
     if (node.id && node.type === 'FunctionExpression') declare(cx, scope, node.id.name, true, callee);
   }
+  noteTiledParameter(cx, callee, args);
   cx.calls.push({ callee, args, self });
   const result = cx.block((end) => {
     const parameters = node.params.flatMap(namesIn);
@@ -181,6 +186,16 @@ export function invoke(cx: Context, callee: Term, args: readonly Term[], self: T
   cx.calls.pop();
   cx.at = callPosition;
   return result;
+}
+
+function noteTiledParameter(cx: Context, { node, scope }: Closure, args: readonly Term[]): void {
+  const k = args.findIndex((arg) => arg.kind === 'builtin' && arg.index);
+  const given = node.params[k];
+  // A helper may ignore it. The kernel is noted even then.
+  if (k < 0 || (!given && cx.calls.length > 0)) return;
+  const { start = 0, end = 0 } = (given?.type === 'AssignmentPattern' ? given.left : given) ?? {};
+  const { source } = scope.unit;
+  cx.spellings.noteTiledParameter(source.text.slice(start, end).replace(/\s+/g, ' '), positionOf(source, node));
 }
 
 /**

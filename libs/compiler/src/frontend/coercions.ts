@@ -53,20 +53,25 @@ export function forEachUsable(
   return chooseAmong(cx, term.selector, usable, (k) => use(term.options[k]!));
 }
 
+/** How to get a number out of something else. */
+function remedyForNumber({ spellings }: Context, term: Term): string {
+  const name = spellings.of(term);
+  const remedies: Partial<Record<Term['kind'], string>> = {
+    coordinates: `Take a component, as in \`${name}[0]\`, or use its methods, as in \`${name}.add(1)\`.`,
+    vector: `Take a component, as in \`${name}.x\`, or use its methods, as in \`${name}.add(1)\`.`,
+    bigint: `Convert it with \`Number(${name})\`.`,
+    view: `Read an element with \`${name}${term.kind === 'view' && term.isTypedArray ? '[…]' : '.get(…)'}\`.`,
+    string: 'Kernels have no strings, apart from debug formats and element types.',
+    undefined: spellings.misspeltMember() ?? 'Check for a misspelt member, a missing argument or a missing `return`.',
+  };
+  if (term.kind === 'builtin' && term.index) return `Take a component, as in \`${name}.global[0]\`.`;
+  return remedies[term.kind] ?? 'Pass a number.';
+}
+
 export function toNumber(cx: Context, term: Term): Node {
   const converted = forEachUsable(cx, term, isScalar, (option) => {
     if (option === UNREACHED) return number(0);
-    if (!isScalar(option)) {
-      const remedies: Partial<Record<Term['kind'], string>> = {
-        coordinates: 'Take a component, as in `i[0]`, or use its methods, as in `i.add(1)`.',
-        vector: 'Take a component, as in `v.x`, or use its methods, as in `v.add(w)`.',
-        bigint: 'Convert it with `Number(x)`.',
-        view: 'Read an element with `get`.',
-        string: 'Kernels have no strings, apart from debug formats and element types.',
-        undefined: 'Check for a misspelt member, a missing argument or a missing `return`.',
-      };
-      cx.fail(`Expected a number, got ${describe(option)}.`, remedies[option.kind] ?? 'Pass a number.');
-    }
+    if (!isScalar(option)) cx.fail(`Expected a number, got ${describe(option)}.`, remedyForNumber(cx, option));
     const { kind, node } = option;
     return number(kind === 'number' || node.op === 'constant' ? node : cx.emit({ op: 'cast', type: 'i32' }, node));
   });
@@ -107,7 +112,7 @@ export function equality(cx: Context, left: Term, right: Term, loose: boolean): 
       if (compound && [left, right].some(({ kind }) => kind === 'number')) {
         cx.fail(
           `This compares ${describe(compound)} with a number, and the two are never equal.`,
-          compound.kind === 'view' ? 'Read an element with `get`.' : 'Take a component, as in `i[0]`.',
+          remedyForNumber(cx, compound),
         );
       }
       if (!loose && [a, b].some((side) => isScalar(side) || ['string', 'bigint'].includes(side.kind))) return false;

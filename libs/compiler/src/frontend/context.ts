@@ -7,6 +7,7 @@ import { Flow, type Target } from './flow.js';
 import { constantNode, type Node } from './graph.js';
 import type { ParsedFunction } from './parse.js';
 import type { CaptureRecorder, Slot } from './recorder.js';
+import { Spellings } from './remedies.js';
 import type { Cell, Class, Closure, Scope, Term } from './terms.js';
 
 export interface Environment {
@@ -42,6 +43,7 @@ export class Context extends Flow {
   readonly rowOrigins: Map<Slot, Slot> = new Map();
   /** The slots whose rows are arrays. */
   readonly nestedLists: Set<Slot> = new Set();
+  readonly spellings: Spellings = new Spellings();
   /** The calls being inlined, outermost first. */
   readonly calls: { readonly callee: Closure; readonly args: readonly Term[]; readonly self: Term }[] = [];
   /** An expression's value. `chain` is where an optional chain ends, while one is being evaluated. */

@@ -21,6 +21,7 @@ import { refuse } from './unsupported.js';
 
 export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Target): Term {
   cx.visit(scope, node);
+  const { at, spellings } = cx;
   switch (node.type) {
     case 'Literal':
       return literal(cx, node);
@@ -30,16 +31,16 @@ export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Ta
     case 'ThisExpression': {
       const name = node.type === 'Identifier' ? node.name : 'this';
       const binding = scope.lookup(name);
-      if (binding) return cx.read(binding.cell);
-      return entryFor(scope, node) ?? globalNamed(cx, name) ?? failUnlisted(cx, scope, name);
+      if (binding) return spellings.note(at, cx.read(binding.cell));
+      return spellings.note(at, entryFor(scope, node) ?? globalNamed(cx, name) ?? failUnlisted(cx, scope, name));
     }
     case 'MemberExpression':
-      return entryFor(scope, node) ?? evaluateMember(cx, scope, node, chain).member;
+      return spellings.note(at, entryFor(scope, node) ?? evaluateMember(cx, scope, node, chain).member);
     case 'ChainExpression':
       return cx.block((end) => evaluate(cx, scope, node.expression, end));
     case 'CallExpression':
     case 'NewExpression':
-      return entryFor(scope, node) ?? evaluateCall(cx, scope, node, chain);
+      return spellings.note(at, entryFor(scope, node) ?? evaluateCall(cx, scope, node, chain));
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
       return cx.closure(scope, node);

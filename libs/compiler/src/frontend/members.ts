@@ -1,4 +1,5 @@
 // Reading and writing `object.key` and `object[index]`.
+import { nearestName } from '@tessamp/lang/internal';
 import { arithmetic, wholeNumber } from './arithmetic.js';
 import { arrayMethod } from './builtins/array-methods.js';
 import { referenceMember } from './builtins/atomics.js';
@@ -6,12 +7,13 @@ import { coordinatesMember } from './builtins/coordinates.js';
 import { store } from './builtins/memory.js';
 import { vectorMember } from './builtins/staged.js';
 import { typedArrayMember, viewMember } from './builtins/views.js';
-import { capturedKeys, capturedMember } from './captured-objects.js';
+import { capturedKeys, capturedMember, sampleOf } from './captured-objects.js';
 import { privateName } from './class-members.js';
 import { assignMember, inherited, staticMember } from './classes.js';
 import { forEachUsable } from './coercions.js';
 import type { Context } from './context.js';
 import { constantNode, isStatic } from './graph.js';
+import { keysIn } from './remedies.js';
 import { checkedIndex, fixedLength, subscript, toSubscript } from './sequences.js';
 import { describe, HOLE, isArray, isNullish, isScalar, number, type Term, UNDEFINED } from './terms.js';
 
@@ -28,32 +30,44 @@ export function getMember(cx: Context, whole: Term, key: Term, name: string): Te
 
 function named(cx: Context, object: Term, key: string, name: string): Term {
   const found = findMember(cx, object, key, name);
-  if (found) return found;
-  return cx.fail(`In a kernel, ${describe(object)} has no member \`${key}\`.`, remedyForMissing(object, key));
+  if (!found)
+    cx.fail(`In a kernel, ${describe(object)} has no member \`${key}\`.`, remedyForMissing(cx, object, key, name));
+  if (found.kind === 'undefined') cx.spellings.noteAbsent(name, key, () => knownKeys(cx, object));
+  return found;
 }
 
-function remedyForMissing(object: Term, key: string): string {
-  if (
-    object.kind === 'coordinates' &&
-    [
-      'global',
-      'local',
-      'tile',
-      'tileOrigin',
-      'tileStatic',
-      'barrier',
-      'inclusiveScan',
-      'exclusiveScan',
-      'broadcast',
-    ].includes(key)
-  ) {
+const TILED_MEMBERS = 'global local tile tileOrigin tileStatic barrier inclusiveScan exclusiveScan broadcast';
+/** Built-ins look a member up and keep no list. A name is suggested only if the object turns out to have it. */
+const MODEL_MEMBERS =
+  `${TILED_MEMBERS} tileExtent wait waitWithAllMemoryFence waitWithGlobalMemoryFence waitWithTileStaticMemoryFence ` +
+  'get set ref extent rank elementType field section project viewAs reinterpretAs data asReadonly size origin ' +
+  'contains pad truncate equals add sub mul div mod neg';
+
+function knownKeys(cx: Context, object: Term): Iterable<string> {
+  if (object.kind === 'object' && !object.isArray) return object.fields.keys();
+  if (object.kind === 'captured' && !object.isArray) return keysIn(cx.recorder.valueOf(sampleOf(cx, object)));
+  return [...MODEL_MEMBERS.split(' '), ...[Math, Number, Array.prototype].flatMap(Object.getOwnPropertyNames)];
+}
+
+function remedyForMissing(cx: Context, object: Term, key: string, name: string): string {
+  if (object.kind === 'coordinates' && TILED_MEMBERS.split(' ').includes(key))
     return 'Only a tiled launch has it: launch over `extent.tile(…)`.';
-  }
   if (object.kind === 'view' && key === 'length')
-    return 'Its lengths are `extent[0]` and so on, and their product is `extent.size`.';
-  return isArray(object) || (object.kind === 'view' && object.isTypedArray)
-    ? 'Arrays have a fixed length here, and no method that sorts or resizes them: use `reduce` or a loop.'
-    : 'Check the spelling, or do this on the host.';
+    return `Its lengths are \`${name}.extent[0]\` and so on, and their product is \`${name}.extent.size\`.`;
+  if (object.kind === 'builtin' && object.index && key.startsWith('wait')) return `Write \`${name}.barrier.${key}()\`.`;
+  const known = [...knownKeys(cx, object)];
+  // A real member that kernels lack, such as `sort`, is no slip of the fingers.
+  const near = known.includes(key) ? [] : known.filter((candidate) => nearestName(key, [candidate]));
+  const meant = nearestName(
+    key,
+    near.filter((candidate) => findMember(cx, object, candidate, name)),
+  );
+  if (meant) return `Did you mean \`${name}.${meant}\`?`;
+  if (isArray(object) || (object.kind === 'view' && object.isTypedArray))
+    return 'Arrays have a fixed length here, and no method that sorts or resizes them: use `reduce` or a loop.';
+  return (
+    (object.kind === 'undefined' && cx.spellings.misspeltMember()) || 'Check the spelling, or do this on the host.'
+  );
 }
 
 function findMember(cx: Context, object: Term, key: string, name: string): Term | undefined {
@@ -97,7 +111,7 @@ export function setMember(cx: Context, whole: Term, key: Term, value: Term, name
       const remedies: Partial<Record<Term['kind'], string>> = {
         captured: 'Captured values are read-only. Write results to a view.',
         view: `Write \`${name}.set(…, value)\`.`,
-        vector: `Vectors are immutable. Write \`${name} = ${name}.with('x', value)\`.`,
+        vector: `Vectors are immutable. Write \`${name} = ${name}.with('${key.kind === 'string' ? key.text : 'x'}', …)\`.`,
         coordinates: 'Indices and extents are immutable. Make a new one.',
       };
       cx.fail(

@@ -1,4 +1,5 @@
 // Names that are not the function's own: capture-list entries, globals, what tools inject, and mistakes.
+import { nearestName } from '@tessamp/lang/internal';
 import type { AnyNode, CallExpression, Pattern, UpdateExpression } from 'acorn';
 import { ancestor, simple } from 'acorn-walk';
 import { isGlobalName } from './builtins/globals.js';
@@ -84,7 +85,17 @@ function unlistedNames({ body, entries }: Unit, first: string): string[] {
   return [...missing];
 }
 
-export function failUnlisted(cx: Context, { unit }: Scope, name: string): never {
+/** What the user may have meant by a name that means nothing here. */
+function meantName(scope: Scope, name: string): string | undefined {
+  const visible = [...scope.unit.entries.values()].map(({ text }) => text);
+  for (let at: Scope | undefined = scope; at; at = at.parent) visible.push(...at.bindings.keys());
+  if (Object.hasOwn(Math, name)) return `Math.${name}`;
+  const names = [...visible.filter((text) => /^[\p{ID_Continue}$]+$/u.test(text)), 'Math', 'Number', 'Infinity'];
+  return name === 'this' ? undefined : nearestName(name, names);
+}
+
+export function failUnlisted(cx: Context, scope: Scope, name: string): never {
+  const { unit } = scope;
   const isClass = !('params' in unit.body);
   if (/^(_|tslib)/.test(name) && DOWN_LEVELLED.test(name)) {
     cx.fail(
@@ -108,16 +119,20 @@ export function failUnlisted(cx: Context, { unit }: Scope, name: string): never 
   if (name === 'isNaN' || name === 'isFinite')
     cx.fail(`A kernel has no global \`${name}\`.`, `Write \`Number.${name}\`.`);
   const list = `[${[...[...unit.entries.values()].map(({ text }) => text), ...unlistedNames(unit, name)].join(', ')}]`;
+  // The compiler cannot see whether the name exists outside, so it gives both remedies.
+  const meant = meantName(scope, name);
+  const write = meant ? `Did you mean \`${meant}\`? If \`${name}\` is an outer name, write` : 'Write';
   if (isClass) {
     cx.fail(
       `\`${name}\` is not in the capture list of the class \`${unit.name}\`.`,
-      `Write the class as \`kernelFunction(() => [${list}, class … {…}])\`, or use the build plugin.`,
+      `${write} the class as \`kernelFunction(() => [${list}, class … {…}])\`, or use the build plugin.`,
     );
   }
   const form = `() => [${list}, (…) => …]`;
-  if (unit.name === undefined) cx.fail(`\`${name}\` is not in the capture list.`, `Write the kernel as \`${form}\`.`);
+  if (unit.name === undefined)
+    cx.fail(`\`${name}\` is not in the capture list.`, `${write} the kernel as \`${form}\`.`);
   return cx.fail(
     `\`${name}\` is not in the capture list of the helper \`${unit.name}\`.`,
-    `Write the helper as \`kernelFunction(${form})\`. If it is a host function, such as \`copy\`, call it outside the kernel.`,
+    `${write} the helper as \`kernelFunction(${form})\`. If it is a host function, such as \`copy\`, call it outside the kernel.`,
   );
 }

@@ -127,7 +127,7 @@ function captureList(source: Source, node: FunctionNode): ParsedFunction['list']
     throw compileError(
       positionOf(source, body),
       'The body of a capture list must be written in place, since a minifier renames each scope separately.',
-      'Write `() => [[a, helper], (i) => helper(a, i)]`.',
+      `Put the text of ${body.type === 'Identifier' ? `\`${body.name}\`` : 'the function'} here, as in \`() => [[…], (…) => …]\`.`,
     );
   }
   return { entries: entriesOf(source, pair.list), body };

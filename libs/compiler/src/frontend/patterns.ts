@@ -123,9 +123,12 @@ function refuseFieldOfCopy(cx: Context, scope: Scope, target: AnyNode): void {
   const isName = callee.object.type === 'Identifier' || entryFor(scope, callee.object);
   if (!isName || cx.evaluate(scope, callee.object).kind !== 'view') return;
   const view = spelling(scope, callee.object);
+  let fields = '';
+  for (let at = target; at.type === 'MemberExpression'; at = at.object)
+    fields = `.field(${at.computed ? '…' : `'${spelling(scope, at.property)}'`})${fields}`;
   cx.visit(scope, target);
   cx.fail(
     `\`${view}.get\` gives a copy, so this assignment would change nothing.`,
-    `Write \`${view}.field(name).set(…)\`, or \`set\` the whole element.`,
+    `Write \`${view}${fields}.set(…)\`, or \`set\` the whole element.`,
   );
 }

@@ -85,7 +85,7 @@ export function elementsOf(cx: Context, term: Term, from: number = 0, to: number
 /** JavaScript makes a string of a key, so `list[true]` is not `list[1]`. */
 export function toSubscript(cx: Context, key: Term): Node {
   if (alternativesOf(key).some(({ kind }) => kind === 'boolean'))
-    cx.fail('A boolean is not an index.', 'Convert it to a number, as in `list[+flag]`.');
+    cx.fail('A boolean is not an index.', `Convert it to a number, as in \`+${cx.spellings.of(key)}\`.`);
   return toNumber(cx, convertToNumber(cx, key));
 }
 

@@ -178,7 +178,10 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
       views.push(view);
     }
     const doubles = t.skip('doubles') ? { reason: t.string(), position: position() } : undefined;
-    return { rank, tile, parameters, buffers: bound, views, doubles, body: body() };
+    const named: ir.TiledParameter[] = [];
+    while (t.skip('index')) named.push({ name: t.string(), position: position() });
+    const optional = named.length > 0 && { tiledParameters: named };
+    return { rank, tile, parameters, buffers: bound, views, doubles, ...optional, body: body() };
   }
 
   while (t.next) {

@@ -124,7 +124,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
     return `${head} {\n${lines(fn.body, '  ')}} return (${list(fn.results)})\n`;
   }
 
-  function kernel({ rank, tile, buffers: bound, parameters, views, doubles, body }: Kernel): string {
+  function kernel({ rank, tile, buffers: bound, parameters, views, doubles, tiledParameters, body }: Kernel): string {
     const head = [
       words(`kernel rank ${rank}`, tile && `tile [${tile.join(', ')}]`, `buffers ${bound.length}`),
       ...parameters.map(({ name, type }, k) => `parameter ${k} ${type} ${quote(name)}`),
@@ -132,6 +132,7 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
         words(`view ${k}`, buffer(view.buffer), quote(view.name), ...VIEW_FLAGS.filter((flag) => view[flag])),
       ),
       ...(doubles ? [words('doubles', quote(doubles.reason), at(doubles.position))] : []),
+      ...(tiledParameters ?? []).map(({ name, position }) => words('index', quote(name), at(position))),
     ];
     return `${head.join('\n  ')}\n{\n${lines(body, '  ')}}\n`;
   }

@@ -176,8 +176,7 @@ const OPERATORS: Readonly<Record<string, readonly [Operator, (a: bigint, b: bigi
 
 export function operate(cx: Context, operator: string, a: Bigint, b: Bigint): Bigint {
   const [inKernel, host] =
-    OPERATORS[operator] ??
-    cx.fail(`A bigint has no \`${operator}\` operator.`, 'Write `BigInt.asUintN(64, x) >> count`.');
+    OPERATORS[operator] ?? cx.fail(`A bigint has no \`${operator}\` operator.`, 'Write `BigInt.asUintN(64, …) >> …`.');
   const constant = a.constant && b.constant && onHost(cx, operator, host, a.constant, b.constant);
   return constant ? constantBigint(cx, constant) : inKernel(cx, a, b);
 }

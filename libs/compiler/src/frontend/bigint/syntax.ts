@@ -25,7 +25,7 @@ export function withBigint(cx: Context, term: Term, use: (value: Bigint) => Term
       ? use(option)
       : cx.fail(
           `Expected a bigint, got ${describe(option)}.`,
-          'Convert it with `BigInt(x)`, or write a literal as `1n`.',
+          'Convert it with `BigInt(…)`, or write a literal as `1n`.',
         ),
   );
 }

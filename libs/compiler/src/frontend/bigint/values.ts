@@ -84,7 +84,7 @@ export function constantBigint(cx: Context, constant: HostValue<bigint>): Bigint
 export function ensureKept(cx: Context, condition: Node): void {
   const message =
     'This needs more of a bigint than the 64 bits that a kernel keeps. ' +
-    'Wrap it first with `BigInt.asUintN(64, x)` or `BigInt.asIntN(64, x)`, or keep the value smaller.';
+    'Wrap it first with `BigInt.asUintN(64, …)` or `BigInt.asIntN(64, …)`, or keep the value smaller.';
   ensure(cx, condition, message);
 }
 

@@ -36,6 +36,12 @@ const METHODS: Readonly<Record<string, AtomicOp>> = {
   fetchXor: 'xor',
 };
 
+/** The view that the user passed, or read from, in place of a reference. */
+function viewBehind(cx: Context, term: Term): string {
+  if (term.kind === 'view') return cx.spellings.of(term);
+  return term.kind === 'number' && term.node.op === 'load' ? term.node.place.name : 'view';
+}
+
 function withReference(cx: Context, name: string, term: Term, use: (reference: Reference) => Term): Term {
   return forEachUsable(
     cx,
@@ -44,7 +50,10 @@ function withReference(cx: Context, name: string, term: Term, use: (reference: R
     (option) =>
       option.kind === 'reference'
         ? use(option)
-        : cx.fail(`\`${name}\` expected an element, got ${describe(option)}.`, 'Pass `view.ref(i)`.'),
+        : cx.fail(
+            `\`${name}\` expected an element, got ${describe(option)}.`,
+            `Pass \`${viewBehind(cx, option)}.ref(…)\`.`,
+          ),
   );
 }
 

@@ -76,7 +76,11 @@ function tiledIndex(cx: Context, parts: TiledParts, collective?: (key: string) =
 
 function expectBarrier(cx: Context, name: string, term: Term): void {
   if (term.kind !== 'builtin' || term.name !== BARRIER) {
-    cx.fail(`\`${name}\` expected the tile's barrier, got ${describe(term)}.`, 'Pass `t.barrier`, in a tiled kernel.');
+    const isIndex = term.kind === 'builtin' && term.index;
+    cx.fail(
+      `\`${name}\` expected the tile's barrier, got ${describe(term)}.`,
+      isIndex ? `Pass \`${cx.spellings.of(term)}.barrier\`.` : "Pass the tiled index's `barrier`, in a tiled kernel.",
+    );
   }
 }
 
