@@ -24,6 +24,11 @@ function list(text: string): string[] {
   return text.split(',').map((name) => name.trim());
 }
 
+/** The native accelerator is judged against `wasm`, which only a figure from the same run can show. */
+function withWasm(names: readonly string[]): string[] {
+  return [...new Set(names.flatMap((name) => (name === 'native' ? [name, 'wasm'] : name)))];
+}
+
 function milliseconds(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number of milliseconds.');
   return Number(text);
@@ -56,7 +61,7 @@ function printTables(suite: Suite, results: readonly Result[]): void {
 async function runSuites(names: readonly string[], options: Options): Promise<Result[]> {
   const results: Result[] = [];
   const session: Session = {
-    accelerators: options.accelerator,
+    accelerators: withWasm(options.accelerator),
     budget: options.budget,
     peers: options.peers,
     wants: (contender) => options.contenders?.includes(contender) ?? true,
@@ -88,7 +93,7 @@ async function main(names: string[], options: Options): Promise<void> {
   } else {
     console.error(`${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`);
     if (options.costs) {
-      const costs = await measureCosts(options.budget);
+      const costs = await measureCosts(options.accelerator, options.budget);
       console.log(options.json ? costs.map((cost) => JSON.stringify(cost)).join('\n') : `\n${formatCosts(costs)}\n`);
     }
     if (names.length > 0 || !options.costs) results = await runSuites(names.length > 0 ? names : ['standard'], options);
@@ -103,7 +108,7 @@ try {
     .description('Times tessamp beside plain JavaScript and its peers, and checks every result.')
     .argument('[names...]', 'suites or workloads, or "all" (default: standard)')
     .option('--json', 'print a line {workload, contender, ms, checksum} for each figure, and no table')
-    .option('--accelerator <names>', 'the accelerators to time, between commas', list, ['wasm'])
+    .option('--accelerator <names>', 'the accelerators to time, between commas; native brings wasm', list, ['wasm'])
     .addOption(
       new Option('--contenders <names>', 'run only these, such as js,tessamp-wasm').env('CONTENDERS').argParser(list),
     )

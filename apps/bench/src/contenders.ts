@@ -22,6 +22,10 @@ export const plainJavaScript: Contender = {
   enter: (job) => ({ run: job.javascript, result: () => job.output.data() }),
 };
 
+export function worksInPlace(on: AcceleratorView): boolean {
+  return on.accelerator.devicePath === 'native';
+}
+
 /** Launches on the data that the accelerator already has, and leaves the result there. */
 function runResident(job: Job, on: AcceleratorView): PromiseLike<unknown> {
   job.launch(on);
@@ -36,7 +40,7 @@ export function runWithCopies(job: Job, on: AcceleratorView): PromiseLike<unknow
   return job.output.synchronizeAsync();
 }
 
-/** `tessamp-NAME` and `tessamp-NAME-copies`. */
+/** `tessamp-NAME`, and `tessamp-NAME-copies` unless the accelerator works on the host's typed arrays in place. */
 export function tessampContenders(name: string, on: AcceleratorView): Contender[] {
   const contender = (suffix: string, run: typeof runResident): Contender => ({
     name: `tessamp-${name}${suffix}`,
@@ -48,5 +52,5 @@ export function tessampContenders(name: string, on: AcceleratorView): Contender[
       },
     }),
   });
-  return [contender('', runResident), contender('-copies', runWithCopies)];
+  return [contender('', runResident), ...(worksInPlace(on) ? [] : [contender('-copies', runWithCopies)])];
 }

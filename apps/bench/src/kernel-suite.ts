@@ -7,7 +7,8 @@ import { fastest } from './timing.js';
 import { agrees, checksum, type Job, type Workload } from './workload.js';
 
 export interface Rivals {
-  readonly peers?: readonly Contender[];
+  /** Gives those that can run here. */
+  readonly peers?: (session: Session) => readonly Contender[] | Promise<readonly Contender[]>;
   /** Contenders that time themselves, in other processes. */
   readonly external?: (workloads: readonly string[], session: Session) => Iterable<Result>;
 }
@@ -18,7 +19,8 @@ export function kernelSuite(name: string, title: string, all: readonly Workload[
     title,
     workloads: all.map((workload) => workload.name),
     async run(names, session) {
-      const contenders = [plainJavaScript, ...(await ownContenders(session)), ...(rivals.peers ?? [])];
+      const [own, peers = []] = [await ownContenders(session), await rivals.peers?.(session)];
+      const contenders = [plainJavaScript, ...own, ...peers];
       const checks = new Map<string, (result: Result) => void>();
       for (const workload of all.filter(({ name }) => names.includes(name))) {
         const check = await checker(workload, session);

@@ -1,4 +1,4 @@
-// Opens accelerators by name. The GPU back ends are optional packages, loaded when they are asked for.
+// Opens accelerators by name. The native and GPU back ends are optional packages, loaded when they are asked for.
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { AmpError } from '@tessamp/lang';
@@ -9,13 +9,15 @@ import { Accelerator } from './stock.js';
 export interface AcceleratorOptions {
   /** SIMD and threads on the CPU. */
   wasm: NonNullable<Parameters<typeof wasmAccelerator>[0]>;
+  /** Machine code on typed arrays in place, from `@tessamp/backend-native`. */
+  native: AcceleratorOptions['wasm'];
   /** The checker, which finds races and bad reads. */
   reference: NonNullable<Parameters<typeof referenceAccelerator>[0]>;
   /** gpu.js, from `@tessamp/backend-gpujs`. */
   gpujs: object;
   /** WebGPU, from `@tessamp/backend-webgpu`. */
   webgpu: object;
-  /** A hardware GPU if there is one, and otherwise `wasm`, whose options these are. */
+  /** A hardware GPU if there is one, and otherwise `native` or `wasm`, whose options these are. */
   best: AcceleratorOptions['wasm'];
 }
 
@@ -52,21 +54,41 @@ async function loadWebgpu(): Promise<Factory> {
   }
 }
 
-async function hardwareGpu(): Promise<Accelerator | undefined> {
+async function loadNative(): Promise<(options?: object) => Accelerator> {
   try {
-    const accelerator = await (await loadWebgpu())();
-    if (!accelerator.isEmulated) return Accelerator.register(accelerator);
-    accelerator.dispose();
-  } catch (error) {
-    if (!(error instanceof AmpError)) throw error;
+    // In a bundle for browsers the package is empty, by the `browser` field of this one's manifest.
+    const loaded: object = await import('@tessamp/backend-native');
+    if ('nativeAccelerator' in loaded) return loaded.nativeAccelerator as () => Accelerator;
+    throw new AmpError('The "native" accelerator needs Node. In a browser, use "wasm".', 'accelerator-unavailable');
+  } catch (cause) {
+    throw missing('native', '@tessamp/backend-native', cause);
   }
-  return undefined;
+}
+
+let sharedNative: Accelerator | undefined;
+
+async function openNative(options: object | undefined): Promise<Accelerator> {
+  const factory = await loadNative();
+  if (options) return Accelerator.register(factory(options));
+  // Disposal takes an accelerator off the list.
+  if (!sharedNative || !Accelerator.getAll().includes(sharedNative)) sharedNative = Accelerator.register(factory());
+  return sharedNative;
+}
+
+async function hardwareGpu(): Promise<Accelerator | undefined> {
+  const accelerator = await (await loadWebgpu())();
+  if (!accelerator.isEmulated) return Accelerator.register(accelerator);
+  return void accelerator.dispose();
+}
+
+function passOver(error: unknown): undefined {
+  if (!(error instanceof AmpError)) throw error;
 }
 
 /**
  * Opens an accelerator and registers it. It does not change the default: launch on its `defaultView`, or pass it to
- * `Accelerator.setDefault`. Without options, `wasm` and `reference` are the ones that the whole program shares.
- * It rejects if the accelerator is unavailable, and never gives another in its place.
+ * `Accelerator.setDefault`. Without options, `wasm`, `native` and `reference` are the ones that the whole program
+ * shares. It rejects if the accelerator is unavailable, and never gives another in its place.
  */
 export async function openAccelerator<Name extends AcceleratorName>(
   name: Name,
@@ -77,6 +99,8 @@ export async function openAccelerator<Name extends AcceleratorName>(
     case 'wasm':
     case 'reference':
       return options ? open(name === 'wasm' ? wasmAccelerator : referenceAccelerator) : new Accelerator(name);
+    case 'native':
+      return openNative(options);
     case 'gpujs':
       return open(await loadGpujs());
     case 'webgpu':
@@ -84,9 +108,12 @@ export async function openAccelerator<Name extends AcceleratorName>(
     case 'best': {
       // The variable puts a whole program under the checker, so it settles what is best.
       if (globalThis.process?.env?.['TESSAMP_ACCELERATOR']?.trim() === 'reference') return new Accelerator('reference');
-      return (await hardwareGpu()) ?? openAccelerator('wasm', options as AcceleratorOptions['wasm']);
+      const faster = (await hardwareGpu().catch(passOver)) ?? (await openNative(options).catch(passOver));
+      return faster ?? openAccelerator('wasm', options as AcceleratorOptions['wasm']);
     }
     default:
-      throw new AmpError(`Expected 'wasm', 'reference', 'gpujs', 'webgpu' or 'best', got ${describeValue(name)}.`);
+      throw new AmpError(
+        `Expected 'wasm', 'native', 'reference', 'gpujs', 'webgpu' or 'best', got ${describeValue(name)}.`,
+      );
   }
 }

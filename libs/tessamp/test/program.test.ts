@@ -9,7 +9,10 @@ import { build } from 'esbuild';
 import { expect, it, onTestFinished } from 'vitest';
 
 /** Bundles a program where the `external` packages are absent, runs it, and gives the JSON that it prints. */
-async function run(contents, external = ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu']) {
+async function run(
+  contents,
+  external = ['@tessamp/backend-gpujs', '@tessamp/backend-native', '@tessamp/backend-webgpu'],
+) {
   const folder = await mkdtemp(join(tmpdir(), 'tessamp-'));
   onTestFinished(() => rm(folder, { recursive: true }));
   const outfile = join(folder, 'program.mjs');
@@ -26,11 +29,12 @@ async function run(contents, external = ['@tessamp/backend-gpujs', '@tessamp/bac
 }
 
 it('gives the install command for a back end that is absent', async () => {
-  const [gpujs, webgpu, best] = await run(`
+  const [gpujs, native, webgpu, best] = await run(`
     import { openAccelerator } from 'tessamp';
     const open = (name) => openAccelerator(name).then((one) => one.devicePath, (error) => error.message);
-    console.log(JSON.stringify(await Promise.all(['gpujs', 'webgpu', 'best'].map(open))));`);
+    console.log(JSON.stringify(await Promise.all(['gpujs', 'native', 'webgpu', 'best'].map(open))));`);
   expect(gpujs).toContain('npm install @tessamp/backend-gpujs');
+  expect(native).toContain('npm install @tessamp/backend-native');
   expect(webgpu).toContain('npm install @tessamp/backend-webgpu');
   expect(best).toBe('wasm');
 });

@@ -2,6 +2,7 @@ import * as runtime from '@tessamp/runtime';
 import { afterEach, expect, it, vi } from 'vitest';
 import {
   Accelerator,
+  AmpError,
   ampUninitialize,
   arrayView,
   extent,
@@ -57,14 +58,27 @@ it('opens the shared accelerator without options, and a new one with them', asyn
 });
 
 it.each([
-  [false, 'webgpu'],
-  [true, 'wasm'],
-])("'best' with a GPU whose isEmulated is %s is %s", async (isEmulated, expected) => {
+  [false, true, 'webgpu'],
+  [true, true, 'native'],
+  [true, false, 'wasm'],
+])("'best' where the GPU's isEmulated is %s and a C compiler's presence %s is %s", async (isEmulated, hasCc, name) => {
   const { blocking } = await import('../../runtime/test/devices.js');
   vi.doMock('@tessamp/backend-webgpu', () => ({
     webgpuAccelerator: async () => blocking({ devicePath: 'webgpu', isEmulated }),
   }));
-  expect((await openAccelerator('best')).devicePath).toBe(expected);
+  vi.doMock('@tessamp/backend-native', () => ({
+    nativeAccelerator() {
+      if (!hasCc) throw new AmpError('There is no C compiler.', 'accelerator-unavailable');
+      return blocking({ devicePath: 'native' });
+    },
+  }));
+  const best = await openAccelerator('best');
+  expect(best.devicePath).toBe(name);
+  if (!hasCc) return expect(openAccelerator('native')).rejects.toThrow('There is no C compiler.');
+  const shared = await openAccelerator('native');
+  expect([shared === best, shared === (await openAccelerator('native', {}))]).toEqual([name === 'native', false]);
+  shared.dispose();
+  expect(await openAccelerator('native')).not.toBe(shared);
 });
 
 it('exports every value of the packages that it gathers', async () => {

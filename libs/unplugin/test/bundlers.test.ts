@@ -26,7 +26,7 @@ beforeAll(async () => {
     ...bundle,
     entryPoints: ['tessamp'],
     outfile: library,
-    external: ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu'],
+    external: ['@tessamp/backend-gpujs', '@tessamp/backend-native', '@tessamp/backend-webgpu'],
   });
 });
 afterAll(() => rmSync(folder, { recursive: true }));

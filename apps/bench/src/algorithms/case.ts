@@ -1,6 +1,16 @@
 // What a workload of the algorithms suite is.
-import type { AcceleratorView } from 'tessamp';
+import {
+  type AcceleratorView,
+  array,
+  arrayView,
+  type ElementTypeOf,
+  type Extent,
+  type TypedArray,
+  type Writable,
+} from 'tessamp';
+import { worksInPlace } from '../contenders.js';
 import type { Inputs } from '../inputs.js';
+import type { Session } from '../suite.js';
 import { checksum } from '../workload.js';
 
 export interface Contender {
@@ -10,6 +20,9 @@ export interface Contender {
   /** Disposed of after the timing. */
   readonly data?: readonly { dispose(): void }[];
 }
+
+/** Gives nothing if it cannot run here. */
+export type Peer = (session: Session) => Contender | Promise<Contender | undefined>;
 
 export interface Case {
   /** How far a checksum may be from plain JavaScript's, as a share of it. */
@@ -22,8 +35,17 @@ export interface Case {
     readonly tessamp: Readonly<
       Partial<Record<'' | '-copies' | '-sync' | '-kernel', (accelerator: AcceleratorView) => Contender>>
     >;
-    readonly peers?: Readonly<Record<string, (() => Contender | Promise<Contender>) | undefined>>;
+    readonly peers?: Readonly<Record<string, Peer | undefined>>;
   };
+}
+
+/** A copy of `data` that is ready for an accelerator: its own array, or a typed array if it works on those in place. */
+export function resident<D extends TypedArray, N extends number>(
+  shape: Extent<N>,
+  data: D,
+  on: AcceleratorView,
+): Writable<ElementTypeOf<D>, N> {
+  return (worksInPlace(on) ? arrayView(shape, data.slice()) : array(shape, data, on)) as never;
 }
 
 type Numbers = number | ArrayLike<number>;

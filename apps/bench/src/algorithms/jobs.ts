@@ -1,9 +1,9 @@
 // Whole jobs, each built from several of the library's functions or from one large one.
 import { fft, histogram } from '@tessamp/algorithms';
 import { dot, fill, map } from '@tessamp/algorithms/sync';
-import { type AcceleratorView, array, copyAsync, type DeviceArray, extent, parallelForEach } from 'tessamp';
+import { type AcceleratorView, copyAsync, extent, parallelForEach, type Writable } from 'tessamp';
 import { fftJs, jax, tfjs } from '../peers/libraries.js';
-import { type Case, type Contender, giving, writing } from './case.js';
+import { type Case, type Contender, giving, resident, writing } from './case.js';
 
 const STEPS = 100;
 
@@ -35,7 +35,7 @@ function solveInLoops(b: Float64Array, side: number): Float64Array {
 
 function solveWithLibrary(values: Float64Array, side: number, on: AcceleratorView): Contender {
   const grid = extent(side, side);
-  const make = (): DeviceArray<'f64', 2> => array(grid, values, on);
+  const make = (): Writable<'f64', 2> => resident(grid, values, on);
   const [b, x, r, p, q] = [make(), make(), make(), make(), make()];
   const solve = (): void => {
     fill(x, 0);
@@ -95,8 +95,8 @@ function transforming(type: typeof Float32Array | typeof Float64Array, tolerance
         tessamp: {
           ''(accelerator) {
             const [from, to] = [
-              array(extent(2 * length), signal, accelerator),
-              array(extent(2 * length), signal, accelerator),
+              resident(extent(2 * length), signal, accelerator),
+              resident(extent(2 * length), signal, accelerator),
             ];
             return writing(to, () => copyAsync(from, to).then(() => fft(to)), from, to);
           },
@@ -150,8 +150,8 @@ export const JOBS: Readonly<Record<string, Case>> = {
         tessamp: {
           ''(accelerator) {
             const [labels, weights] = [
-              array(extent(length), keys, accelerator),
-              array(extent(length), values, accelerator),
+              resident(extent(length), keys, accelerator),
+              resident(extent(length), values, accelerator),
             ];
             return writing(sent, () => histogram(labels, sent, { weights }), labels, weights);
           },

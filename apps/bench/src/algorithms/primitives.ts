@@ -1,10 +1,11 @@
 // Sorts, sums, scans and selection.
 import { inclusiveScan, reduce, sort, sum, topK } from '@tessamp/algorithms';
 import * as blocking from '@tessamp/algorithms/sync';
-import { array, copyAsync, extent, parallelForEach, type TypedArray } from 'tessamp';
+import { copyAsync, extent, parallelForEach, type TypedArray } from 'tessamp';
 import type { Inputs } from '../inputs.js';
+import { ISPC, loadIspc } from '../peers/ispc.js';
 import { jax, tfjs } from '../peers/libraries.js';
-import { type Case, giving, writing } from './case.js';
+import { type Case, giving, resident, writing } from './case.js';
 
 const LENGTH = 2 ** 22;
 
@@ -23,7 +24,10 @@ function sorting(input: (inputs: Inputs) => TypedArray): Case {
         javascript: writing(sorted, () => (sorted.set(keys), sorted.sort())),
         tessamp: {
           ''(accelerator) {
-            const [from, to] = [array(extent(LENGTH), keys, accelerator), array(extent(LENGTH), keys, accelerator)];
+            const [from, to] = [
+              resident(extent(LENGTH), keys, accelerator),
+              resident(extent(LENGTH), keys, accelerator),
+            ];
             return writing(to, () => copyAsync(from, to).then(() => sort(to)), from, to);
           },
           '-copies': (accelerator) => writing(sent, () => (sent.set(keys), sort(sent, { accelerator }))),
@@ -42,8 +46,8 @@ function summing(input: (inputs: Inputs) => TypedArray, loop: (values: TypedArra
         javascript: giving(() => loop(values)),
         tessamp: {
           ''(accelerator) {
-            const resident = array(extent(LENGTH), values, accelerator);
-            return giving(() => reduce(resident, add, 0), resident);
+            const data = resident(extent(LENGTH), values, accelerator);
+            return giving(() => reduce(data, add, 0), data);
           },
           '-copies': (accelerator) => giving(() => reduce(values, add, 0, { accelerator })),
         },
@@ -66,7 +70,10 @@ function scanning(
         javascript: writing(sums, () => loop(values, sums)),
         tessamp: {
           ''(accelerator) {
-            const [from, to] = [array(extent(LENGTH), values, accelerator), array(extent(LENGTH), values, accelerator)];
+            const [from, to] = [
+              resident(extent(LENGTH), values, accelerator),
+              resident(extent(LENGTH), values, accelerator),
+            ];
             return writing(to, () => inclusiveScan(from, to, add), from, to);
           },
           '-copies': (accelerator) => writing(sent, () => inclusiveScan(values, sent, add, { accelerator })),
@@ -154,12 +161,12 @@ export const PRIMITIVES: Readonly<Record<string, Case>> = {
         javascript: giving(() => topTen(values)),
         tessamp: {
           ''(accelerator) {
-            const resident = array(extent(values.length), values, accelerator);
-            return giving(async () => (await topK(resident, 10)).values, resident);
+            const data = resident(extent(values.length), values, accelerator);
+            return giving(async () => (await topK(data, 10)).values, data);
           },
           '-sync'(accelerator) {
-            const resident = array(extent(values.length), values, accelerator);
-            return giving(() => blocking.topK(resident, 10).values, resident);
+            const data = resident(extent(values.length), values, accelerator);
+            return giving(() => blocking.topK(data, 10).values, data);
           },
           '-copies': (accelerator) => giving(async () => (await topK(values, 10, { accelerator })).values),
         },
@@ -192,8 +199,8 @@ export const PRIMITIVES: Readonly<Record<string, Case>> = {
         tessamp: {
           '-sync'(accelerator) {
             const [from, to] = [
-              array(extent(LENGTH), values, accelerator),
-              array(extent(sums.length), 'f32', accelerator),
+              resident(extent(LENGTH), values, accelerator),
+              resident(extent(sums.length), new Float32Array(sums.length), accelerator),
             ];
             const launch = (): void =>
               parallelForEach(from.extent.tile(256), () => [
@@ -204,6 +211,12 @@ export const PRIMITIVES: Readonly<Record<string, Case>> = {
                 },
               ]);
             return writing(to, launch, from, to);
+          },
+        },
+        peers: {
+          async [ISPC](session) {
+            const entry = (await loadIspc(session))?.('reduce', [values], new Float32Array(sums.length));
+            return entry && writing(await entry.result(), entry.run);
           },
         },
       };

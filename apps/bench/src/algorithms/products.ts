@@ -1,9 +1,9 @@
 // Matrix products, beside the kernel that a user would write first, and beside two libraries.
 import { matmul } from '@tessamp/algorithms';
 import * as blocking from '@tessamp/algorithms/sync';
-import { type AcceleratorView, array, extent, parallelForEach, type Writable } from 'tessamp';
+import { type AcceleratorView, extent, parallelForEach, type Writable } from 'tessamp';
 import { jax, tfjs } from '../peers/libraries.js';
-import { type Case, type Contender, giving, writing } from './case.js';
+import { type Case, type Contender, giving, resident, writing } from './case.js';
 
 type Batch = Writable<'f32', 3>;
 
@@ -43,16 +43,19 @@ function multiplying(batch: number, rows: number, inner: number, columns: number
           }
         }
       };
-      const resident =
+      const placed =
         (multiply: (a: Batch, b: Batch, c: Batch) => unknown) =>
         (on: AcceleratorView): Contender => {
-          const [left, right] = [array(extent(batch, rows, inner), a, on), array(extent(batch, inner, columns), b, on)];
-          const product = array(extent(batch, rows, columns), 'f32', on);
+          const [left, right] = [
+            resident(extent(batch, rows, inner), a, on),
+            resident(extent(batch, inner, columns), b, on),
+          ];
+          const product = resident(extent(batch, rows, columns), new Float32Array(c.length), on);
           return writing(product, () => multiply(left, right, product), left, right, product);
         };
       return {
         javascript: writing(c, loop),
-        tessamp: { '': resident(matmul), '-sync': resident(blocking.matmul), '-kernel': resident(naively) },
+        tessamp: { '': placed(matmul), '-sync': placed(blocking.matmul), '-kernel': placed(naively) },
         peers: {
           async 'tfjs-wasm'() {
             const tf = await tfjs();

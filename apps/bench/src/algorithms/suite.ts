@@ -1,9 +1,10 @@
 // Times @tessamp/algorithms beside what a program would do without it: a plain loop, or another library.
-import { type AcceleratorName, type AcceleratorView, openAccelerator } from 'tessamp';
+import { Accelerator, type AcceleratorName, ampUninitialize, openAccelerator } from 'tessamp';
+import { worksInPlace } from '../contenders.js';
 import { Inputs } from '../inputs.js';
 import { BASELINE, type Session, type Suite } from '../suite.js';
 import { fastest } from '../timing.js';
-import type { Case, Contender } from './case.js';
+import type { Case, Peer } from './case.js';
 import { JOBS } from './jobs.js';
 import { PRIMITIVES } from './primitives.js';
 import { PRODUCTS } from './products.js';
@@ -16,9 +17,10 @@ async function runCase(workload: string, session: Session): Promise<void> {
   await javascript.run();
   const expected = await javascript.checksum();
 
-  async function time(contender: string, make: () => Contender | Promise<Contender>): Promise<void> {
-    if (!session.wants(contender)) return;
-    const { run, checksum, data = [] } = await make();
+  async function time(contender: string, make: Peer): Promise<void> {
+    const entry = session.wants(contender) && (await make(session));
+    if (!entry) return;
+    const { run, checksum, data = [] } = entry;
     // A short call is timed many times over, since the clock and an `await` would cost as much as it does.
     const repeat = async (): Promise<void> => {
       for (let k = 0; k < calls; k++) {
@@ -36,12 +38,19 @@ async function runCase(workload: string, session: Session): Promise<void> {
 
   await time(BASELINE, () => javascript);
   for (const name of session.accelerators) {
-    const view: AcceleratorView = (await openAccelerator(name as AcceleratorName)).defaultView;
-    for (const [suffix, make] of Object.entries(tessamp)) {
-      if (suffix === '-sync' && !view.accelerator.capabilities.canBlock) continue;
+    // Views go to the default accelerator, which can be chosen only once for each start of the runtime.
+    ampUninitialize();
+    const accelerator = await openAccelerator(name as AcceleratorName);
+    Accelerator.setDefault(accelerator);
+    const view = accelerator.defaultView;
+    // In place, the call that takes typed arrays is the plain one.
+    const { '-copies': onTypedArrays = tessamp[''], ...others } = tessamp;
+    for (const [suffix, make] of Object.entries(worksInPlace(view) ? { ...others, '': onTypedArrays } : tessamp)) {
+      if (!make || (suffix === '-sync' && !accelerator.capabilities.canBlock)) continue;
       await time(`tessamp-${name}${suffix}`, () => make(view));
     }
   }
+  ampUninitialize();
   for (const [name, make] of Object.entries(peers)) if (make) await time(name, make);
 }
 

@@ -23,7 +23,8 @@ function bar(x: number, y: number, width: number, series: number): string {
 }
 
 export function chart(comparison: Comparison, title: string): string {
-  const contenders = comparison.contenders.filter((contender) => contender !== BASELINE);
+  // The naive products are for the table: a chart has only as many series as colours can tell apart.
+  const contenders = comparison.contenders.filter((name) => name !== BASELINE && !name.endsWith('-kernel'));
   const groups = [
     ...comparison.workloads.map((name) => ({ name, ratios: contenders.map((who) => comparison.speedUp(name, who)) })),
     { name: 'geometric mean', ratios: contenders.map((who) => comparison.summary(who)?.mean) },

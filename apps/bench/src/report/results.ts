@@ -35,7 +35,12 @@ export class Comparison {
   constructor(results: readonly Result[]) {
     const merged = results.map((result) => ({ ...result, contender: result.contender.replace(GPUJS_CPU, GPUJS_BEST) }));
     this.workloads = [...new Set(merged.map((result) => result.workload))];
-    this.contenders = [...new Set(merged.map((result) => result.contender))];
+    const names = [...new Set(merged.map((result) => result.contender))];
+    this.contenders = [
+      ...names.filter((name) => name === BASELINE),
+      ...names.filter(isOurs).sort(),
+      ...names.filter((name) => name !== BASELINE && !isOurs(name)),
+    ];
     for (const { workload, contender, ms } of merged) {
       this.times.set(`${workload}\n${contender}`, Math.min(ms, this.time(workload, contender) ?? Infinity));
     }

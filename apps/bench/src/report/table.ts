@@ -2,6 +2,8 @@
 import { BASELINE } from '../suite.js';
 import { type Comparison, isOurs } from './results.js';
 
+const WASM = 'tessamp-wasm';
+
 /** The first row is the heading. The first `labels` columns are aligned left, and the others right. */
 export function table(rows: readonly (readonly string[])[], labels: number = 1): string {
   const widths = rows[0]!.map((_, column) => Math.max(3, ...rows.map((row) => row[column]!.length)));
@@ -16,7 +18,7 @@ export function figure(value: number): string {
 }
 
 export function times(ratio: number): string {
-  return `${ratio.toFixed(ratio < 1 ? 2 : 1)}×`;
+  return `${ratio.toFixed(ratio < 2 ? 2 : 1)}×`;
 }
 
 /** Milliseconds, with each contender's speed against plain JavaScript. */
@@ -38,19 +40,21 @@ export function timesTable(comparison: Comparison): string {
   ]);
 }
 
-/** Each of our contenders against each of the others. Empty where there is no such pair. */
+/** Each of our contenders against each rival: the geometric mean, and the least. Empty where there is no such pair. */
 export function ratiosTable(comparison: Comparison): string {
   const { contenders } = comparison;
-  const others = contenders.filter((contender) => !isOurs(contender));
-  const rows = contenders.filter(isOurs).flatMap((ours) =>
-    others.flatMap((other) => {
-      const summary = comparison.summary(ours, other);
-      if (!summary) return [];
-      const { count, mean, least } = summary;
-      return [[ours, other, String(count), times(mean), `${times(least.ratio)} (${least.workload})`]];
-    }),
+  const cell = (ours: string, rival: string): string => {
+    // Another accelerator is compared with the same form of call on `wasm`.
+    const other = rival === WASM ? ours.replace(/^tessamp-\w+/, WASM) : rival;
+    const summary = other === ours ? undefined : comparison.summary(ours, other);
+    return summary ? `${times(summary.mean)} (${times(summary.least.ratio)} ${summary.least.workload})` : '-';
+  };
+  const ours = contenders.filter(isOurs);
+  const rivals = [...contenders.filter((one) => !isOurs(one)), WASM].filter((rival) =>
+    ours.some((one) => cell(one, rival) !== '-'),
   );
-  return rows.length > 0 ? table([['Speed of', 'against', 'workloads', 'geometric mean', 'least'], ...rows], 2) : '';
+  const rows = ours.map((one) => [one, ...rivals.map((rival) => cell(one, rival))]);
+  return rivals.length > 0 ? table([['mean speed (least) against', ...rivals], ...rows]) : '';
 }
 
 export function comparisonTables(comparison: Comparison): string {

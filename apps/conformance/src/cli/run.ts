@@ -35,7 +35,7 @@ export function runCommand(): Command {
     .argument('[patterns...]', 'groups (VIEW), requirements (VIEW-13) or cases; * is any text')
     .option(
       '-a, --accelerator <name>',
-      'wasm (the default), wasm:THREADS, reference, gpujs, gpujs:MODE, webgpu or best; repeatable',
+      'wasm (the default), wasm:THREADS, native, native:THREADS, reference, gpujs, gpujs:MODE, webgpu or best; repeatable',
       collect,
     )
     .option('-b, --backend <module>', 'a module whose default export is a back end or makes one; repeatable', collect)

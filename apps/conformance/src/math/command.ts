@@ -49,7 +49,7 @@ export function mathCommand(): Command {
     .option('--range <low,high>', 'keep every argument within this range', parseRange)
     .option(
       '-a, --accelerator <name>',
-      'run the functions in kernels: wasm, reference, gpujs or webgpu (default: host)',
+      'run the functions in kernels: wasm, native, reference, gpujs or webgpu (default: host)',
     )
     .addOption(samples.argParser(wholeNumber(1, 1_000_000)).default(500).conflicts(['vectors', 'exhaustive']))
     .option('--seed <n>', 'seeds the random inputs', wholeNumber(0, 2 ** 32 - 1), 1)

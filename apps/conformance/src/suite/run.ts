@@ -31,8 +31,8 @@ export interface RunOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** The two accelerators that promise the same bits as each other, and as IEEE 754. */
-export const EXACT_FLOATS: readonly string[] = ['wasm', 'reference'];
+/** The accelerators that promise the same bits as each other, and as IEEE 754. */
+export const EXACT_FLOATS: readonly string[] = ['wasm', 'native', 'reference'];
 /** How long cases may keep the event loop before a page gets a chance to paint. */
 const BUSY_MILLISECONDS = 100;
 

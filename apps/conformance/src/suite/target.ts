@@ -12,7 +12,12 @@ export interface Target {
 }
 
 /** The option that a bare value after the colon sets. */
-const MAIN_OPTION: Readonly<Record<string, string>> = { wasm: 'threads', gpujs: 'mode', reference: 'seed' };
+const MAIN_OPTION: Readonly<Record<string, string>> = {
+  wasm: 'threads',
+  native: 'threads',
+  gpujs: 'mode',
+  reference: 'seed',
+};
 
 /**
  * The target for an accelerator's name, with options after a colon: `wasm`, `wasm:1` (threads), `gpujs:webasm`
