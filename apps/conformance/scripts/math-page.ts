@@ -1,4 +1,4 @@
-// Reads and writes the generated sections of docs/math.md, each of which lies between `<!-- name -->` and `<!-- end -->`.
+// Writes the generated sections of docs/math.md, each of which lies between `<!-- name -->` and `<!-- end -->`.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { format } from 'prettier';
 
@@ -9,20 +9,6 @@ const section = (name: string): RegExp => new RegExp(`(<!-- ${name} -->)([^]*?)(
 export function table(rows: readonly (readonly string[])[]): string {
   const [head = [], ...body] = rows;
   return [head, head.map((_, k) => (k ? '--:' : '---')), ...body].map((texts) => `| ${texts.join(' | ')} |`).join('\n');
-}
-
-/** The cells of a section's table, without its heading. */
-export function readRows(name: string): string[][] {
-  const lines =
-    section(name)
-      .exec(readFileSync(PAGE, 'utf8'))![2]!
-      .match(/^\|.*\|$/gm) ?? [];
-  return lines.slice(2).map((line) =>
-    line
-      .split('|')
-      .slice(1, -1)
-      .map((cell) => cell.trim()),
-  );
 }
 
 export async function writeSection(name: string, text: string): Promise<void> {

@@ -1,15 +1,39 @@
-// Sweeps the binary32 functions of `preciseMath`, and records each in docs/math.md as soon as it is done:
+// Sweeps the binary32 functions of `preciseMath`. Each result goes into sweeps.json as soon as it is known, and the table
+// in docs/math.md is written from that file:
 //   npm run sweep-table -w apps/conformance -- ACCELERATOR [sinf …]
-// With no names it sweeps those that the table lacks, so a run that was stopped goes on where it ended.
+// With no names it sweeps those that have not passed yet, so a run that was stopped goes on where it ended.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { AmpError, ampUninitialize } from 'tessamp';
 import { misrounded, ulpText } from '../src/math/results.js';
 import { chooseSubjects } from '../src/math/subjects.js';
-import { canSweep, sweep } from '../src/math/sweep.js';
+import { canSweep, sweep } from '../src/math/sweep/index.js';
 import { printResult, sweepProgress } from '../src/math/terminal.js';
 import { namedTarget } from '../src/suite/target.js';
-import { readRows, table, writeSection } from './math-page.js';
+import { table, writeSection } from './math-page.js';
 
-const HEADING = ['Function', 'Inputs', 'Misrounded', 'Max ULP', 'Sent to the oracle', 'Accelerator'];
+interface Swept {
+  readonly accelerator: string;
+  readonly results: number;
+  readonly misrounded: number;
+  readonly maxUlp: number;
+  readonly oracleCalls: number;
+}
+
+const RESULTS = new URL('../sweeps.json', import.meta.url);
+const HEADING = ['Function', 'Results', 'Misrounded', 'Max ULP', 'Sent to the oracle', 'Accelerator'];
+
+const read = (): Record<string, Swept> => JSON.parse(readFileSync(RESULTS, 'utf8')) as Record<string, Swept>;
+const count = (n: number): string => n.toLocaleString('en');
+
+async function save(name: string, swept: Swept): Promise<void> {
+  const entries = Object.entries({ ...read(), [name]: swept }).sort(([a], [b]) => (a < b ? -1 : 1));
+  writeFileSync(RESULTS, `${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`);
+  const rows = entries.map(([key, one]) => {
+    const figures = [count(one.results), count(one.misrounded), ulpText(one.maxUlp), count(one.oracleCalls)];
+    return [`\`${key}\``, ...figures, `\`${one.accelerator}\``];
+  });
+  await writeSection('sweeps', table([HEADING, ...rows]));
+}
 
 const [target, ...names] = process.argv.slice(2);
 if (target === undefined) throw new AmpError('Expected the name of an accelerator, such as wasm.');
@@ -17,18 +41,19 @@ const accelerator = await namedTarget(target).open(1);
 const subjects = await chooseSubjects(['precise', ...names], { format: 'f32', byDefault: [] });
 
 for (const subject of subjects.filter(canSweep)) {
-  const label = `\`${subject.name}f\``;
-  if (names.length === 0 && readRows('sweeps').some(([known]) => known === label)) continue;
+  const name = `${subject.name}f`;
+  if (names.length === 0 && read()[name]?.misrounded === 0) continue;
   const options = { accelerator, shard: { index: 1, count: 1 }, onHost: false, onProgress: sweepProgress(subject) };
   const { result } = await sweep(subject, options);
   printResult(result);
   if (result.status !== 'pass') process.exitCode = 1;
   const figures = result.figures!;
-  const [count, wrong, asked] = [figures.count, misrounded(figures), result.oracleCalls!].map((n) =>
-    n.toLocaleString('en'),
-  );
-  const row = [label, count!, wrong!, ulpText(figures.maxUlp), asked!, `\`${target.split(':')[0]}\``];
-  const rows = [...readRows('sweeps').filter(([known]) => known !== label), row];
-  await writeSection('sweeps', table([HEADING, ...rows.sort(([a], [b]) => (a! < b! ? -1 : 1))]));
+  await save(name, {
+    accelerator: target.split(':')[0]!,
+    results: figures.count,
+    misrounded: misrounded(figures),
+    maxUlp: figures.maxUlp,
+    oracleCalls: result.oracleCalls!,
+  });
 }
 ampUninitialize();

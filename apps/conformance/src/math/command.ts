@@ -4,7 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { wholeNumber } from '../cli/io.js';
 import { FORMATS } from './libraries.js';
 import { runMath } from './run.js';
-import { BLOCK_COUNT, type Shard } from './sweep.js';
+import { BLOCK_COUNT, type Shard } from './sweep/index.js';
 
 const EXAMPLES = `
 Examples:

@@ -22,14 +22,19 @@ const PAIRS: Readonly<Record<string, Pair>> = {
   remquo: (result: Fields) => [result.remainder, result.quotient],
 };
 
+/** A function, in the kernel language, that lists the outputs in a result of `f`. A call on `args` shows their shape. */
+export function outputsOf({ f, oracle }: { f: Measurable; oracle: Oracle }, args: readonly number[]): Pair {
+  return PAIRS[typeof f(...(args as never[]))] ?? PAIRS[oracle.name] ?? PAIRS['number']!;
+}
+
 export async function callOnDevice(
   on: AcceleratorView,
   { f, oracle, format }: { f: Measurable; oracle: Oracle; format: Format },
   inputs: readonly (readonly number[])[],
 ): Promise<unknown[]> {
-  const { parameters, outputs, name } = oracle;
+  const { parameters, outputs } = oracle;
   const shape = typeof f(...(inputs[0] as never[]));
-  const [call, pairOf] = [CALLS[parameters.length - 1]!, PAIRS[shape] ?? PAIRS[name] ?? PAIRS['number']!];
+  const [call, pairOf] = [CALLS[parameters.length - 1]!, outputsOf({ f, oracle }, inputs[0]!)];
   const domain = extent(inputs.length);
   const column = (isInteger: boolean | undefined, values: readonly number[]): Column =>
     arrayView(domain, new (isInteger ? Int32Array : format === 'f32' ? Float32Array : Float64Array)(values));

@@ -9,7 +9,7 @@ import { isLibrary, LIBRARIES, type Subject } from './libraries.js';
 import { type Inputs, measureSubject, remembering } from './measure.js';
 import { COLUMNS, type MathReport, type Measured, reportJson, type Result } from './results.js';
 import { chooseSubjects } from './subjects.js';
-import { canSweep, type Shard, sweep } from './sweep.js';
+import { canSweep, type Shard, sweep } from './sweep/index.js';
 import { printResult, printRow, summarise, sweepProgress } from './terminal.js';
 import { disagreements, readVectors, type VectorFile } from './vectors.js';
 
@@ -35,9 +35,7 @@ async function sweepable(words: string[], options: Options): Promise<Subject[]> 
   const isWholeLibrary = words.every(isLibrary);
   const misfit = subjects.find((subject) => !canSweep(subject));
   if (misfit && !isWholeLibrary) {
-    throw new AmpError(
-      `--exhaustive needs a function of one real with one real result, and ${misfit.name} is not one.`,
-    );
+    throw new AmpError(`--exhaustive needs a binary32 function of one real, and ${misfit.name} is not one.`);
   }
   return subjects.filter(canSweep);
 }
