@@ -20,7 +20,7 @@ function remainderOf(name, { x, y, hi, exponent }) {
   return createOracle(name, formula).expected([x, y, hi])[0].value;
 }
 
-test.each(PATHS.filter(({ label }) => !label.startsWith('quick')))('$name is found to 106 bits', (path) => {
+test.each(PATHS.filter(({ label, name }) => label === name))('$name is found to 106 bits', (path) => {
   for (const estimate of estimatesOf(path, 16, seed).slice(-12)) {
     const hi = estimate.hi + estimate.lo;
     const lo = remainderOf(path.name, { ...estimate, hi });

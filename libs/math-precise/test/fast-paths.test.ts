@@ -7,8 +7,8 @@ import { estimatesOf, PATHS } from './paths.js';
 
 const { seed } = fc.readConfigureGlobal();
 
-test('every inexact function but hypot has a path here, and four have a quick one too', () => {
-  expect(PATHS).toHaveLength(37 + 4);
+test('every inexact function but hypot has a path here, four have a quick one too, and twelve one for binary32', () => {
+  expect(PATHS).toHaveLength(37 + 4 + 12);
 });
 
 test.each(PATHS)('$label is within its bound', (path) => {
@@ -26,7 +26,8 @@ test.each(PATHS.filter(({ label }) => !label.startsWith('quick')))(
   (path) => {
     const shares = estimatesOf(path, 400, seed).map(({ hi, error }) => (error === 0 ? 0 : error / Math.abs(hi)));
     shares.sort((a, b) => a - b);
-    expect(shares.at(-1)).toBeLessThan(2 ** -55);
-    expect(shares[shares.length >> 1]).toBeLessThan(2 ** -63);
+    const roundoff = path.format === 'f32' ? 2 ** -24 : 2 ** -53;
+    expect(shares.at(-1)).toBeLessThan(roundoff / 4);
+    expect(shares[shares.length >> 1]).toBeLessThan(roundoff / 1024);
   },
 );

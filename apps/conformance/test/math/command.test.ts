@@ -201,13 +201,13 @@ describe('math --exhaustive', () => {
     }
   });
 
-  it('sweeps the value of lgamma, through its first negative zero', async () => {
+  it('sweeps lgamma through its first negative zero', async () => {
     const { results } = await math('lgammaf', '--exhaustive', '--range=-2.458,-2.456');
     expect(results).toMatchObject([{ status: 'pass', figures: { correctlyRounded: 1 } }]);
   });
 
-  it('finds a result that is one step off, where a polynomial judges and where none fits', async () => {
-    for (const x of [1.00390625, 2 ** 30 + 2 ** 22]) {
+  it('finds a result that is one step off, where a polynomial judges and where angles are added', async () => {
+    for (const x of [0.125, 2 ** 30 + 2 ** 22]) {
       const path = file(
         `step${x}.mjs`,
         `export const sinf = (x) => Math.fround(Math.sin(x)) + (x === ${x} ? 2 ** -24 : 0);`,
@@ -216,6 +216,25 @@ describe('math --exhaustive', () => {
       const { count, correctlyRounded, worst } = results[0].figures;
       expect([Math.round(count * (1 - correctlyRounded)), worst[0].args]).toEqual([1, [x]]);
     }
+  });
+
+  it.each([
+    ['sincosf', 1e20, '({ sin: Math.sin(x), cos: Math.cos(x) * (x === at ? 1.0001 : 1) })', 'cos'],
+    ['frexpf', 3, '({ fraction: x / 4, exponent: x === at ? 3 : 2 })', 'exponent'],
+    ['modff', -5, '({ fraction: x === at ? 0 : x % 1, whole: Math.trunc(x) })', 'fraction'],
+    ['ilogbf', 3, 'x === at ? 2 : 1', 'value'],
+    ['signbitf', 3, 'x === at', 'value'],
+    ['expf', 1e-30, 'x === at ? 1 - 2 ** -24 : 1', 'value'],
+    ['tanhf', 1e-30, 'x === at ? 0 : x', 'value'],
+    ['logf', -3, 'x === at ? Infinity : NaN', 'value'],
+    ['tgammaf', -1000, 'Math.floor(x) % 2 ? -0 : 0', 'value'],
+  ])('finds the one fault in %s near %d', async (name, near, body, output) => {
+    const at = Math.fround(near);
+    const path = file(`one-${name}.mjs`, `const at = ${at}; export const ${name} = (x) => ${body};`);
+    const range = [at * 0.9999, at * 1.0001].sort((a, b) => a - b);
+    const { figures } = (await math(path, '--exhaustive', `--range=${range}`)).results[0];
+    expect(Math.round(figures.count * (1 - figures.correctlyRounded))).toBe(1);
+    expect(figures.wrongSpecials[0] ?? figures.worst[0]).toMatchObject({ args: [at], output });
   });
 
   it('runs on any accelerator', async () => {

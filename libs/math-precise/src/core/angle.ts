@@ -1,5 +1,5 @@
 // Sines of reduced angles, and the reductions. Angles are counted in steps of pi / 512, so a quarter turn is 256 steps.
-import { f64, i32, kernelFunction } from '@tessamp/lang';
+import { f64, f64HighBits, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
 import { ANGLE_STEP, SINES, STEPS_PER_RADIAN } from '../tables/trig.js';
@@ -54,6 +54,19 @@ export const sineParts: (steps: number, rHi: number, rLo: number) => Pair = /*#_
     const hi = sine + slope;
     const small = sine - hi + slope + (sineLo + cosine * (rHi - rHead + rLo) + cosineLo * r);
     return { hi, lo: small + (cosine + cosineLo) * sinLessR + (sine + sineLo) * cosLessOne };
+  },
+]);
+
+/** `sin(steps * pi / 512 + r)` in plain binary64. The terms are at most twice the result, so it is good to 2^-49. */
+export const plainSine: (steps: number, r: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [TURN],
+  (steps: number, r: number) => {
+    const at = (steps & 1023) << 1;
+    const cosineAt = (at + 512) & 2047;
+    const square = r * r;
+    const sinR = r + r * square * (square * (1 / 120) - 1 / 6);
+    const cosR = 1 + square * (square * (1 / 24) - 1 / 2);
+    return (TURN[at]! + TURN[at + 1]!) * cosR + (TURN[cosineAt]! + TURN[cosineAt + 1]!) * sinR;
   },
 ]);
 
@@ -125,6 +138,32 @@ export const reduceSmallAngle: (x: number) => Angle = /*#__PURE__*/ kernelFuncti
   (x: number) => {
     const whole = nearestWhole(x * (512 / Math.PI));
     return { steps: whole | 0, hi: x - whole * ANGLE_STEP.hi - whole * ANGLE_STEP.mid, lo: -whole * ANGLE_STEP.lo };
+  },
+]);
+
+/**
+ * A bound on the absolute error of `withoutTurns`, 2^-47.8. Its sums round at 2^-43 steps and under, which is 2^-49.8
+ * radians in all, and the last product costs 2^-49.3. The digits left out are under 2^-62 steps.
+ */
+export const TURNS_ERROR = 4e-15;
+
+/**
+ * An angle under 10 in size that is whole turns away from `x`, a finite binary32 number over 2^20 in size. Such an `x` is one
+ * digit long, so Payne and Hanek's reduction is five exact products and needs no loop.
+ */
+export const withoutTurns: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [f64HighBits, powerOfTwo, STEPS_PER_RADIAN],
+  (x: number) => {
+    const inverseBase = 1 / 16777216;
+    const inTurn = (steps: number): number => steps - 1024 * Math.floor(steps * (1 / 1024));
+    // The exponent less 9, over 24. The digits before this place give whole turns.
+    const place = ((((f64HighBits(x) >> 20) & 0x7ff) - 1032) * 171) >> 12;
+    const digit = (k: number): number => STEPS_PER_RADIAN[(place & 7) + 5 + k]!;
+    const first = x * powerOfTwo(-24 * place);
+    const second = first * inverseBase;
+    const third = second * inverseBase;
+    const rest = third * digit(2) + third * inverseBase * (digit(3) + digit(4) * inverseBase);
+    return (inTurn(inTurn(first * digit(0)) + second * digit(1)) + rest) * (Math.PI / 512);
   },
 ]);
 

@@ -58,6 +58,16 @@ export const logPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
+/** `log x` in plain binary64, for finite positive `x`. Cutting the series costs 2^-53, or 2^-43 of the result. */
+export const plainLog: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [reduce],
+  (x: number) => {
+    const { base, baseLo, r } = reduce(x);
+    const square = r * r;
+    return base + r + (baseLo + square * (r * (1 / 3) - 1 / 2 + square * (r * (1 / 5) - 1 / 4)));
+  },
+]);
+
 /** `log(hi + lo)`, for a positive pair that is not within 2^-30 of 1. */
 export const logOfPair: (hi: number, lo: number) => Pair = /*#__PURE__*/ libraryFunction(
   'precise.logOfPair',
@@ -82,7 +92,7 @@ export const log1pPair: (x: Pair) => Pair = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 const isInDomain = (x: number): boolean => x > 0 && x < Infinity;
-const logOutsideDomain = (x: number): number => (x === 0 ? -Infinity : x > 0 ? x : NaN);
+export const logOutsideDomain = (x: number): number => (x === 0 ? -Infinity : x > 0 ? x : NaN);
 
 /**
  * `log` without the exact square, which decides nearly every result at two thirds of the cost. `settle` must not need

@@ -24,21 +24,26 @@ export const rsqrt: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 /** A third of the exponent, rounded down. The offset keeps the dividend positive. */
-const thirdOfExponent: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
+export const thirdOfExponent: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
   [exponentOf],
   (x: number) => Math.floor((exponentOf(x) + 1074) / 3) - 358,
 ]);
 
-/** The cube root to 100 bits, for `|m|` in [1, 8). */
+/** The cube root to 51 bits, for `|m|` in [1, 8). A line gives 4 bits, and each of Halley's steps triples them. */
+export const plainCbrt = (m: number): number => {
+  let root = 0.15 * m + (m < 0 ? -0.9 : 0.9);
+  for (let step = 0; step < 3; step++) {
+    const cube = root * root * root;
+    root *= (cube + 2 * m) / (2 * cube + m);
+  }
+  return root;
+};
+
+/** The same to 100 bits, by one of Newton's steps. */
 const cbrtPair: (m: number) => Pair = /*#__PURE__*/ libraryFunction('precise.cbrtPair', ['f64'], () => [
-  [pair, times, twoProduct],
+  [plainCbrt, pair, times, twoProduct],
   (m: number) => {
-    // A line gives 4 bits, three of Halley's steps about 51, and one of Newton's the rest.
-    let root = 0.15 * m + (m < 0 ? -0.9 : 0.9);
-    for (let step = 0; step < 3; step++) {
-      const cube = root * root * root;
-      root *= (cube + 2 * m) / (2 * cube + m);
-    }
+    const root = plainCbrt(m);
     const cube = times(twoProduct(root, root), root);
     return pair(root, (m - cube.hi - cube.lo) / (3 * root * root));
   },

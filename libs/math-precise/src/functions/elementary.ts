@@ -1,6 +1,7 @@
 // The public exponentials, logarithms, powers and roots.
 import { f32, kernelFunction } from '@tessamp/lang';
 import { accurately } from '../accurate/settle.js';
+import * as binary32 from '../core/binary32.js';
 import * as exponentials from '../core/exp.js';
 import { hypot as hypotPath, hypotOfList, settleHypot } from '../core/hypot.js';
 import * as logarithms from '../core/log.js';
@@ -42,29 +43,30 @@ export const expm1: Unary = /*#__PURE__*/ rounded64('expm1', exponentials.expm1,
 /** `expm1` in binary32. */
 export const expm1f: Unary = /*#__PURE__*/ rounded32('expm1f', exponentials.expm1, settleExpm1);
 
-const settleLog = /*#__PURE__*/ retrying('log', logarithms.log, /*#__PURE__*/ accurately('log', programs.LOG_PROGRAM));
+const settleLog = /*#__PURE__*/ accurately('log', programs.LOG_PROGRAM);
+const retryLog = /*#__PURE__*/ retrying('log', logarithms.log, settleLog);
 /** The natural logarithm. */
-export const log: Unary = /*#__PURE__*/ rounded64('log', logarithms.quickLog, settleLog);
+export const log: Unary = /*#__PURE__*/ rounded64('log', logarithms.quickLog, retryLog);
 /** `log` in binary32. */
-export const logf: Unary = /*#__PURE__*/ rounded32('logf', logarithms.quickLog, settleLog);
+export const logf: Unary = /*#__PURE__*/ rounded32('logf', binary32.logf, settleLog);
 
 const settleLog2 = /*#__PURE__*/ accurately('log2', programs.LOG2_PROGRAM);
 /** The logarithm to base 2. */
 export const log2: Unary = /*#__PURE__*/ rounded64('log2', logarithms.log2, settleLog2);
 /** `log2` in binary32. */
-export const log2f: Unary = /*#__PURE__*/ rounded32('log2f', logarithms.log2, settleLog2);
+export const log2f: Unary = /*#__PURE__*/ rounded32('log2f', binary32.log2f, settleLog2);
 
 const settleLog10 = /*#__PURE__*/ accurately('log10', programs.LOG10_PROGRAM);
 /** The logarithm to base 10. */
 export const log10: Unary = /*#__PURE__*/ rounded64('log10', logarithms.log10, settleLog10);
 /** `log10` in binary32. */
-export const log10f: Unary = /*#__PURE__*/ rounded32('log10f', logarithms.log10, settleLog10);
+export const log10f: Unary = /*#__PURE__*/ rounded32('log10f', binary32.log10f, settleLog10);
 
 const settleLog1p = /*#__PURE__*/ accurately('log1p', programs.LOG1P_PROGRAM);
 /** `log(1 + x)`, accurate near zero. */
 export const log1p: Unary = /*#__PURE__*/ rounded64('log1p', logarithms.log1p, settleLog1p);
 /** `log1p` in binary32. */
-export const log1pf: Unary = /*#__PURE__*/ rounded32('log1pf', logarithms.log1p, settleLog1p);
+export const log1pf: Unary = /*#__PURE__*/ rounded32('log1pf', binary32.log1pf, settleLog1p);
 
 const settlePow = /*#__PURE__*/ accurately('pow', programs.POW_PROGRAM);
 /** `x` to the power `y`. As in C, and unlike `**`, `pow(1, NaN)` and `pow(-1, Infinity)` are 1. */
@@ -88,13 +90,13 @@ const settleCbrt = /*#__PURE__*/ accurately('cbrt', programs.CBRT_PROGRAM);
 /** The real cube root. */
 export const cbrt: Unary = /*#__PURE__*/ rounded64('cbrt', roots.cbrt, settleCbrt);
 /** `cbrt` in binary32. */
-export const cbrtf: Unary = /*#__PURE__*/ rounded32('cbrtf', roots.cbrt, settleCbrt);
+export const cbrtf: Unary = /*#__PURE__*/ rounded32('cbrtf', binary32.cbrtf, settleCbrt);
 
 const settleRcbrt = /*#__PURE__*/ accurately('rcbrt', programs.RCBRT_PROGRAM);
 /** `1 / cbrt(x)`. */
 export const rcbrt: Unary = /*#__PURE__*/ rounded64('rcbrt', roots.rcbrt, settleRcbrt);
 /** `rcbrt` in binary32. */
-export const rcbrtf: Unary = /*#__PURE__*/ rounded32('rcbrtf', roots.rcbrt, settleRcbrt);
+export const rcbrtf: Unary = /*#__PURE__*/ rounded32('rcbrtf', binary32.rcbrtf, settleRcbrt);
 
 const hypotOfTwo = /*#__PURE__*/ roundedBinary64('hypot', hypotPath, settleHypot);
 const hypotOfTwo32 = /*#__PURE__*/ roundedBinary32('hypotf', hypotPath, settleHypot);

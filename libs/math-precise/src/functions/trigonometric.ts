@@ -1,6 +1,7 @@
 // The public circular and hyperbolic functions, and their inverses.
 import { libraryFunction } from '@tessamp/lang/internal';
 import { accurately } from '../accurate/settle.js';
+import * as binary32 from '../core/binary32.js';
 import * as hyperbolic from '../core/hyperbolic.js';
 import * as inverse from '../core/inverse-trig.js';
 import * as circular from '../core/trig.js';
@@ -11,19 +12,19 @@ const settleSin = /*#__PURE__*/ retrying('sin', circular.sin, /*#__PURE__*/ accu
 /** The sine of `x` radians, for angles of any size. */
 export const sin: Unary = /*#__PURE__*/ rounded64('sin', circular.quickSin, settleSin);
 /** `sin` in binary32. */
-export const sinf: Unary = /*#__PURE__*/ rounded32('sinf', circular.quickSin, settleSin);
+export const sinf: Unary = /*#__PURE__*/ rounded32('sinf', binary32.quickSinf, settleSin);
 
 const settleCos = /*#__PURE__*/ retrying('cos', circular.cos, /*#__PURE__*/ accurately('cos', programs.COS_PROGRAM));
 /** The cosine of `x` radians, for angles of any size. */
 export const cos: Unary = /*#__PURE__*/ rounded64('cos', circular.quickCos, settleCos);
 /** `cos` in binary32. */
-export const cosf: Unary = /*#__PURE__*/ rounded32('cosf', circular.quickCos, settleCos);
+export const cosf: Unary = /*#__PURE__*/ rounded32('cosf', binary32.quickCosf, settleCos);
 
 const settleTan = /*#__PURE__*/ retrying('tan', circular.tan, /*#__PURE__*/ accurately('tan', programs.TAN_PROGRAM));
 /** The tangent of `x` radians, for angles of any size. */
 export const tan: Unary = /*#__PURE__*/ rounded64('tan', circular.quickTan, settleTan);
 /** `tan` in binary32. */
-export const tanf: Unary = /*#__PURE__*/ rounded32('tanf', circular.quickTan, settleTan);
+export const tanf: Unary = /*#__PURE__*/ rounded32('tanf', binary32.quickTanf, settleTan);
 
 const settleSinpi = /*#__PURE__*/ accurately('sinpi', programs.SINPI_PROGRAM);
 /** `sin(pi * x)`, as if the product were exact. */
@@ -97,19 +98,19 @@ const settleAsinh = /*#__PURE__*/ accurately('asinh', programs.ASINH_PROGRAM);
 /** The inverse hyperbolic sine. */
 export const asinh: Unary = /*#__PURE__*/ rounded64('asinh', hyperbolic.asinh, settleAsinh);
 /** `asinh` in binary32. */
-export const asinhf: Unary = /*#__PURE__*/ rounded32('asinhf', hyperbolic.asinh, settleAsinh);
+export const asinhf: Unary = /*#__PURE__*/ rounded32('asinhf', binary32.asinhf, settleAsinh);
 
 const settleAcosh = /*#__PURE__*/ accurately('acosh', programs.ACOSH_PROGRAM);
 /** The inverse hyperbolic cosine. */
 export const acosh: Unary = /*#__PURE__*/ rounded64('acosh', hyperbolic.acosh, settleAcosh);
 /** `acosh` in binary32. */
-export const acoshf: Unary = /*#__PURE__*/ rounded32('acoshf', hyperbolic.acosh, settleAcosh);
+export const acoshf: Unary = /*#__PURE__*/ rounded32('acoshf', binary32.acoshf, settleAcosh);
 
 const settleAtanh = /*#__PURE__*/ accurately('atanh', programs.ATANH_PROGRAM);
 /** The inverse hyperbolic tangent. */
 export const atanh: Unary = /*#__PURE__*/ rounded64('atanh', hyperbolic.atanh, settleAtanh);
 /** `atanh` in binary32. */
-export const atanhf: Unary = /*#__PURE__*/ rounded32('atanhf', hyperbolic.atanh, settleAtanh);
+export const atanhf: Unary = /*#__PURE__*/ rounded32('atanhf', binary32.atanhf, settleAtanh);
 
 /** What `sincos` returns. */
 export interface Sincos {

@@ -29,7 +29,9 @@ function rounding(isAway: (whole: number, rest: number, x: number) => boolean): 
 export const floor: Formula = rounding((_whole: number, _rest: number, x: number) => x < 0);
 export const ceil: Formula = rounding((_whole: number, _rest: number, x: number) => x > 0);
 export const round: Formula = rounding((_whole: number, rest: number) => rest >= 0.5);
-export const nearbyint: Formula = rounding((whole: number, rest: number) => rest > 0.5 || (rest === 0.5 && (whole & 1) === 1));
+export const nearbyint: Formula = rounding(
+  (whole: number, rest: number) => rest > 0.5 || (rest === 0.5 && (whole & 1) === 1),
+);
 
 /** A subtraction of binary32 numbers that rounds to binary64 first still rounds correctly to binary32. */
 export const frac: Formula = kernelFunction(() => [[floor, f64], (x: number) => f64(x) - floor(x)]);
@@ -89,4 +91,3 @@ export const gammaSign: Formula = kernelFunction(() => [
     return f64(x) === trunc(x) ? f64(NaN) : f64(2 * (trunc(x) & 1) - 1);
   },
 ]);
-

@@ -6,10 +6,17 @@ import type { Subject } from '../libraries.js';
 import { callOnHost, compare } from '../measure.js';
 import { outputsOf } from '../on-device.js';
 import { type Measured, toResult } from '../results.js';
-import { BLOCKS_PER_LAUNCH, type Call, type Findings, judgeBlocks, type Task, workspaceFor } from './kernel.js';
+import {
+  BLOCKS_PER_LAUNCH,
+  type Call,
+  type Findings,
+  judgeBlocks,
+  type Task,
+  ulpsFrom,
+  workspaceFor,
+} from './kernel.js';
 import { errorOf, isOutOfRange, type Reference, REFERENCES } from './references.js';
 import { BLOCK_SIZE, inputOf } from './runs.js';
-import { ulpsFrom, VERDICT, verdictOn } from './verdict.js';
 
 export const BLOCK_COUNT = 65536;
 const KEPT = 5;
@@ -83,6 +90,17 @@ export function isTrueAt(reference: Reference, oracle: Oracle, position: number,
   return Math.abs(value - truth) <= errorOf(reference, value, x);
 }
 
+type Verdict = 'right' | 'misrounded' | 'wrong special';
+
+/** The verdict on a result, unless the numbers within `error` of the true `value` round in two ways. */
+function verdictOn(result: number, value: number, error: number): Verdict | undefined {
+  const rounded = Math.fround(value - error);
+  if (error > 0 && !Object.is(rounded, Math.fround(value + error))) return undefined;
+  if (Object.is(result, rounded)) return 'right';
+  const isNumeric = Number.isFinite(result) && Number.isFinite(rounded) && value !== 0 && result !== rounded;
+  return isNumeric ? 'misrounded' : 'wrong special';
+}
+
 /** Adds one launch to the tally, and settles what it deferred. */
 function record(tally: Tally, subject: Subject, { reference, isDiscrete }: Task, found: Findings): void {
   const ask = ([x, result]: Call): Sample => {
@@ -98,22 +116,22 @@ function record(tally: Tally, subject: Subject, { reference, isDiscrete }: Task,
       const x = list[at]!;
       const result = list[at + 1]!;
       const value = reference.at(x);
-      let verdict = isDiscrete ? VERDICT.wrongSpecial : verdictOn(result, value, errorOf(reference, value, x));
-      let ulps = ulpsFrom(result, value);
-      if (verdict === VERDICT.open) {
+      let verdict = isDiscrete ? 'wrong special' : verdictOn(result, value, errorOf(reference, value, x));
+      let ulps = Number.isFinite(result) ? ulpsFrom(result, value) : 0;
+      if (verdict === undefined) {
         const sample = ask([x, result]);
         ulps = sample.error;
-        verdict = ulps === Infinity ? VERDICT.wrongSpecial : isMisrounded(sample) ? VERDICT.misrounded : VERDICT.right;
+        verdict = ulps === Infinity ? 'wrong special' : isMisrounded(sample) ? 'misrounded' : 'right';
       }
-      if (verdict !== VERDICT.right) misrounded++;
-      if (verdict === VERDICT.wrongSpecial) {
+      if (verdict !== 'right') misrounded++;
+      if (verdict === 'wrong special') {
         tally.wrongSpecialCount++;
         examples.special ??= [x, result];
         continue;
       }
       totalUlp += ulps;
       // Both sides of a tie are 0.5 away, and the misrounded one is the worse.
-      if (ulps > largest || (ulps === largest && verdict === VERDICT.misrounded)) {
+      if (ulps > largest || (ulps === largest && verdict === 'misrounded')) {
         largest = ulps;
         examples.worst = [x, result];
       }

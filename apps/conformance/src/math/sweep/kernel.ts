@@ -8,13 +8,16 @@ import {
   extent,
   f32,
   f32FromBits,
+  f32ToBits,
   f64,
+  f64FromBits,
+  f64HighBits,
   index,
+  kernelFunction,
   parallelForEach,
 } from 'tessamp';
 import type { Reference } from './references.js';
 import { anglesFor, binadeOf, BLOCK_SIZE, COEFFICIENTS, MODEL, runsOf, TURN_RUN } from './runs.js';
-import { isSame, ulpsFrom, VERDICT, verdictOn } from './verdict.js';
 
 export const BLOCKS_PER_LAUNCH = 128;
 /** Work-items in a block. Neighbours take neighbouring inputs, so that the lanes of a vector branch alike. */
@@ -71,6 +74,15 @@ const BLOCK = { bits: 0, firstRun: 1, angles: 2, end: 3 };
 const RUN = { length: 0, model: 1, error: 2, coefficients: 3, end: 3 + COEFFICIENTS };
 const TOTAL = { skipped: 0, misrounded: 1, deferred: 2, ulps: 3, largest: 4, worstInput: 5, worstResult: 6, end: 7 };
 
+/** The distance from `result` to `value`, in binary32 ULP of `value`. */
+export const ulpsFrom: (result: number, value: number) => number = kernelFunction(() => [
+  [f32, f64, f64FromBits, f64HighBits],
+  (result: number, value: number) => {
+    const exponent = Math.max(((f64HighBits(value) >> 20) & 0x7ff) - 1023, -126);
+    return Math.abs(f32((value - f64(result)) * f64FromBits((1023 + 23 - exponent) << 20, 0)));
+  },
+]);
+
 function plan(task: Task, { binades }: Workspace, batch: readonly number[]): [blocks: Int32Array, runs: Float64Array] {
   const blocks = new Int32Array(batch.length * BLOCK.end);
   const runs: number[] = [];
@@ -94,7 +106,10 @@ export async function judgeBlocks(
   const { reference, isDiscrete, low, high } = task;
   const { lists, angles } = workspace;
   const formula = reference.isFormula ? reference.at : undefined;
-  const isLimited = low > -Infinity || high < Infinity;
+  const isInRange: (x: number) => boolean =
+    low > -Infinity || high < Infinity
+      ? kernelFunction(() => [[low, high], (x: number) => x >= low && x <= high])
+      : () => true;
   const [blockRows, runRows] = plan(task, workspace, batch);
   const blocks = arrayView(extent(batch.length, BLOCK.end), blockRows);
   const runs = arrayView(extent(runRows.length / RUN.end, RUN.end), runRows);
@@ -102,23 +117,25 @@ export async function judgeBlocks(
 
   // prettier-ignore
   parallelForEach(on, extent(batch.length, LANES), () => [
-    [evaluate, formula, isDiscrete, isLimited, low, high, blocks, runs, angles, totals, lists, f32, f32FromBits, f64,
-      isSame, ulpsFrom, verdictOn, BLOCK, BLOCK_SIZE, LANES, MODEL, RUN, TOTAL, TURN_RUN, VERDICT],
+    [evaluate, formula, isDiscrete, isInRange, blocks, runs, angles, totals, lists, f32, f32FromBits, f32ToBits, f64, ulpsFrom,
+      BLOCK, BLOCK_SIZE, LANES, MODEL, RUN, TOTAL, TURN_RUN],
     ([row, lane]) => {
       const sums = { skipped: 0, misrounded: 0, deferred: 0, ulps: f32(0), largest: f32(-1), x: f32(0), y: f32(0) };
-      const bits = blocks.get(row, BLOCK.bits);
       const table = blocks.get(row, BLOCK.angles);
       for (let run = blocks.get(row, BLOCK.firstRun), start = 0; start < BLOCK_SIZE; run = (run + 1) | 0) {
+        const firstBits = blocks.get(row, BLOCK.bits) | start;
         const length = runs.get(run, RUN.length) | 0;
         const model = runs.get(run, RUN.model) | 0;
         const bound = runs.get(run, RUN.error);
         const c = [0, 1, 2, 3, 4, 5].map((k) => runs.get(run, RUN.coefficients + k));
+        const constant = f32(c[0]!);
 
         const estimate = (x: number, k: number): { value: number; error: number } => {
-          if (formula) return { value: formula(x), error: f64(0) };
+          if (formula) return { value: formula(x), error: bound };
           if (model === MODEL.polynomial) {
             const t = f64(k);
-            return { value: c[0]! + t * (c[1]! + t * (c[2]! + t * (c[3]! + t * (c[4]! + t * c[5]!)))), error: bound };
+            const square = t * t;
+            return { value: c[0]! + (t * c[1]! + square * (c[2]! + t * c[3]! + square * (c[4]! + t * c[5]!))), error: bound };
           }
           const cosine = angles.get(table, k);
           const sine = angles.get(table, (k + TURN_RUN) | 0);
@@ -128,37 +145,45 @@ export async function judgeBlocks(
           return { value: value * inverse, error: 2 * bound * (1 + Math.abs(value * inverse)) * Math.abs(inverse) };
         };
 
-        const isSettled = (x: number, k: number, result: number): boolean => {
+        // This has no branch that differs between lanes. Zeros, infinities and NaN are left to the host.
+        const settlesByEstimate = (x: number, k: number, y: number): boolean => {
+          const { value, error } = estimate(x, k);
+          const rounded = f32(value - error);
+          const ulps = ulpsFrom(y, value);
+          const isSettled = rounded === f32(value + error) && rounded !== 0 && Math.abs(rounded) + ulps < Infinity;
+          const isWorst = isSettled && ulps > sums.largest;
+          sums.misrounded = (sums.misrounded + (isSettled && y !== rounded ? 1 : 0)) | 0;
+          sums.ulps += isSettled ? ulps : 0;
+          sums.largest = isWorst ? ulps : sums.largest;
+          sums.x = isWorst ? x : sums.x;
+          sums.y = isWorst ? y : sums.y;
+          return isSettled;
+        };
+
+        const settles = (x: number, k: number, result: number): boolean => {
           if (formula && isDiscrete) {
             const truth = formula(x);
-            if (Number.isNaN(truth)) sums.skipped = (sums.skipped + 1) | 0;
+            sums.skipped = (sums.skipped + (Number.isNaN(truth) ? 1 : 0)) | 0;
             return Number.isNaN(truth) || truth === result;
           }
           const y = f32(result);
-          if (model <= MODEL.none) return model !== MODEL.none && isSame(y, model === MODEL.identity ? x : f32(c[0]!));
-          const { value, error } = estimate(x, k);
-          const verdict = verdictOn(y, value, error);
-          if (verdict > VERDICT.misrounded) return false;
-          const ulps = ulpsFrom(y, value);
-          sums.misrounded = (sums.misrounded + verdict) | 0;
-          sums.ulps += ulps;
-          if (ulps > sums.largest) Object.assign(sums, { largest: ulps, x, y });
-          return true;
+          if (model > MODEL.none) return settlesByEstimate(x, k, y);
+          if (model === MODEL.identity) return f32ToBits(y) === f32ToBits(x);
+          if (Number.isNaN(constant)) return Number.isNaN(y);
+          return model === MODEL.constant && f32ToBits(y) === f32ToBits(constant);
         };
 
         for (let step = 0; step < length; step = (step + LANES) | 0) {
           const k = (step + lane) | 0;
-          const x = f32FromBits(bits | (start + k));
-          if (isLimited && !(f64(x) >= low && f64(x) <= high)) {
-            sums.skipped = (sums.skipped + 1) | 0;
-            continue;
-          }
-          const result = evaluate(x, ((row << 16) + start + k) | 0);
-          if (!isSettled(x, k, result)) {
-            lists.set(row * LANES + lane, sums.deferred, f64(x));
-            lists.set(row * LANES + lane, (sums.deferred + 1) | 0, isDiscrete ? f64(result) : f64(f32(result)));
-            sums.deferred = (sums.deferred + 2) | 0;
-          }
+          const x = f32FromBits(firstBits | k);
+          if (isInRange(x)) {
+            const result = evaluate(x, (row << 16) | start | k);
+            if (!settles(x, k, result)) {
+              lists.set(row * LANES + lane, sums.deferred, f64(x));
+              lists.set(row * LANES + lane, (sums.deferred + 1) | 0, isDiscrete ? f64(result) : f64(f32(result)));
+              sums.deferred = (sums.deferred + 2) | 0;
+            }
+          } else sums.skipped = (sums.skipped + 1) | 0;
         }
         start = (start + length) | 0;
       }

@@ -28,7 +28,13 @@ export interface Reference {
 const RELATIVE_ERROR = 2 ** -48;
 
 const smooth = (at: Unary): Reference => ({ at, error: (value) => RELATIVE_ERROR * Math.abs(value) });
-const formula = (at: exact.Formula): Reference => ({ at, error: () => 0, isFormula: true });
+/** Its steps come between 1 and 2^24, where numbers have both a whole part and a fraction. */
+const formula = (at: exact.Formula): Reference => ({
+  at,
+  error: () => 0,
+  isFormula: true,
+  isRough: (low) => Math.abs(low) >= 1 && Math.abs(low) < 2 ** 24,
+});
 
 /** From `end` up, every input is a whole number of turns. */
 function circular(sin: Unary, cos: Unary, end: number): Record<Circle['takes'], Reference> {
@@ -105,7 +111,11 @@ export const REFERENCES: Readonly<Partial<Record<OracleName, readonly Reference[
   tanh: [smooth(Math.tanh)],
   tanpi: [halfTurns.tan],
   tgamma: [
-    { at: textbook.tgamma, error: (value, x) => (value === 0 ? 0 : stirlingError(x) * Math.abs(value)), isRough: hasPole },
+    {
+      at: textbook.tgamma,
+      error: (value, x) => (value === 0 ? 0 : stirlingError(x) * Math.abs(value)),
+      isRough: hasPole,
+    },
   ],
   trunc: [formula(exact.trunc)],
 };

@@ -76,6 +76,7 @@ function fit(reference: Reference, block: number, start: number, length: number)
     return plain(length, MODEL.constant, first);
   }
   if (values.every((value, k) => Object.is(value, inputs[k]))) return plain(length, MODEL.identity);
+  if (reference.isFormula) return undefined;
 
   const coefficients = interpolate(positions, values);
   const noise = values.reduce((most, value, k) => Math.max(most, errorOf(reference, value, inputs[k]!)), 0);
@@ -105,11 +106,11 @@ function isRough(reference: Reference, block: number, start: number, length: num
 
 /** The runs that make up a block, in order. A run that no model fits is halved. */
 export function runsOf(reference: Reference, block: number, start: number = 0, length: number = BLOCK_SIZE): Run[] {
-  if (reference.isFormula) return [plain(length, MODEL.formula)];
   if (!isRough(reference, block, start, length)) {
     const run = fit(reference, block, start, length);
     if (run) return [run];
   } else if (reference.circle && length === TURN_RUN) return [byAddingAngles(reference.circle, inputOf(block, start))];
+  if (reference.isFormula) return [plain(length, MODEL.formula)];
   if (length === SHORTEST_RUN) return [plain(length, MODEL.none)];
   return [start, start + length / 2].flatMap((half) => runsOf(reference, block, half, length / 2));
 }
