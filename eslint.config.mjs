@@ -4,7 +4,7 @@ import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
 // A package may import from the layers before its own, so no back end imports another. Nor may one import the compiler.
-const layers = ['extent', 'array', 'model', 'ir', 'compiler', 'runtime', 'backend', 'tool', 'facade', 'app'];
+const layers = ['extent', 'array', 'model', 'ir', 'compiler', 'runtime', 'simd', 'backend', 'tool', 'facade', 'app'];
 const depConstraints = layers.map((layer, position) => ({
   sourceTag: `layer:${layer}`,
   onlyDependOnLibsWithTags: ['lang', ...layers.slice(0, position), ...(layer === 'app' ? ['app'] : [])]

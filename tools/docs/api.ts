@@ -11,7 +11,11 @@ import { indexPage } from './api-index.js';
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
 
 // `tessamp` goes last, so that what it re-exports is documented in the package that declares it.
-const entries = published.flatMap(entriesOf).sort((a, b) => a.specifier.localeCompare(b.specifier, 'en'));
+// The vectoriser is for back ends, and its README describes it.
+const entries = published
+  .filter(({ name }) => name !== '@tessamp/simd')
+  .flatMap(entriesOf)
+  .sort((a, b) => a.specifier.localeCompare(b.specifier, 'en'));
 
 const app = await Application.bootstrap(
   {

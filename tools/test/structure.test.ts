@@ -38,23 +38,23 @@ it.each([
     row: 'a scalar type',
     edit: ['scalars.ts', 'export type IntegerType =', "$& 'i128' |"],
     files:
-      'ir/scalars ir/algebra ir/recipes wasm/scalar-ops wasm/vector-ops webgpu/values webgpu/operations webgpu/reports gpujs/lower',
+      'ir/scalars ir/algebra ir/recipes simd/scalar-ops webgpu/values webgpu/operations webgpu/reports gpujs/lower',
   },
   {
     row: 'an integer operation',
     edit: ['ops.ts', 'export type IntegerOp =', "$& 'parity' |"],
-    files: 'ir/ops wasm/scalar-ops wasm/vector-ops webgpu/operations gpujs/integers',
+    files: 'ir/ops simd/scalar-ops simd/vector-ops webgpu/operations gpujs/integers',
   },
   {
     row: 'a float operation',
     edit: ['ops.ts', 'export type FloatOp =', "$& 'cube' |"],
-    files: 'ir/ops ir/recipes wasm/scalar-ops webgpu/operations gpujs/print',
+    files: 'ir/ops ir/recipes simd/scalar-ops webgpu/operations gpujs/print',
   },
   {
     row: 'an instruction kind',
     edit: ['types.ts', 'export type Instruction =', "$& { kind: 'switch'; body: Body }"],
     files: `ir/kinds ir/validate ir/print ir/parse ir/liveness ir/integer-ranges ir/number-values ir/bytecode reference/lower
-      wasm/body webgpu/statements gpujs/lower gpujs/print`,
+      simd/body webgpu/statements gpujs/lower gpujs/print`,
   },
 ])('adding $row fails the type check wherever it must be handled', ({ edit: [file, from, to], files }) => {
   const edited = join(root, 'libs/ir/src', file);
@@ -63,7 +63,7 @@ it.each([
     path === edited
       ? ts.createSourceFile(path, readFileSync(path, 'utf8').replace(from, to), version)
       : (parsed[path] ??= ts.createSourceFile(path, readFileSync(path, 'utf8'), version));
-  const roots = fileNames.filter((path) => /libs\/(ir|backend-\w+)\/src/.test(path));
+  const roots = fileNames.filter((path) => /libs\/(ir|simd|backend-\w+)\/src/.test(path));
   const program = ts.createProgram(roots, options, host);
   const passing = files.split(/\s+/).filter((name) => {
     const pattern = new RegExp(`[-/]${name.replace('/', '/src/(.*/)?')}\\.ts$`);

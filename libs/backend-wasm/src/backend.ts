@@ -1,18 +1,17 @@
 // The `wasm` accelerator's side of the back-end interface.
 import type { Kernel } from '@tessamp/ir';
 import type { LaunchValues } from '@tessamp/ir/internal';
-import { AmpError, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { explain } from './explain.js';
-import { MAX_PARAMETERS, MAX_THREADS } from './layout.js';
-import type { Threads } from './plan/plan.js';
-import { Program } from './plan/program.js';
+import { explainPlan, MAX_THREADS, Program, type Threads, threadsOption } from '@tessamp/simd';
 import { startInBackground } from './run/background.js';
 import { Execution } from './run/execution.js';
 import { type Block, MAX_ALLOCATION } from './run/heap.js';
 import type { Loan } from './run/loans.js';
 import { Machine } from './run/machine.js';
 import { detectPlatform, type Platform } from './run/platform.js';
+import { WASM_TARGET } from './target/target.js';
+import { printModule } from './wasm/encode.js';
+import { flatten } from './wasm/flatten.js';
 
 /** How a wasm accelerator runs kernels. */
 export interface WasmOptions {
@@ -31,13 +30,8 @@ export class WasmBackend implements Backend<Block, Program> {
   #running: Machine | undefined;
   #pending: Pending | undefined;
 
-  constructor({ threads, ...others }: WasmOptions, forcedVectors?: number) {
-    const [unknown] = Object.keys(others);
-    if (unknown !== undefined)
-      throw new AmpError(`The wasm accelerator has no option \`${unknown}\`. Its only option is \`threads\`.`);
-    if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS)) {
-      throw new AmpError(`Expected \`threads\` to be a whole number from 1 to ${MAX_THREADS}, got ${String(threads)}.`);
-    }
+  constructor(options: WasmOptions, forcedVectors?: number) {
+    const threads = threadsOption('wasm', options);
     const { spawn, cores } = this.#platform;
     const count = spawn ? (threads ?? Math.min(cores, MAX_THREADS)) : 1;
     const note = spawn ? '' : ' (more need a cross-origin isolated page)';
@@ -91,12 +85,7 @@ export class WasmBackend implements Backend<Block, Program> {
   }
 
   compile(kernel: Kernel): Program {
-    if (kernel.parameters.length > MAX_PARAMETERS) {
-      throw new UnsupportedFeatureError(
-        `The wasm accelerator takes ${MAX_PARAMETERS} captured numbers and lengths, got ${kernel.parameters.length}. Pass them in an array.`,
-      );
-    }
-    return new Program(kernel);
+    return new Program(kernel, WASM_TARGET);
   }
 
   dispatch(program: Program, launch: Launch<Block>): Pending | undefined {
@@ -120,7 +109,8 @@ export class WasmBackend implements Backend<Block, Program> {
   }
 
   explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
-    return explain(program, launch, this.#threads);
+    const { remarks, variant } = explainPlan(program, launch, this.#threads);
+    return { remarks, code: printModule(program.generate(variant, () => 0).functions.map(flatten)) };
   }
 
   dispose(): void {

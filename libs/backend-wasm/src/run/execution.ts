@@ -1,13 +1,20 @@
 // One launch: it writes what the threads need into memory, runs chunks on the calling thread, calls in workers once
 // that pays, and collects the outcome.
+import { AmpError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
-import { alignUp, ARGUMENTS, CONTROL, FRAME, OVERREAD, regionBytes, REGIONS, SIGNAL } from '../layout.js';
-import type { Plan } from '../plan/plan.js';
-import type { Trial } from '../plan/trial.js';
-import { type Copy, makeCopy, mergeCopy } from './copies.js';
+import { alignUp, CONTROL, FRAME, FRAME_MARGIN, regionBytes, REGIONS, SIGNAL, writeLaunch } from '@tessamp/simd';
+import {
+  type AtomicUse,
+  deliverLog,
+  fillCopy,
+  logBytes,
+  mergeCopy,
+  type Plan,
+  readFailure,
+  type Trial,
+} from '@tessamp/simd';
 import type { Block } from './heap.js';
 import type { Executable, LoadedProgram, Machine } from './machine.js';
-import { deliverLog, logBytes, readFailure, workerLost } from './outcome.js';
 import type { Listener } from './pool.js';
 import { CLAIMS_PER_THREAD } from './worker-source.js';
 
@@ -25,7 +32,7 @@ export class Execution {
   readonly #executables: readonly Executable[];
   readonly #frames: number;
   readonly #frameBytes: number;
-  readonly #copies: Copy[] = [];
+  readonly #copies: { readonly use: AtomicUse; readonly address: number }[] = [];
   #helpers = 0;
 
   constructor(machine: Machine, loaded: LoadedProgram, launch: Launch<Block>) {
@@ -37,16 +44,15 @@ export class Execution {
     this.chunks = regions.at(-1)!.chunksToEnd;
     this.#executables = regions.map(({ variant }) => machine.executable(loaded, variant));
     this.#frameBytes = this.#executables.reduce((most, { frameBytes }) => Math.max(most, frameBytes), 0);
-    this.#frames = machine.scratch('frames', this.#frameBytes * (brief ? 1 : machine.threads.count + 1)) + OVERREAD;
+    this.#frames = machine.scratch('frames', this.#frameBytes * (brief ? 1 : machine.threads.count + 1)) + FRAME_MARGIN;
     const log = loaded.program.logRecordBytes > 0 ? machine.scratch('log', logBytes(loaded.program)) : 0;
 
     const { words } = machine.heap;
-    words[CONTROL.signal / 4] = SIGNAL.run;
-    words[CONTROL.nextChunk / 4] = words[CONTROL.failedThread / 4] = 0;
-    words[CONTROL.logCount / 4] = words[CONTROL.logCount / 4 + 1] = words[CONTROL.logSpare / 4] = 0;
+    writeLaunch(machine.heap, loaded.program, this.plan, launch);
     words[CONTROL.log / 4] = log;
-    this.#writeArguments(launch);
-    this.#writeRegions();
+    const bytes = regionBytes(loaded.program.kernel.rank);
+    for (let k = 0; k < regions.length; k++)
+      words[(REGIONS.start + k * bytes + REGIONS.variant) / 4] = this.#executables[k]!.id;
     this.#writeFrame(0);
   }
 
@@ -125,8 +131,9 @@ export class Execution {
       let address = start + total * this.#helpers;
       const frame = this.#writeFrame(++this.#helpers);
       for (const [k, use] of copied.entries()) {
-        this.#copies.push(makeCopy(heap, use, this.#buffers[use.buffer.binding]!, address));
-        heap.words[(frame + FRAME.buffers) / 4 + use.buffer.binding] = address;
+        this.#copies.push({ use, address });
+        fillCopy(use, this.#wordsOf(use, address));
+        heap.words[(frame + FRAME.buffers) / 4 + 2 * use.buffer.binding] = address;
         address += sizes[k]!;
       }
     }
@@ -143,11 +150,13 @@ export class Execution {
   finish(cause?: unknown): void {
     const { heap } = this.#machine;
     const { program } = this.#loaded;
-    for (const copy of this.#copies) mergeCopy(heap, copy);
+    for (const { use, address } of this.#copies) mergeCopy(use, this.#wordsOf(use), this.#wordsOf(use, address));
     const failed = heap.words[CONTROL.failedThread / 4]!;
     if (failed < 0) throw workerLost(cause);
-    const failure = failed > 0 ? readFailure(heap, program, this.#frames + (failed - 1) * this.#frameBytes) : undefined;
-    const first = (program.logRecordBytes > 0 ? deliverLog(heap, program) : undefined) ?? failure;
+    const frame = this.#frames + (failed - 1) * this.#frameBytes;
+    const failure = failed > 0 ? readFailure(program, new DataView(heap.memory.buffer, frame)) : undefined;
+    const log = program.logRecordBytes > 0 && heap.doubles.subarray((heap.words[CONTROL.log / 4]! >>> 0) / 8);
+    const first = (log ? deliverLog(heap, program, log) : undefined) ?? failure;
     if (first) throw first;
   }
 
@@ -161,41 +170,23 @@ export class Execution {
     return helpers > 0;
   }
 
-  #writeArguments({ domain, parameters }: Launch<Block>): void {
-    const { words, doubles } = this.#machine.heap;
-    const types = this.#loaded.program.kernel.parameters;
-    for (let k = 0; k < parameters.length; k++) {
-      const { type } = types[k]!;
-      if (type === 'f32' || type === 'f64') doubles[ARGUMENTS / 8 + k] = parameters[k]!;
-      else words[ARGUMENTS / 4 + 2 * k] = parameters[k]!;
-    }
-    for (let d = 0; d < domain.length; d++) words[ARGUMENTS / 4 + 2 * parameters.length + d] = domain[d]!;
-  }
-
-  #writeRegions(): void {
-    const { words } = this.#machine.heap;
-    const { regions } = this.plan;
-    const { rank } = this.#loaded.program.kernel;
-    words[CONTROL.regionCount / 4] = regions.length;
-    words[CONTROL.regionBytes / 4] = regionBytes(rank);
-    for (let k = 0; k < regions.length; k++) {
-      const { box, chunkLengths, chunksToEnd } = regions[k]!;
-      const start = REGIONS.start + k * regionBytes(rank);
-      words[(start + REGIONS.variant) / 4] = this.#executables[k]!.id;
-      words[(start + REGIONS.chunksToEnd) / 4] = chunksToEnd;
-      for (let d = 0; d < rank; d++) {
-        const dimension = start + regionBytes(d);
-        words[(dimension + REGIONS.from) / 4] = box.from[d]!;
-        words[(dimension + REGIONS.to) / 4] = box.to[d]!;
-        words[(dimension + REGIONS.chunk) / 4] = chunkLengths[d]!;
-      }
-    }
+  /** The words of a buffer that is updated atomically, or of its copy at an address. */
+  #wordsOf({ buffer }: AtomicUse, copy?: number): Int32Array {
+    const { address, bytes } = this.#buffers[buffer.binding]!;
+    return new Int32Array(this.#machine.heap.memory.buffer, copy ?? address, bytes >>> 2);
   }
 
   #writeFrame(thread: number): number {
     const frame = this.#frames + thread * this.#frameBytes;
     const { words } = this.#machine.heap;
-    for (let k = 0; k < this.#buffers.length; k++) words[(frame + FRAME.buffers) / 4 + k] = this.#buffers[k]!.address;
+    for (let k = 0; k < this.#buffers.length; k++)
+      words[(frame + FRAME.buffers) / 4 + 2 * k] = this.#buffers[k]!.address;
     return frame;
   }
+}
+
+function workerLost(cause?: unknown): AmpError {
+  const message =
+    'A worker thread of the wasm accelerator died during the launch, so its results are incomplete. Launch it again.';
+  return new AmpError(message, 'backend-failure', { cause });
 }

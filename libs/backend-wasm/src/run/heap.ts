@@ -1,6 +1,6 @@
 // Allocates from one WebAssembly memory, which grows up to 4 GiB and never shrinks.
 import { AmpError, OutOfMemoryError } from '@tessamp/lang';
-import { alignUp, HEAP_START, OVERREAD } from '../layout.js';
+import { alignUp, CONTROL_BYTES } from '@tessamp/simd';
 import { MAX_PAGES } from '../wasm/encode.js';
 
 export interface Block {
@@ -8,6 +8,10 @@ export interface Block {
   readonly bytes: number;
 }
 
+/** No allocation starts lower, so that a small constant can be taken off any address without wrapping. */
+const HEAP_START = CONTROL_BYTES;
+/** A vector's idle lanes may read this far past an allocation. */
+const OVERREAD = 1024;
 const PAGE = 65536;
 const LIMIT = MAX_PAGES * PAGE - OVERREAD;
 /** Large arrays of one size, end to end, would all fall in the same sets of the cache. */

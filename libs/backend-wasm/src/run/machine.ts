@@ -3,11 +3,9 @@
 import type { ConstantBuffer } from '@tessamp/ir';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
-import { OVERREAD } from '../layout.js';
-import { PlanCache } from '../plan/plan-cache.js';
-import type { Threads } from '../plan/plan.js';
-import type { Program, Variant } from '../plan/program.js';
+import { FRAME_MARGIN, PlanCache, type Program, type Threads, type Variant } from '@tessamp/simd';
 import { encodeModule } from '../wasm/encode.js';
+import { flatten } from '../wasm/flatten.js';
 import { type Block, Heap } from './heap.js';
 import { Loans } from './loans.js';
 import type { Platform } from './platform.js';
@@ -70,13 +68,13 @@ export class Machine {
     let executable = loaded.executables.get(variant);
     if (!executable) {
       const { functions, frameBytes } = loaded.program.generate(variant, (table) => this.#tableAddress(loaded, table));
-      const module = compile(encodeModule(functions, this.#shared));
+      const module = compile(encodeModule(functions.map(flatten), this.#shared));
       const { exports } = new WebAssembly.Instance(module, { env: { memory: this.heap.memory } });
       // Masked stores write back what idle lanes read, which must never be another thread's.
       executable = {
         id: ++this.#modules,
         module,
-        frameBytes: frameBytes + 2 * OVERREAD,
+        frameBytes: frameBytes + 2 * FRAME_MARGIN,
         run: exports.run as Executable['run'],
       };
       loaded.executables.set(variant, executable);

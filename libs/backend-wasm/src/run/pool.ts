@@ -1,5 +1,5 @@
 // The workers: starting them, giving them modules, opening a launch to them, and waiting until they have left it.
-import { CONTROL, SIGNAL, THREADS } from '../layout.js';
+import { CONTROL, SIGNAL, THREADS } from '@tessamp/simd';
 import type { Heap } from './heap.js';
 import type { Platform, Thread } from './platform.js';
 import { SPINS, workerSource } from './worker-source.js';

@@ -1,5 +1,5 @@
 // The program that a worker runs. It is text, so that no bundler, minifier or coverage tool can change it.
-import { CONTROL, HEAP_START, REGIONS, SIGNAL, THREADS } from '../layout.js';
+import { CONTROL, CONTROL_BYTES, REGIONS, SIGNAL, THREADS } from '@tessamp/simd';
 
 /** What the pool sends: first the memory and the thread's number, and then modules as they come and go. */
 export interface WorkerMessage {
@@ -79,7 +79,7 @@ function serve() {
 port.onmessage = ({ data: { start, added, removed } }) => {
   if (start) {
     ({ memory, thread } = start);
-    words = new Int32Array(memory.buffer, 0, ${word(HEAP_START)});
+    words = new Int32Array(memory.buffer, 0, ${word(CONTROL_BYTES)});
     line = (${THREADS.start} + thread * ${THREADS.bytes}) / 4;
     port.postMessage(0);
   }

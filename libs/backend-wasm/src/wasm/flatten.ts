@@ -1,6 +1,7 @@
 // Turns a function's graph into a list of stack instructions: it drops what is unused, nests what is used once, and
 // gives the rest locals, which are reused since a function may have only 50,000.
-import { type Code, constantOf, type Local, type Node, type Scope } from './code.js';
+import { constantOf, type GeneratedFunction, isBranch, isVector, type Local, type Node } from '@tessamp/simd';
+import type { NodeType, Scope } from '@tessamp/simd';
 import { type Opcode, opcode, type WasmType } from './opcodes.js';
 
 export interface FlatInstruction {
@@ -31,12 +32,12 @@ interface Usage {
 const MAX_NESTING = 32;
 
 /**
- * `anchor` is a value of the root list that points to 16 bytes which nothing reads. V8 moves a pure value down to
- * its uses, and brings it out of a loop again only if the loop has no earlier exit; a store holds it outside.
+ * V8 moves a pure value down to its uses, and brings it out of a loop again only if the loop has no earlier exit. A
+ * store holds it outside, and the frame starts with 16 bytes that nothing reads.
  */
-export function flatten(name: string, code: Code, anchor: Node | undefined): FlatFunction {
+export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatFunction {
   const usages = new Map<Node, Usage>();
-  const locals: WasmType[] = code.parameters.map(({ type }) => type);
+  const locals: WasmType[] = code.parameters.map(({ type }) => wasmType(type));
   const variables = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const spare: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
   const instructions: FlatInstruction[] = [];
@@ -64,17 +65,23 @@ export function flatten(name: string, code: Code, anchor: Node | undefined): Fla
     const usage = usages.get(node)!;
     if (usage.local < 0) return compute(node);
     emit('local.get', usage.local);
-    if (--usage.remaining === 0 && !usage.elsewhere) spare[node.type!].push(usage.local);
+    if (--usage.remaining === 0 && !usage.elsewhere) spare[wasmType(node.type!)].push(usage.local);
   }
 
   function compute(node: Node): void {
     for (const arg of node.args) push(arg);
     let { immediates } = node;
-    if (node.local) {
-      if (!variables.has(node.local)) variables.set(node.local, locals.push(node.local.type) - 1);
-      immediates = [variables.get(node.local)!];
-    } else if (isBranch(node)) immediates = [node.scope.depth - node.scopes[0]!.depth];
-    instructions.push({ op: node.op, immediates });
+    const { name: op } = node.op;
+    if (op === 'vec.shuffle') return emit('i8x16.shuffle', ...immediates.flatMap(bytesOfWord));
+    if (node.op.family === 'local') immediates = [indexOf(node.locals[0]!)];
+    else if (isBranch(node)) immediates = [node.scope.depth - node.scopes[0]!.depth];
+    instructions.push({ op: opcode(op), immediates });
+    if (op === 'call') for (const result of node.locals.toReversed()) emit('local.set', indexOf(result));
+  }
+
+  function indexOf(local: Local): number {
+    if (!variables.has(local)) variables.set(local, locals.push(wasmType(local.type)) - 1);
+    return variables.get(local)!;
   }
 
   function write(scope: Scope): void {
@@ -95,30 +102,41 @@ export function flatten(name: string, code: Code, anchor: Node | undefined): Fla
         }
         emit('end');
       } else if (node.type) {
-        const local = spare[node.type].pop() ?? locals.push(node.type) - 1;
+        const type = wasmType(node.type);
+        const local = spare[type].pop() ?? locals.push(type) - 1;
         emit('local.set', local);
-        if (!usage) spare[node.type].push(local);
+        if (!usage) spare[type].push(local);
         else {
           usage.local = local;
           if (usage.elsewhere) held.push(node);
-          if (anchor && usage.inLoop && node.kind === 'pure') {
+          if (usage.inLoop && node.kind === 'pure') {
             emit('local.get', usages.get(anchor)!.local);
             emit('local.get', local);
-            emit(`${node.type}.store`, 0);
+            emit(`${type}.store`, 0);
           }
         }
       }
     }
-    for (const node of held) spare[node.type!].push(usages.get(node)!.local);
+    for (const node of held) spare[wasmType(node.type!)].push(usages.get(node)!.local);
   }
 
-  if (anchor) use(anchor, code.root, false).elsewhere = true;
+  use(anchor, code.root, false).elsewhere = true;
   count(code.root, false);
   write(code.root);
   emit('end');
-  return { name, parameters: locals.slice(0, code.parameters.length), results: code.results, locals, instructions };
+  return {
+    name,
+    parameters: locals.slice(0, code.parameters.length),
+    results: code.results.map(wasmType),
+    locals,
+    instructions,
+  };
 }
 
-function isBranch({ op }: Node): boolean {
-  return op.name === 'br' || op.name === 'br_if';
+function wasmType(type: NodeType): WasmType {
+  return isVector(type) ? 'v128' : type;
+}
+
+function bytesOfWord(word: number): number[] {
+  return [0, 1, 2, 3].map((byte) => 4 * word + byte);
 }

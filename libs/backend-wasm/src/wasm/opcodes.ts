@@ -122,7 +122,9 @@ export function opcode(name: string): Opcode {
   return known;
 }
 
-function lookUp(name: string): Opcode {
+function lookUp(given: string): Opcode {
+  // The graph gives every vector a type of lane, where WebAssembly has only bits.
+  const name = given.replace(/^vec\.|^\w+x\d+\.(?=load|store)/, 'v128.');
   const dot = name.lastIndexOf('.');
   const [family, member] = [name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];
   const run = (table ??= runs()).find((each) => each[2] === family && each[3].split(' ').includes(member));

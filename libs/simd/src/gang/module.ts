@@ -1,0 +1,236 @@
+// Generates one variant of a kernel: `run(control, frame, thread, region, chunk)`, which loops over a chunk's
+// work-items or tiles, and the library functions that it calls. With 32-bit pointers there is no `control`.
+import type { Body, Buffer, IrFunction, Label, LocalBuffer, ReadBuiltin, Region } from '@tessamp/ir';
+import type { PhaseBound } from '@tessamp/ir/internal';
+import { elementSize } from '@tessamp/lang/internal';
+import { alignUp, ARGUMENTS, CONTROL, regionBytes, REGIONS, scratchOffset, SIGNAL } from '../layout.js';
+import { Code, type Node } from '../graph/code.js';
+import { emitBody } from './body.js';
+import type { Environment, FunctionContext, GangContext, ModuleContext } from './context.js';
+import { Gang, type GangShape, type Parts, ramp, scalarShape, uniform } from './gang.js';
+import { fixed, type Linear, linear, plus, scaled, sum } from '../graph/linear.js';
+import { scalarOp, machineType } from './scalar-ops.js';
+
+export interface Phase {
+  readonly bounds: readonly PhaseBound[];
+  /** Widest first, all with the same dimensions and rows. Each runs for as long as it fits, and together they cover a row. */
+  readonly shapes: readonly GangShape[];
+}
+
+export interface Schedule {
+  readonly body: Body;
+  readonly shortLoops: ReadonlySet<Label>;
+  readonly contended: ReadonlySet<Buffer>;
+  /** As for a phase. A tiled kernel has one, which is scalar and counts tiles. */
+  readonly shapes: readonly GangShape[];
+  readonly phases: ReadonlyMap<Label, Phase>;
+}
+
+export interface GeneratedFunction {
+  readonly name: string;
+  readonly code: Code;
+  /** The value of its parameter for the thread's frame. */
+  readonly frame: Node;
+}
+
+export interface Generated {
+  /** The entry comes first. A call's immediate is a position in this list. */
+  readonly functions: readonly GeneratedFunction[];
+  readonly frameBytes: number;
+}
+
+interface Span {
+  readonly from: Linear;
+  readonly to: Linear;
+}
+
+export function generate(environment: Environment, schedule: Schedule): Generated {
+  const scratch = scratchOffset(environment.kernel.buffers.length);
+  const arrays = new Map<LocalBuffer, Map<number, number>>();
+  const callees: IrFunction[] = [];
+  let [arraysEnd, failureEnd] = [scratch, scratch];
+  const reserve = (bytes: number): number => (arraysEnd += alignUp(bytes)) - alignUp(bytes);
+  const module: ModuleContext = {
+    ...environment,
+    shortLoops: schedule.shortLoops,
+    contended: schedule.contended,
+    arrayOffset(array, copies) {
+      const offsets = arrays.get(array) ?? new Map<number, number>();
+      if (!offsets.has(copies))
+        arrays.set(array, offsets.set(copies, reserve(array.length * copies * elementSize(array.element))));
+      return offsets.get(copies)!;
+    },
+    reserve,
+    reserveFailure(bytes) {
+      failureEnd = Math.max(failureEnd, scratch + bytes);
+    },
+    functionIndex: (callee) => callees.indexOf(callee) + 1 || callees.push(callee),
+  };
+  const functions = [generateEntry(module, schedule)];
+  for (const callee of callees) functions.push(generateFunction(module, callee));
+  return { functions, frameBytes: alignUp(Math.max(arraysEnd, failureEnd)) };
+}
+
+function generateFunction(module: ModuleContext, { id, parameters, body, results }: IrFunction): GeneratedFunction {
+  const code = new Code(
+    [module.target.pointer, ...parameters.map(({ type }) => machineType(type))],
+    results.map(({ type }) => machineType(type)),
+  );
+  const [frame, ...args] = code.parameters.map((parameter) => code.get(parameter));
+  const gang = gangOf(module, code, scalarShape(1));
+  parameters.forEach((parameter, k) => gang.define(parameter, [uniform(parameter.type, args[k]!)]));
+  emitBody(withOwnArrays({ module, frame: frame! }, gang), body, { builtin: () => [] });
+  code.effect('return', [], ...results.map((result) => gang.scalar(result.type, gang.partsOf(result)[0]!)));
+  return { name: id, code, frame: frame! };
+}
+
+function gangOf({ target }: ModuleContext, code: Code, shape: GangShape, outer?: Gang): Gang {
+  return new Gang(target.unit(code, Math.max(shape.lanes, 4)), shape, outer);
+}
+
+function withOwnArrays(context: FunctionContext, gang: Gang): GangContext {
+  const { lanes, vectors, rows } = gang.shape;
+  return {
+    ...context,
+    gang,
+    privateCopies: lanes * vectors * rows,
+    privateCopy: gang.grid(fixed(0), 1, lanes * vectors),
+  };
+}
+
+function generateEntry(module: ModuleContext, { body, shapes, phases }: Schedule): GeneratedFunction {
+  const { rank, tile, parameters } = module.kernel;
+  const { pointer } = module.target;
+  const code = new Code([...(pointer === 'i64' ? [pointer] : []), pointer, 'i32', pointer, 'i32'], []);
+  const values = code.parameters.map((parameter) => code.get(parameter));
+  const control = pointer === 'i64' ? values.shift()! : code.int(0);
+  const [frame, thread, region, chunk] = values as [Node, Node, Node, Node];
+  const domain = (gang: Gang, d: number): Parts =>
+    gang.all(uniform('i32', code.invariant('i32.load', ARGUMENTS + 8 * parameters.length + 4 * d, control)));
+
+  code.block((failed) => {
+    const context: FunctionContext = { module, frame, launch: { control, thread, failed } };
+    overBox(code, chunkSpans(code, rank, region, chunk), shapes, shapes.length === 1, (shape, origin) => {
+      const outer = gangOf(module, code, shape);
+      const builtin =
+        (gang: Gang, local: readonly Linear[] | undefined) =>
+        ({ name, dimension: d }: ReadBuiltin): Parts => {
+          if (name === 'domain') return domain(gang, d);
+          if (name === 'tile') return gang.all(ramp(origin[d]!));
+          const first = !local
+            ? origin[d]!
+            : name === 'local'
+              ? local[d]!
+              : plus(scaled(origin[d]!, tile![d]!), local[d]!);
+          return gang.grid(first, +(d === gang.shape.along), +(d === gang.shape.across));
+        };
+      const phase = (block: Region): boolean => {
+        const found = phases.get(block.label);
+        if (!found) return false;
+        overPhase(outer, found, tile!, (inner, local) => {
+          const gang = gangOf(module, code, inner, outer);
+          const own =
+            phases.size > 1 || !body.includes(block)
+              ? withTileArrays(context, gang, local)
+              : withOwnArrays(context, gang);
+          emitBody(own, block.body, { builtin: builtin(gang, local) });
+        });
+        return true;
+      };
+      emitBody(withOwnArrays(context, outer), body, { builtin: builtin(outer, undefined), phase });
+    });
+    code.effect('return', []);
+  });
+  code.effect('i32.atomic.rmw.cmpxchg', [CONTROL.failedThread], control, 0, code.op('i32.add', thread, 1));
+  code.effect('i32.atomic.store', [CONTROL.signal], control, SIGNAL.stop);
+  return { name: 'run', code, frame };
+}
+
+/** Private arrays outlive a phase, so every work-item of the tile has its own. */
+function withTileArrays(context: FunctionContext, gang: Gang, local: readonly Linear[]): GangContext {
+  const tile = context.module.kernel.tile!;
+  const stride = (d: number): number => tile.slice(d + 1).reduce((size, side) => size * side, 1);
+  const first = local.map((index, d) => scaled(index, stride(d))).reduce(plus);
+  const privateCopy = gang.grid(first, stride(gang.shape.along), stride(gang.shape.across));
+  return { ...context, gang, privateCopies: stride(-1), privateCopy };
+}
+
+/** A region's chunks are numbered row by row. */
+function chunkSpans(code: Code, rank: number, region: Node, chunk: Node): Span[] {
+  const spans: Span[] = [];
+  for (let d = rank - 1; d >= 0; d--) {
+    const read = (field: number): Node => code.invariant('i32.load', regionBytes(d) + field, region);
+    const [start, end, length] = [read(REGIONS.from), read(REGIONS.to), read(REGIONS.chunk)];
+    const last = code.op('i32.div_u', code.op('i32.sub', code.op('i32.sub', end, start), 1), length);
+    const count = code.op('i32.add', last, 1);
+    const from = code.op(
+      'i32.add',
+      start,
+      code.op('i32.mul', d > 0 ? code.op('i32.rem_u', chunk, count) : chunk, length),
+    );
+    spans[d] = {
+      from: linear(from),
+      to: linear(scalarOp(code, 'min', 'u32', 'u32', [code.op('i32.add', from, length), end])),
+    };
+    chunk = code.op('i32.div_u', chunk, count);
+  }
+  return spans;
+}
+
+type Visit = (shape: GangShape, first: readonly Linear[]) => void;
+
+function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number[], visit: Visit): void {
+  const { code } = outer;
+  const spans = tile.map((length): { from: Linear; to: Linear } => ({ from: fixed(0), to: fixed(length) }));
+  const pick = (op: 'min' | 'max', a: Linear, b: Linear): Linear =>
+    a.terms.length + b.terms.length === 0
+      ? fixed(Math[op](a.constant, b.constant))
+      : linear(scalarOp(code, op, 'i32', 'i32', [sum(code, a), sum(code, b)]));
+  for (const { dimension, side, value, excess } of bounds) {
+    const span = spans[dimension]!;
+    const limit = linear(outer.scalar('i32', outer.partsOf(value)[0]!));
+    const near = plus(pick('min', limit, fixed(tile[dimension]! - excess)), excess);
+    span[side] = side === 'from' ? pick('max', near, span.from) : bounds.length > 1 ? pick('min', near, span.to) : near;
+  }
+  overBox(code, spans, shapes, false, visit);
+}
+
+/** Loops over a box with the lanes' dimension innermost. `fits` promises that it is a whole number of gangs, and not empty. */
+function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[], fits: boolean, visit: Visit): void {
+  const { along, across, rows } = shapes[0]!;
+  const order = [...spans.keys()].filter((d) => d !== along).concat(along);
+  const first: Linear[] = [];
+
+  /** Steps through as much of a span as whole steps cover, and gives where that ends. */
+  function run(d: number, { from, to }: Span, step: number, inner: () => void): Linear {
+    const steps = from.terms.length + to.terms.length === 0 ? Math.floor((to.constant - from.constant) / step) : NaN;
+    if (steps <= 0) return from;
+    if (steps === 1) {
+      first[d] = from;
+      inner();
+      return plus(from, step);
+    }
+    const [counter, last] = [code.local(sum(code, from)), sum(code, plus(to, 1 - step))];
+    const loop = (): void =>
+      code.loop((start) => {
+        const current = code.get(counter);
+        first[d] = linear(current);
+        inner();
+        const next = code.op('i32.add', current, step);
+        code.set(counter, next);
+        code.branch(start, code.op('i32.lt_s', next, last));
+      });
+    if (fits || steps > 0) loop();
+    else code.if(code.op('i32.lt_s', sum(code, from), sum(code, plus(to, 1 - step))), loop);
+    return steps > 0 ? plus(from, steps * step) : linear(code.get(counter));
+  }
+
+  function nest(level: number): void {
+    const d = order[level]!;
+    if (d !== along) return void run(d, spans[d]!, d === across ? rows : 1, () => nest(level + 1));
+    let { from } = spans[d]!;
+    for (const shape of shapes)
+      from = run(d, { from, to: spans[d]!.to }, shape.lanes * shape.vectors, () => visit(shape, [...first]));
+  }
+  nest(0);
+}

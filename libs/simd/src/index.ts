@@ -1,0 +1,23 @@
+// What a CPU back end needs to plan a launch, generate its code, and read its outcome.
+export { explainPlan } from './explain.js';
+export { type Gang, isUniform, type Part, ramp, type Ramp } from './gang/gang.js';
+export type { Generated, GeneratedFunction } from './gang/module.js';
+export type { Address, Place } from './gang/places.js';
+export { scalarOp } from './gang/scalar-ops.js';
+export { loadScalar, signOfElement } from './gang/transfers.js';
+export { type Sign, type Vector, VectorUnit } from './gang/vector-unit.js';
+export { type Code, constantOf, isBranch, type Local, type Node, type Scope } from './graph/code.js';
+export { fixed, isFixed, type Linear, linear, plus, scaled, sum, times } from './graph/linear.js';
+export { isVector, type NodeType, type Op, type VectorType } from './graph/types.js';
+export { type Control, writeLaunch } from './launch/control.js';
+export { fillCopy, mergeCopy } from './launch/copies.js';
+export { deliverLog, logBytes, readFailure } from './launch/outcome.js';
+export { threadsOption } from './launch/threads.js';
+export { alignUp, CONTROL, CONTROL_BYTES, FRAME, FRAME_MARGIN, MAX_THREADS } from './layout.js';
+export { regionBytes, REGIONS, SIGNAL, THREADS } from './layout.js';
+export { PlanCache } from './plan/plan-cache.js';
+export type { Plan, Threads } from './plan/plan.js';
+export { Program, type Variant } from './plan/program.js';
+export type { AtomicUse } from './plan/sharing.js';
+export type { Trial } from './plan/trial.js';
+export type { Reference, Target, Term, Tuning } from './target.js';

@@ -1,0 +1,116 @@
+// A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
+// shape, and is compiled when a plan first names it.
+import { effectOf, simplify, walk } from '@tessamp/ir';
+import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label } from '@tessamp/ir';
+import { assumeFacts, findFacts, interleaveLoops, splitAtBarriers, unrollLoops } from '@tessamp/ir/internal';
+import type { FactFinder } from '@tessamp/ir/internal';
+import { UnsupportedFeatureError } from '@tessamp/lang';
+import type { Environment, Site } from '../gang/context.js';
+import type { GangShape } from '../gang/gang.js';
+import { generate, type Generated, type Phase, type Schedule } from '../gang/module.js';
+import { MAX_PARAMETERS } from '../layout.js';
+import type { Target } from '../target.js';
+import { implies } from './boxes.js';
+import { prepareBody } from './prepare.js';
+import { chooseShape, withRemainders } from './shapes.js';
+import { type AtomicUse, findAtomicUses } from './sharing.js';
+
+export interface Specialisation extends Pick<Schedule, 'body' | 'shortLoops' | 'phases'> {
+  readonly facts: Uint8Array;
+  readonly variants: Map<string, Variant>;
+}
+
+export interface Variant {
+  readonly schedule: Schedule;
+}
+
+/** Past this many sets of facts, a launch makes do with one that it implies. */
+const MAX_SPECIALISATIONS = 8;
+
+const UNROLLING = { maxTrips: 9, maxSize: 400 } as const;
+
+export class Program {
+  readonly kernel: Kernel;
+  readonly target: Target;
+  readonly body: Body;
+  readonly atomicUses: readonly AtomicUse[];
+  /** The size of a record in the log, or 0 if the kernel prints nothing. */
+  readonly logRecordBytes: number;
+  readonly sites: Site[] = [];
+  readonly #specialisations: Specialisation[] = [];
+  #finder: FactFinder | undefined;
+
+  constructor(kernel: Kernel, target: Target) {
+    if (kernel.parameters.length > MAX_PARAMETERS) {
+      throw new UnsupportedFeatureError(
+        `On a CPU a kernel takes ${MAX_PARAMETERS} captured numbers and lengths, got ${kernel.parameters.length}. Pass them in an array.`,
+      );
+    }
+    this.kernel = kernel;
+    this.target = target;
+    this.body = prepareBody(kernel);
+    this.atomicUses = findAtomicUses(this.body);
+    let logRecordBytes = 0;
+    walk(this.body, (line) => {
+      if (line.kind !== 'report' || effectOf(line) === 'exits') return;
+      logRecordBytes = Math.max(logRecordBytes, 8 + 8 * line.args.length);
+    });
+    this.logRecordBytes = logRecordBytes;
+  }
+
+  get finder(): FactFinder {
+    return (this.#finder ??= findFacts(this.body, this.kernel.tile));
+  }
+
+  /** With no facts, it suits any launch. Unrolling costs compile time, which a border does not repay. */
+  specialise(facts: Uint8Array, unroll: boolean): Specialisation {
+    const count = (bits: Uint8Array): number => bits.reduce((all, bit) => all + Math.sign(bit), 0);
+    const usable = this.#specialisations.filter((other) => implies(facts, other.facts));
+    const [best] = usable.sort((a, b) => count(b.facts) - count(a.facts));
+    const full = this.#specialisations.length >= MAX_SPECIALISATIONS;
+    if (best && (full || count(best.facts) === count(facts))) return best;
+    if (full) facts = new Uint8Array();
+    const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.subjects : [], facts);
+    const { shortLoops, unwrappedLoops: unwrapped } = assumed;
+    const unrolled =
+      unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
+    const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
+    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(body, this) };
+    this.#specialisations.push(made);
+    return made;
+  }
+
+  variant(specialisation: Specialisation, shapes: readonly GangShape[], contended: readonly GlobalBuffer[]): Variant {
+    const { body, shortLoops, phases, variants } = specialisation;
+    const key = JSON.stringify([shapes, contended]);
+    if (!variants.has(key))
+      variants.set(key, { schedule: { body, shortLoops, phases, shapes, contended: new Set(contended) } });
+    return variants.get(key)!;
+  }
+
+  generate({ schedule }: Variant, tableOffset: (table: ConstantBuffer) => number): Generated {
+    const { kernel, target, logRecordBytes, sites } = this;
+    const environment: Environment = {
+      kernel,
+      target,
+      logRecordBytes,
+      tableOffset,
+      siteNumber: (site) => sites.push(site) - 1,
+    };
+    return generate(environment, schedule);
+  }
+}
+
+function schedulePhases(original: Body, { kernel: { tile }, target }: Program): Pick<Schedule, 'body' | 'phases'> {
+  const phases = new Map<Label, Phase>();
+  if (!tile) return { body: original, phases };
+  const { body, phases: bounded } = splitAtBarriers(interleaveLoops(original, tile), tile);
+  walk(body, (block) => {
+    const bounds = block.kind === 'block' && bounded.get(block.label);
+    if (!bounds) return;
+    const { shape } = chooseShape(target, block.body, tile);
+    const rows = shape.rows > 1 && bounds.length === 0 && tile[shape.across]! % shape.rows === 0 ? shape.rows : 1;
+    phases.set(block.label, { bounds, shapes: withRemainders({ ...shape, rows }) });
+  });
+  return { body, phases };
+}
