@@ -110,7 +110,7 @@ export class WasmBackend implements Backend<Block, Program> {
 
   explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
     const { remarks, variant } = explainPlan(program, launch, this.#threads);
-    return { remarks, code: printModule(program.generate(variant, () => 0).functions.map(flatten)) };
+    return { remarks, code: printModule(flatten(program.generate([variant], () => 0))) };
   }
 
   dispose(): void {

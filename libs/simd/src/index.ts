@@ -4,7 +4,7 @@ export { type Gang, isUniform, type Part, ramp, type Ramp } from './gang/gang.js
 export type { Generated, GeneratedFunction } from './gang/module.js';
 export type { Address, Place } from './gang/places.js';
 export { scalarOp } from './gang/scalar-ops.js';
-export { loadScalar, signOfElement } from './gang/transfers.js';
+export { loadScalar, signOfElement, storeScalar } from './gang/transfers.js';
 export { type Sign, type Vector, VectorUnit } from './gang/vector-unit.js';
 export { type Code, constantOf, isBranch, type Local, type Node, type Scope } from './graph/code.js';
 export { fixed, isFixed, type Linear, linear, plus, scaled, sum, times } from './graph/linear.js';

@@ -67,14 +67,14 @@ export class Machine {
   executable(loaded: LoadedProgram, variant: Variant): Executable {
     let executable = loaded.executables.get(variant);
     if (!executable) {
-      const { functions, frameBytes } = loaded.program.generate(variant, (table) => this.#tableAddress(loaded, table));
-      const module = compile(encodeModule(functions.map(flatten), this.#shared));
+      const generated = loaded.program.generate([variant], (table) => this.#tableAddress(loaded, table));
+      const module = compile(encodeModule(flatten(generated), this.#shared));
       const { exports } = new WebAssembly.Instance(module, { env: { memory: this.heap.memory } });
       // Masked stores write back what idle lanes read, which must never be another thread's.
       executable = {
         id: ++this.#modules,
         module,
-        frameBytes: frameBytes + 2 * FRAME_MARGIN,
+        frameBytes: generated.frameBytes + 2 * FRAME_MARGIN,
         run: exports.run as Executable['run'],
       };
       loaded.executables.set(variant, executable);

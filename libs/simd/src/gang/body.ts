@@ -157,9 +157,11 @@ class BodyEmitter {
 
   #if(branch: If, mask: Mask): void {
     const [code, gang] = [this.#code, this.#gang];
-    const condition = gang.partsOf(branch.condition);
-    const arm = (body: Body, lanes: Mask, masks: boolean) => (end: Scope) =>
+    const [condition, outer] = [gang.partsOf(branch.condition), code.scope];
+    const arm = (body: Body, lanes: Mask, masks: boolean) => (end: Scope) => {
+      if (branch.rare && body === branch.then && end !== outer) end.unlikely = true;
       this.#nested(branch, { end, masks }, () => this.list(body, lanes));
+    };
     const together = (test: Node): void =>
       code.if(test, arm(branch.then, mask, false), branch.else.length > 0 ? arm(branch.else, mask, false) : undefined);
     const exit = branch.then.at(-1);

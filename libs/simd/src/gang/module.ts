@@ -1,5 +1,5 @@
-// Generates one variant of a kernel: `run(control, frame, thread, region, chunk)`, which loops over a chunk's
-// work-items or tiles, and the library functions that it calls. With 32-bit pointers there is no `control`.
+// Generates variants of a kernel. Each is `run(control, frame, thread, region, chunk)`, which loops over a chunk's
+// work-items or tiles, and the library functions that they call. With 32-bit pointers there is no `control`.
 import type { Body, Buffer, IrFunction, Label, LocalBuffer, ReadBuiltin, Region } from '@tessamp/ir';
 import type { PhaseBound } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
@@ -34,8 +34,10 @@ export interface GeneratedFunction {
 }
 
 export interface Generated {
-  /** The entry comes first. A call's immediate is a position in this list. */
-  readonly functions: readonly GeneratedFunction[];
+  /** One for each schedule. */
+  readonly entries: readonly GeneratedFunction[];
+  /** A call's immediate is a position in this list. */
+  readonly library: readonly GeneratedFunction[];
   readonly frameBytes: number;
 }
 
@@ -44,7 +46,7 @@ interface Span {
   readonly to: Linear;
 }
 
-export function generate(environment: Environment, schedule: Schedule): Generated {
+export function generate(environment: Environment, schedules: readonly Schedule[]): Generated {
   const scratch = scratchOffset(environment.kernel.buffers.length);
   const arrays = new Map<LocalBuffer, Map<number, number>>();
   const callees: IrFunction[] = [];
@@ -52,8 +54,8 @@ export function generate(environment: Environment, schedule: Schedule): Generate
   const reserve = (bytes: number): number => (arraysEnd += alignUp(bytes)) - alignUp(bytes);
   const module: ModuleContext = {
     ...environment,
-    shortLoops: schedule.shortLoops,
-    contended: schedule.contended,
+    shortLoops: new Set(),
+    contended: new Set(),
     arrayOffset(array, copies) {
       const offsets = arrays.get(array) ?? new Map<number, number>();
       if (!offsets.has(copies))
@@ -64,11 +66,14 @@ export function generate(environment: Environment, schedule: Schedule): Generate
     reserveFailure(bytes) {
       failureEnd = Math.max(failureEnd, scratch + bytes);
     },
-    functionIndex: (callee) => callees.indexOf(callee) + 1 || callees.push(callee),
+    functionIndex: (callee) => (callees.indexOf(callee) + 1 || callees.push(callee)) - 1,
   };
-  const functions = [generateEntry(module, schedule)];
-  for (const callee of callees) functions.push(generateFunction(module, callee));
-  return { functions, frameBytes: alignUp(Math.max(arraysEnd, failureEnd)) };
+  const entries = schedules.map((schedule) =>
+    generateEntry({ ...module, shortLoops: schedule.shortLoops, contended: schedule.contended }, schedule),
+  );
+  const library: GeneratedFunction[] = [];
+  for (const callee of callees) library.push(generateFunction(module, callee));
+  return { entries, library, frameBytes: alignUp(Math.max(arraysEnd, failureEnd)) };
 }
 
 function generateFunction(module: ModuleContext, { id, parameters, body, results }: IrFunction): GeneratedFunction {

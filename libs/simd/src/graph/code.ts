@@ -30,6 +30,8 @@ export interface Scope {
   readonly loopDepth: number;
   /** Nothing is moved out of a list that seldom runs. */
   readonly cold: boolean;
+  /** The arm of an `if` that a compiler should lay out of the way. */
+  unlikely?: boolean;
   open: boolean;
 }
 

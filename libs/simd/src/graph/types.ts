@@ -22,7 +22,7 @@ export interface Op {
 
 const ops = /*#__PURE__*/ new Map<string, Op>();
 
-export function isVector(type: NodeType | undefined): type is VectorType {
+export function isVector(type: string | undefined): type is VectorType {
   return !!type?.includes('x');
 }
 

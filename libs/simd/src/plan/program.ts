@@ -88,7 +88,7 @@ export class Program {
     return variants.get(key)!;
   }
 
-  generate({ schedule }: Variant, tableOffset: (table: ConstantBuffer) => number): Generated {
+  generate(variants: readonly Variant[], tableOffset: (table: ConstantBuffer) => number): Generated {
     const { kernel, target, logRecordBytes, sites } = this;
     const environment: Environment = {
       kernel,
@@ -97,7 +97,10 @@ export class Program {
       tableOffset,
       siteNumber: (site) => sites.push(site) - 1,
     };
-    return generate(environment, schedule);
+    return generate(
+      environment,
+      variants.map(({ schedule }) => schedule),
+    );
   }
 }
 

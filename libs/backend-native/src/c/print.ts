@@ -1,0 +1,125 @@
+// Prints variants of a kernel as one translation unit. Every name in it is a letter and a number, and every literal a
+// number, so no text of the user's can reach the compiler.
+import type { ConstantBuffer } from '@tessamp/ir';
+import { constantOf, type GeneratedFunction, isBranch, isVector, type Local, type Node } from '@tessamp/simd';
+import type { Program, Scope, Variant } from '@tessamp/simd';
+import { type InstructionSet, preludeFor } from './dialect.js';
+import { memoryExpression, touchesMemory } from './memory.js';
+import { literal, scalarExpression } from './scalars.js';
+import type { NativeTarget } from './target.js';
+import { type Operand, vectorExpression } from './vectors.js';
+
+/** Variant k is `void run<k>(void *control, void *frame, unsigned thread, void *region, unsigned chunk)`. */
+export function printUnit(
+  program: Program,
+  variants: readonly Variant[],
+  tableOffset: (table: ConstantBuffer) => number,
+): { source: string; frameBytes: number } {
+  const { set } = program.target as NativeTarget;
+  const { entries, library, frameBytes } = program.generate(variants, tableOffset);
+  const signatures = library.map(({ code }, k) => {
+    const [result = 'void', ...others] = code.results;
+    const outputs = others.map((type, n) => `${type} *o${n}`);
+    const parameters = [...code.parameters.map(({ type }, n) => `${type} l${n}`), ...outputs];
+    return `static __attribute__((noinline)) ${result} f${k}(${parameters.join(', ')})`;
+  });
+  const code = [
+    ...signatures.map((signature) => `${signature};`),
+    ...library.map((each, k) => `${signatures[k]} {\n${printBody(set, each)}\n}`),
+    ...entries.map(
+      (each, k) => `void run${k}(void *control, void *frame, unsigned thread, void *region, unsigned chunk) {
+ i64 l0 = (i64)control, l1 = (i64)frame, l3 = (i64)region; i32 l2 = thread, l4 = chunk;
+${printBody(set, each)}
+}`,
+    ),
+  ].join('\n\n');
+  return { source: `${preludeFor(code)}\n\n${code}\n`, frameBytes };
+}
+
+/** What has an effect, and the values that it needs. */
+function neededIn(scope: Scope, needed: Set<Node>): Set<Node> {
+  for (const node of scope.nodes.toReversed()) {
+    if (node.kind !== 'effect' && !needed.has(node)) continue;
+    if (!isBranch(node)) for (const inner of node.scopes) neededIn(inner, needed);
+    for (const arg of node.args) needed.add(arg);
+  }
+  return needed;
+}
+
+function printBody(set: InstructionSet, { code }: GeneratedFunction): string {
+  const needed = neededIn(code.root, new Set());
+  const locals = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
+  const labels = new Map<Scope, number>();
+  const [declarations, lines]: [string[], string[]] = [[], []];
+
+  function nameOf(local: Local): string {
+    if (!locals.has(local)) {
+      declarations.push(` ${local.type} l${locals.size} = {0};`);
+      locals.set(local, locals.size);
+    }
+    return `l${locals.get(local)}`;
+  }
+
+  function labelOf(scope: Scope): string {
+    if (!labels.has(scope)) labels.set(scope, labels.size);
+    return `L${labels.get(scope)}`;
+  }
+
+  function valueOf(node: Node, type: string | undefined = node.type): string {
+    const constant = constantOf(node);
+    if (constant !== undefined) return `(${literal(node.type!, constant)})`;
+    return type === node.type ? `v${node.id}` : `((${type})v${node.id})`;
+  }
+
+  function printList(scope: Scope): void {
+    const say = (line: string): void => void lines.push(' '.repeat(Math.min(scope.depth + 1, 16)) + line);
+    const nested = (inner: Scope, repeats: boolean = false): void => {
+      if (repeats) say(`${labelOf(inner)}:;`);
+      printList(inner);
+      if (!repeats && labels.has(inner)) say(`${labelOf(inner)}:;`);
+    };
+    for (const node of scope.nodes) {
+      if (node.kind !== 'effect' && (!needed.has(node) || constantOf(node) !== undefined)) continue;
+      const operand: Operand = (position, type) => valueOf(node.args[position]!, type);
+      const [first, second] = node.scopes;
+      if (isBranch(node)) say(`${node.args.length > 0 ? `if (${operand(0)}) ` : ''}goto ${labelOf(first!)};`);
+      else if (first) {
+        const test =
+          node.op.name === 'if' &&
+          (first.cold || first.unlikely ? `__builtin_expect(${operand(0)} != 0, 0)` : operand(0));
+        say(test ? `if (${test}) {` : '{');
+        nested(first, node.op.name === 'loop');
+        if (second) say('} else {');
+        if (second) nested(second);
+        say('}');
+      } else say(`${node.type ? `${node.type} v${node.id} = ` : ''}${expressionOf(node, operand)};`);
+    }
+  }
+
+  function expressionOf(node: Node, operand: Operand): string {
+    const { op, args, locals: own, immediates } = node;
+    const operands = (): string[] => args.map((_, position) => operand(position));
+    switch (op.name) {
+      case 'local.get':
+        return nameOf(own[0]!);
+      case 'local.set':
+        return `${nameOf(own[0]!)} = ${operand(0, own[0]!.type)}`;
+      case 'select':
+        return `${operand(2)} ? ${operand(0)} : ${operand(1)}`;
+      case 'return': {
+        const [result = '', ...others] = operands();
+        return `${others.map((value, n) => `*o${n} = ${value}; `).join('')}return ${result}`;
+      }
+      case 'call': {
+        const [result, ...others] = own.map(nameOf);
+        return `${result ? `${result} = ` : ''}f${immediates[0]}(${[...operands(), ...others.map((name) => `&${name}`)].join(', ')})`;
+      }
+    }
+    if (touchesMemory(node)) return memoryExpression(set, node, operand);
+    if (op.family === 'vec' || isVector(op.family)) return vectorExpression(set, node, operand);
+    return scalarExpression(set, op, operands());
+  }
+
+  printList(code.root);
+  return [...declarations, ...lines].join('\n');
+}
