@@ -21,6 +21,8 @@ export interface Plan {
   readonly sharing: Sharing;
   /** About how many instructions the launch runs. */
   readonly work: number;
+  /** A bound on them, which is infinite unless every loop is sure to end. */
+  readonly mostWork: number;
   /** It is sure to end within microseconds, so it needs no chunks, threads or clock. */
   readonly brief: boolean;
   /** Counts of vectors, or 0 for scalar code, that only timing can rule out. */
@@ -67,6 +69,7 @@ export function planLaunch(
       regions: [{ variant, box: whole, chunkLengths: whole.to, chunksToEnd: 1 }],
       sharing: ALONE,
       work: 0,
+      mostWork: TINY_WORK,
       brief: true,
       otherWidths: [],
     };
@@ -78,7 +81,8 @@ export function planLaunch(
   const typical = finder.evaluate(launch, { from: middle, to: middle.map((index) => index + 1) });
   const items = launch.domain.reduce((size, length) => size * length);
   const work = items * Math.max(typical.work, 1);
-  const brief = !threads.forcedVectors && everywhere.bounded && items * everywhere.work <= BRIEF_WORK;
+  const mostWork = everywhere.bounded ? items * everywhere.work : Infinity;
+  const brief = !threads.forcedVectors && mostWork <= BRIEF_WORK;
   const sharing =
     brief || threads.count === 1
       ? ALONE
@@ -111,5 +115,5 @@ export function planLaunch(
     const shapes = withRemainders(shapeFor(outer, whole, { items: target.widths[0] }));
     for (const border of borders) add(outer, border, shapes);
   }
-  return { regions, sharing, work, brief, otherWidths: tile || brief ? [] : widthsToTry(inner.body, shape) };
+  return { regions, sharing, work, mostWork, brief, otherWidths: tile || brief ? [] : widthsToTry(inner.body, shape) };
 }

@@ -1,0 +1,95 @@
+// One run of the compiler on a kernel. The caller may block on it, or leave it to the event loop, and change its mind.
+import type { Runtime } from '../run/runtime.js';
+import { compilerFailure, environmentIn, type Exit, MAX_BUILD_SECONDS, signalName } from './compiler.js';
+import { fs, path } from './node.js';
+import type { Job, Toolchain } from './toolchain.js';
+import { removeWorkspace } from './workspace.js';
+
+const TASK = 'build a kernel';
+const POLL_MILLISECONDS = 2;
+
+/** The builds whose compilers must not outlive the process. */
+const running = new Set<Build>();
+const abandonAll = (): void => running.forEach((build) => build.abandon());
+
+export class Build {
+  readonly #toolchain: Toolchain;
+  readonly #runtime: Runtime;
+  readonly #job: Job;
+  readonly #log: string;
+  readonly #pid: number;
+  readonly #timer: NodeJS.Timeout;
+  readonly #deadline = performance.now() + MAX_BUILD_SECONDS * 1000;
+  readonly #onBuilt: (library: Buffer) => void;
+  #outcome: { readonly library: Buffer } | { readonly error: unknown } | undefined;
+  #listener: (() => void) | undefined;
+
+  /** `onBuilt` is called even if nobody waits any more, so a launch that timed out still fills the cache. */
+  constructor(toolchain: Toolchain, runtime: Runtime, source: string, onBuilt: (library: Buffer) => void) {
+    this.#toolchain = toolchain;
+    this.#runtime = runtime;
+    this.#onBuilt = onBuilt;
+    const { folder, args } = (this.#job = toolchain.prepare(source, toolchain.kernelFlags));
+    const environment = Object.entries(environmentIn(folder)).map(([name, value]) => `${name}=${value}`);
+    this.#log = path.join(folder, 'log');
+    this.#pid = runtime.spawn([...toolchain.compiler.command, ...args, null], [...environment, null], this.#log);
+    this.#timer = setInterval(() => this.#poll(0), POLL_MILLISECONDS).unref();
+    if (running.size === 0) process.on('exit', abandonAll);
+    running.add(this);
+    if (this.#pid < 0) {
+      const reason = process.getBuiltinModule('node:util').getSystemErrorName(this.#pid);
+      this.#end({ status: null, signal: null, error: `it did not start (${reason})` });
+    }
+  }
+
+  /** Blocks for at most that long, and says whether the build has ended. */
+  wait(milliseconds: number): boolean {
+    if (!this.#outcome) this.#poll(milliseconds);
+    return !!this.#outcome;
+  }
+
+  /** Gives the library of a build that has ended, or throws its failure. */
+  result(): Buffer {
+    if ('error' in this.#outcome!) throw this.#outcome.error;
+    return this.#outcome!.library;
+  }
+
+  /** While there is a listener, the build keeps the process running. */
+  listen(listener: (() => void) | undefined): void {
+    this.#listener = listener;
+    if (listener) this.#timer.ref();
+    else this.#timer.unref();
+  }
+
+  abandon(reason: string = 'it was no longer needed'): void {
+    if (this.#outcome) return;
+    this.#runtime.kill(this.#pid);
+    this.#end({ status: null, signal: null, error: reason });
+  }
+
+  #poll(milliseconds: number): void {
+    const code = this.#runtime.reap(this.#pid, Math.min(milliseconds, this.#deadline - performance.now()));
+    if (code >= 256) this.#end({ status: null, signal: signalName(code - 256) });
+    else if (code >= 0) this.#end({ status: code, signal: null });
+    else if (performance.now() >= this.#deadline) this.abandon(`it did not end within ${MAX_BUILD_SECONDS} seconds`);
+  }
+
+  #end(exit: Omit<Exit, 'diagnostics'>): void {
+    clearInterval(this.#timer);
+    running.delete(this);
+    if (running.size === 0) process.off('exit', abandonAll);
+    try {
+      if (exit.status !== 0) {
+        const diagnostics = fs.existsSync(this.#log) ? fs.readFileSync(this.#log, 'utf8') : '';
+        throw compilerFailure(this.#toolchain.compiler.command, TASK, { ...exit, diagnostics });
+      }
+      const library = this.#toolchain.outputOf(this.#job, TASK);
+      this.#onBuilt(library);
+      this.#outcome = { library };
+    } catch (error) {
+      this.#outcome = { error };
+    }
+    removeWorkspace(this.#job.folder);
+    if (this.#listener) queueMicrotask(this.#listener);
+  }
+}
