@@ -5,9 +5,9 @@ import { type Backing, findDirectory } from './coherence/directories.js';
 import { isClaimed } from './coherence/shared-rows.js';
 import { fetchValues, flatMemory } from './host-data.js';
 import type { Replica } from './memory/device.js';
-import { bytesOf } from './memory/host.js';
+import { bytesOf, MAX_PIECE_BYTES } from './memory/host.js';
 import { transfer } from './memory/transfer.js';
-import { type Ranges, runsBetween } from './ranges.js';
+import { rangeOf, type Ranges, runsBetween } from './ranges.js';
 import { plainArrays } from './storage.js';
 import { all, type Outcome } from './task.js';
 
@@ -18,11 +18,15 @@ function isCurrent(backing: Backing, region: Ranges): boolean {
   return !directory || (directory.host.valid.covers(region) && directory.writes.on(region).length === 0);
 }
 
+export function isTableCurrent({ buffer, byteOffset, byteLength }: TypedArray): boolean {
+  return isCurrent(buffer, rangeOf(byteOffset, byteOffset + byteLength));
+}
+
 /** Fills an allocation with a table's contents, from wherever they are current. Ends when they are known to be good. */
 export function sendTable(table: TypedArray, to: Replica): Outcome {
-  const { buffer, byteOffset, byteLength } = table;
+  const { byteLength } = table;
   if (byteLength === 0) return undefined;
-  if (isCurrent(buffer, [byteOffset, byteOffset + byteLength])) return void to.write(0, bytesOf(table));
+  if (byteLength <= MAX_PIECE_BYTES && isTableCurrent(table)) return void to.write(0, bytesOf(table));
   const { directory, whole } = flatMemory(table).storage(table.length);
   directory.watch!.scan(directory.onlyOnDevices(whole));
   const valid = directory.whenReadable(whole);
@@ -50,7 +54,7 @@ export function fetchRows(rows: readonly object[]): boolean {
   let hasFetched = fetchLists(rows);
   for (const row of rows as TypedArray[]) {
     if (!ArrayBuffer.isView(row) || row.length === 0) continue;
-    if (isCurrent(row.buffer, [row.byteOffset, row.byteOffset + row.byteLength])) continue;
+    if (isTableCurrent(row)) continue;
     const { directory, whole } = flatMemory(row).storage(row.length);
     directory.read(whole, 'view.synchronizeAsync()');
     hasFetched = true;

@@ -1,10 +1,18 @@
 // `array` and `arrayView`: from their arguments to a storage and a layout.
 import type { Extent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray, type ValueOf } from '@tessamp/lang';
-import { compositeOf, COORDINATES, describeValue, elementSize, HOST_STAGE, intrinsic } from '@tessamp/lang/internal';
+import {
+  compositeOf,
+  COORDINATES,
+  describeValue,
+  ELEMENT_ARRAYS,
+  elementSize,
+  HOST_STAGE,
+  intrinsic,
+} from '@tessamp/lang/internal';
 import { createArray, createView } from './containers.js';
 import { copy, copyFromHost } from './copy.js';
-import { alignmentOf, compositeFor, nameOf, resolveType, sizeOfType, widthOf } from './element-types.js';
+import { alignmentOf, compositeFor, nameOf, type Resolved, resolveType, sizeOfType, widthOf } from './element-types.js';
 import {
   checkRowShape,
   flatMemory,
@@ -55,6 +63,18 @@ function watchedStorage(memory: HostMemory, size: number): Storage {
   return storage;
 }
 
+/** The bytes of a typed array in the widest words that a type allows, since there may be too many to count singly. */
+function wordsOf({ buffer, byteOffset, byteLength }: TypedArray, type: Resolved): TypedArray {
+  const alignment = alignmentOf(type);
+  if (byteOffset % alignment !== 0) {
+    throw new AmpError(
+      `To hold \`${nameOf(type)}\`, data must start at a multiple of ${alignment} bytes in its buffer, got ${byteOffset}. Copy it with \`slice()\`.`,
+    );
+  }
+  const Words = ELEMENT_ARRAYS[alignment >= 4 ? 'u32' : alignment === 2 ? 'u16' : 'u8'];
+  return new Words(buffer, byteOffset, Math.floor(byteLength / Words.BYTES_PER_ELEMENT));
+}
+
 /** Lays an element type over a view's or the host's bytes, or over a plain array of its values. */
 function typedLayout(shape: Extent, given: unknown, data: unknown): Layout {
   const type = resolveType(given);
@@ -64,20 +84,12 @@ function typedLayout(shape: Extent, given: unknown, data: unknown): Layout {
   const typed = typedArrayIn(data);
   if (!typed && !Array.isArray(data))
     throw new AmpError(`Expected a typed array, a buffer or a plain array of values, got ${describeValue(data)}.`);
-  const memory = typed
-    ? flatMemory(new Uint8Array(typed.buffer, typed.byteOffset, typed.byteLength))
-    : valuesMemory(data as unknown[], compositeFor(type));
+  const memory = typed ? flatMemory(wordsOf(typed, type)) : valuesMemory(data as unknown[], compositeFor(type));
   const [size, unit] = [sizeOfType(type), elementSize(memory.elementType)];
   const room = Math.floor((memory.size * unit) / size);
   if (room < shape.size) {
     throw new AmpError(
       `The extent ${shape} needs ${shape.size} elements of \`${nameOf(type)}\`, ${size} bytes each, and the data has ${room}.`,
-    );
-  }
-  const alignment = alignmentOf(type);
-  if (typed && typed.byteOffset % alignment !== 0) {
-    throw new AmpError(
-      `To hold \`${nameOf(type)}\`, data must start at a multiple of ${alignment} bytes in its buffer, got ${typed.byteOffset}. Copy it with \`slice()\`.`,
     );
   }
   return new Layout(watchedStorage(memory, (shape.size * size) / unit), type, shape);

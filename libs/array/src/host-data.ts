@@ -13,7 +13,7 @@ import {
 import { backingOf, directoriesOfValues, directoryOf, directoryOfValues } from './coherence/directories.js';
 import { Directory } from './coherence/directory.js';
 import { RowClaims } from './coherence/shared-rows.js';
-import { bytesOf, checkNumbers, type Elements } from './memory/host.js';
+import { checkNumbers, type Elements } from './memory/host.js';
 import { hasRows, RowsHost } from './memory/rows.js';
 import { rangeOf } from './ranges.js';
 import { Storage } from './storage.js';
@@ -65,7 +65,10 @@ export function typedArrayIn(value: unknown): TypedArray | undefined {
     typed?.at(0);
     return typed ? asWords(typed) : new Uint8Array(value as ArrayBufferLike);
   } catch (cause) {
-    throw detached(cause);
+    if (!(cause instanceof RangeError)) throw detached(cause);
+    const message =
+      'This engine cannot count the bytes of so large a buffer. Pass a `Float32Array` or the like over it.';
+    throw new AmpError(message, 'invalid-argument', { cause });
   }
 }
 
@@ -86,8 +89,6 @@ export function flatMemory(flat: Elements, lengths: readonly number[] = [flat.le
     storage(size) {
       const backing = backingOf(flat);
       const start = Array.isArray(flat) ? 0 : flat.byteOffset;
-      // This refuses more bytes than the engine can address at once.
-      if (!Array.isArray(flat) && size * flat.BYTES_PER_ELEMENT > 2 ** 32) bytesOf(flat.subarray(0, size));
       return restarted(
         new Storage(directoryOf(backing), 'hostData', start, start + size * elementSize(elementType), backing),
       );

@@ -1,7 +1,8 @@
 // Plumbing between tessamp's packages. It may change in any release.
 export { setAlarm } from './alarms.js';
 export { overlap, substitutesFor, withSubstitutes } from './aliasing.js';
-export { fetchLists, fetchRows, sendTable } from './captured-data.js';
+export { fetchLists, fetchRows, isTableCurrent, sendTable } from './captured-data.js';
+export * from './coherence/in-place.js';
 export { asOneUse, noteLaunch } from './coherence/watch.js';
 export type { ElementRef } from './containers.js';
 export { futureOf, resultOf } from './future.js';

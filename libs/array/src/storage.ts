@@ -65,6 +65,9 @@ export class Storage {
   users = 0;
   /** True during `withData`. */
   isLent = false;
+  /** The storage's bytes as the memory of the device that last worked on them in place. */
+  borrowed: { readonly device: Device; readonly memory: unknown } | undefined = undefined;
+  hasFailedInPlace = false;
   private readonly generation = generation;
   private grantedAccess: AccessType | undefined = undefined;
   private isOriginDisposed = false;
@@ -194,6 +197,7 @@ export class Storage {
    */
   prepare(region: Ranges, replica: Replica, { writes }: Use): void {
     const directory = this.open(region, true);
+    directory.isUsedInPlace = false;
     if (writes && this.source instanceof RowClaims) this.source.checkDistinct();
     directory.watch?.beforeUse(region, replica, true);
     nextEpoch();
@@ -260,7 +264,7 @@ export class Storage {
     if (directory.unreadIn(saved).length > 0) noteFetch(directory);
     directory.writeBack(saved);
     if (isLast || isOrigin) {
-      directory.allowUndo(whole);
+      directory.allowUndo(whole, this.hasFailedInPlace);
       for (const replica of this.replicas()) {
         const isOurs = replica.storageId === this.id || replica.storageId === 0 || replica.pinnedBy.includes(this.id);
         replica.pinnedBy = replica.pinnedBy.filter((id) => id !== this.id);

@@ -22,7 +22,11 @@ export function openForWriting({ storage: { directory }, region }: Layout, remed
 function move(layout: Layout, device: Device | undefined, access: AccessType): void {
   const { storage, region } = layout;
   if (region.length === 0) return;
-  if (access === 'write' && !device && storage.livesOnHost) return storage.refresh(layout.ownBytes);
+  if (access === 'write' && !device && storage.livesOnHost) {
+    storage.refresh(layout.ownBytes);
+    // The caller is about to overwrite it, which also mends what a launch in place left.
+    return storage.directory.writes.clear(layout.ownBytes);
+  }
   const directory = storage.open(region, device !== undefined);
   const replica = device && storage.replicaOn(device);
   if (replica) {

@@ -104,9 +104,9 @@ export interface Backend<Memory = unknown, Program = unknown> {
     | undefined;
   /**
    * Makes the host's own bytes usable as a launch's buffer, with no copy. The range is not empty, has only its
-   * elements' alignment, and may overlap another buffer of the launch if the kernel writes neither. The result keeps
-   * `buffer` alive, may serve many launches, and is never given to `free`. The runtime checks before each launch that
-   * the buffer still has these bytes, and runs no code of the user's until the launch has ended or stopped.
+   * elements' alignment, and may overlap another buffer of the launch, though not in bytes that the kernel writes. The
+   * result keeps `buffer` alive, may serve many launches, and is never given to `free`. The runtime checks before each
+   * launch that the buffer still has these bytes, and runs no code of the user's until the launch has ended or stopped.
    */
   borrow?(buffer: ArrayBufferLike, byteOffset: number, byteLength: number): Memory;
   /**

@@ -12,6 +12,9 @@ interface Knowledge {
   scans: number;
 }
 
+/** By binding. Borrowed memory has none, and nothing is known of it, since the host can change it unseen. */
+type Replicas = readonly (Replica | undefined)[];
+
 /** For less data than this, a second compilation would cost more than the tests. */
 const MIN_BYTES = 2 ** 16;
 const CHUNK_WORDS = 2 ** 14;
@@ -52,10 +55,11 @@ function scan({ device, memory, byteLength }: Replica): WordRange {
 }
 
 /** Gives the launch without its tests, if its data would pass them all. The device must be idle, and able to block. */
-export function withoutTests(invocation: Invocation, replicas: readonly Replica[]): Invocation | undefined {
+export function withoutTests(invocation: Invocation, replicas: Replicas): Invocation | undefined {
   const { tested, kernel } = invocation;
   if (!tested) return undefined;
   const replicaOf = (view: number): Replica => replicas[kernel.views[view]!.buffer.binding]!;
+  if (tested.ranges.some((wanted, view) => wanted && !replicaOf(view))) return undefined;
   if (!tested.ranges.some((wanted, view) => wanted && replicaOf(view).byteLength >= MIN_BYTES)) return undefined;
   const passes = tested.ranges.map((wanted, view) => {
     const range = wanted && rangeOf(replicaOf(view));
@@ -65,9 +69,10 @@ export function withoutTests(invocation: Invocation, replicas: readonly Replica[
 }
 
 /** Takes account of what a launch may store. */
-export function recordStores({ kernel: { views }, stored }: Invocation, replicas: readonly Replica[]): void {
+export function recordStores({ kernel: { views }, stored }: Invocation, replicas: Replicas): void {
   for (let view = 0; view < views.length; view++) {
-    const knowledge = views[view]!.writes ? known.get(replicas[views[view]!.buffer.binding]!) : undefined;
+    const replica = views[view]!.writes ? replicas[views[view]!.buffer.binding] : undefined;
+    const knowledge = replica && known.get(replica);
     if (!knowledge) continue;
     const [before, added] = [knowledge.range, stored[view]];
     if (!added) forget(knowledge);

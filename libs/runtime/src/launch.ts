@@ -6,9 +6,10 @@ import {
   isPending,
   noteLaunch,
   type Outcome,
-  type Replica,
+  type Queue,
 } from '@tessamp/array/internal';
-import { type AmpError, InvalidComputeDomainError, UnsupportedFeatureError } from '@tessamp/lang';
+import { type AmpError, InvalidComputeDomainError, OutOfMemoryError, UnsupportedFeatureError } from '@tessamp/lang';
+import { allowanceFor, ranAtOnce } from './at-once.js';
 import type { Pending } from './backend.js';
 import { ASYNC_FORM, cancellable, checkSignal, waitInTime } from './cancellation.js';
 import { recordStores, withoutTests } from './data-ranges.js';
@@ -20,7 +21,7 @@ import { Stopwatch } from './stopwatch.js';
 function dispatch(
   request: Request,
   program: unknown,
-  replicas: readonly Replica[],
+  { replicas, buffers }: LaunchData,
   inputs: Outcome,
   deadline: number,
   isAsync: boolean,
@@ -30,16 +31,18 @@ function dispatch(
   const launch = {
     domain,
     parameters: invocation.parameters,
-    buffers: replicas.map((replica) => replica.memory),
+    buffers,
     // The calling thread cannot both run a kernel and watch the clock.
     background: isAsync || deadline < Infinity,
     willBlock: !isAsync && device.canBlock,
   };
+  const queues: Queue[] = [engine.launchQueue];
+  for (const replica of replicas) if (replica) queues.push(replica);
   let pending: Pending | undefined;
   let cancellation: AmpError | undefined;
   // A device with a queue of its own is not kept waiting: the inputs are judged when the launch has ended.
   const running = attempt(() =>
-    device.submit([engine.launchQueue, ...replicas], device.canBlock ? [inputs] : [], () => {
+    device.submit(queues, device.canBlock ? [inputs] : [], () => {
       if (cancellation) throw cancellation;
       inputs?.check();
       const untested = engine.followsData && !isAsync ? withoutTests(invocation, replicas) : undefined;
@@ -59,31 +62,68 @@ function dispatch(
   });
 }
 
-/** A refusal comes before any work, so the launch's views are as they were. */
-function throwIfRefused(outcome: Outcome): void {
+/** A refusal comes before any work, so the launch's views are as they were. So does a lack of memory, in place. */
+function throwIfRefused(outcome: Outcome, isInPlace: boolean): void {
   const error = outcome?.failure?.error;
   if (error instanceof UnsupportedFeatureError || error instanceof InvalidComputeDomainError) throw error;
+  if (isInPlace && error instanceof OutOfMemoryError) throw error;
+}
+
+/** Sends the data that is bound, launches, and records the results. */
+function carryOut(
+  request: Request,
+  program: unknown,
+  data: LaunchData,
+  deadline: number,
+  isAsync: boolean,
+  stopwatch: Stopwatch | undefined,
+): Outcome {
+  const { engine, options } = request;
+  const blocks = !isAsync && engine.device.canBlock;
+  const inputs = data.send();
+  stopwatch?.lap();
+  if (blocks) {
+    waitInTime(inputs, options, deadline);
+    inputs?.check();
+    waitInTime(engine.launchQueue.tail, options, deadline);
+    for (const replica of data.replicas) waitInTime(replica?.tail, options, deadline);
+  }
+  if (data.borrows) data.openBorrowed();
+  const outcome = dispatch(request, program, data, inputs, deadline, isAsync);
+  if (blocks) outcome?.wait(ASYNC_FORM);
+  // A launch that timed out has failed, but its threads may not have left the user's memory yet.
+  if (data.borrows) engine.launchQueue.tail?.wait(ASYNC_FORM);
+  if (outcome) throwIfRefused(outcome, data.borrows);
+  const delivered = allUnlessFailed(outcome, data.recordResults(outcome));
+  if (blocks) delivered?.wait(ASYNC_FORM);
+  return delivered;
+}
+
+/** Whether nothing stands in the way of running an asynchronous launch at once. One that can be cancelled never is. */
+function isReady({ engine, options }: Request, data: LaunchData): boolean {
+  if (!engine.backend.estimate || options.signal || options.timeout !== undefined) return false;
+  return !isPending(engine.launchQueue.tail) && data.isReady() && data.isWithinReach(false);
 }
 
 function run(request: Request, program: unknown, deadline: number, isAsync: boolean, stopwatch?: Stopwatch): Outcome {
-  const { engine, options } = request;
-  const blocks = !isAsync && engine.device.canBlock;
+  const { engine, domain, invocation, options } = request;
+  const { backend, device } = engine;
+  // Earlier launches may be using the data, and it is only within reach once they have ended.
+  if (device.worksInPlace && !isAsync) waitInTime(engine.launchQueue.tail, options, deadline);
   const data = new LaunchData(request);
   try {
-    const inputs = data.send();
-    stopwatch?.lap();
-    if (blocks) {
-      waitInTime(inputs, options, deadline);
-      inputs?.check();
-      waitInTime(engine.launchQueue.tail, options, deadline);
-      for (const replica of data.replicas) waitInTime(replica.tail, options, deadline);
+    if (device.worksInPlace && isAsync && isReady(request, data)) {
+      const saved = data.bytesSaved();
+      data.bind(true);
+      const launch = { domain, parameters: invocation.parameters, buffers: data.buffers, background: false };
+      if (backend.estimate!(program, launch) <= allowanceFor(saved)) {
+        const start = performance.now();
+        const outcome = carryOut(request, program, data, deadline, false, stopwatch);
+        return outcome ?? ranAtOnce(performance.now() - start, saved);
+      }
     }
-    const outcome = dispatch(request, program, data.replicas, inputs, deadline, isAsync);
-    if (blocks) outcome?.wait(ASYNC_FORM);
-    if (outcome) throwIfRefused(outcome);
-    const delivered = allUnlessFailed(outcome, data.recordResults(outcome));
-    if (blocks) delivered?.wait(ASYNC_FORM);
-    return delivered;
+    data.bind(device.worksInPlace && !isAsync && data.isWithinReach(true));
+    return carryOut(request, program, data, deadline, isAsync, stopwatch);
   } finally {
     data.release();
   }

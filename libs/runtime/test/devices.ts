@@ -37,6 +37,60 @@ export function blocking(capabilities = {}, change = () => ({}), inner = interpr
   });
 }
 
+/**
+ * A device that works on the host's memory in place, as far as anything outside `dispatch` can tell. It gives
+ * `milliseconds` as its estimate for every launch, which decides whether an asynchronous one runs at once.
+ */
+export function inPlace(milliseconds = Infinity, backend = interpreter()) {
+  return blocking(
+    { devicePath: 'in-place' },
+    (inner) => ({
+      borrow: (buffer, offset, length) => ({ host: new Uint8Array(buffer, offset, length) }),
+      estimate: () => milliseconds,
+      dispatch(program, launch) {
+        const loans = [];
+        const buffers = launch.buffers.map((memory) => {
+          if (!memory.host) return memory;
+          if (launch.background && !launch.willBlock) throw new Error('Borrowed memory went to the background.');
+          if (memory.host.length === 0) throw new Error('Borrowed memory was gone.');
+          const loan = { host: memory.host, before: memory.host.slice(), memory: inner.allocate(memory.host.length) };
+          inner.write(loan.memory, 0, loan.before);
+          loans.push(loan);
+          return loan.memory;
+        });
+        const giveBack = () => {
+          for (const { host, before, memory } of loans.splice(0)) {
+            const after = before.slice();
+            inner.read(memory, 0, after);
+            inner.free(memory);
+            for (let k = 0; k < after.length; k++) if (after[k] !== before[k]) host[k] = after[k];
+          }
+        };
+        let pending;
+        try {
+          pending = inner.dispatch(program, { ...launch, buffers });
+        } finally {
+          if (!pending) giveBack();
+        }
+        if (loans.length === 0) return pending;
+        return {
+          settled: () => pending.settled(),
+          cancel: () => pending.cancel(),
+          wait(patience) {
+            let hasEnded = true;
+            try {
+              return (hasEnded = pending.wait(patience));
+            } finally {
+              if (hasEnded) giveBack();
+            }
+          },
+        };
+      },
+    }),
+    backend,
+  );
+}
+
 /** A device like WebGPU: it holds commands back, runs them in order on a later turn, and cannot be waited for. */
 export function queued(capabilities = {}, backend = interpreter()) {
   let held = [];

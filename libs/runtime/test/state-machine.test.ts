@@ -1,4 +1,4 @@
-// Coherence as a state machine: random programs on four devices, against plain arrays. They use sections of an array,
+// Coherence as a state machine: random programs on six devices, against plain arrays. They use sections of an array,
 // of a view with no source, and of overlapping views and rows that are made separately over one buffer.
 import { array, arrayView, copy, copyAsync } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
@@ -6,7 +6,7 @@ import { setDebugSink } from '@tessamp/lang';
 import fc from 'fast-check';
 import { afterAll, expect, it } from 'vitest';
 import { parallelForEach, parallelForEachAsync } from '../src/index.js';
-import { blocking, dirtyWasm, interpreter, JUNK_BYTE, queued } from './devices.js';
+import { blocking, dirtyWasm, inPlace, interpreter, JUNK_BYTE, queued } from './devices.js';
 import { add, assign, fail, fill } from './kernels.js';
 
 const [ROWS, COLUMNS] = [3, 4];
@@ -33,16 +33,19 @@ class World {
   /** What to await at the end. The program goes on without waiting for these. */
   checks = [];
   next = 100;
+  mayHaveFailedInPlace = false;
 
   constructor(home, depth, backend) {
     this.depth = depth;
     const tight = { cacheBytes: 8 * SIZE * depth };
-    // The last two have room for two storages, so they evict all the time.
+    // Two have room for two storages, so they evict all the time. The last runs asynchronous launches at once.
     this.devices = [
       blocking({}, undefined, backend()),
       queued({}, backend()),
       blocking(tight, () => ({ copy: undefined }), backend()),
       queued(tight, backend()),
+      inPlace(Infinity, backend()),
+      inPlace(0, backend()),
     ];
     const counting = (length) => Array.from({ length }, () => this.next++);
     const overHost = (model) => ({ model, data: this.elements(model), views: new Map() });
@@ -139,6 +142,11 @@ class World {
     result.dispose();
   }
 
+  refresh(view) {
+    if (this.mayHaveFailedInPlace) view.discardData();
+    view.refresh();
+  }
+
   later(promise) {
     const check = Promise.resolve(promise);
     check.catch(() => {});
@@ -208,9 +216,16 @@ const STEPS = {
     await world.launch(step, part.view.extent, assign(source.view.asReadonly(), part.view));
     part.assign((_, nth) => source.values[nth]);
   },
-  async fail(world, part, { device }) {
-    const future = parallelForEachAsync(world.devices[device].defaultView, part.view.extent, fail(part.view));
-    world.later(expect(future).rejects.toMatchObject({ code: 'abort' }));
+  async fail(world, part, { device, background }) {
+    const { defaultView, devicePath } = world.devices[device];
+    const launch = [defaultView, part.view.extent, fail(part.view)];
+    world.mayHaveFailedInPlace ||= devicePath === 'in-place';
+    const failing = world.either(
+      () => parallelForEach(...launch),
+      () => parallelForEachAsync(...launch),
+      background || devicePath !== 'in-place',
+    );
+    world.later(expect(failing).rejects.toMatchObject({ code: 'abort' }));
     part.assign(() => SPOILED);
   },
   async copy(world, part, step) {
@@ -319,7 +334,7 @@ const STEPS = {
     // Changing memory that a read in flight is about to use would be the program's own race.
     await Promise.all(world.checks);
     part.assign((_, nth) => world.cellOf(part.data, part.at[nth]).fill(world.next++)[0]);
-    part.view.refresh();
+    world.refresh(part.view);
   },
   async edit(world, part) {
     if (!part.data || part.isSpoiled) return;
@@ -342,7 +357,7 @@ const STEPS = {
     expect(world.cells(cell)).toEqual([value]);
     // The conflict takes whole blocks, so the model starts again from the host's memory.
     await Promise.allSettled([...part.root.views.values()].map((view) => view.synchronizeAsync()));
-    for (const view of part.root.views.values()) view.refresh();
+    for (const view of part.root.views.values()) world.refresh(view);
     world.cells(part.data).forEach((held, k) => (part.root.model[k] = typeof held === 'number' ? held : UNSPECIFIED));
   },
   async discard(_world, part) {
@@ -380,7 +395,7 @@ const steps = fc.record({
   name: fc.constantFrom(...Object.keys(STEPS)),
   part: parts,
   other: parts,
-  device: upTo(3),
+  device: upTo(5),
   background: fc.boolean(),
   variant: upTo(1),
 });
@@ -393,7 +408,7 @@ it.each([
   ['large', 4500, dirtyWasm, RUNS / 5],
 ])('loses no write and gives no stale read with %s views', async (_, depth, backend, numRuns) => {
   await fc.assert(
-    fc.asyncProperty(upTo(3), fc.array(steps, { maxLength: 60, size: 'max' }), async (home, program) => {
+    fc.asyncProperty(upTo(5), fc.array(steps, { maxLength: 60, size: 'max' }), async (home, program) => {
       const world = new World(home, depth, backend);
       for (const step of program) await STEPS[step.name](world, world.part(step.part), step);
       await Promise.all(world.checks);

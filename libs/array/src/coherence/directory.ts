@@ -14,7 +14,7 @@ import { after, all, attempt, cannotBlock, complete, ended, failed, type Outcome
 import { nextEpoch } from './epoch.js';
 import { BLOCK_BYTES } from './fingerprint.js';
 import { bytesOfWrites, canBeUndone, conflictError, failedBytes } from './pending-writes.js';
-import { type PendingWrite, whenWritten, type WriteKind } from './pending-writes.js';
+import { isSpoiledInPlace, type PendingWrite, whenWritten, type WriteKind } from './pending-writes.js';
 import { forgetResults } from './unread-results.js';
 import { Watch, type Watched } from './watch.js';
 
@@ -40,6 +40,8 @@ export class Directory implements CacheOwner<Replica>, Watched {
   readonly watch: Watch | undefined;
   /** Whether a kernel's output has ever been here, so that reading it counts as reading a result. */
   hasResults = false;
+  /** Whether the latest launch worked on the host's memory itself, as the next then most likely will. */
+  isUsedInPlace = false;
   private readonly incoming = new IntervalIndex<Incoming>();
   private evicted: Set<string> | undefined = undefined;
   private canLoseReplicas = false;
@@ -232,10 +234,12 @@ export class Directory implements CacheOwner<Replica>, Watched {
     return outcome;
   }
 
-  /** The host's bytes are the region's contents from now on. */
+  /** The host's bytes are the region's contents from now on. They stay lost where a launch in place failed. */
   refresh(region: Ranges): void {
     for (const incoming of this.incoming.near(region)) incoming.region = subtract(incoming.region, region);
+    const spoiled = this.writes.on(region).filter(isSpoiledInPlace);
     this.writes.clear(region);
+    for (const { region: bytes, task } of spoiled) this.writes.add(intersect(bytes, region), task, 'inPlace');
     this.setCurrent(region, this.host);
     this.watch?.release(region, true);
   }
@@ -243,6 +247,8 @@ export class Directory implements CacheOwner<Replica>, Watched {
   /** Bytes on their way to the host still arrive, since earlier readers may be waiting for them. */
   discard(region: Ranges): void {
     if (region.length === 0) return;
+    // In place there is no transfer to save, and watching the region would cost a pass over it.
+    if (this.isUsedInPlace && this.isHostOnly(region)) return this.writes.clear(region);
     this.watch?.beforeDiscard(region);
     const unsettled = bytesOfWrites(this.writes.on(region));
     this.writes.clear(region);
@@ -265,12 +271,16 @@ export class Directory implements CacheOwner<Replica>, Watched {
     if (discarded.length > 0) this.setCurrent(discarded, this.host);
   }
 
-  /** A view of the region is disposed, so a failure there is no longer one that the next view should hear of. */
-  allowUndo(region: Ranges): void {
+  /**
+   * A view of the region is disposed, so a failure there is no longer one that the next view should hear of. A failure
+   * in place has spoiled the host's bytes, so only the view that it went through can let it go.
+   */
+  allowUndo(region: Ranges, hasFailedInPlace: boolean): void {
     const writes = this.writes.on(region);
     this.writes.clear(region);
     for (const { task, kind, region: bytes } of writes) {
-      this.writes.add(intersect(bytes, region), task, kind === 'write' ? 'undoable' : kind);
+      const isLetGo = kind === 'write' || (kind === 'inPlace' && hasFailedInPlace);
+      this.writes.add(intersect(bytes, region), task, isLetGo ? 'undoable' : kind);
     }
   }
 
@@ -310,7 +320,14 @@ export class Directory implements CacheOwner<Replica>, Watched {
     return this.host.isIdle(region) && this.host.valid.covers(region) && this.onDevices(region).length === 0;
   }
 
+  /** A quick test, which implies `isHostOnly`: no device has any of the data, and no work depends on the region. */
+  isAtRest(region: Ranges): boolean {
+    const { host } = this;
+    return this.replicas.size === 0 && this.writes.isEmpty && host.isIdle(region) && host.valid.covers(region);
+  }
+
   private kindOfWrite(region: Ranges): WriteKind {
+    if (this.writes.on(region).some(isSpoiledInPlace)) return 'inPlace';
     return this.onlyOnDevices(region).length === 0 ? 'undoable' : 'write';
   }
 

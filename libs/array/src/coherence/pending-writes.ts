@@ -8,10 +8,11 @@ import { after, type Outcome } from '../task.js';
 /**
  * - `write`: a launch or a copy.
  * - `undoable`: the same, where going back to the host's memory after a failure would lose no earlier result.
+ * - `inPlace`: the same, where the host's memory itself is spoiled after a failure.
  * - `upload` and `download`: a transfer of current bytes to a device, or to the host.
  * - `conflict`: a direct edit to bytes with unread results. It has always failed.
  */
-export type WriteKind = 'write' | 'undoable' | 'upload' | 'download' | 'conflict';
+export type WriteKind = 'write' | 'undoable' | 'inPlace' | 'upload' | 'download' | 'conflict';
 
 export type PendingWrite = RegionTask<WriteKind>;
 
@@ -24,21 +25,23 @@ export function conflictError(): AmpError {
   );
 }
 
-function unreadable(cause: unknown): unknown {
+function unreadable(cause: unknown, kind: WriteKind): unknown {
   if (cause instanceof AcceleratorViewRemovedError || (cause as AmpError | undefined)?.code === 'data-lost') {
     return cause;
   }
-  return new AmpError(
-    'This data was written by a launch or a transfer that failed, so its contents are unknown. Overwrite all of it, ' +
-      'call `discardData()`, or call `refresh()` on a view of it to go back to the host memory.\n' +
-      `The failure: ${cause instanceof Error ? cause.message : String(cause)}`,
-    'data-lost',
-    { cause },
-  );
+  const problem =
+    kind === 'inPlace'
+      ? 'A launch failed while it wrote to this typed array in place, so the old contents are gone, and `refresh()` ' +
+        'cannot go back to them. Call `discardData()` on a view of it, refill the typed array, and call `refresh()`. ' +
+        'Or overwrite all of it, with `copy` or a kernel.'
+      : 'This data was written by a launch or a transfer that failed, so its contents are unknown. Overwrite all of it, ' +
+        'call `discardData()`, or call `refresh()` on a view of it to go back to the host memory.';
+  const failure = cause instanceof Error ? cause.message : String(cause);
+  return new AmpError(`${problem}\nThe failure: ${failure}`, 'data-lost', { cause });
 }
 
 export function throwIfFailed(writes: readonly PendingWrite[]): void {
-  for (const { task } of writes) if (task.failure) throw unreadable(task.failure.error);
+  for (const { task, kind } of writes) if (task.failure) throw unreadable(task.failure.error, kind);
 }
 
 export function bytesOfWrites(writes: readonly PendingWrite[]): Ranges {
@@ -48,6 +51,10 @@ export function bytesOfWrites(writes: readonly PendingWrite[]): Ranges {
 /** The bytes of these writes that are known to be bad by now. */
 export function failedBytes(writes: readonly PendingWrite[]): Ranges {
   return bytesOfWrites(writes.filter(({ task }) => task.failure));
+}
+
+export function isSpoiledInPlace({ kind, task }: PendingWrite): boolean {
+  return kind === 'inPlace' && task.failure !== undefined;
 }
 
 /** Whether a new view of the memory may start again from the host's bytes, as if this write had not been made. */

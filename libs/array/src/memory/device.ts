@@ -126,6 +126,8 @@ export function zeroCounts(): TransferCounts {
 export class Device {
   readonly driver: Driver;
   readonly canBlock: boolean;
+  /** Whether launches can borrow a user's buffer. */
+  readonly worksInPlace: boolean;
   readonly cache: AllocationCache<Replica>;
   counts: TransferCounts = zeroCounts();
   residentBytes = 0;
@@ -140,6 +142,7 @@ export class Device {
   constructor(driver: Driver) {
     this.driver = driver;
     this.canBlock = driver.capabilities.canBlock;
+    this.worksInPlace = this.canBlock && driver.borrow !== undefined;
     this.cache = new AllocationCache(driver.capabilities.cacheBytes, () => this.counts.evictions++);
   }
 

@@ -21,5 +21,6 @@ export interface Driver {
   clear?(memory: unknown, offset: number, bytes: number): void;
   discard?(memory: unknown, offset: number, bytes: number): void;
   lend?(memory: unknown): Loan | undefined;
+  borrow?(buffer: ArrayBufferLike, byteOffset: number, byteLength: number): unknown;
   lossOf?(memory: unknown): Error | undefined;
 }

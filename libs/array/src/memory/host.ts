@@ -12,16 +12,23 @@ export const EVERYTHING: Ranges = [0, Number.MAX_SAFE_INTEGER];
 /** What a view's `get` and `set` index. */
 export type Elements = TypedArray | number[];
 
-export function allocateBytes(byteLength: number): Uint8Array {
+/** Bytes move in pieces of at most this size, since a `Uint8Array` in Node 20 cannot pass 4 GiB as its buffer can. */
+export const MAX_PIECE_BYTES: number = 2 ** 30;
+
+export function allocateBuffer(byteLength: number): ArrayBuffer {
   try {
-    return new Uint8Array(byteLength);
+    return new ArrayBuffer(byteLength);
   } catch (cause) {
     throw new OutOfMemoryError(`The host could not allocate ${byteLength} bytes. Work on smaller pieces.`, { cause });
   }
 }
 
+export function allocateBytes(byteLength: number): Uint8Array {
+  return bytesIn(allocateBuffer(byteLength), 0, byteLength);
+}
+
 export function allocateElements(type: ElementType, length: number): TypedArray {
-  return new ELEMENT_ARRAYS[type](allocateBytes(length * elementSize(type)).buffer);
+  return new ELEMENT_ARRAYS[type](allocateBuffer(length * elementSize(type)));
 }
 
 export function bytesOf(data: TypedArray): Uint8Array {
@@ -183,7 +190,7 @@ export class OwnHost extends BufferHost {
   }
 
   protected override memory(): ArrayBufferLike {
-    return (this.buffer ??= allocateBytes(this.size).buffer);
+    return (this.buffer ??= allocateBuffer(this.size));
   }
 }
 

@@ -3,7 +3,7 @@
 import { bytesOfRuns, clipRuns, forEachRun, type Ranges, RangeSet, type Runs, runsInPlace } from '../ranges.js';
 import { isPending, type Outcome } from '../task.js';
 import type { Replica } from './device.js';
-import { allocateBytes, type Host } from './host.js';
+import { allocateBuffer, type Host, MAX_PIECE_BYTES } from './host.js';
 
 export type Place = Host | Replica;
 
@@ -35,7 +35,19 @@ export function spanIfCrowded(region: Ranges): Ranges | undefined {
   return end - start <= runs * CROWDED_PITCH ? [start, end] : undefined;
 }
 
-export function transfer(from: Source, to: Place, runs: Runs, guard?: WriteGuard): Outcome {
+function inPieces(runs: Runs): Runs {
+  if (runs.every((length, k) => k % 3 < 2 || length <= MAX_PIECE_BYTES)) return runs;
+  const pieces: number[] = [];
+  forEachRun(runs, (from, to, length) => {
+    for (let done = 0; done < length; done += MAX_PIECE_BYTES) {
+      pieces.push(from + done, to + done, Math.min(MAX_PIECE_BYTES, length - done));
+    }
+  });
+  return pieces;
+}
+
+export function transfer(from: Source, to: Place, whole: Runs, guard?: WriteGuard): Outcome {
+  const runs = inPieces(whole);
   const [read, written] = [bytesOfRuns(runs, 'from'), bytesOfRuns(runs, 'to')];
   const before = guard?.before ?? [];
   const writeRuns = (pieces: Runs, write: (source: number, target: number, length: number) => unknown): void => {
@@ -66,14 +78,14 @@ export function transfer(from: Source, to: Place, runs: Runs, guard?: WriteGuard
   }
 
   // What is left goes through a staging buffer: the runs end to end, or the whole span, read in one piece.
-  const reads = span ? runsInPlace(span) : runs;
-  const staging = allocateBytes(forEachRun(reads));
+  const reads = span ? inPieces(runsInPlace(span)) : runs;
+  const staging = allocateBuffer(forEachRun(reads));
   const staged: number[] = [];
   forEachRun(runs, (source, target, length, packed) => staged.push(span ? source - span[0]! : packed, target, length));
   const filled = from.submit(read, 'read', [], () => {
     const promises: Promise<void>[] = [];
     forEachRun(reads, (source, _target, length, packed) => {
-      const reading = from.read(source, staging.subarray(packed, packed + length));
+      const reading = from.read(source, new Uint8Array(staging, packed, length));
       if (reading) promises.push(reading);
     });
     const done = promises.length > 0 ? Promise.all(promises) : undefined;
@@ -81,6 +93,6 @@ export function transfer(from: Source, to: Place, runs: Runs, guard?: WriteGuard
   });
   return to.submit(written, 'write', [filled, ...before], () => {
     filled?.check();
-    writeRuns(staged, (source, target, length) => to.write(target, staging.subarray(source, source + length)));
+    writeRuns(staged, (source, target, length) => to.write(target, new Uint8Array(staging, source, length)));
   });
 }
