@@ -45,3 +45,10 @@ export function compare(
   }
   return undefined;
 }
+
+/** As `compare`, with no allowance for rounding. Only the bits within a NaN may differ, which IEEE 754 leaves open. */
+export function compareBits(expected: Outcome, actual: Outcome, oracle: string): string | undefined {
+  if (expected instanceof Error && actual instanceof Error && expected.name === actual.name) return undefined;
+  const exact = expected instanceof Error ? expected : expected.map(({ values }) => ({ values, isRounded: false }));
+  return compare(exact, actual, false, oracle)?.detail;
+}

@@ -1,6 +1,7 @@
 // The ways to run a program.
 import { createContext, runInContext } from 'node:vm';
 import { gpujsAccelerator, type GpujsMode } from '@tessamp/backend-gpujs';
+import { forcedNativeAccelerator } from '@tessamp/backend-native/internal';
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { forcedWasmAccelerator } from '@tessamp/backend-wasm/internal';
@@ -10,6 +11,7 @@ import { verifyEveryPass } from '@tessamp/ir/internal';
 import { backendOf } from '@tessamp/runtime/internal';
 import { Accelerator, type AcceleratorView, AmpError, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { inChromium } from './browser.js';
+import { compareBits } from './compare.js';
 import { execute, executeAsJavaScript } from './execute.js';
 import type { Profile } from './generate/scope.js';
 import { minified, type Minifier } from './minifiers.js';
@@ -76,6 +78,21 @@ function after(minifier: Minifier): Target {
   return { ...reference, name: minifier, run: async (program) => reference.run(await minified(program, minifier))! };
 }
 
+/** A program also fails there unless `wasm` leaves the very same values. Its kernels stay out of the user's cache. */
+function native(name: string, options: Parameters<typeof forcedNativeAccelerator>[0], launch?: Launcher): Target {
+  const own = on(name, forcedNativeAccelerator({ ...options, cache: false }), launch);
+  const wasm = on('wasm', wasmAccelerator({ threads: 1 }));
+  return {
+    ...own,
+    async run(program) {
+      const [actual, expected] = [await own.run(program)!, await wasm.run(program)!];
+      const difference = compareBits(expected, actual, 'on wasm');
+      return difference ? new Error(`The result is not wasm's. ${difference}`) : actual;
+    },
+    close: () => [own, wasm].forEach((target) => target.close()),
+  };
+}
+
 function gpujs(mode: GpujsMode): Target {
   return { ...on(`gpujs:${mode}`, gpujsAccelerator({ mode })), profiles: ['single', 'gpu'] };
 }
@@ -96,6 +113,11 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
   // A launch in the background goes to the workers at once, unless it is sure to be brief.
   'wasm:3': () => on('wasm:3', wasmAccelerator({ threads: 3 }), parallelForEachAsync),
   'wasm:forced': () => on('wasm:forced', forcedWasmAccelerator(3, 2), parallelForEachAsync),
+  native: () => native('native', {}),
+  'native:3': () => native('native:3', { threads: 3 }, parallelForEachAsync),
+  // Generated kernels are so short that they would mostly run as scalar code.
+  'native:forced': () => native('native:forced', { threads: 3, vectors: 2 }),
+  'native:portable': () => native('native:portable', { threads: 1, vectors: 1, set: 'portable', lanes: 16 }),
   'gpujs:cpu': () => gpujs('cpu'),
   'gpujs:webasm': () => gpujs('webasm'),
   'gpujs:webgl2': () => inChromium('webgl2'),

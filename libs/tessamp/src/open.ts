@@ -25,6 +25,7 @@ export interface AcceleratorOptions {
 export type AcceleratorName = keyof AcceleratorOptions;
 
 type Factory = (options?: never) => Accelerator | Promise<Accelerator>;
+type NativeFactory = (options?: object) => Accelerator;
 
 function missing(name: string, packages: string, cause: unknown): AmpError {
   // The back end is there, and has itself named what it lacks.
@@ -54,11 +55,11 @@ async function loadWebgpu(): Promise<Factory> {
   }
 }
 
-async function loadNative(): Promise<(options?: object) => Accelerator> {
+async function loadNative(): Promise<NativeFactory> {
   try {
     // In a bundle for browsers the package is empty, by the `browser` field of this one's manifest.
-    const loaded: object = await import('@tessamp/backend-native');
-    if ('nativeAccelerator' in loaded) return loaded.nativeAccelerator as () => Accelerator;
+    const loaded: { nativeAccelerator?: NativeFactory } = await import('@tessamp/backend-native');
+    if (loaded.nativeAccelerator) return loaded.nativeAccelerator;
     throw new AmpError('The "native" accelerator needs Node. In a browser, use "wasm".', 'accelerator-unavailable');
   } catch (cause) {
     throw missing('native', '@tessamp/backend-native', cause);
