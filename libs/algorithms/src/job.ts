@@ -1,7 +1,6 @@
 // One call of an algorithm: where it runs, its operands as views of rank 1, its temporaries, and its end.
 // All of a call's work is queued before the call returns, so it keeps its place among the caller's own launches.
 import {
-  array,
   type ArrayView,
   arrayView,
   type CompletionFuture,
@@ -10,8 +9,8 @@ import {
   type Readable,
   type Writable,
 } from '@tessamp/array';
-import { type Layout, layoutOf, leaveUndefined, overlap } from '@tessamp/array/internal';
-import { type Extent, extent, type Index, type TiledExtent } from '@tessamp/extent';
+import { firstIfReady, type Layout, layoutOf, overlap, scratchArray } from '@tessamp/array/internal';
+import type { Extent, Index, TiledExtent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
 import {
@@ -22,13 +21,12 @@ import {
   parallelForEachAsync,
 } from '@tessamp/runtime';
 import type { TiledIndex } from '@tessamp/tiling';
+import { shape } from './extents.js';
 import type { Operand, Source } from './operands.js';
 import { type AlgorithmOptions, chooseAcceleratorView } from './options.js';
 
 /** Contiguous elements on the job's accelerator, or able to go there. */
 export type Vector = Writable<ElementType, 1>;
-
-const ONE = /*#__PURE__*/ extent(1);
 
 export class Job {
   readonly acceleratorView: AcceleratorView;
@@ -39,9 +37,10 @@ export class Job {
   readonly #launchOptions: LaunchOptions | undefined;
   readonly #blocks: boolean;
   readonly #checks: (() => void)[] = [];
-  readonly #hostViews = new Map<Source, ArrayView>();
+  readonly #hostViews: (readonly [data: Source, view: ArrayView])[] = [];
+  readonly #sent: (readonly [data: Source, elements: Vector])[] = [];
   readonly #owned: Readable[] = [];
-  readonly #copiesBack: [from: Readable, to: Writable][] = [];
+  readonly #copiesBack: [from: Readable, to: Writable | Source][] = [];
   readonly #futures: Promise<unknown>[] = [];
   readonly #failures: unknown[] = [];
 
@@ -66,10 +65,18 @@ export class Job {
    * before its own place is written, a source that is itself the destination needs no copy.
    */
   input(operand: Operand, inPlace: boolean = false): Readable<ElementType, 1> {
+    return this.inputAs(operand, shape(operand.length), inPlace);
+  }
+
+  inputAs<N extends number>(operand: Operand, form: Extent<N>, inPlace: boolean = false): Readable<ElementType, N> {
     const isOverwritten = this.#operands.some(
-      (other) => other.isWritten && !(inPlace && other.data === operand.data) && this.#overlap(operand, other),
+      (other) =>
+        other.isWritten &&
+        (other.data === operand.data
+          ? !inPlace
+          : !this.#isCopied(operand) && !this.#isCopied(other) && this.#overlap(operand, other)),
     );
-    return this.#open(operand, true, isOverwritten);
+    return this.#open(operand, true, isOverwritten, form) as Writable<ElementType, N>;
   }
 
   /** A short source's elements on the host, unless that needs a wait which this job must not make. */
@@ -90,15 +97,19 @@ export class Job {
 
   /** A destination whose every element the job replaces. */
   output(operand: Operand): Vector {
+    return this.outputAs(operand, shape(operand.length));
+  }
+
+  outputAs<N extends number>(operand: Operand, form: Extent<N>): Writable<ElementType, N> {
     const isAlsoRead = this.#operands.some((other) => other !== operand && other.data === operand.data);
     // That saves sending it. A caller's own view keeps its contents, in case a kernel is refused.
-    if (operand.isHostData && !isAlsoRead) this.#hostView(operand).discardData();
-    return this.#open(operand, false);
+    if (operand.isHostData && !this.#isCopied(operand) && !isAlsoRead) this.#hostView(operand).discardData();
+    return this.#open(operand, false, false, form) as Writable<ElementType, N>;
   }
 
   /** A destination whose old contents matter. */
   update(operand: Operand): Vector {
-    return this.#open(operand, true);
+    return this.#open(operand, true, false, shape(operand.length)) as Vector;
   }
 
   checkApart(a: Operand, b: Operand): void {
@@ -121,11 +132,7 @@ export class Job {
   temporary<T extends ElementType>(length: number, type: T): Writable<T, 1>;
   temporary(length: number, type: DataType): Vector;
   temporary(length: number, type: DataType): Vector {
-    const made = this.#own(
-      array(length === 1 ? ONE : extent(length), type as ElementType, this.acceleratorView, 'none'),
-    );
-    leaveUndefined(layoutOf(made)!.storage);
-    return made;
+    return this.#own(scratchArray(shape(length), type, this.acceleratorView));
   }
 
   /** Takes charge of a view that was derived from one of the job's. */
@@ -142,9 +149,9 @@ export class Job {
     else this.#track(parallelForEachAsync(...args));
   }
 
-  copy(from: Readable | TypedArray, to: Writable): void {
-    if (this.#blocks) copy(from as Readable, to);
-    else this.#track(copyAsync(from as Readable, to));
+  copy(from: Source, to: Writable | Source): void {
+    if (this.#blocks) copy(from as Readable, to as Writable);
+    else this.#track(copyAsync(from as Readable, to as Writable));
   }
 
   /** The elements of a temporary. Call what this gives from `check`, or once the job has ended. */
@@ -153,6 +160,14 @@ export class Job {
     if (this.#blocks) elements = from.toArray();
     else this.#watch(from.toArrayAsync().then((fetched) => (elements = fetched)));
     return () => elements;
+  }
+
+  /** As `fetch`, for a temporary of one number. */
+  fetchOne(from: Readable): () => number {
+    const ready = firstIfReady(from);
+    if (ready !== undefined) return () => ready;
+    const fetched = this.fetch(from);
+    return () => fetched()[0]!;
   }
 
   /** Runs a test of fetched data as soon as that is here. What it throws fails the call. */
@@ -165,7 +180,7 @@ export class Job {
   deliver(): void {
     for (const [from, to] of this.#copiesBack) this.copy(from, to);
     for (const operand of this.#operands) {
-      if (!operand.isWritten || !operand.isHostData || operand.length === 0) continue;
+      if (!operand.isWritten || !operand.isHostData || this.#isCopied(operand) || operand.length === 0) continue;
       if (this.#blocks) this.#hostView(operand).synchronize();
       else this.#track(this.#hostView(operand).synchronizeAsync());
     }
@@ -198,9 +213,26 @@ export class Job {
   }
 
   #hostView({ data }: Operand): ArrayView {
-    let view = this.#hostViews.get(data);
-    if (!view) this.#hostViews.set(data, (view = this.#own(arrayView(data as TypedArray))));
+    let view = this.#hostViews.find(([known]) => known === data)?.[1];
+    if (!view) this.#hostViews.push([data, (view = this.#own(arrayView(data as TypedArray)))]);
     return view;
+  }
+
+  /** Flat host data is sent and fetched once. A view of it would also be watched for edits, at twice that cost. */
+  #isCopied({ isHostData, shape }: Operand): boolean {
+    return isHostData && !shape;
+  }
+
+  #openCopy(operand: Operand, isRead: boolean, mustCopy: boolean): Vector {
+    const { data } = operand;
+    let elements = mustCopy ? undefined : this.#sent.find(([known]) => known === data)?.[1];
+    if (!elements) {
+      elements = this.temporary(operand.length, operand.dataType);
+      if (isRead) this.copy(data, elements);
+      if (isRead && !mustCopy) this.#sent.push([data, elements]);
+    }
+    if (operand.isWritten) this.#copiesBack.push([elements, data]);
+    return elements;
   }
 
   #container(operand: Operand): Writable {
@@ -211,19 +243,29 @@ export class Job {
     return layoutOf(this.#container(operand))!;
   }
 
-  #open(operand: Operand, isRead: boolean, mustCopy: boolean = false): Vector {
+  /** Without `mustCopy`, the operand itself if its elements are adjacent, and otherwise a temporary. */
+  #open(operand: Operand, isRead: boolean, mustCopy: boolean, form: Extent): Writable {
+    const layout = this.#isCopied(operand) ? undefined : this.#layout(operand);
+    if (!layout) return this.#shaped(this.#openCopy(operand, isRead, mustCopy), form);
     const container = this.#container(operand);
-    const { region, storage, isField, isArray, lengths } = this.#layout(operand);
-    // A section with gaps has no form of rank 1, and a plain array has no bits to reinterpret.
+    const { region, storage, isField, isArray } = layout;
+    // A section with gaps has no other shape, and rows of plain arrays have no bits to reinterpret.
     const isDirect = region.length <= 2 && !isField && storage.directory.host.isBuffer;
     // An array is launched on only where it lives, while a view of it moves.
-    const isReady = lengths.length === 1 && (!isArray || storage.home?.view === this.acceleratorView);
+    const isElsewhere = isArray && storage.home?.view !== this.acceleratorView;
     if (isDirect && !mustCopy)
-      return isReady ? (container as Vector) : this.derived(container.viewAs(extent(operand.length)));
+      return isElsewhere ? this.derived(container.viewAs(form)) : this.#shaped(container, form);
     const staged = this.temporary(operand.length, operand.dataType);
-    const shaped = this.derived(staged.viewAs(container.extent));
-    if (isRead) this.copy(container, shaped);
-    if (operand.isWritten) this.#copiesBack.push([shaped, container]);
-    return staged;
+    const alike = this.#shaped(staged, container.extent);
+    if (isRead) this.copy(container, alike);
+    if (operand.isWritten) this.#copiesBack.push([alike, container]);
+    return this.#shaped(staged, form);
+  }
+
+  #shaped(container: Writable, form: Extent): Writable {
+    const own = container.extent;
+    let isAlike = own.length === form.length;
+    for (let d = 0; isAlike && d < own.length; d++) isAlike = own[d] === form[d];
+    return isAlike ? container : this.derived(container.viewAs(form));
   }
 }

@@ -53,7 +53,7 @@ export function source(name: string, data: Source): Operand {
   if (length > MAX_LENGTH) {
     throw new AmpError(`\`${name}\` has ${length} elements, and the limit is ${MAX_LENGTH}. Split the data.`);
   }
-  const example = zeroOf({ dataType: composite?.type as DataType });
+  const example = composite ? zeroOf({ dataType: composite.type as DataType }) : 0;
   return {
     name,
     data,

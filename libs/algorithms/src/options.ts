@@ -18,7 +18,11 @@ export interface AlgorithmOptions {
   readonly reals?: 'f32' | 'f64' | undefined;
 }
 
+/** The default for a call that may be short, which then has nothing to check. */
+export const NO_OPTIONS: AlgorithmOptions = {};
+
 export function checkOptions(options: unknown, ...ownNames: string[]): void {
+  if (options === NO_OPTIONS) return;
   const names = ['accelerator', 'signal', 'reals', ...ownNames];
   if (Object.prototype.toString.call(options) !== '[object Object]' || acceleratorViewOf(options)) {
     throw new AmpError(`Expected options such as \`{ accelerator }\` last, got ${describeValue(options)}.`);

@@ -20,11 +20,12 @@ import {
   type Operation,
   operationOf,
   type Reader,
+  type Writer,
 } from './functions.js';
 import { HOST_LENGTH, sumOnHost } from './host-sum.js';
 import type { Job } from './job.js';
 import { checkSameSize, type ElementOf, numbers, type Operand, ordered, type Source, source } from './operands.js';
-import { type AlgorithmOptions, checkOptions } from './options.js';
+import { type AlgorithmOptions, checkOptions, NO_OPTIONS } from './options.js';
 import { checkElement, checkTotal, fromLeaves, joinColumns, startingFrom, temporaryColumns } from './totals.js';
 import { reduceInto } from './tree.js';
 import { tryOperation } from './trial.js';
@@ -45,10 +46,10 @@ function queueReduction<V>(
   const result = joinColumns(columns, initial);
   const set = kernelFunction(() => [[result, finish], (i: number, total: V) => result.set(i, finish(total))]);
   reduceInto(job, values, length, analysis, { set });
-  const fetched = columns.map((column) => job.fetch(column));
+  const fetched = columns.map((column) => job.fetchOne(column));
   return () =>
     fromLeaves(
-      fetched.map((leaf) => leaf()[0]!),
+      fetched.map((leaf) => leaf()),
       initial,
     );
 }
@@ -57,7 +58,7 @@ export function reduce<S extends Source>(
   src: S,
   op: Operation<ElementOf<S>>,
   initial: ElementOf<S>,
-  options: AccumulationOptions = {},
+  options: AccumulationOptions = NO_OPTIONS,
 ): Call<ElementOf<S>> {
   return reduceElements(src, op as Operation<unknown> as Operation, initial as number, options) as Call<ElementOf<S>>;
 }
@@ -98,12 +99,17 @@ function reduceElements(src: Source, op: Operation, initial: number, options: Ac
 
 function queueTotal<V>(job: Job, values: Reader<V>, length: number, combination: Combination<V>): () => V {
   const { types, example } = combination;
+  if (typeof example === 'number') {
+    const total = job.temporary(1, types[0]!);
+    reduceInto(job, values, length, combination, total as Writer<unknown> as Writer<V>);
+    return job.fetchOne(total) as () => V;
+  }
   const columns = temporaryColumns(job, 1, types);
   reduceInto(job, values, length, combination, joinColumns(columns, example));
-  const fetched = columns.map((column) => job.fetch(column));
+  const fetched = columns.map((column) => job.fetchOne(column));
   return () =>
     fromLeaves(
-      fetched.map((leaf) => leaf()[0]!),
+      fetched.map((leaf) => leaf()),
       example,
     );
 }
@@ -113,7 +119,7 @@ export function transformReduce<V, S extends Source = Source>(
   f: ElementFunction<V, ElementOf<S>>,
   op: Operation<V>,
   initial: V,
-  options: AlgorithmOptions = {},
+  options: AlgorithmOptions = NO_OPTIONS,
 ): Call<V> {
   const operand = source('src', src);
   const [transform, operation] = [elementFunctionOf('f', f as ElementFunction<V>, '(x) => x * x'), operationOf(op)];
@@ -160,7 +166,7 @@ function addUp(left: Operand, right: Operand | undefined, options: AlgorithmOpti
 const SINGLE_SUM: Combination<number> = { op: add, example: 0, types: ['f32'], commutes: true };
 const DOUBLE_SUM: Combination<number> = { op: add, example: 0, types: ['f64'], commutes: true };
 
-export function sum<S extends Source>(src: S, options: AlgorithmOptions = {}): Call<ElementOf<S>> {
+export function sum<S extends Source>(src: S, options: AlgorithmOptions = NO_OPTIONS): Call<ElementOf<S>> {
   const from = ordered(source('src', src));
   if (from.holds === 'numbers') return addUp(from, undefined, options) as Call<ElementOf<S>>;
   checkOptions(options);
@@ -169,7 +175,7 @@ export function sum<S extends Source>(src: S, options: AlgorithmOptions = {}): C
   return call as Call<ElementOf<S>>;
 }
 
-export function dot(a: Source, b: Source, options: AlgorithmOptions = {}): Call<number> {
+export function dot(a: Source, b: Source, options: AlgorithmOptions = NO_OPTIONS): Call<number> {
   const [left, right] = [numbers(source('a', a)), numbers(source('b', b))];
   checkSameSize(left, right);
   return addUp(left, right, options);
@@ -206,10 +212,10 @@ function positionOf(src: Source, options: AlgorithmOptions, ofNumbers: Combine, 
   };
 }
 
-export function argMin(src: Source, options: AlgorithmOptions = {}): Call<number> {
+export function argMin(src: Source, options: AlgorithmOptions = NO_OPTIONS): Call<number> {
   return positionOf(src, options, Math.min, (a, b) => (b < a ? b : a));
 }
 
-export function argMax(src: Source, options: AlgorithmOptions = {}): Call<number> {
+export function argMax(src: Source, options: AlgorithmOptions = NO_OPTIONS): Call<number> {
   return positionOf(src, options, Math.max, (a, b) => (b > a ? b : a));
 }

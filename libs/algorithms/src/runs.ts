@@ -162,9 +162,9 @@ function counted(
   destinations: readonly Operand[],
   describe: (count: number) => string,
 ): () => number {
-  const fetched = job.fetch(count);
+  const fetched = job.fetchOne(count);
   return () => {
-    const total = fetched()[0]!;
+    const total = fetched();
     const short = destinations.find(({ length }) => length < total);
     if (!short) return total;
     throw new AmpError(`${describe(total)}, and \`${short.name}\` has room for ${short.length}. Pass a longer one.`);

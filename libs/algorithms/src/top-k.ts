@@ -5,6 +5,7 @@ import { extent } from '@tessamp/extent';
 import { AmpError, kernelFunction, type TypedArray } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
 import type { Call } from './call.js';
+import { tilesOf } from './extents.js';
 import type { Combine, Reader } from './functions.js';
 import type { Job, Vector } from './job.js';
 import { cellsOf, columnOf, type KeyWord, keyWordsOf, moveOf } from './keys.js';
@@ -14,7 +15,7 @@ import { type AlgorithmOptions, checkFlag, checkOptions } from './options.js';
 import { radixSort } from './radix-sort.js';
 import { POSITIONS, sortColumns } from './sort.js';
 import { joinColumns, temporaryColumns } from './totals.js';
-import { blocksOn, stridedTotal, tilesOf, totalBlocks } from './tree.js';
+import { blocksOn, stridedTotal, totalBlocks } from './tree.js';
 
 /** The options of `topK`. */
 export interface TopKOptions extends AlgorithmOptions {

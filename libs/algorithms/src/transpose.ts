@@ -30,8 +30,8 @@ export function transpose(src: Source, dest: Destination, options: TransposeOpti
   checkMatrix(from, rows, columns);
   checkMatrix(to, columns, rows);
   const queue = (job: Job): void => {
-    const input = job.derived(job.input(from).viewAs(extent(rows, columns)));
-    const output = job.derived(job.output(to).viewAs(extent(columns, rows)));
+    const input = job.inputAs(from, extent(rows, columns));
+    const output = job.outputAs(to, extent(columns, rows));
     // A GPU's tile memory has whole words, in which narrow elements would need atomics.
     const type = ['i8', 'u8', 'u8c', 'i16', 'u16'].includes(from.type) ? 'i32' : (from.dataType as ElementType);
     job.launch(input.extent.tile(SIDE, SIDE).pad(), () => [

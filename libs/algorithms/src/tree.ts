@@ -1,9 +1,10 @@
 // The trees of reductions. Their shape depends on the length and the operation alone, so a result is the same on any
 // number of threads. No tree needs an identity: every work-item that counts has at least one value.
-import { extent, type TiledExtent } from '@tessamp/extent';
+import type { TiledExtent } from '@tessamp/extent';
 import { kernelFunction } from '@tessamp/lang';
 import type { TiledIndex } from '@tessamp/tiling';
 import type { Combination } from './combination.js';
+import { tilesOf } from './extents.js';
 import type { Combine, Reader, Writer } from './functions.js';
 import type { Job } from './job.js';
 import { joinColumns, temporaryColumns, type Totals } from './totals.js';
@@ -37,14 +38,6 @@ export function blocksOn(job: Job): Blocks {
 
 export function tilesOver(length: number): TiledExtent<1> {
   return tilesOf(Math.ceil(length / (runLength() * width())), width());
-}
-
-let latest: TiledExtent<1> | undefined;
-
-/** A loop of short calls asks for one domain again and again, and making it would be a tenth of each call. */
-export function tilesOf(count: number, items: number): TiledExtent<1> {
-  if (latest?.[0] !== count * items || latest.tileExtent[0] !== items) latest = extent(count * items).tile(items);
-  return latest;
 }
 
 export function temporaryTotals<V>(job: Job, length: number, { types, example }: Combination<V>): Totals<V> {

@@ -64,8 +64,8 @@ export function tryOperation<V>(job: Job, trial: Trial<V>): void {
   const columns = temporaryColumns(job, 1, types);
   const pairs = mapped(elements, (x) => [x, x] as const);
   if (wantsExtremes) reduceInto(job, pairs, length, { ...EXTREMES, types }, joinColumns(columns, EXTREMES.example));
-  const extremes = columns.map((column) => job.fetch(column));
-  job.check(() => judge(trial, [...samples(), ...extremes.map((fetched) => fetched()[0]!)], positions));
+  const extremes = columns.map((column) => job.fetchOne(column));
+  job.check(() => judge(trial, [...samples(), ...extremes.map((fetched) => fetched())], positions));
 }
 
 function extremesOf(data: ArrayLike<number>): number[] {

@@ -131,11 +131,15 @@ export class RangeSet {
   }
 
   add(region: Ranges): void {
-    if (!this.covers(region)) this.update(region, inEither);
+    if (this.covers(region)) return;
+    if (this.isEmpty) this.bounds = region.slice();
+    else this.update(region, inEither);
   }
 
   remove(region: Ranges): void {
-    if (this.intersects(region)) this.update(region, inFirstOnly);
+    if (!this.intersects(region)) return;
+    if (this.bounds.length === 2 && covers(region, this.bounds)) this.bounds = [];
+    else this.update(region, inFirstOnly);
   }
 
   clear(): void {

@@ -40,12 +40,6 @@ export function retireAllStorage(): void {
   nextEpoch();
 }
 
-/** For a new array that a library writes before it reads, and never shows: nothing clears its memory. */
-export function leaveUndefined(storage: Storage): void {
-  storage.directory.discard(storage.whole);
-  for (const replica of storage.replicas()) replica.discarded.add(storage.whole);
-}
-
 export class Storage {
   readonly directory: Directory;
   readonly kind: 'hostData' | 'array' | 'sourceless';
@@ -163,6 +157,14 @@ export class Storage {
     }
     this.home = space;
     this.grantedAccess = granted;
+  }
+
+  /** As `bind`, for a new array whose owner frees it, and needs no zeros in it. */
+  bindUndefined(space: MemorySpace): void {
+    this.directory.zeros.valid.clear();
+    if (space.device) this.allocate(space.device, false).discarded.add(this.whole);
+    this.home = space;
+    this.grantedAccess = 'none';
   }
 
   /** The replica on a device, if there is one. It is not evicted during the device's present operation. */

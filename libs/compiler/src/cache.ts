@@ -1,7 +1,7 @@
 // Finds the compiled form of a kernel function, by its source text and the types of what it captures.
 import type { Kernel } from '@tessamp/ir';
 import { AmpError, CompileError } from '@tessamp/lang';
-import { type AnyFunction, brandOf, sourceOf } from '@tessamp/lang/internal';
+import { type AnyFunction, brandOf, FUNCTION, sourceOf } from '@tessamp/lang/internal';
 import type { WordRange } from './data-ranges.js';
 import { checkProtocol } from './frontend/captures.js';
 import { type ParsedFunction, parseFunction } from './frontend/parse.js';
@@ -72,6 +72,7 @@ interface Variant {
 }
 
 const MAX_TRACES = 512;
+const RECENT_TEXTS = 64;
 /** A launch tries a text's variants in turn, so their number bounds its cost. */
 const MAX_VARIANTS = 64;
 
@@ -79,6 +80,8 @@ const MAX_VARIANTS = 64;
 export class KernelCache {
   readonly #options: KernelCacheOptions;
   readonly #entries = new Map<string, Entry>();
+  /** Entries of unbranded functions, by their text's length. Comparing a text is much quicker than hashing and searching it. */
+  readonly #recent = Array<Entry | undefined>(RECENT_TEXTS).fill(undefined);
   readonly #variants = new Set<Variant>();
   readonly #onEvict = (kernel: Kernel): void => this.#options.onEvict?.(kernel);
   #clock = 0;
@@ -89,10 +92,16 @@ export class KernelCache {
 
   /** Reads the function's captures, and compiles it unless it is cached. Throws `CompileError`. */
   resolve(fn: AnyFunction, rank: number, tile?: readonly number[], launch: LaunchContext = {}): Invocation {
-    const brand = brandOf(fn);
+    const written = fn.toString();
+    const recent = this.#recent[written.length % RECENT_TEXTS];
+    const isRecent = recent?.text === written && recent.variants.length > 0 && !(FUNCTION in fn);
+    const brand = isRecent ? undefined : brandOf(fn);
     const outer = brand?.kind === 'helper' ? brand.captures : fn;
-    const text = brand?.kind === 'helper' ? sourceOf(brand) : fn.toString();
-    const entry = this.#entries.get(text) ?? { text, parsed: parseKernel(fn, text), variants: [] };
+    const text = brand?.kind === 'helper' ? sourceOf(brand) : written;
+    const entry = isRecent
+      ? recent
+      : (this.#entries.get(text) ?? { text, parsed: parseKernel(fn, text), variants: [] });
+    if (!brand) this.#recent[written.length % RECENT_TEXTS] = entry;
     const captures = entry.parsed.list && (outer as () => unknown)();
     try {
       for (const variant of entry.variants) {

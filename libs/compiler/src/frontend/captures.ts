@@ -25,7 +25,7 @@ import { captureClass, writtenText } from './captured-classes.js';
 import type { Context } from './context.js';
 import { type ConstantNode, constantNode, type Node, type Root } from './graph.js';
 import { lastOf, type ParsedClass, type ParsedFunction, parseFunction, positionOf } from './parse.js';
-import type { Compute, Slot } from './recorder.js';
+import type { Compute, Slot, Step } from './recorder.js';
 import { type Closure, coordinates, Scope, type Term, type Unit, type View } from './terms.js';
 
 /** The shape of an expression that a capture list can bind. Names that `isLocal` claims bind nothing. */
@@ -168,11 +168,29 @@ function classify(cx: Context, slot: Slot, name: string): Term {
 }
 
 /** Lays a typed array out as a view. One typed array is one storage, so two entries for it share a buffer. */
-function tableLayout(slot: Slot): (values: unknown[]) => ViewLayout {
+function tableLayout(table: TypedArray): ViewLayout {
+  const elementType = elementTypeOf(table)!;
+  return { storage: table, elementType, lengths: [table.length], strides: [1], offset: 0, readonly: true };
+}
+
+function layoutIn(value: unknown, isTypedArray: boolean): ViewLayout {
+  return isTypedArray ? tableLayout(value as TypedArray) : (value as { [VIEW]: ViewLayout })[VIEW];
+}
+
+/** Accepts a view of the same kind as `like`. The slots from `first` on get its layout, offset, lengths and strides. */
+function unpackingView(first: Slot, slot: Slot, isTypedArray: boolean, like: ViewLayout): Step {
+  const { elementType, readonly } = like;
+  const [rank, pitch, composite] = [like.lengths.length, like.strides.at(-1), like.composite?.name];
   return (values) => {
-    const table = values[slot] as TypedArray;
-    const elementType = elementTypeOf(table)!;
-    return { storage: table, elementType, lengths: [table.length], strides: [1], offset: 0, readonly: true };
+    const layout = layoutIn(values[slot], isTypedArray);
+    const { lengths, strides } = layout;
+    if (layout.elementType !== elementType || lengths.length !== rank || strides[rank - 1] !== pitch) return false;
+    if (layout.composite?.name !== composite || layout.readonly !== readonly) return false;
+    values[first] = layout;
+    values[first + 1] = layout.offset;
+    for (let d = 0; d < rank; d++) values[first + 2 + d] = lengths[d];
+    for (let d = 0; d < rank - 1; d++) values[first + 2 + rank + d] = strides[d];
+    return true;
   };
 }
 
@@ -191,11 +209,12 @@ function captureWideTable(cx: Context, slot: Slot, name: string): View {
 
 function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolean): View {
   const { recorder } = cx;
-  const layout = isTypedArray ? recorder.derive(`table ${slot}`, tableLayout(slot)) : recorder.member(slot, VIEW);
-  const element = recorder.guard(layout, 'element', elementOf);
-  const rank = recorder.guard(layout, 'rank', rankOf);
-  const pitch = recorder.guard(layout, 'pitch', pitchOf);
-  recorder.guard(layout, 'composite', compositeNameOf);
+  const like = layoutIn(recorder.valueOf(slot), isTypedArray);
+  const { elementType: element, composite, readonly } = like;
+  const rank = like.lengths.length;
+  const layout = recorder.unpack(2 * rank + 1, (first) => unpackingView(first, slot, isTypedArray, like));
+  const numbersFrom = (first: Slot, count: number, part: string): Node[] =>
+    Array.from({ length: count }, (_, d) => capturedNumber(cx, first + d, `${name}.${part}[${d}]`));
   const buffer: Root['buffer'] = cx.environment.isLibrary
     ? { space: 'constant', name, element, data: recorder.valueOf<TypedArray>(slot) }
     : { space: 'global', slot, layout };
@@ -203,24 +222,22 @@ function captureView(cx: Context, slot: Slot, name: string, isTypedArray: boolea
     kind: 'view',
     root: { born: 0, name, buffer },
     element,
-    composite: recorder.valueOf<ViewLayout>(layout).composite,
+    composite,
     isTypedArray,
-    readonly: recorder.guard(layout, 'readonly', isReadonly),
-    offset: isTypedArray ? constantNode(0) : capturedNumber(cx, recorder.member(layout, 'offset'), `${name}.offset`),
+    readonly,
+    offset: isTypedArray ? constantNode(0) : capturedNumber(cx, layout + 1, `${name}.offset`),
     fixed: [],
-    lengths: numbers(cx, recorder.member(layout, 'lengths'), rank, `${name}.extent`),
-    strides: [
-      ...(rank > 1 ? numbers(cx, recorder.member(layout, 'strides'), rank - 1, `${name}.stride`) : []),
-      constantNode(pitch),
-    ],
+    lengths: numbersFrom(layout + 2, rank, 'extent'),
+    strides: [...numbersFrom(layout + 2 + rank, rank - 1, 'stride'), constantNode(like.strides.at(-1)!)],
   };
 }
 
-const elementOf = (layout: ViewLayout): ViewLayout['elementType'] => layout.elementType;
-const pitchOf = ({ strides }: ViewLayout): number => strides[strides.length - 1]!;
-const compositeNameOf = (layout: ViewLayout): string | undefined => layout.composite?.name;
-const rankOf = (layout: ViewLayout): number => layout.lengths.length;
-const isReadonly = (layout: ViewLayout): boolean => layout.readonly;
+/** Those of the functions that kernels were compiled with. Most launches bring the same ones, whose text need not be read again. */
+const identities = /*#__PURE__*/ new WeakMap<AnyFunction, unknown>();
+
+function knownIdentityOf(fn: AnyFunction): unknown {
+  return identities.get(fn) ?? identityOf(fn);
+}
 
 /** Two functions with one identity compile to the same code, given the same captures. */
 function identityOf(fn: AnyFunction): unknown {
@@ -246,8 +263,9 @@ export function checkProtocol(fn: AnyFunction, name: string): string | undefined
 
 function captureFunction(cx: Context, slot: Slot, name: string): Term {
   const { recorder } = cx;
-  const identity = recorder.guard(slot, 'identity', identityOf);
   const fn = recorder.valueOf<AnyFunction>(slot);
+  identities.set(fn, knownIdentityOf(fn));
+  const identity = recorder.guard(slot, 'identity', knownIdentityOf);
   const mismatch = checkProtocol(fn, `\`${name}\``);
   if (mismatch) cx.fail(mismatch, 'Install matching versions of the tessamp packages.');
   const brand = brandOf(fn);

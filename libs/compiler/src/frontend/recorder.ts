@@ -27,17 +27,12 @@ export class CaptureRecorder {
 
   /** A value computed from earlier slots. Equal keys share one slot. */
   derive(key: string, compute: Compute): Slot {
-    let slot = this.#slots.get(key);
-    if (slot === undefined) {
-      slot = this.values.push(compute(this.values)) - 1;
-      this.#slots.set(key, slot);
-      this.steps.push(storing(slot, compute));
-    }
-    return slot;
+    return this.#slotFor(key, (slot) => storing(slot, compute));
   }
 
   member(slot: Slot, key: PropertyKey): Slot {
-    return this.derive(`${slot}.${typeof key}:${String(key)}`, reading(slot, key));
+    const step = typeof key === 'number' ? indexing : reading;
+    return this.#slotFor(`${slot}.${typeof key}:${String(key)}`, (own) => step(own, slot, key as number));
   }
 
   /** Gives a fact about a slot, and accepts only launches with the same fact. `aspect` names the kind of fact. */
@@ -49,9 +44,28 @@ export class CaptureRecorder {
     return fact;
   }
 
+  /**
+   * Fills `count` new slots, and checks what it likes, in one step. Gives the first of them. Every step costs a launch an
+   * indirect call, so this is for values that most kernels capture and that have many parts.
+   */
+  unpack(count: number, stepFrom: (first: Slot) => Step): Slot {
+    const first = this.values.length;
+    const step = stepFrom(first);
+    this.values.length += count;
+    step(this.values);
+    this.steps.push(step);
+    return first;
+  }
+
   /** Gives a slot's value, and accepts only launches with the same one. */
   pin<T>(slot: Slot): T {
     return this.guard(slot, 'value', identity<T>);
+  }
+
+  #slotFor(key: string, stepFor: (slot: Slot) => Step): Slot {
+    let slot = this.#slots.get(key);
+    if (slot === undefined) this.#slots.set(key, (slot = this.unpack(1, stepFor)));
+    return slot;
   }
 }
 
@@ -73,8 +87,19 @@ function storing(slot: Slot, compute: Compute): Step {
   };
 }
 
-function reading(slot: Slot, key: PropertyKey): Compute {
-  return (values) => (values[slot] as Record<PropertyKey, unknown>)[key];
+function reading(own: Slot, slot: Slot, key: PropertyKey): Step {
+  return (values) => {
+    values[own] = (values[slot] as Record<PropertyKey, unknown>)[key];
+    return true;
+  };
+}
+
+/** Apart from `reading`, so that the engine sees only arrays here and reads them directly. */
+function indexing(own: Slot, slot: Slot, index: number): Step {
+  return (values) => {
+    values[own] = (values[slot] as unknown[])[index];
+    return true;
+  };
 }
 
 function checking<T, Fact>(slot: Slot, describe: (value: T) => Fact, fact: Fact): Step {
