@@ -87,12 +87,22 @@ function trigonometry(): Entry[] {
   const sines = range(257).flatMap((j) => splitOnGrids(real.sin((j * PI) / 512n), [2 ** -26], 2 ** -82));
   const bits = real.inversePiBits(24n * 53n + 9n);
   const digits = range(59).map((n) => Number((bits >> (24n * (58n - n))) & 0xffffffn));
+  const perBinade = range(108).flatMap((k) => {
+    // The spacing of the binade from 2^(20 + k) is 2^(k - 3). The steps in it are taken modulo a turn, to 100 places.
+    const steps = real.inversePiBits(k + 106n) & ((1n << 110n) - 1n);
+    return [(steps >> 81n) << 81n, steps & ((1n << 81n) - 1n)].map((part) => Number(part) * 2 ** -Number(k + 97n));
+  });
   const atanRatio = fitEvenly((x) => div(real.atan(x), x), -1 / 16, 1, 1 / 8);
   const asinRatio = fitEvenly((x) => div(real.atan(div(x, real.sqrt(ONE - mul(x, x)))), x), 0, 0.5, 1 / 16);
   return [
     parts('ANGLE_STEP', 'pi / 512, as two parts of 25 bits and a tail.', splitOnGrids(PI / 512n, [2 ** -32, 2 ** -57])),
     table('SINES', 'sin(j pi / 512) over a quarter turn, as a head of 26 bits and a tail.', sines),
     table('STEPS_PER_RADIAN', '512 / pi in base 2^24. The digit at index 5 counts units.', digits),
+    table(
+      'STEPS_BY_BINADE',
+      'For the binary32 binades from 2^20 up, 512 / pi less what gives whole turns there, as a head of 29 bits and a tail.',
+      perBinade,
+    ),
     ...pieces('ATAN_RATIO', 'atan(x) / x, in pieces centred on the multiples of 1/8 from 0 to 1.', atanRatio),
     ...pieces('ASIN_RATIO', 'asin(x) / x on [0, 1/2], in pieces of width 1/16.', asinRatio),
   ];

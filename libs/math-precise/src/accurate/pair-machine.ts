@@ -2,7 +2,7 @@
 // An overflow gives NaN, which ends every loop and leaves the sign open.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { productError, sumError } from '../core/pair.js';
-import { exponentOf, scale } from '../core/scale.js';
+import { exponentOf, scaleInSteps } from '../core/scale.js';
 import { argumentAt, CONSTANT, OP, type Program, type Question, signOf } from './instructions.js';
 
 /** 2^-90. */
@@ -12,7 +12,7 @@ const UNDERFLOW = 1e-307;
 
 /** The sign of the program's residual, or 0 if 100 bits do not show it. */
 export const signInPairs: (program: Program, question: Question) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f64, i32, productError, sumError, exponentOf, scale, argumentAt, signOf, CONSTANT, OP, TOLERANCE, UNDERFLOW],
+  [f64, i32, productError, sumError, exponentOf, scaleInSteps, argumentAt, signOf, CONSTANT, OP, TOLERANCE, UNDERFLOW],
   (program: Program, question: Question) => {
     const balls = new Float64Array(3 * program.registers);
     for (let next = 0; ;) {
@@ -71,7 +71,7 @@ export const signInPairs: (program: Program, question: Question) => number = /*#
       else if (op === OP.inverse) hi = 1 / aHi;
       else if (op === OP.octave) hi = f64(exponentOf(aHi * Math.SQRT2));
       else if (op === OP.twoTo) {
-        hi = scale(1, i32(aHi));
+        hi = scaleInSteps(1, i32(aHi));
         if (hi === 0) radius = f64(UNDERFLOW);
       } else if (op === OP.end) return signOf(aHi, aRadius);
       else {

@@ -1,10 +1,10 @@
 // Rounds an estimate that its error bound leaves open: it finds the tie in question, and asks on which side of it the
 // true result lies.
 import { f64, kernelFunction } from '@tessamp/lang';
-import { libraryFunction, rareFunction } from '@tessamp/lang/internal';
+import { rareFunction } from '@tessamp/lang/internal';
 import { pair } from '../core/pair.js';
 import { BINARY32, type Settle, SETTLE_PARAMETERS } from '../core/rounding.js';
-import { exponentOf, scale } from '../core/scale.js';
+import { exponentOf, scaleInSteps } from '../core/scale.js';
 import type { Program, Question } from './instructions.js';
 import { signInPairs } from './pair-machine.js';
 import { ALL_COLUMNS, FEW_COLUMNS, signInDigits } from './wide-machine.js';
@@ -18,18 +18,18 @@ interface Gap {
 }
 
 const gapOf: (hi: number, lo: number, error: number, exponent: number, format: number) => Gap =
-  /*#__PURE__*/ libraryFunction('precise.gapOf', ['f64', 'f64', 'f64', 'i32', 'i32'], () => [
-    [pair, exponentOf, scale, BINARY32],
+  /*#__PURE__*/ rareFunction('precise.gapOf', ['f64', 'f64', 'f64', 'i32', 'i32'], () => [
+    [pair, exponentOf, scaleInSteps, BINARY32],
     (hi: number, lo: number, error: number, exponent: number, format: number) => {
       const size = hi < 0 ? pair(-hi, -lo) : pair(hi, lo);
       const binade = exponentOf(size.lo < 0 ? size.hi * 0.9999999999999999 : size.hi);
       const least = ((format === BINARY32 ? -149 : -1074) - exponent) | 0;
       const unit = Math.max(binade - (format === BINARY32 ? 23 : 52), least);
-      const units = scale(size.hi, -unit | 0);
-      const fraction = units - Math.floor(units) + scale(size.lo, -unit | 0);
+      const units = scaleInSteps(size.hi, -unit | 0);
+      const fraction = units - Math.floor(units) + scaleInSteps(size.lo, -unit | 0);
       const past = fraction - Math.floor(fraction) - 0.5;
       // The margin covers the rounding of `fraction`.
-      const isOpen = Math.abs(past) <= scale(Math.abs(error), -unit | 0) + 1e-15;
+      const isOpen = Math.abs(past) <= scaleInSteps(Math.abs(error), -unit | 0) + 1e-15;
       return { whole: Math.floor(units) + Math.floor(fraction), unit, side: isOpen ? 0 : past > 0 ? 1 : -1 };
     },
   ]);
@@ -46,17 +46,17 @@ export const settleBy: (
   exponent: number,
   format: number,
 ) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f64, gapOf, scale],
+  [f64, gapOf, scaleInSteps],
   (compare: Comparison, hi: number, lo: number, error: number, exponent: number, format: number) => {
     const { whole, unit, side } = gapOf(hi, lo, error, exponent, format);
     const sign = hi < 0 ? -1 : 1;
     let found = side;
     if (side === 0) {
-      const step = scale(f64(sign), unit);
+      const step = scaleInSteps(f64(sign), unit);
       found = (sign * compare(whole * step, 0.5 * step)) | 0;
     }
     const isUp = found === 0 ? Math.floor(whole * 0.5) !== whole * 0.5 : found > 0;
-    return sign * scale(isUp ? whole + 1 : whole, (unit + exponent) | 0);
+    return sign * scaleInSteps(isUp ? whole + 1 : whole, (unit + exponent) | 0);
   },
 ]);
 

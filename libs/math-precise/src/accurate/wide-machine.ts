@@ -2,7 +2,7 @@
 // one operation at a time, so it makes one pass over a result's columns, and never copies a register.
 import { f64, i32, kernelFunction } from '@tessamp/lang';
 import { nearestWhole } from '../core/pair.js';
-import { exponentOf, powerOfTwo, scale } from '../core/scale.js';
+import { exponentOf, powerOfTwo, scaleInSteps } from '../core/scale.js';
 import { argumentAt, CONSTANT, OP, type Program, type Question, signOf } from './instructions.js';
 
 /** The columns that give 140 bits, which is enough for nearly every known worst case, and those that give 284. */
@@ -18,15 +18,15 @@ const NOWHERE = -100000;
 
 /** A register's centre as a number, which overflows and underflows as any other. */
 const valueOf: (lead: number, place: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [scale],
-  (lead: number, place: number) => scale(lead, 24 * Math.min(Math.max(place, -46), 46)),
+  [scaleInSteps],
+  (lead: number, place: number) => scaleInSteps(lead, 24 * Math.min(Math.max(place, -46), 46)),
 ]);
 
 /** The sign of the program's residual, or 0 if it is zero as far as `columns` digits show. */
 export const signInDigits: (program: Program, question: Question, columns: number) => number =
   /*#__PURE__*/ kernelFunction(() => [
     // prettier-ignore
-    [f64, i32, exponentOf, nearestWhole, powerOfTwo, scale, valueOf, argumentAt, signOf, BASE, CONSTANT, FEW_COLUMNS,
+    [f64, i32, exponentOf, nearestWhole, powerOfTwo, scaleInSteps, valueOf, argumentAt, signOf, BASE, CONSTANT, FEW_COLUMNS,
       NOWHERE, OP, SLOT],
     (program: Program, question: Question, columns: number) => {
       const digits = new Float64Array(program.registers * SLOT);
@@ -98,7 +98,7 @@ export const signInDigits: (program: Program, question: Question, columns: numbe
           top = (i32(program.numbers[(at + CONSTANT.place) | 0]!) + 1) | 0;
           for (let k = 0; k < columns; k++)
             digits[(slot + k + 1) | 0] = program.numbers[(at + CONSTANT.digits + k) | 0]!;
-          radius = scale(program.numbers[(at + CONSTANT.radius) | 0]!, (-24 * top) | 0) + lastColumn;
+          radius = scaleInSteps(program.numbers[(at + CONSTANT.radius) | 0]!, (-24 * top) | 0) + lastColumn;
         } else {
           let twos = 0;
           let value = f64(1);
@@ -113,7 +113,7 @@ export const signInDigits: (program: Program, question: Question, columns: numbe
           }
           // The offset keeps the dividend positive.
           top = (((((exponentOf(value) + twos + 240000) | 0) / 24) | 0) - 9999) | 0;
-          let rest = scale(value, (twos - 24 * top) | 0);
+          let rest = scaleInSteps(value, (twos - 24 * top) | 0);
           for (count = 0; count < 4 && rest !== 0; count++) {
             const digit = nearestWhole(rest * BASE);
             digits[(slot + count + 1) | 0] = digit;

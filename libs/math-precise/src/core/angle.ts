@@ -2,7 +2,7 @@
 import { f64, f64HighBits, i32, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { PI } from '../tables/constants.js';
-import { ANGLE_STEP, SINES, STEPS_PER_RADIAN } from '../tables/trig.js';
+import { ANGLE_STEP, SINES, STEPS_BY_BINADE, STEPS_PER_RADIAN } from '../tables/trig.js';
 import { head, multiply, nearestWhole, pair, type Pair, sumError } from './pair.js';
 import { exponentOf, powerOfTwo } from './scale.js';
 
@@ -67,6 +67,20 @@ export const plainSine: (steps: number, r: number) => number = /*#__PURE__*/ ker
     const sinR = r + r * square * (square * (1 / 120) - 1 / 6);
     const cosR = 1 + square * (square * (1 / 24) - 1 / 2);
     return (TURN[at]! + TURN[at + 1]!) * cosR + (TURN[cosineAt]! + TURN[cosineAt + 1]!) * sinR;
+  },
+]);
+
+/** The tangent of the same angle, good to 2^-48. */
+export const plainTangent: (steps: number, r: number) => number = /*#__PURE__*/ kernelFunction(() => [
+  [TURN],
+  (steps: number, r: number) => {
+    const at = (steps & 1023) << 1;
+    const cosineAt = (at + 512) & 2047;
+    const sine = TURN[at]! + TURN[at + 1]!;
+    const cosine = TURN[cosineAt]! + TURN[cosineAt + 1]!;
+    const square = r * r;
+    const tanR = r + r * square * (1 / 3 + square * (2 / 15));
+    return (sine + cosine * tanR) / (cosine - sine * tanR);
   },
 ]);
 
@@ -142,28 +156,19 @@ export const reduceSmallAngle: (x: number) => Angle = /*#__PURE__*/ kernelFuncti
 ]);
 
 /**
- * A bound on the absolute error of `withoutTurns`, 2^-47.8. Its sums round at 2^-43 steps and under, which is 2^-49.8
- * radians in all, and the last product costs 2^-49.3. The digits left out are under 2^-62 steps.
+ * A bound on the absolute error of `withoutTurns`, 2^-49.8. The tail's product is under 32 steps and good to 2^-47 of one,
+ * and the sum rounds at 2^-44 steps, which makes 2^-51.2 radians. The last product costs 2^-51.3.
  */
-export const TURNS_ERROR = 4e-15;
+export const TURNS_ERROR = 1e-15;
 
-/**
- * An angle under 10 in size that is whole turns away from `x`, a finite binary32 number over 2^20 in size. Such an `x` is one
- * digit long, so Payne and Hanek's reduction is five exact products and needs no loop.
- */
+/** An angle under 4 in size that is whole turns away from `x`, a finite binary32 number of 2^20 or more in size. */
 export const withoutTurns: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f64HighBits, powerOfTwo, STEPS_PER_RADIAN],
+  [f64HighBits, nearestWhole, STEPS_BY_BINADE],
   (x: number) => {
-    const inverseBase = 1 / 16777216;
-    const inTurn = (steps: number): number => steps - 1024 * Math.floor(steps * (1 / 1024));
-    // The exponent less 9, over 24. The digits before this place give whole turns.
-    const place = ((((f64HighBits(x) >> 20) & 0x7ff) - 1032) * 171) >> 12;
-    const digit = (k: number): number => STEPS_PER_RADIAN[(place & 7) + 5 + k]!;
-    const first = x * powerOfTwo(-24 * place);
-    const second = first * inverseBase;
-    const third = second * inverseBase;
-    const rest = third * digit(2) + third * inverseBase * (digit(3) + digit(4) * inverseBase);
-    return (inTurn(inTurn(first * digit(0)) + second * digit(1)) + rest) * (Math.PI / 512);
+    const at = Math.min((((f64HighBits(x) >> 20) - 1043) & 127) << 1, 214);
+    // Exact, since `x` has 24 bits.
+    const steps = x * STEPS_BY_BINADE[at]!;
+    return (steps - 1024 * nearestWhole(steps * (1 / 1024)) + x * STEPS_BY_BINADE[at + 1]!) * (Math.PI / 512);
   },
 ]);
 

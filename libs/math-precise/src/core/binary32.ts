@@ -2,7 +2,15 @@
 // double-double arithmetic. Other binary32 functions share the binary64 path.
 import { f32, f64, kernelFunction } from '@tessamp/lang';
 import { LOG10_E, LOG2_E } from '../tables/constants.js';
-import { plainSine, QUARTER_TURN, reduceSmallAngle, SMALL_ANGLE, TURNS_ERROR, withoutTurns } from './angle.js';
+import {
+  plainSine,
+  plainTangent,
+  QUARTER_TURN,
+  reduceSmallAngle,
+  SMALL_ANGLE,
+  TURNS_ERROR,
+  withoutTurns,
+} from './angle.js';
 import { logOutsideDomain, plainLog } from './log.js';
 import { plainCbrt, thirdOfExponent } from './roots.js';
 import { BINARY32, type Settle, type UnaryPath } from './rounding.js';
@@ -100,16 +108,19 @@ export const rcbrtf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-// The circular functions lose accuracy near a zero, so their `settle` must not need the estimate. `TURNS_ERROR` has room
-// for the reduction of a small angle too. `plainSine` is good to 2^-49.
+/**
+ * The error of a sine here. `TURNS_ERROR` has room for the reduction of a small angle, and `plainSine` is good to 2^-49.
+ * That is many ULP near a zero, so the circular functions' `settle` must not need the estimate.
+ */
+const SINE_ERROR = /*#__PURE__*/ (() => TURNS_ERROR + 2e-15)();
 
 const finishSine: (x: number, shift: number, format: number, settle: Settle) => number = /*#__PURE__*/ kernelFunction(
   () => [
-    [reduceSmallAngle, plainSine, withoutTurns, finishPlain, SMALL_ANGLE, TURNS_ERROR],
+    [reduceSmallAngle, plainSine, withoutTurns, finishPlain, SINE_ERROR, SMALL_ANGLE],
     (x: number, shift: number, format: number, settle: Settle) => {
       if (!Number.isFinite(x)) return NaN;
       const angle = reduceSmallAngle(Math.abs(x) < SMALL_ANGLE ? x : withoutTurns(x));
-      return finishPlain(x, plainSine((angle.steps + shift) | 0, angle.hi + angle.lo), 2 * TURNS_ERROR, format, settle);
+      return finishPlain(x, plainSine((angle.steps + shift) | 0, angle.hi + angle.lo), SINE_ERROR, format, settle);
     },
   ],
 );
@@ -126,14 +137,14 @@ export const quickCosf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
     Math.abs(x) < NEGLIGIBLE_SQUARE ? 1 : finishSine(x, QUARTER_TURN, format, settle),
 ]);
 
-/** The slope `1 + y^2` carries the angle's error, and is at least `2 |y|`, which covers both sines. */
+/** The slope `1 + y^2` carries the angle's error. It is at least `2 |y|`, which covers the relative error of `plainTangent`. */
 export const quickTanf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [reduceSmallAngle, plainSine, withoutTurns, finishPlain, NEGLIGIBLE_SQUARE, QUARTER_TURN, SMALL_ANGLE, TURNS_ERROR],
+  [reduceSmallAngle, plainTangent, withoutTurns, finishPlain, NEGLIGIBLE_SQUARE, SINE_ERROR, SMALL_ANGLE],
   (x: number, format: number, settle: Settle) => {
     if (Math.abs(x) < NEGLIGIBLE_SQUARE) return x;
     if (!Number.isFinite(x)) return NaN;
     const { steps, hi, lo } = reduceSmallAngle(Math.abs(x) < SMALL_ANGLE ? x : withoutTurns(x));
-    const y = plainSine(steps, hi + lo) / plainSine((steps + QUARTER_TURN) | 0, hi + lo);
-    return finishPlain(x, y, 2 * TURNS_ERROR * (1 + y * y), format, settle);
+    const y = plainTangent(steps, hi + lo);
+    return finishPlain(x, y, SINE_ERROR * (1 + y * y), format, settle);
   },
 ]);

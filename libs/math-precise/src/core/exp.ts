@@ -5,7 +5,7 @@ import { LN10, LN2 } from '../tables/constants.js';
 import { EXP_FACTOR, EXP_STEP, EXPM1_RATIO, EXPM1_RATIO_ERROR } from '../tables/exp.js';
 import { multiply, nearestWhole, pair, type Pair, productError, sumError, times } from './pair.js';
 import { piecewiseParts } from './piecewise.js';
-import { BINARY64, finish, isOneBinary32, type Settle, type UnaryPath, UNTESTED } from './rounding.js';
+import { BINARY64, finish, isSureInBinary32, type Settle, type UnaryPath, UNTESTED } from './rounding.js';
 import { scale } from './scale.js';
 
 /**
@@ -84,13 +84,13 @@ const settleExp: FinishExp = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 export const finishExp: FinishExp = /*#__PURE__*/ kernelFunction(() => [
-  [f64, expParts, isOneBinary32, settleExp, scaleAt, BINARY64, UNTESTED],
+  [f64, expParts, isSureInBinary32, settleExp, scaleAt, BINARY64, UNTESTED],
   (x: number, y: number, t: number, tLo: number, halvings: number, error: number, format: number, settle: Settle) => {
     if (format !== UNTESTED && Math.abs(t) < 707) {
       const { hi, lo, exponent } = expParts(t, tLo);
       const result = hi + (lo + error);
       const scaled = result * scaleAt(exponent - halvings);
-      if (format === BINARY64 ? result === hi + (lo - error) : isOneBinary32(scaled)) return scaled;
+      if (format === BINARY64 ? result === hi + (lo - error) : isSureInBinary32(scaled, format)) return scaled;
     }
     return f64(settleExp(x, y, t, tLo, halvings, error, format, settle));
   },

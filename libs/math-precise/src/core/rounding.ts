@@ -68,43 +68,34 @@ export const roundScaled: (hi: number, lo: number, exponent: number, format: num
 
 type Finish = (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => number;
 
-/** Whether every number within three binary64 ULP of `x` rounds to one binary32 number. */
-export const isOneBinary32: (x: number) => boolean = /*#__PURE__*/ kernelFunction(() => [
-  [f32],
-  (x: number) => f32(x * 1.000000000000001) === f32(x * 0.999999999999999),
+/** Whether the format is binary32, and every number within three binary64 ULP of `result` rounds to one number in it. */
+export const isSureInBinary32: (result: number, format: number) => boolean = /*#__PURE__*/ kernelFunction(() => [
+  [f32, BINARY32],
+  (result: number, format: number) =>
+    format === BINARY32 && f32(result * 1.000000000000001) === f32(result * 0.999999999999999),
 ]);
 
-/** `finish` without the binary64 test, apart so that V8 has less to inline. Widening the error by two binary64 ULP covers the rounding of the sums. */
-const finishOtherwise: Finish = /*#__PURE__*/ kernelFunction(() => [
-  [f32, f64, BINARY32],
-  (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
-    if (format === BINARY32) {
-      const margin = Math.abs(error) + Math.abs(hi) * 4.5e-16;
-      const result = f32(hi + (lo + margin));
-      if (result === f32(hi + (lo - margin))) return f64(result);
-    }
-    return f64(settle(x, y, hi, lo, error, 0, format));
-  },
-]);
-
-/** Ziv's test: what every number within `|error|` of `hi + lo` rounds to or, if they differ, what `settle` finds. */
+/**
+ * Ziv's test: what every number within `|error|` of `hi + lo` rounds to or, if they differ, what `settle` finds. For
+ * `BINARY32`, `error` must be under a binary64 ULP.
+ */
 export const finish: Finish = /*#__PURE__*/ kernelFunction(() => [
-  [f64, finishOtherwise, BINARY64],
+  [f64, isSureInBinary32, BINARY64],
   (x: number, y: number, hi: number, lo: number, error: number, format: number, settle: Settle) => {
     const result = hi + (lo + error);
-    if (format === BINARY64 && result === hi + (lo - error)) return result;
-    return f64(finishOtherwise(x, y, hi, lo, error, format, settle));
+    if (format === BINARY64 ? result === hi + (lo - error) : isSureInBinary32(result, format)) return result;
+    return f64(settle(x, y, hi, lo, error, 0, format));
   },
 ]);
 
 /** `finish` for `(hi + lo) * 2^exponent`, where `|hi|` is from 1/2 to 2^20 unless `exponent` is 0, and `error` is under an ULP. */
 export const finishScaled: (...args: [...Parameters<Settle>, Settle]) => number = /*#__PURE__*/ kernelFunction(() => [
-  [f64, isOneBinary32, powerOfTwo, BINARY64, UNTESTED],
+  [f64, isSureInBinary32, powerOfTwo, BINARY64],
   (x: number, y: number, hi: number, lo: number, error: number, exponent: number, format: number, settle: Settle) => {
-    if (format !== UNTESTED && exponent > -1000 && exponent < 1000) {
+    if (exponent > -1000 && exponent < 1000) {
       const result = hi + (lo + error);
       const scaled = result * powerOfTwo(exponent);
-      if (format === BINARY64 ? result === hi + (lo - error) : isOneBinary32(scaled)) return scaled;
+      if (format === BINARY64 ? result === hi + (lo - error) : isSureInBinary32(scaled, format)) return scaled;
     }
     return f64(settle(x, y, hi, lo, error, exponent, format));
   },

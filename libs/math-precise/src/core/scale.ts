@@ -19,7 +19,8 @@ export const exponentOf: (x: number) => number = /*#__PURE__*/ kernelFunction(()
   },
 ]);
 
-const scaleInSteps: (x: number, n: number) => number = /*#__PURE__*/ rareFunction(
+/** `scale` for code that seldom runs: a kernel calls it, where it would inline `scale` at each use. */
+export const scaleInSteps: (x: number, n: number) => number = /*#__PURE__*/ rareFunction(
   'precise.scaleInSteps',
   ['f64', 'i32'],
   () => [
