@@ -31,7 +31,7 @@ export interface Overrides {
   readonly lanes?: 4 | 8 | 16 | undefined;
   /** In place of `CC`. */
   readonly compiler?: string | undefined;
-  /** They follow the usual flags, for the thread pool too. With `-fsanitize`, allocations have no slack. */
+  /** They follow the usual flags, for the thread pool too. With `-fsanitize` here or in `CC`, allocations have no slack. */
   readonly flags?: readonly string[] | undefined;
   /** False keeps kernels out of the cache on disk, where many that run once would evict the user's. */
   readonly cache?: boolean | undefined;
@@ -52,7 +52,9 @@ export class NativeBackend implements Backend<Block, Program> {
   readonly #isSanitised: boolean;
   readonly #released: Program[] = [];
   #running: Machine | undefined;
+  /** The latest, which may have ended. */
   #pending: BackgroundLaunch | undefined;
+  #earlierBuildMilliseconds = 0;
 
   /** It builds the thread pool at once, so that a compiler that does not work is found out before any data comes. */
   constructor(options: NativeOptions, { vectors, set, lanes, compiler, flags = [], cache = true }: Overrides = {}) {
@@ -64,7 +66,7 @@ export class NativeBackend implements Backend<Block, Program> {
     this.#builder = { toolchain, runtime: loadRuntime(toolchain), caches: cache };
     this.#target = targetFor(set, lanes);
     this.#threads = { count, given: threads !== undefined, forcedVectors: vectors };
-    this.#isSanitised = flags.some((flag) => flag.startsWith('-fsanitize'));
+    this.#isSanitised = [...toolchain.compiler.command, ...flags].some((word) => word.startsWith('-fsanitize'));
     this.capabilities = {
       devicePath: 'native',
       description: `Native code with ${VECTORS[set]} on ${count === 1 ? 'one thread' : `${count} threads`}, built by ${toolchain.name}`,
@@ -78,6 +80,10 @@ export class NativeBackend implements Backend<Block, Program> {
       maxAllocationBytes: memoryBytes,
       cacheBytes: Math.floor(memoryBytes / 2),
     };
+  }
+
+  get buildMilliseconds(): number {
+    return this.#earlierBuildMilliseconds + (this.#pending?.buildMilliseconds ?? 0);
   }
 
   get #machine(): Machine {
@@ -129,10 +135,15 @@ export class NativeBackend implements Backend<Block, Program> {
     this.#unloadReleased();
     const execution = this.#execution(program, launch);
     if (!launch.background) while (!execution.build(Infinity));
-    else if (!(execution.plan.brief && execution.build(0)))
-      return (this.#pending = new BackgroundLaunch(this.#machine.pool, execution));
+    else if (!(execution.plan.brief && execution.build(0))) {
+      const pending = new BackgroundLaunch(this.#machine.pool, execution);
+      this.#earlierBuildMilliseconds = this.buildMilliseconds;
+      return (this.#pending = pending);
+    }
     execution.run();
-    execution.finish();
+    const { failure, print } = execution.outcome();
+    print?.();
+    if (failure) throw failure;
     return undefined;
   }
 
@@ -150,7 +161,7 @@ export class NativeBackend implements Backend<Block, Program> {
     this.#pending?.cancel();
     this.#pending?.join();
     this.#running?.dispose();
-    this.#running = this.#pending = undefined;
+    this.#running = undefined;
     this.#released.length = 0;
   }
 

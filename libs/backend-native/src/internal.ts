@@ -2,6 +2,8 @@
 import { Accelerator } from '@tessamp/runtime';
 import { NativeBackend, type Overrides } from './backend.js';
 
+export { KERNEL_FLAGS } from './build/flags.js';
+
 export interface ForcedOptions extends Overrides {
   readonly threads?: number | undefined;
 }

@@ -25,7 +25,7 @@ export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js'
 export { unrollLoops } from './passes/unroll.js';
 export { splitWideAtomics } from './passes/wide-atomics.js';
 export { findUnwrittenReads, zeroTileMemory } from './passes/zero-tile-memory.js';
-export { escapeFormat, outOfRangeReport } from './reports.js';
+export { errorOf, escapeFormat, outOfRangeReport } from './reports.js';
 export { cloneBody, mapCallees, oncePerFunction, Rewriter, rewriteTopDown, saveInVariables } from './rewrite.js';
 export { NARROW, SCALARS } from './scalars.js';
 export { isSoftFloat } from './soft-float/recipes.js';

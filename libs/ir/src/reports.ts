@@ -31,6 +31,13 @@ export function outOfRangeError(access: Access, indices: ArrayLike<number>, leng
 
 /** Prints what a report prints, and gives the error, if any, that the launch must fail with. */
 export function deliverReport(report: Report, values: ArrayLike<number>): KernelError | undefined {
+  if (report.severity !== 'abort' && report.severity !== 'fault')
+    writeDebug(formatMessage(report.format, values), 'output');
+  return errorOf(report, values);
+}
+
+/** As `deliverReport`, but it prints nothing. */
+export function errorOf(report: Report, values: ArrayLike<number>): KernelError | undefined {
   const { severity, position, remedy } = report;
   if (severity === 'abort') return new KernelError(ABORT_MESSAGE, 'abort', locate(position));
   const text = formatMessage(report.format, values);
@@ -41,7 +48,6 @@ export function deliverReport(report: Report, values: ArrayLike<number>): Kernel
       locate(position),
     );
   }
-  writeDebug(text, 'output');
   return severity === 'error' ? new KernelError(text, 'errorf', locate(position)) : undefined;
 }
 

@@ -67,6 +67,11 @@ export interface Pending {
  */
 export interface Backend<Memory = unknown, Program = unknown> {
   readonly capabilities: Capabilities;
+  /**
+   * How long, in all, pending launches have waited for a compiler outside the process. A timeout does not count that
+   * time, so that a launch which passes with a warm cache passes with a cold one.
+   */
+  readonly buildMilliseconds?: number;
 
   /** The contents may be anything: the runtime clears what must read as zero. Throws `OutOfMemoryError`, upon which the runtime evicts and tries again. */
   allocate(bytes: number): Memory;

@@ -49,8 +49,9 @@ export function checkSignal({ signal }: LaunchOptions): void {
 }
 
 /** Blocks until earlier work has ended, and throws if the launch's deadline comes first. */
-export function waitInTime(earlier: Outcome, options: LaunchOptions, deadline: number): void {
-  if (isPending(earlier) && !earlier.wait(ASYNC_FORM, deadline - performance.now())) throw timeoutError(options);
+export function waitInTime(earlier: Outcome, { engine, options }: Request, deadline: number): void {
+  while (isPending(earlier) && !earlier.wait(ASYNC_FORM, deadline - engine.clock()))
+    if (engine.clock() >= deadline) throw timeoutError(options);
 }
 
 /** Fails as soon as the launch is cancelled. What follows it in the queue still waits for the device to stop. */
@@ -68,7 +69,13 @@ export function cancellable(
   };
   engine.cancellers.add(cancel);
   const stopWatching = signal && onAbort(signal, () => cancel(abortError(signal)));
-  const clearAlarm = deadline < Infinity ? setAlarm(deadline, () => cancel(timeoutError(options))) : undefined;
+  let clearAlarm: (() => void) | undefined;
+  const watchClock = (): void => {
+    clearAlarm = setAlarm(performance.now() + deadline - engine.clock(), () =>
+      engine.clock() < deadline ? watchClock() : cancel(timeoutError(options)),
+    );
+  };
+  if (deadline < Infinity) watchClock();
   after([result], () => {
     engine.cancellers.delete(cancel);
     stopWatching?.();

@@ -33,6 +33,11 @@ export class Engine {
     return canBlock && !emulatesDoublePrecision;
   }
 
+  /** A time of `performance.now()` on the clock of deadlines, which stands still while a launch waits for a build. */
+  clock(time: number = performance.now()): number {
+    return time - (this.backend.buildMilliseconds ?? 0);
+  }
+
   get statistics(): Statistics {
     const { launches, compilations, device } = this;
     return {

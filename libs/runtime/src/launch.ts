@@ -78,15 +78,15 @@ function carryOut(
   isAsync: boolean,
   stopwatch: Stopwatch | undefined,
 ): Outcome {
-  const { engine, options } = request;
+  const { engine } = request;
   const blocks = !isAsync && engine.device.canBlock;
   const inputs = data.send();
   stopwatch?.lap();
   if (blocks) {
-    waitInTime(inputs, options, deadline);
+    waitInTime(inputs, request, deadline);
     inputs?.check();
-    waitInTime(engine.launchQueue.tail, options, deadline);
-    for (const replica of data.replicas) waitInTime(replica?.tail, options, deadline);
+    waitInTime(engine.launchQueue.tail, request, deadline);
+    for (const replica of data.replicas) waitInTime(replica?.tail, request, deadline);
   }
   if (data.borrows) data.openBorrowed();
   const outcome = dispatch(request, program, data, inputs, deadline, isAsync);
@@ -106,10 +106,10 @@ function isReady({ engine, options }: Request, data: LaunchData): boolean {
 }
 
 function run(request: Request, program: unknown, deadline: number, isAsync: boolean, stopwatch?: Stopwatch): Outcome {
-  const { engine, domain, invocation, options } = request;
+  const { engine, domain, invocation } = request;
   const { backend, device } = engine;
   // Earlier launches may be using the data, and it is only within reach once they have ended.
-  if (device.worksInPlace && !isAsync) waitInTime(engine.launchQueue.tail, options, deadline);
+  if (device.worksInPlace && !isAsync) waitInTime(engine.launchQueue.tail, request, deadline);
   const data = new LaunchData(request);
   try {
     if (device.worksInPlace && isAsync && isReady(request, data)) {
@@ -138,7 +138,8 @@ export function launch(request: Request, requested: number, isAsync: boolean): O
   const program = engine.programFor(invocation.kernel);
   if (domain.includes(0)) return undefined;
   stopwatch?.lap();
-  const outcome = run(request, program, requested + (options.timeout ?? Infinity), isAsync, stopwatch);
+  const deadline = options.timeout === undefined ? Infinity : engine.clock(requested) + options.timeout;
+  const outcome = run(request, program, deadline, isAsync, stopwatch);
   engine.launches++;
   noteLaunch(requested, outcome);
   stopwatch?.stopAfter(outcome);

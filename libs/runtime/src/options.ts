@@ -9,6 +9,7 @@ export interface LaunchOptions {
   /**
    * Milliseconds from the call, after which the launch is stopped and fails with an `AmpError` named `TimeoutError`, of
    * code `'cancelled'`. Unlike a signal's timer, it works while the thread is blocked. By default there is no limit.
+   * Time spent waiting for the `native` accelerator's C compiler does not count.
    */
   readonly timeout?: number | undefined;
   /** With `'f64'`, every fraction that the kernel computes is binary64. The default is `'f32'`. */

@@ -24,7 +24,7 @@ export class Build {
   #outcome: { readonly library: Buffer } | { readonly error: unknown } | undefined;
   #listener: (() => void) | undefined;
 
-  /** `onBuilt` is called even if nobody waits any more, so a launch that timed out still fills the cache. */
+  /** `onBuilt` is called even if nobody waits any more, so a launch that was cancelled still fills the cache. */
   constructor(toolchain: Toolchain, runtime: Runtime, source: string, onBuilt: (library: Buffer) => void) {
     this.#toolchain = toolchain;
     this.#runtime = runtime;

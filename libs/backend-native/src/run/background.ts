@@ -9,6 +9,8 @@ export class BackgroundLaunch implements Pending {
   /** Dropped at the end, and the launch's buffers with it. */
   #execution: Execution | undefined;
   #hasStarted = false;
+  readonly #buildStart = performance.now();
+  #buildEnd: number | undefined;
   #failure: { readonly error: unknown } | undefined;
   #whenEnded: Promise<void> | undefined;
   #signalEnd: (() => void) | undefined;
@@ -21,6 +23,11 @@ export class BackgroundLaunch implements Pending {
 
   get hasEnded(): boolean {
     return !this.#execution;
+  }
+
+  /** How long it has waited for its code. */
+  get buildMilliseconds(): number {
+    return (this.#buildEnd ?? performance.now()) - this.#buildStart;
   }
 
   async settled(): Promise<void> {
@@ -53,6 +60,7 @@ export class BackgroundLaunch implements Pending {
   }
 
   #start(execution: Execution): void {
+    this.#buildEnd = performance.now();
     execution.start();
     this.#hasStarted = true;
   }
@@ -71,10 +79,11 @@ export class BackgroundLaunch implements Pending {
       this.#failure ??= { error };
       return this.#end();
     }
-    // The log's sink is the user's, and may launch or wait.
+    const { failure, print } = execution.outcome();
+    this.#failure ??= failure && { error: failure };
     this.#end();
     try {
-      execution.finish();
+      print?.();
     } catch (error) {
       this.#failure ??= { error };
     }
@@ -86,6 +95,7 @@ export class BackgroundLaunch implements Pending {
 
   #end(): void {
     (this.#hasStarted ? this.#pool : this.#execution!.loaded.build)?.listen(undefined);
+    this.#buildEnd ??= performance.now();
     this.#execution = undefined;
     this.#signalEnd?.();
   }

@@ -1,7 +1,7 @@
 // One launch: it writes what the threads need into memory, has the pool run it, and collects the outcome.
 import type { Launch } from '@tessamp/runtime';
-import { CONTROL, deliverLog, FRAME, FRAME_MARGIN, logBytes, readFailure, writeLaunch } from '@tessamp/simd';
-import type { Plan, Trial } from '@tessamp/simd';
+import { CONTROL, FRAME, FRAME_MARGIN, logBytes, readFailure, readLog, writeLaunch } from '@tessamp/simd';
+import type { Outcome, Plan, Trial } from '@tessamp/simd';
 import type { Job } from './job.js';
 import { type LoadedProgram, MAX_ELEMENTS } from './loaded-program.js';
 import type { Machine } from './machine.js';
@@ -64,8 +64,8 @@ export class Execution {
     return spent !== undefined;
   }
 
-  /** Once every thread has stopped, throws the launch's failure if it has one. */
-  finish(): void {
+  /** Call it when every thread has stopped. */
+  outcome(): Outcome {
     const machine = this.#machine;
     const { control } = machine.pool;
     const { program } = this.loaded;
@@ -76,11 +76,9 @@ export class Execution {
       const frame = byteOffset + FRAME_MARGIN + (failed - 1) * this.#job!.frameBytes;
       failure = readFailure(program, new DataView(buffer, frame));
     }
-    if (program.logRecordBytes > 0) {
-      const { buffer, byteOffset, bytes } = machine.scratch('log', 0).block;
-      failure = deliverLog(control, program, new Float64Array(buffer, byteOffset, bytes / 8)) ?? failure;
-    }
-    if (failure) throw failure;
+    if (program.logRecordBytes === 0) return { failure };
+    const { buffer, byteOffset, bytes } = machine.scratch('log', 0).block;
+    return readLog(control, program, new Float64Array(buffer, byteOffset, bytes / 8), failure);
   }
 
   /** A launch that stopped early says nothing about speed. */

@@ -82,13 +82,13 @@ class WorkerLaunch implements Pending {
     pool.close();
     if (!pool.isIdle()) return;
     pool.stopListening();
-    let failure: unknown;
-    try {
-      this.#execution.finish(this.#cause);
-    } catch (error) {
-      failure = error;
-    }
+    const { failure, print } = this.#execution.outcome(this.#cause);
     this.#outcome = { failure: this.#cancelled ? new AmpError('The launch was cancelled.', 'cancelled') : failure };
+    try {
+      print?.();
+    } catch (error) {
+      if (!this.#cancelled) this.#outcome = { failure: error };
+    }
     for (const resolve of this.#waiting) resolve();
   }
 }

@@ -5,12 +5,13 @@ import type { Launch } from '@tessamp/runtime';
 import { alignUp, CONTROL, FRAME, FRAME_MARGIN, regionBytes, REGIONS, SIGNAL, writeLaunch } from '@tessamp/simd';
 import {
   type AtomicUse,
-  deliverLog,
   fillCopy,
   logBytes,
   mergeCopy,
   type Plan,
+  type Outcome,
   readFailure,
+  readLog,
   type Trial,
 } from '@tessamp/simd';
 import type { Block } from './heap.js';
@@ -146,18 +147,24 @@ export class Execution {
     Atomics.store(this.#machine.heap.words, CONTROL.signal / 4, SIGNAL.stop);
   }
 
-  /** Once every thread has stopped, throws the launch's failure if it has one. */
-  finish(cause?: unknown): void {
+  /** Once every thread has stopped, prints the launch's lines, and throws its failure if it has one. */
+  finish(): void {
+    const { failure, print } = this.outcome();
+    print?.();
+    if (failure) throw failure;
+  }
+
+  /** Call it once, when every thread has stopped. */
+  outcome(cause?: unknown): Outcome {
     const { heap } = this.#machine;
     const { program } = this.#loaded;
     for (const { use, address } of this.#copies) mergeCopy(use, this.#wordsOf(use), this.#wordsOf(use, address));
     const failed = heap.words[CONTROL.failedThread / 4]!;
-    if (failed < 0) throw workerLost(cause);
+    if (failed < 0) return { failure: workerLost(cause) };
     const frame = this.#frames + (failed - 1) * this.#frameBytes;
     const failure = failed > 0 ? readFailure(program, new DataView(heap.memory.buffer, frame)) : undefined;
     const log = program.logRecordBytes > 0 && heap.doubles.subarray((heap.words[CONTROL.log / 4]! >>> 0) / 8);
-    const first = (log ? deliverLog(heap, program, log) : undefined) ?? failure;
-    if (first) throw first;
+    return log ? readLog(heap, program, log, failure) : { failure };
   }
 
   /** Calls in as many workers as that many milliseconds of work deserve, and says whether it did. */

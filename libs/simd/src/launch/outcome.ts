@@ -1,5 +1,6 @@
 // Reads what a launch has left for the host: the lines that it printed, and the failure that ended it.
 import { deliverReport, MAX_PRINTED_LINES, reportDropped, type ScalarType } from '@tessamp/ir';
+import { errorOf } from '@tessamp/ir/internal';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Program } from '../plan/program.js';
 import type { Control } from './control.js';
@@ -8,24 +9,35 @@ export function logBytes({ logRecordBytes }: Program): number {
   return (MAX_PRINTED_LINES + 1) * logRecordBytes;
 }
 
-/** Prints the log, which `records` starts with, and gives the first error in it. */
-export function deliverLog(
+/** How a launch ended. The failure is known before anything is printed, since the user's sink may wait for the launch. */
+export interface Outcome {
+  readonly failure: Error | undefined;
+  readonly print?: () => void;
+}
+
+/** Reads the log, which `records` starts with. The first error in it takes the place of `failure`. */
+export function readLog(
   { words }: Control,
   { sites, logRecordBytes }: Program,
   records: Float64Array,
-): Error | undefined {
+  failure: Error | undefined,
+): Outcome {
   const count = (words[CONTROL.logCount / 4]! >>> 0) + words[CONTROL.logCount / 4 + 1]! * 2 ** 32;
   const kept = Math.min(count, MAX_PRINTED_LINES) + words[CONTROL.logSpare / 4]!;
-  // A copy, since the sink is the user's and may launch again.
-  const log = records.slice(0, (kept * logRecordBytes) / 8);
-  let failure: Error | undefined;
-  for (let at = 0; at < log.length; at += logRecordBytes / 8) {
-    const { report } = sites[log[at]!]!;
-    const error = deliverReport(report, log.subarray(at + 1, at + 1 + report.args.length));
-    failure ??= error;
-  }
-  reportDropped(count - kept);
-  return failure;
+  // Copies, since the sink may launch again.
+  const lines = Array.from({ length: kept }, (_, k) => {
+    const at = (k * logRecordBytes) / 8;
+    const { report } = sites[records[at]!]!;
+    return { report, values: records.slice(at + 1, at + 1 + report.args.length) };
+  });
+  const error = lines.find(({ report }) => report.severity === 'error');
+  return {
+    failure: error ? errorOf(error.report, error.values) : failure,
+    print() {
+      for (const { report, values } of lines) deliverReport(report, values);
+      reportDropped(count - kept);
+    },
+  };
 }
 
 /** `frame` starts with that of the thread that failed. */
