@@ -21,7 +21,7 @@ import {
   setDebugSink,
 } from 'tessamp';
 import { afterEach, describe, expect, test } from 'vitest';
-import { failureOf, filled, LAUNCHERS, many, zeros } from './support.js';
+import { failureOf, filled, WASM_LAUNCHERS, many, zeros } from '../../simd/test/support.js';
 
 afterEach(() => void setDebugSink());
 
@@ -121,7 +121,7 @@ describe('atomics on real threads', () => {
   });
 });
 
-describe.each(Object.entries(LAUNCHERS))('reports, on %s', (_, launch) => {
+describe.each(Object.entries(WASM_LAUNCHERS))('reports, on %s', (_, launch) => {
   test('a flood is cut off with a count, and an error after it still fails the launch', async () => {
     const seen = { output: [], warning: [] };
     setDebugSink((text, kind) => seen[kind].push(text));

@@ -31,8 +31,17 @@ export interface Tuning {
   /** Vector registers that a loop can keep values in. */
   readonly registers: number;
   readonly maxVectors: number;
+  /** For a body with no loop: more vectors hide the latency of its chain, and take longer to compile. */
+  readonly straightVectors: number;
+  /** The registers that a loop which lanes leave one by one may ask for. Its test is part of its chain, which is worth some spills to hide. */
+  readonly divergingRegisters: number;
   /** Instructions that a gang may grow to: compile time follows them, and so do misses in the instruction cache. */
   readonly maxGangSize: number;
+  /**
+   * Instructions, counted once for each vector, that a tile with no loops may be written out to in full. Every address
+   * in its memory is then a constant, and a compiler can keep that memory in registers.
+   */
+  readonly maxUnrolledTile: number;
   /** For each lane of a load or store whose elements lie a constant apart, or anywhere. */
   readonly stridedCost: number;
   readonly scatteredCost: number;

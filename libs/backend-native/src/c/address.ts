@@ -37,11 +37,16 @@ export class NativeAddress implements Address {
     this.stride = this.#step?.terms.length === 0 ? this.#step.constant * this.#size : undefined;
   }
 
-  place(lane: number): Place {
+  /** With `each`, every other lane's place is wanted too. */
+  place(lane: number, each: boolean = false): Place {
     const { code } = this.#gang;
     if (!this.#step) {
       const [[base, offset], indices] = this.#indexed();
-      return [code.op('i64.add', base, this.#bytes(this.#gang.scalar('i32', indices, lane))), offset];
+      const isSpilled = each && indices.kind === 'vector';
+      const index = isSpilled
+        ? this.#unit.extract('i32', [this.#unit.spill(indices.vector[0]!)], lane)
+        : this.#gang.scalar('i32', indices, lane);
+      return [code.op('i64.add', base, this.#bytes(index)), offset];
     }
     const [base, offset] = this.#pointer(this.#reference.terms as readonly RampTerm[]);
     const apart = scaled(this.#step, lane);
@@ -52,7 +57,7 @@ export class NativeAddress implements Address {
   places(): Place[] {
     const [{ code, shape }, unit, { mask, trash }] = [this.#gang, this.#unit, this.#reference];
     return unit.lanes.slice(0, shape.lanes).map((lane) => {
-      const [base, offset] = this.place(lane);
+      const [base, offset] = this.place(lane, true);
       if (!mask) return [base, offset];
       const running = code.op('i32.and', unit.int('bitmask', mask), 1 << lane);
       return [code.op('select', code.op('i64.add', base, code.constant('i64', offset)), trash, running), 0];
@@ -114,7 +119,7 @@ export class NativeAddress implements Address {
     } else {
       const [[base, offset], indices] = this.#indexed();
       for (const [k, register] of value.entries()) {
-        const operands = [base, gang.vector('i32', indices)[0]!, register, ...(mask ? [mask] : [])];
+        const operands = [base, unit.spill(gang.vector('i32', indices)[0]!), register, ...(mask ? [mask] : [])];
         code.effect(unit.nameOf('scatter', element), [offset, (k * unit.width) / 2], ...operands);
       }
     }
@@ -134,7 +139,7 @@ export class NativeAddress implements Address {
     return this.#unit.shuffle(words, words, (lane) => this.#unit.width - 1 - lane);
   }
 
-  /** The strides of pixels, of complex numbers and of a reversal. */
+  /** The strides of records, of pixels, of complex numbers and of a reversal. */
   #loadInterleaved(): Node | undefined {
     const [unit, size, { stride }, { element }] = [this.#unit, this.#size, this, this.#reference.access];
     const { code, width } = unit;
@@ -144,6 +149,9 @@ export class NativeAddress implements Address {
     // The second load ends at the last lane's element.
     if (size === 4 && stride === 8)
       return unit.shuffle(words(0), words(width - 1), (lane) => 2 * lane + +(2 * lane >= width));
+    // In a buffer that is written, a wide load would have to wait for a narrow store beside its element.
+    if (size === 4 && stride! > 8 && !this.#reference.isWritten)
+      return code.load(unit.nameOf('load_strided', element), [offset, stride!], base);
     if (size >= 4 || stride !== 4 || !isX86(unit.set)) return undefined;
     const [aligned, skipped] = this.#aligned([base, offset]);
     const whole = code.load(`${unit.typeOf('i32')}.load_words`, [0], aligned);

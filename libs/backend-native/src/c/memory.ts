@@ -11,7 +11,10 @@ export function touchesMemory({ op }: Node): boolean {
 export function memoryExpression(set: InstructionSet, node: Node, operand: Operand): string {
   const { family: type, member } = node.op;
   const offset = node.immediates[0]!;
-  const address = offset === 0 ? operand(0) : `${operand(0)} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}ull`;
+  // Through a real pointer, the compiler can see that nothing else reads the scratch array.
+  const base =
+    node.args[0]!.op.member === 'scratch' && /^(load|store)\d*(_[su])?$/.test(member) ? 'scratch' : operand(0);
+  const address = offset === 0 ? base : `${base} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}ull`;
   if (member.startsWith('atomic')) return atomic(type, member.split('.').at(-1)!, address, operand);
   const [, action, bits, form] = /^([a-z]+)(\d*)_?(\w*)$/.exec(member)!;
   const element = bits ? `${form === 's' ? 's' : 'i'}${bits}` : laneOf(type);

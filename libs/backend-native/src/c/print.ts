@@ -1,13 +1,25 @@
 // Prints variants of a kernel as one translation unit. Every name in it is a letter and a number, and every literal a
 // number, so no text of the user's can reach the compiler.
 import type { ConstantBuffer } from '@tessamp/ir';
-import { constantOf, type GeneratedFunction, isBranch, isVector, type Local, type Node } from '@tessamp/simd';
+import {
+  constantOf,
+  FRAME_MARGIN,
+  type GeneratedFunction,
+  isBranch,
+  isVector,
+  type Local,
+  type Node,
+} from '@tessamp/simd';
 import type { Program, Scope, Variant } from '@tessamp/simd';
 import { type InstructionSet, preludeFor } from './dialect.js';
 import { memoryExpression, touchesMemory } from './memory.js';
+import { isStridedLoad, loadsBeside, printRecordLoads } from './records.js';
 import { literal, scalarExpression } from './scalars.js';
 import type { NativeTarget } from './target.js';
 import { type Operand, vectorExpression } from './vectors.js';
+
+/** How many operations apart the loads of one record may be. */
+const LOOKAHEAD = 200;
 
 /** Variant k is `void run<k>(void *control, void *frame, unsigned thread, void *region, unsigned chunk)`. */
 export function printUnit(
@@ -25,11 +37,11 @@ export function printUnit(
   });
   const code = [
     ...signatures.map((signature) => `${signature};`),
-    ...library.map((each, k) => `${signatures[k]} {\n${printBody(set, each)}\n}`),
+    ...library.map((each, k) => `${signatures[k]} {\n${printBody(set, each, frameBytes)}\n}`),
     ...entries.map(
       (each, k) => `void run${k}(void *control, void *frame, unsigned thread, void *region, unsigned chunk) {
  i64 l0 = (i64)control, l1 = (i64)frame, l3 = (i64)region; i32 l2 = thread, l4 = chunk;
-${printBody(set, each)}
+${printBody(set, each, frameBytes)}
 }`,
     ),
   ].join('\n\n');
@@ -46,7 +58,7 @@ function neededIn(scope: Scope, needed: Set<Node>): Set<Node> {
   return needed;
 }
 
-function printBody(set: InstructionSet, { code }: GeneratedFunction): string {
+function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes: number): string {
   const needed = neededIn(code.root, new Set());
   const locals = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const labels = new Map<Scope, number>();
@@ -78,8 +90,12 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction): string {
       printList(inner);
       if (!repeats && labels.has(inner)) say(`${labelOf(inner)}:;`);
     };
-    for (const node of scope.nodes) {
-      if (node.kind !== 'effect' && (!needed.has(node) || constantOf(node) !== undefined)) continue;
+    const nodes = scope.nodes.filter(
+      (node) => node.kind === 'effect' || (needed.has(node) && constantOf(node) === undefined),
+    );
+    const loaded = new Set<Node>();
+    for (const [position, node] of nodes.entries()) {
+      if (loaded.has(node)) continue;
       const operand: Operand = (position, type) => valueOf(node.args[position]!, type);
       const [first, second] = node.scopes;
       if (isBranch(node)) say(`${node.args.length > 0 ? `if (${operand(0)}) ` : ''}goto ${labelOf(first!)};`);
@@ -92,6 +108,15 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction): string {
         if (second) say('} else {');
         if (second) nested(second);
         say('}');
+      } else if (isStridedLoad(node)) {
+        const loads = loadsBeside(node, nodes.slice(position + 1, position + LOOKAHEAD)).filter(
+          (load) => !loaded.has(load),
+        );
+        for (const load of loads) loaded.add(load);
+        printRecordLoads(set, loads, operand(0)).forEach(say);
+      } else if (node.op.member === 'spill') {
+        // The empty assembly keeps the compiler from turning the loads back into extractions.
+        say(`${node.type} v${node.id} = ${operand(0, node.type)}; __asm__("" : "+m"(v${node.id}));`);
       } else say(`${node.type ? `${node.type} v${node.id} = ` : ''}${expressionOf(node, operand)};`);
     }
   }
@@ -104,6 +129,11 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction): string {
         return nameOf(own[0]!);
       case 'local.set':
         return `${nameOf(own[0]!)} = ${operand(0, own[0]!.type)}`;
+      case 'i64.scratch':
+        declarations.push(
+          ` char room[${frameBytes + 2 * FRAME_MARGIN}] __attribute__((aligned(64))), *scratch = room + ${FRAME_MARGIN};`,
+        );
+        return '(i64)scratch';
       case 'select':
         return `${operand(2)} ? ${operand(0)} : ${operand(1)}`;
       case 'return': {

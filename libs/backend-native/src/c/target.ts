@@ -23,7 +23,10 @@ export function targetFor(set: InstructionSet, lanes: 4 | 8 | 16 = WIDEST[set]):
       // A loop's temporaries need the others.
       registers: hasManyRegisters ? 20 : 12,
       maxVectors: hasManyRegisters ? 16 : 8,
+      straightVectors: 4,
+      divergingRegisters: hasManyRegisters ? 28 : 15,
       maxGangSize: 1200,
+      maxUnrolledTile: 2500,
       stridedCost: 1.25,
       scatteredCost: isX86(set) ? 2 : 2.5,
       shiftsByLane: true,

@@ -52,6 +52,11 @@ export class NativeUnit extends VectorUnit {
     return this.int('truncate', value);
   }
 
+  /** The same words in memory. Loading them one by one from there costs half as much as extracting each. */
+  spill(words: Node): Node {
+    return this.set === 'neon' ? words : this.int('spill', words);
+  }
+
   /** The compiler joins a load and a splat by itself. */
   loadSplat(): undefined {
     return undefined;

@@ -10,7 +10,11 @@ export const WASM_TARGET: Target = {
     // Of x86's sixteen, V8 keeps some, and the loop's temporaries need others.
     registers: 9,
     maxVectors: 8,
+    straightVectors: 2,
+    divergingRegisters: 22,
     maxGangSize: 1200,
+    // V8 does not forward stores to loads.
+    maxUnrolledTile: 0,
     stridedCost: 1.75,
     scatteredCost: 2.5,
     shiftsByLane: false,

@@ -1,9 +1,10 @@
 // Replaces a loop that runs a small, fixed number of times by that many copies of its body. Stencils then have
 // constant offsets, and local arrays constant indices.
 import { FAR_FROM_WRAPPING } from '../analysis/launch-facts.js';
-import { analyseLoop, strideOf } from '../analysis/loops.js';
+import { analyseLoop, type Induction, strideOf } from '../analysis/loops.js';
+import { evaluator } from '../ops.js';
 import { cloneBody, rewrite } from '../rewrite.js';
-import type { Body, Instruction, Label, Region, Value, Variable } from '../types.js';
+import type { Body, Instruction, Label, Operation, Region, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
 import { contains, countInstructions, definitionsOf } from '../walk.js';
 
@@ -13,10 +14,12 @@ export interface UnrollOptions {
   readonly maxSize: number;
   /** Loops whose counters and bounds are known not to wrap, so that `for (y = row - 1; y <= row + 1; y++)` counts. */
   readonly unwrapped: ReadonlySet<Label>;
+  /** Which loops to look at. The default is all. */
+  readonly wanted?: (loop: Region) => boolean;
 }
 
 /** Gives the body itself if nothing was unrolled. Otherwise it wants simplifying. */
-export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: UnrollOptions): Body {
+export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped, wanted }: UnrollOptions): Body {
   const definitions = definitionsOf(body);
   let changed = false;
 
@@ -28,7 +31,18 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
     return sum?.kind === 'op' && offset.kind === 'constant' ? [sum.args[0], offset.value] : [value, 0];
   }
 
-  /** For a loop that starts by testing a counter, and adds a constant to it in each iteration. */
+  /** Runs a counter that starts at a constant and is tested against one, whatever it steps by: `stride >>= 1`. */
+  function countSteps({ op, args }: Operation, side: number, induction: Induction, first: Value): number | undefined {
+    const [limit, { type }] = [args[1 - side]!, induction.variable];
+    if (first.kind !== 'constant' || limit.kind !== 'constant' || induction.step.kind !== 'constant') return undefined;
+    const [test, next] = [evaluator(op, args[0]!.type, 'bool'), evaluator(induction.op, type, type)];
+    let trips = 0;
+    for (let at = first.value; trips <= maxTrips; at = next(at, induction.step.value, 0), trips++)
+      if (!(side === 0 ? test(at, limit.value, 0) : test(limit.value, at, 0))) break;
+    return trips;
+  }
+
+  /** For a loop that starts by testing a counter, and steps it by a constant in each iteration. */
   function countTrips(loop: Region, earlier: Body): { trips: number; guard: number } | undefined {
     const { exit, inductions, variableOf } = analyseLoop(loop, definitions);
     const guard = loop.body.findIndex(({ kind }) => kind !== 'get' && kind !== 'op');
@@ -38,6 +52,9 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
     for (const side of (op === 'lt' || op === 'le') && args[0]!.type === 'i32' ? [0, 1] : []) {
       const induction = inductions.get(variableOf(args[side]!)!);
       const [first, step] = [induction && earlier.findLast(setter(induction.variable)), strideOf(induction)];
+      const isStepped = first?.kind === 'set' && step === undefined && induction!.current === args[side];
+      const trips = isStepped ? countSteps(exit.test, side, induction!, first.value) : undefined;
+      if (trips !== undefined) return { trips, guard };
       if (first?.kind !== 'set' || !step || step > 0 !== (side === 0)) continue;
       const [[start, from], [end, to]] = [split(first.value), split(args[1 - side]!)];
       const isNear = Math.abs(to - from) + Math.abs(step) < FAR_FROM_WRAPPING;
@@ -50,7 +67,7 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: Unroll
   }
 
   const unrolled = rewrite(body, (loop, b, original) => {
-    if (loop.kind !== 'loop') return undefined;
+    if (loop.kind !== 'loop' || wanted?.(loop) === false) return undefined;
     const { trips = Infinity, guard = 0 } = countTrips(original as Region, b.body) ?? {};
     if (trips > maxTrips || trips * countInstructions(loop.body) > maxSize) return undefined;
     if (loop.body.at(-1)!.kind === 'break' || contains(loop.body, ({ kind }) => kind === 'loop')) return undefined;

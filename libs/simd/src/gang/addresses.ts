@@ -36,7 +36,8 @@ export function addressesOf(context: GangContext, access: Access, mask: Mask, is
 function startOf({ gang, module, frame }: GangContext, { buffer }: Access, copies: number): Place {
   const pointerAt = (offset: number): Node => gang.code.invariant(`${module.target.pointer}.load`, offset, frame);
   if (buffer.space === 'global') return [pointerAt(FRAME.buffers + 8 * buffer.binding), 0];
-  if (buffer.space !== 'constant') return [frame, module.arrayOffset(buffer, copies)];
+  if (buffer.space !== 'constant')
+    return [module.isWrittenOut ? gang.code.op(`${frame.type}.scratch`) : frame, module.arrayOffset(buffer, copies)];
   return [module.target.pointer === 'i32' ? gang.code.int(0) : pointerAt(FRAME.tables), module.tableOffset(buffer)];
 }
 

@@ -72,8 +72,10 @@ class BodyEmitter {
     const code = this.#code;
     const frame = this.#frames.at(-1);
     for (const instruction of body) {
-      // A store that was held back may wait past code without effects. Another store settles it by itself.
-      if (effectOf(instruction) !== 'none' && instruction.kind !== 'store') this.#fields.flush();
+      // A store that was held back may wait past code without effects, and loads from other buffers. Another store
+      // settles it by itself.
+      if (instruction.kind === 'load') this.#fields.flush(instruction.access.buffer);
+      else if (effectOf(instruction) !== 'none' && instruction.kind !== 'store') this.#fields.flush();
       this.#instruction(instruction, mask);
       if (!frame?.lostLanes) continue;
       frame.lostLanes = false;

@@ -28,6 +28,8 @@ export interface ModuleContext extends Environment {
   readonly shortLoops: ReadonlySet<Label>;
   /** Global buffers whose atomic operations other threads may be running too. */
   readonly contended: ReadonlySet<Buffer>;
+  /** Tile memory is then `scratch`: memory with the frame's offsets that nothing outside the function sees. */
+  readonly isWrittenOut: boolean;
   /** Where an array lies in the thread's frame. The elements of its `copies` are interleaved. */
   arrayOffset(array: LocalBuffer, copies: number): number;
   /** The offset in the frame of bytes that nothing else uses. */

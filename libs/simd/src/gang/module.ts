@@ -24,6 +24,8 @@ export interface Schedule {
   /** As for a phase. A tiled kernel has one, which is scalar and counts tiles. */
   readonly shapes: readonly GangShape[];
   readonly phases: ReadonlyMap<Label, Phase>;
+  /** The phases have constant bounds, and are repeated for each gang instead of looping. */
+  readonly isWrittenOut: boolean;
 }
 
 export interface GeneratedFunction {
@@ -56,6 +58,7 @@ export function generate(environment: Environment, schedules: readonly Schedule[
     ...environment,
     shortLoops: new Set(),
     contended: new Set(),
+    isWrittenOut: false,
     arrayOffset(array, copies) {
       const offsets = arrays.get(array) ?? new Map<number, number>();
       if (!offsets.has(copies))
@@ -69,7 +72,15 @@ export function generate(environment: Environment, schedules: readonly Schedule[
     functionIndex: (callee) => (callees.indexOf(callee) + 1 || callees.push(callee)) - 1,
   };
   const entries = schedules.map((schedule) =>
-    generateEntry({ ...module, shortLoops: schedule.shortLoops, contended: schedule.contended }, schedule),
+    generateEntry(
+      {
+        ...module,
+        shortLoops: schedule.shortLoops,
+        contended: schedule.contended,
+        isWrittenOut: schedule.isWrittenOut,
+      },
+      schedule,
+    ),
   );
   const library: GeneratedFunction[] = [];
   for (const callee of callees) library.push(generateFunction(module, callee));
@@ -115,35 +126,41 @@ function generateEntry(module: ModuleContext, { body, shapes, phases }: Schedule
 
   code.block((failed) => {
     const context: FunctionContext = { module, frame, launch: { control, thread, failed } };
-    overBox(code, chunkSpans(code, rank, region, chunk), shapes, shapes.length === 1, (shape, origin) => {
-      const outer = gangOf(module, code, shape);
-      const builtin =
-        (gang: Gang, local: readonly Linear[] | undefined) =>
-        ({ name, dimension: d }: ReadBuiltin): Parts => {
-          if (name === 'domain') return domain(gang, d);
-          if (name === 'tile') return gang.all(ramp(origin[d]!));
-          const first = !local
-            ? origin[d]!
-            : name === 'local'
-              ? local[d]!
-              : plus(scaled(origin[d]!, tile![d]!), local[d]!);
-          return gang.grid(first, +(d === gang.shape.along), +(d === gang.shape.across));
+    overBox(
+      code,
+      chunkSpans(code, rank, region, chunk),
+      shapes,
+      shapes.length === 1 ? 'fits' : 'any',
+      (shape, origin) => {
+        const outer = gangOf(module, code, shape);
+        const builtin =
+          (gang: Gang, local: readonly Linear[] | undefined) =>
+          ({ name, dimension: d }: ReadBuiltin): Parts => {
+            if (name === 'domain') return domain(gang, d);
+            if (name === 'tile') return gang.all(ramp(origin[d]!));
+            const first = !local
+              ? origin[d]!
+              : name === 'local'
+                ? local[d]!
+                : plus(scaled(origin[d]!, tile![d]!), local[d]!);
+            return gang.grid(first, +(d === gang.shape.along), +(d === gang.shape.across));
+          };
+        const phase = (block: Region): boolean => {
+          const found = phases.get(block.label);
+          if (!found) return false;
+          overPhase(outer, found, tile!, module.isWrittenOut ? 'written out' : 'any', (inner, local) => {
+            const gang = gangOf(module, code, inner, outer);
+            const own =
+              phases.size > 1 || !body.includes(block)
+                ? withTileArrays(context, gang, local)
+                : withOwnArrays(context, gang);
+            emitBody(own, block.body, { builtin: builtin(gang, local) });
+          });
+          return true;
         };
-      const phase = (block: Region): boolean => {
-        const found = phases.get(block.label);
-        if (!found) return false;
-        overPhase(outer, found, tile!, (inner, local) => {
-          const gang = gangOf(module, code, inner, outer);
-          const own =
-            phases.size > 1 || !body.includes(block)
-              ? withTileArrays(context, gang, local)
-              : withOwnArrays(context, gang);
-          emitBody(own, block.body, { builtin: builtin(gang, local) });
-        });
-        return true;
-      };
-      emitBody(withOwnArrays(context, outer), body, { builtin: builtin(outer, undefined), phase });
-    });
+        emitBody(withOwnArrays(context, outer), body, { builtin: builtin(outer, undefined), phase });
+      },
+    );
     code.effect('return', []);
   });
   code.effect('i32.atomic.rmw.cmpxchg', [CONTROL.failedThread], control, 0, code.op('i32.add', thread, 1));
@@ -182,9 +199,12 @@ function chunkSpans(code: Code, rank: number, region: Node, chunk: Node): Span[]
   return spans;
 }
 
+/** `fits` promises that a box is a whole number of gangs, and not empty. */
+type Form = 'any' | 'fits' | 'written out';
+
 type Visit = (shape: GangShape, first: readonly Linear[]) => void;
 
-function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number[], visit: Visit): void {
+function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number[], form: Form, visit: Visit): void {
   const { code } = outer;
   const spans = tile.map((length): { from: Linear; to: Linear } => ({ from: fixed(0), to: fixed(length) }));
   const pick = (op: 'min' | 'max', a: Linear, b: Linear): Linear =>
@@ -197,11 +217,11 @@ function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number
     const near = plus(pick('min', limit, fixed(tile[dimension]! - excess)), excess);
     span[side] = side === 'from' ? pick('max', near, span.from) : bounds.length > 1 ? pick('min', near, span.to) : near;
   }
-  overBox(code, spans, shapes, false, visit);
+  overBox(code, spans, shapes, form, visit);
 }
 
-/** Loops over a box with the lanes' dimension innermost. `fits` promises that it is a whole number of gangs, and not empty. */
-function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[], fits: boolean, visit: Visit): void {
+/** Loops over a box with the lanes' dimension innermost. */
+function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[], form: Form, visit: Visit): void {
   const { along, across, rows } = shapes[0]!;
   const order = [...spans.keys()].filter((d) => d !== along).concat(along);
   const first: Linear[] = [];
@@ -210,10 +230,12 @@ function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[
   function run(d: number, { from, to }: Span, step: number, inner: () => void): Linear {
     const steps = from.terms.length + to.terms.length === 0 ? Math.floor((to.constant - from.constant) / step) : NaN;
     if (steps <= 0) return from;
-    if (steps === 1) {
-      first[d] = from;
-      inner();
-      return plus(from, step);
+    if (steps === 1 || (steps > 1 && form === 'written out')) {
+      for (let k = 0; k < steps; k++) {
+        first[d] = plus(from, k * step);
+        inner();
+      }
+      return plus(from, steps * step);
     }
     const [counter, last] = [code.local(sum(code, from)), sum(code, plus(to, 1 - step))];
     const loop = (): void =>
@@ -225,7 +247,7 @@ function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[
         code.set(counter, next);
         code.branch(start, code.op('i32.lt_s', next, last));
       });
-    if (fits || steps > 0) loop();
+    if (form === 'fits' || steps > 0) loop();
     else code.if(code.op('i32.lt_s', sum(code, from), sum(code, plus(to, 1 - step))), loop);
     return steps > 0 ? plus(from, steps * step) : linear(code.get(counter));
   }

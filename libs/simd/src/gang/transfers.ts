@@ -53,10 +53,10 @@ export function emitStore(context: GangContext, { access, value }: Store, mask: 
   const size = elementSize(element);
   const parts = gang.partsOf(value);
   const addresses = addressesOf(context, access, mask, parts.every(isUniform));
-  const mayBeFields = !mask && size === 4 && (buffer.space === 'global' || buffer.space === 'tile');
-  if (mayBeFields && addresses.every(({ stride }) => unit.joinsFields(stride ?? 0))) {
+  const mayBeFields = !mask && (buffer.space === 'global' || buffer.space === 'tile');
+  if (mayBeFields && addresses.every((address) => fields.takes(address, size))) {
     return void gang.each([addresses, parts], ([address, part]) =>
-      fields.add(address, gang.vector(value.type, part)[0]!),
+      fields.add(buffer, size, address, gang.vector(value.type, part)[0]!),
     );
   }
   fields.flush();

@@ -112,7 +112,7 @@ export function planLaunch(
   const borders = bordersOf(whole, box);
   if (borders.length > 0) {
     const outer = program.specialise(strongest(everywhere.facts), false);
-    const shapes = withRemainders(shapeFor(outer, whole, { items: target.widths[0] }));
+    const shapes = withRemainders(shapeFor(outer, whole, { isBorder: true }));
     for (const border of borders) add(outer, border, shapes);
   }
   return { regions, sharing, work, mostWork, brief, otherWidths: tile || brief ? [] : widthsToTry(inner.body, shape) };

@@ -1,21 +1,21 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
 import { effectOf, simplify, walk } from '@tessamp/ir';
-import type { Body, ConstantBuffer, GlobalBuffer, Kernel, Label } from '@tessamp/ir';
-import { assumeFacts, findFacts, interleaveLoops, splitAtBarriers, unrollLoops } from '@tessamp/ir/internal';
+import type { Body, ConstantBuffer, GlobalBuffer, Kernel } from '@tessamp/ir';
+import { assumeFacts, findFacts, unrollLoops } from '@tessamp/ir/internal';
 import type { FactFinder } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { Environment, Site } from '../gang/context.js';
 import type { GangShape } from '../gang/gang.js';
-import { generate, type Generated, type Phase, type Schedule } from '../gang/module.js';
+import { generate, type Generated, type Schedule } from '../gang/module.js';
 import { MAX_PARAMETERS } from '../layout.js';
 import type { Target } from '../target.js';
 import { implies } from './boxes.js';
 import { prepareBody } from './prepare.js';
-import { chooseShape, withRemainders } from './shapes.js';
 import { type AtomicUse, findAtomicUses } from './sharing.js';
+import { type Phased, schedulePhases } from './tiles.js';
 
-export interface Specialisation extends Pick<Schedule, 'body' | 'shortLoops' | 'phases'> {
+export interface Specialisation extends Phased, Pick<Schedule, 'shortLoops'> {
   readonly facts: Uint8Array;
   readonly variants: Map<string, Variant>;
 }
@@ -75,16 +75,18 @@ export class Program {
     const unrolled =
       unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
     const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
-    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(body, this) };
+    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(this.target, body, this.kernel.tile) };
     this.#specialisations.push(made);
     return made;
   }
 
   variant(specialisation: Specialisation, shapes: readonly GangShape[], contended: readonly GlobalBuffer[]): Variant {
-    const { body, shortLoops, phases, variants } = specialisation;
+    const { body, shortLoops, phases, isWrittenOut, variants } = specialisation;
     const key = JSON.stringify([shapes, contended]);
     if (!variants.has(key))
-      variants.set(key, { schedule: { body, shortLoops, phases, shapes, contended: new Set(contended) } });
+      variants.set(key, {
+        schedule: { body, shortLoops, phases, isWrittenOut, shapes, contended: new Set(contended) },
+      });
     return variants.get(key)!;
   }
 
@@ -102,18 +104,4 @@ export class Program {
       variants.map(({ schedule }) => schedule),
     );
   }
-}
-
-function schedulePhases(original: Body, { kernel: { tile }, target }: Program): Pick<Schedule, 'body' | 'phases'> {
-  const phases = new Map<Label, Phase>();
-  if (!tile) return { body: original, phases };
-  const { body, phases: bounded } = splitAtBarriers(interleaveLoops(original, tile), tile);
-  walk(body, (block) => {
-    const bounds = block.kind === 'block' && bounded.get(block.label);
-    if (!bounds) return;
-    const { shape } = chooseShape(target, block.body, tile);
-    const rows = shape.rows > 1 && bounds.length === 0 && tile[shape.across]! % shape.rows === 0 ? shape.rows : 1;
-    phases.set(block.label, { bounds, shapes: withRemainders({ ...shape, rows }) });
-  });
-  return { body, phases };
 }

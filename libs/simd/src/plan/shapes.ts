@@ -28,6 +28,7 @@ export interface Choice {
 
 /** Where lanes leave a loop one by one, a wider gang waits longer for its last. */
 const MAX_DIVERGING_VECTORS = 4;
+const MAX_DIVERGING_ITEMS = 32;
 const MAX_PRIVATE_ELEMENTS = 16384;
 
 const options = /*#__PURE__*/ new WeakMap<Body, Map<string, Option>>();
@@ -37,6 +38,8 @@ const powerBelow = (limit: number): number => 2 ** Math.floor(Math.log2(Math.max
 export interface Limits {
   /** Work-items in a gang, so that every thread can have one. */
   readonly items?: number;
+  /** A border may be one row thick and does little of the work, so its gang is one vector. */
+  readonly isBorder?: boolean;
   /** Overrides the estimates. 0 is scalar code. */
   readonly vectors?: number;
 }
@@ -46,7 +49,7 @@ export function chooseShape(
   target: Target,
   body: Body,
   lengths: readonly number[],
-  { items = Infinity, vectors: wanted }: Limits = {},
+  { items = Infinity, isBorder, vectors: wanted }: Limits = {},
 ): Choice {
   const scalar = scalarShape(lengths.length);
   const obstacle = obstacleIn(body);
@@ -75,7 +78,7 @@ export function chooseShape(
     };
   }
   const { along, across, width } = best;
-  const total = Math.min(wanted ?? best.vectors, powerBelow(items / width));
+  const total = isBorder ? 1 : Math.min(wanted ?? best.vectors, powerBelow(items / width));
   // Never more rows than the option has, whatever the width: rows cannot take different branches.
   const rows = powerBelow(Math.min((total * best.rows) / best.vectors, best.rows, lengths[across] ?? 1));
   const vectors = Math.min(total / rows, powerBelow(lengths[along]! / width));
@@ -95,11 +98,13 @@ export function widthsToTry(body: Body, { lanes: width, vectors, along, rows }: 
   return width > 1 ? [0] : [Math.max(vectors, option.vectors)];
 }
 
-/** The shape, and the narrower ones that finish a row that it does not divide. */
-export function withRemainders(shape: GangShape): GangShape[] {
+/** The shape, and the narrower ones that finish a row that it does not divide. Each costs its own code. */
+export function withRemainders(shape: GangShape, everyWidth: boolean = false): GangShape[] {
   const narrower: GangShape[] = [
     { ...shape, vectors: 1 },
-    ...(shape.lanes > 8 ? [{ ...shape, vectors: 1, lanes: 4 }] : []),
+    ...(everyWidth ? [8, 4] : shape.lanes > 8 ? [4] : [])
+      .filter((lanes) => lanes < shape.lanes)
+      .map((lanes) => ({ ...shape, vectors: 1, lanes })),
     { ...shape, vectors: 1, lanes: 1 },
   ];
   return [shape, ...narrower.filter(({ lanes, vectors }) => lanes * vectors < shape.lanes * shape.vectors)];
@@ -142,14 +147,12 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
   );
   const wanted =
     loops.length > 0
-      ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes, tuning)))
+      ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes, width, tuning)))
       : size <= 24
         ? 4
-        : body === whole
-          ? 2
-          : 1;
+        : tuning.straightVectors / (body === whole ? 1 : 2);
   const across = along === rank - 1 ? along - 1 : rank - 1;
-  const option = { along, width, across, cost: vector / scalar, vectors: Math.min(powerBelow(wanted), room), rows: 1 };
+  const option = { along, width, across, cost: vector / scalar, vectors: Math.min(wanted, room), rows: 1 };
 
   const rows = across >= 0 && analyseDivergence(body, { along: across });
   if (!rows || (body === whole ? rows : analyseDivergence(whole, { along: across })).diverges) return option;
@@ -167,7 +170,7 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
 }
 
 /** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
-function vectorsFor(loop: Region, lanes: Divergence, tuning: Tuning): number {
+function vectorsFor(loop: Region, lanes: Divergence, width: number, tuning: Tuning): number {
   const [held, own] = [new Set<Value | Variable>(variablesSetIn(loop)), new Set<Value>()];
   let gathers = false;
   walk(loop.body, (instruction) => {
@@ -179,7 +182,13 @@ function vectorsFor(loop: Region, lanes: Divergence, tuning: Tuning): number {
     (all, value) => all + (Number.isNaN(lanes.stepOf(value)) ? (value.type === 'f64' ? 2 : 1) : 0),
     0,
   );
-  // The test of a diverging loop is part of its chain, which is then worth some spills to hide.
-  if (lanes.splits(loop.label)) return Math.min((2 * tuning.registers) / Math.max(registers, 1), MAX_DIVERGING_VECTORS);
-  return Math.min(tuning.registers / Math.max(registers, 1), gathers ? 2 : tuning.maxVectors);
+  if (!lanes.splits(loop.label))
+    return powerBelow(Math.min(tuning.registers / Math.max(registers, 1), gathers ? 2 : tuning.maxVectors));
+  // Each vector also has its mask.
+  const most = Math.min(
+    tuning.divergingRegisters / (registers + 1),
+    MAX_DIVERGING_VECTORS,
+    MAX_DIVERGING_ITEMS / width,
+  );
+  return Math.max(Math.floor(most), 1);
 }

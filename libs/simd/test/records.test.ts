@@ -59,3 +59,47 @@ test('whole records move as vectors, and the last one is still checked', async (
   expect(code).not.toContain('32_lane');
   expect((await failureOf(LAUNCHERS['one thread'](extent(1025), reverse))).code).toBe('out-of-range');
 });
+
+test.each([
+  [2, 2],
+  [3, 2],
+  [3, 3],
+  [4, 4],
+  [6, 5],
+])('records of %i words with %i in use reach both ends of their buffers', async (stride, used) => {
+  await expectSameAsReference(async (launch) => {
+    const count = 64;
+    const [from, to] = [reals(stride * (count - 1) + used), reals(stride * (count - 1) + used)];
+    const fields = [...Array(used).keys()];
+    const loads = fields.map((k) => `const f${k} = from.get(${stride} * i + ${k});`);
+    const stores = fields.map((k) => `to.set(${stride} * i + ${k}, f${(k + 1) % used} - f${k});`);
+    const kernel = new Function(
+      'from',
+      'to',
+      `return () => [[from, to], ([i]) => { ${[...loads, ...stores].join(' ')} }];`,
+    );
+    await launch(extent(count), kernel(from, to));
+    return [to];
+  });
+});
+
+test.each([Uint8Array, Int8Array, Int16Array])('the channels of pixels in a %o, wherever they start', async (Type) => {
+  await expectSameAsReference(async (launch) => {
+    const [count, channels] = [77, 4 / Type.BYTES_PER_ELEMENT];
+    const [from, to, some] = [1, 2, 3].map((seed) =>
+      filled(Type, [channels * count + 1], undefined, seed).section([1]),
+    );
+    const loads = [...Array(channels).keys()].map(
+      (k) => `to.set(${channels} * i + ${k}, 3 * from.get(${channels} * i + ${channels - 1 - k}) - 200);`,
+    );
+    const partial = `some.set(${channels} * i + 1, to.get(${channels} * i) >> 1);`;
+    const kernel = new Function(
+      'from',
+      'to',
+      'some',
+      `return () => [[from, to, some], ([i]) => { ${loads.join(' ')} ${partial} }];`,
+    );
+    await launch(extent(count), kernel(from, to, some));
+    return [to, some];
+  });
+});
