@@ -9,7 +9,7 @@ import {
   type Readable,
   type Writable,
 } from '@tessamp/array';
-import { firstIfReady, type Layout, layoutOf, overlap, scratchArray } from '@tessamp/array/internal';
+import { firstIfReady, type Layout, layoutOf, overlap, owedTurn, scratchArray } from '@tessamp/array/internal';
 import type { Extent, Index, TiledExtent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
@@ -36,6 +36,8 @@ export class Job {
   readonly #operands: readonly Operand[];
   readonly #launchOptions: LaunchOptions | undefined;
   readonly #blocks: boolean;
+  /** Whether launches may work on the caller's typed arrays themselves. */
+  readonly #borrows: boolean;
   readonly #checks: (() => void)[] = [];
   readonly #hostViews: (readonly [data: Source, view: ArrayView])[] = [];
   readonly #sent: (readonly [data: Source, elements: Vector])[] = [];
@@ -58,6 +60,7 @@ export class Job {
     this.#operands = operands;
     this.#launchOptions = signal === undefined && reals === undefined ? undefined : { signal, reals };
     this.#blocks = blocks;
+    this.#borrows = !!this.acceleratorView.memorySpace().device?.worksInPlace && (blocks || !signal);
   }
 
   /**
@@ -103,7 +106,10 @@ export class Job {
   outputAs<N extends number>(operand: Operand, form: Extent<N>): Writable<ElementType, N> {
     const isAlsoRead = this.#operands.some((other) => other !== operand && other.data === operand.data);
     // That saves sending it. A caller's own view keeps its contents, in case a kernel is refused.
-    if (operand.isHostData && !this.#isCopied(operand) && !isAlsoRead) this.#hostView(operand).discardData();
+    const view = operand.isHostData && !this.#isCopied(operand) && !isAlsoRead ? this.#hostView(operand) : undefined;
+    // Discarded data is watched, which in place would be the only pass over it.
+    if (this.#borrows && !operand.shape) view?.synchronize('write');
+    else view?.discardData();
     return this.#open(operand, false, false, form) as Writable<ElementType, N>;
   }
 
@@ -187,6 +193,8 @@ export class Job {
   }
 
   settled(): Promise<unknown> {
+    const turn = owedTurn();
+    if (turn) this.#futures.push(turn);
     return this.#futures.length === 1 ? this.#futures[0]! : Promise.all(this.#futures);
   }
 
@@ -218,9 +226,9 @@ export class Job {
     return view;
   }
 
-  /** Flat host data is sent and fetched once. A view of it would also be watched for edits, at twice that cost. */
-  #isCopied({ isHostData, shape }: Operand): boolean {
-    return isHostData && !shape;
+  /** Flat host data that is not borrowed is sent and fetched once. A view would also be watched, at twice that cost. */
+  #isCopied({ data, isHostData, shape }: Operand): boolean {
+    return isHostData && !shape && (!this.#borrows || Array.isArray(data));
   }
 
   #openCopy(operand: Operand, isRead: boolean, mustCopy: boolean): Vector {

@@ -1,6 +1,7 @@
 // The public face of a task.
 import { AmpError } from '@tessamp/lang';
 import { describeValue } from '@tessamp/lang/internal';
+import { owedTurn } from './at-once.js';
 import { deliverSmallResults } from './coherence/unread-results.js';
 import { turnForFinalizers } from './memory/collector.js';
 import { type Outcome, promiseOf } from './task.js';
@@ -23,7 +24,7 @@ function operationOf(future: CompletionFuture): Operation {
 
 /** The host is about to await a result. That is when small results come back, and dropped arrays can be freed. */
 export function awaited(result: Promise<void>): Promise<void> {
-  const [delivery, turn] = [deliverSmallResults(), turnForFinalizers()];
+  const [delivery, turn] = [deliverSmallResults(), turnForFinalizers() ?? owedTurn()];
   return delivery || turn ? result.then(() => promiseOf(delivery)).then(() => turn) : result;
 }
 

@@ -1,6 +1,7 @@
 // Plumbing between tessamp's packages. It may change in any release.
 export { setAlarm } from './alarms.js';
 export { overlap, substitutesFor, withSubstitutes } from './aliasing.js';
+export { allowanceFor, owedTurn, ranAtOnce } from './at-once.js';
 export { fetchLists, fetchRows, isTableCurrent, sendTable } from './captured-data.js';
 export * from './coherence/in-place.js';
 export { asOneUse, noteLaunch } from './coherence/watch.js';

@@ -1,15 +1,16 @@
 // Carries out a launch: has its data sent, dispatches it in its turn, and has its results recorded.
 import {
   all,
+  allowanceFor,
   allUnlessFailed,
   attempt,
   isPending,
   noteLaunch,
   type Outcome,
   type Queue,
+  ranAtOnce,
 } from '@tessamp/array/internal';
 import { type AmpError, InvalidComputeDomainError, OutOfMemoryError, UnsupportedFeatureError } from '@tessamp/lang';
-import { allowanceFor, ranAtOnce } from './at-once.js';
 import type { Pending } from './backend.js';
 import { ASYNC_FORM, cancellable, checkSignal, waitInTime } from './cancellation.js';
 import { recordStores, withoutTests } from './data-ranges.js';
@@ -119,7 +120,8 @@ function run(request: Request, program: unknown, deadline: number, isAsync: bool
       if (backend.estimate!(program, launch) <= allowanceFor(saved)) {
         const start = performance.now();
         const outcome = carryOut(request, program, data, deadline, false, stopwatch);
-        return outcome ?? ranAtOnce(performance.now() - start, saved);
+        ranAtOnce(performance.now() - start, saved);
+        return outcome;
       }
     }
     data.bind(device.worksInPlace && !isAsync && data.isWithinReach(true));

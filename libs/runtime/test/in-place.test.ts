@@ -184,3 +184,17 @@ it('lets the event loop turn between awaited launches that run at once, and boun
   await Promise.all(Array.from({ length: 40 }, () => start(accelerator, view, add(view, 1))));
   expect([view.get(0), accelerator.statistics.uploads]).toEqual([43, 1]);
 });
+
+it('copies 6 GiB in pieces that a Uint8Array can hold', () => {
+  const data = new Float64Array(0.75 * 2 ** 30);
+  const moved = { write: [], read: [] };
+  const record = (name) => (_, offset, bytes) => {
+    expect([bytes.buffer === data.buffer, bytes.byteOffset]).toEqual([true, offset]);
+    moved[name].push([offset / 2 ** 30, bytes.length / 2 ** 30]);
+  };
+  const change = () => ({ allocate: () => ({}), free() {}, write: record('write'), read: record('read') });
+  using owned = array(data, blocking({ maxAllocationBytes: Infinity }, change).defaultView);
+  copy(owned, data);
+  const pieces = [0, 1, 2, 3, 4, 5].map((k) => [k, 1]);
+  expect(moved).toEqual({ write: pieces, read: pieces });
+});

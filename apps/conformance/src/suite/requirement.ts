@@ -9,6 +9,8 @@ export interface Context {
   readonly capabilities: Capabilities;
   /** True where binary32 arithmetic is promised bit for bit. Elsewhere it is promised within bounds. */
   readonly exactFloats: boolean;
+  /** True where a blocking launch works on a typed array itself, so that nothing moves and no result is unread. */
+  readonly inPlace: boolean;
   /** The source of every random choice, so that a run can be replayed. */
   readonly seed: number;
   /** What kernels have printed during this case. */

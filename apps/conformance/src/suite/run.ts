@@ -1,4 +1,5 @@
 // Runs cases on accelerators, one at a time, and collects the report.
+import { backendOf } from '@tessamp/runtime/internal';
 import { type Accelerator, AcceleratorViewRemovedError, AmpError, ampUninitialize, setDebugSink } from 'tessamp';
 import { requirements } from '../cases/index.js';
 import { type AcceleratorReport, type CaseResult, type Report, REPORT_FORMAT } from '../report/report.js';
@@ -112,12 +113,13 @@ async function runCase(
 
   const printed: string[] = [];
   const exactFloats = EXACT_FLOATS.includes(capabilities.devicePath);
+  const inPlace = capabilities.canBlock && backendOf(given.accelerator).borrow !== undefined;
   const outerSink = setDebugSink((text, kind) => kind === 'output' && printed.push(text));
   // A failure that is still on its way belongs to this case, and must not land on the next.
   const drain = async (): Promise<void> => void (restarts || (await on.createMarker()));
   const attempt = async (): Promise<void> => {
     try {
-      await run({ ...given, on, capabilities, exactFloats, printed });
+      await run({ ...given, on, capabilities, exactFloats, inPlace, printed });
     } catch (error) {
       await drain().catch(() => undefined);
       throw error;

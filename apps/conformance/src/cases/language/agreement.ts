@@ -152,15 +152,15 @@ export const agreementRequirements: readonly Requirement[] = [
     statement:
       'Newer host data is never overwritten. A direct edit to a block with unread results is kept, and the next read throws.',
     cases: {
-      'read-and-disposal': async ({ on }) => {
+      'read-and-disposal': async ({ on, inPlace }) => {
         for (const disposes of [false, true]) {
           const host = counting(LARGE);
           const [view, other] = [arrayView(host), arrayView(host)];
           add(on, view, 10);
           host[5000] = -1;
           if (disposes) await warningsOf(() => Promise.resolve(view[Symbol.asyncDispose]()));
-          await fails(() => other.toArrayAsync(), 'data-lost', /edited directly/, /refresh/);
-          same([host[4999], host[5000], host[0], host[LARGE - 1]], [4999, -1, 10, LARGE + 9]);
+          if (!inPlace) await fails(() => other.toArrayAsync(), 'data-lost', /edited directly/, /refresh/);
+          same([host[4999], host[5000], host[0], host[LARGE - 1]], [inPlace ? 5009 : 4999, -1, 10, LARGE + 9]);
           other.refresh();
           same(await seenByKernel(on, other), host);
         }

@@ -11,14 +11,14 @@ export const dataRequirements: readonly Requirement[] = [
     statement:
       'Large data stays on an accelerator until the host asks. Only what a kernel needs is sent, and only what it wrote returns.',
     cases: {
-      resident: async ({ on }) => {
-        const view = ints(LARGE);
+      resident: async ({ on, inPlace }) => {
+        const [view, bytes] = [ints(LARGE), inPlace ? 0 : 4 * LARGE];
         same(
           await traffic(on, () => table(5).forEach(() => add(on, view, 1))),
-          [4 * LARGE, 0],
+          [bytes, 0],
           'The bytes moved by five launches',
         );
-        same(await traffic(on, () => view.synchronizeAsync()), [0, 4 * LARGE], 'The bytes moved by synchronising');
+        same(await traffic(on, () => view.synchronizeAsync()), [0, bytes], 'The bytes moved by synchronising');
         same(
           await traffic(on, () => view.synchronizeAsync().then(() => add(on, view, 1))),
           [0, 0],
@@ -29,14 +29,14 @@ export const dataRequirements: readonly Requirement[] = [
           table(LARGE, () => 6),
         );
       },
-      'inputs-go-and-outputs-return': async ({ on }) => {
+      'inputs-go-and-outputs-return': async ({ on, inPlace }) => {
         const [input, output] = [ints(table(1000)), ints(10)];
         const part = input.section([500], [10]);
         const moved = await traffic(on, () => {
           parallelForEach(on, output.extent, () => [[part, output], (i) => output.set(i, part.get(i))]);
           return Promise.all([input.synchronizeAsync(), output.synchronizeAsync()]);
         });
-        same([moved, output.toArray()], [[40, 40], table(10, (k) => 500 + k)]);
+        same([moved, output.toArray()], [inPlace ? [0, 0] : [40, 40], table(10, (k) => 500 + k)]);
       },
       'unwritten-elements-survive': async ({ on }) => {
         const [guarded, short] = [ints([1, 2, 3, 4]), ints([1, 2, 3, 4])];
@@ -118,6 +118,21 @@ export const dataRequirements: readonly Requirement[] = [
         copy([7], views[1]!);
         add(on, views[1]!, 1);
         await contains(views[1]!, [8]);
+      },
+      'back-to-the-host': async ({ on, inPlace }) => {
+        const host = Int32Array.of(1, 2);
+        const view = arrayView(host);
+        await fails(async () => {
+          parallelForEach(on, view.extent, () => [[view, direct3dAbort], (i) => (view.set(i, 9), direct3dAbort())]);
+          await on.createMarker();
+        });
+        view.refresh();
+        await (inPlace ? fails(() => view.toArrayAsync(), 'data-lost', /discardData/) : contains(view, [1, 2]));
+        view.discardData();
+        host.set([3, 4]);
+        view.refresh();
+        add(on, view, 1);
+        await contains(view, [4, 5]);
       },
     },
   },

@@ -6,6 +6,7 @@ import {
   AmpError,
   ampUninitialize,
   array,
+  arrayView,
   type Backend,
   CompileError,
   copy,
@@ -387,7 +388,7 @@ export const acceleratorRequirements: readonly Requirement[] = [
         await withAltered(context, limited, async (on) => {
           const small = ints([1]);
           add(on, small, 1);
-          await fails(() => add(on, ints(1000), 1), OutOfMemoryError);
+          await fails(() => add(on, arrayView(extent(1000), 'i32'), 1), OutOfMemoryError);
           add(on, small, 1);
           await contains(small, [3]);
         });

@@ -156,14 +156,14 @@ export const coherenceRequirements: readonly Requirement[] = [
     statement:
       '`refresh` declares that the source changed. Copies of that region are dropped, with any results in them.',
     cases: {
-      'drops-only-its-region': async ({ on }) => {
+      'drops-only-its-region': async ({ on, inPlace }) => {
         const host = Int32Array.from(table(LARGE, (k) => k + 1));
         const view = arrayView(host);
         add(on, view, 10);
         host[1] = 50;
         view.section([1], [2]).refresh();
         add(on, view, 100);
-        await contains(view.section([0], [4]), [111, 150, 103, 114]);
+        await contains(view.section([0], [4]), [111, 150, inPlace ? 113 : 103, 114]);
       },
     },
   },
@@ -180,13 +180,13 @@ export const coherenceRequirements: readonly Requirement[] = [
         same(await traffic(on, launch), [0, 0], 'The bytes moved');
         await contains(view, table(LARGE).reverse());
       },
-      'not-written-back': async ({ on }) => {
+      'not-written-back': async ({ on, inPlace }) => {
         const host = Int32Array.from(table(LARGE, (k) => k + 1));
         const view = arrayView(host);
         add(on, view, 10);
         view.section([2], [2]).discardData();
         await view.synchronizeAsync();
-        same(host.subarray(0, 5), [11, 12, 3, 4, 15]);
+        same(host.subarray(0, 5), inPlace ? [11, 12, 13, 14, 15] : [11, 12, 3, 4, 15]);
         copy([7, 8], view.section([2], [2]));
         add(on, view, 1);
         await contains(view.section([0], [5]), [12, 13, 8, 9, 16]);

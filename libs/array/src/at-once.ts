@@ -1,7 +1,6 @@
 // When an asynchronous launch runs at once, in place. It cannot do so in the background, where the caller's next edit
 // would race with it, and a transfer would free its memory. But making its copies blocks the caller too, so a launch
 // that is quicker than those leaves the event loop freer by running now.
-import { type Outcome, Task } from '@tessamp/array/internal';
 
 /** Checking host data and copying it, into memory that is often new, goes at about 2.5 GB/s. */
 const BYTES_PER_MILLISECOND = 2.5e6;
@@ -16,16 +15,17 @@ export function allowanceFor(bytes: number): number {
   return Math.max(Math.max(turn?.allowed ?? 0, bytes / BYTES_PER_MILLISECOND) - (turn?.spent ?? 0), BRIEF_MILLISECONDS);
 }
 
-/** Counts a launch that ran at once. Unless it was brief, it is to end after a turn, or awaiting would starve timers. */
-export function ranAtOnce(milliseconds: number, bytes: number): Outcome {
+/** Counts a launch that ran at once. */
+export function ranAtOnce(milliseconds: number, bytes: number): void {
   const saved = bytes / BYTES_PER_MILLISECOND;
-  if (milliseconds < BRIEF_MILLISECONDS && (turn || saved < BRIEF_MILLISECONDS)) return undefined;
+  if (!turn && Math.max(milliseconds, saved) < BRIEF_MILLISECONDS) return;
   const defer = (globalThis.setImmediate as typeof setImmediate | undefined) ?? setTimeout;
   turn ??= { spent: 0, allowed: 0, ended: new Promise((resolve) => defer(() => resolve((turn = undefined)))) };
   turn.spent += milliseconds;
   turn.allowed = Math.max(turn.allowed, saved);
-  if (milliseconds < BRIEF_MILLISECONDS) return undefined;
-  const { ended } = turn;
-  // A caller that only polls is about to await, while one that blocks wants no turn.
-  return new Task([], () => ({ settled: () => ended, wait: (patience) => patience > 0 }));
+}
+
+/** What an awaited result waits for as well, or a loop that awaits such launches would starve timers and I/O. */
+export function owedTurn(): Promise<void> | undefined {
+  return turn && turn.spent >= BRIEF_MILLISECONDS ? turn.ended : undefined;
 }
