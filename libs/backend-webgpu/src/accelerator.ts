@@ -4,6 +4,7 @@ import { AmpError, type DataType } from '@tessamp/lang';
 import { Accelerator, type AcceleratorView } from '@tessamp/runtime';
 import { backendOf, residentMemory } from '@tessamp/runtime/internal';
 import { WebgpuBackend } from './backend.js';
+import { cutsLoops } from './device/loop-limit.js';
 import type { Memory } from './device/memory.js';
 import { openDevice } from './device/open.js';
 
@@ -21,7 +22,8 @@ export async function webgpuAccelerator({ device }: WebgpuOptions = {}): Promise
   if (device !== undefined && typeof device?.createComputePipelineAsync !== 'function') {
     throw new AmpError('`device` must be a GPUDevice: what `await adapter.requestDevice()` gives.');
   }
-  return new Accelerator(new WebgpuBackend(device ?? (await openDevice()), device !== undefined));
+  const opened = device ?? (await openDevice());
+  return new Accelerator(new WebgpuBackend(opened, device !== undefined, await cutsLoops(opened)));
 }
 
 /** Where an array or a view lies on its device. */

@@ -34,7 +34,7 @@ export class WebgpuBackend implements Backend<Memory, Program> {
   #session: Session | undefined;
   #byteCopy: Program | undefined;
 
-  constructor(device: GPUDevice, isShared: boolean) {
+  constructor(device: GPUDevice, isShared: boolean, cutsLoops: boolean = false) {
     const { limits } = device;
     const identity = describeDevice(device);
     const largest = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, ADDRESSABLE_BYTES);
@@ -50,7 +50,7 @@ export class WebgpuBackend implements Backend<Memory, Program> {
       maxAllocationBytes: largest - (largest % 8),
       cacheBytes: CACHE_BYTES,
     };
-    this.#target = { limits, isEmulated: identity.isEmulated, subgroups: sizesOf(device) };
+    this.#target = { limits, isEmulated: identity.isEmulated, cutsLoops, subgroups: sizesOf(device) };
     this.#shared = isShared ? device : undefined;
     this.#session = this.#start(device);
   }
@@ -143,7 +143,8 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     const remedy = this.#shared
       ? 'Request a new device, and make a new accelerator with it.'
       : 'Make the arrays and views again. The accelerator opens a new device for them.';
-    const queue = new Queue(new Connection(device, remedy), this.capabilities.maxAllocationBytes);
+    const { maxAllocationBytes, isEmulated } = this.capabilities;
+    const queue = new Queue(new Connection(device, remedy), maxAllocationBytes, isEmulated);
     const transfers = new Transfers(queue, (launch) =>
       this.#launch((this.#byteCopy ??= this.compile(byteCopyKernel())), launch, launch.buffers[1]),
     );
@@ -156,6 +157,6 @@ export class WebgpuBackend implements Backend<Memory, Program> {
     const { shader } = choice;
     let pipeline = pipelines.get(shader);
     if (!pipeline) pipelines.set(shader, (pipeline = new Pipeline(queue, shader)));
-    return pipeline.launch(launch, choice, fills);
+    return pipeline.launch(launch, choice, program.pace, fills);
   }
 }

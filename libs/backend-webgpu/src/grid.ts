@@ -18,6 +18,12 @@ export interface Grid {
   readonly lastGroup: number;
 }
 
+interface Needs {
+  readonly hasSubgroups: boolean;
+  readonly sliced: boolean;
+  readonly spills: boolean;
+}
+
 export function product(numbers: readonly number[]): number {
   return numbers.reduce((a, b) => a * b, 1);
 }
@@ -57,14 +63,24 @@ export class Geometry {
     return { folding: 'folded', counts, lastGroup: groups - 1 };
   }
 
-  /** The entry point up to the kernel's own code. It defines `global0`, `local0`, `tile0`, `domain0` and so on. */
-  prologue(folding: Folding, hasSubgroups: boolean = false): { header: string; lines: string[] } {
+  /**
+   * The entry point up to the kernel's own code. It defines `global0`, `local0`, `tile0`, `domain0` and so on, and if
+   * the shader `spills`, `slot`: the workgroup's number in its slice.
+   */
+  prologue(folding: Folding, { hasSubgroups, sliced, spills }: Needs): { header: string; lines: string[] } {
     const { rank, tile } = this.#kernel;
     const dimensions = Array.from({ length: rank }, (_, d) => d);
     const lengths = dimensions.map((d) => `launch.domain${d}`);
     const lines = dimensions.map((d) => `let domain${d} = i32(${lengths[d]});`);
     const inputs = ['@builtin(workgroup_id) group: vec3u', '@builtin(local_invocation_index) lane: u32'];
     const axis = (d: number): string => 'xyz'[rank - 1 - d]!;
+    /** A direct grid's coordinate, from the built-in that counts from the start of the slice in steps of `unit`. */
+    const along = (builtin: string, d: number, unit: number): string =>
+      `${builtin}.${axis(d)}${sliced ? ` + launch.origin${rank - 1 - d} * ${unit}u` : ''}`;
+    if (spills || folding === 'folded') {
+      inputs.push('@builtin(num_workgroups) groups: vec3u');
+      lines.push('let slot = group.x + groups.x * (group.y + groups.y * group.z);');
+    }
     /** Splits a row-major position into one index for each dimension. */
     const unravel = (name: string, position: string, sizes: readonly string[]): void => {
       lines.push(`let ${name}Rest${rank - 1} = ${position};`);
@@ -88,18 +104,18 @@ export class Geometry {
       lines.push(...dimensions.map((d) => `let global${d} = tile${d} * ${tile![d]} + local${d};`));
     };
     if (folding !== 'folded' && hasSubgroups) {
-      placeInTile(() => lines.push(...dimensions.map((d) => `let tile${d} = i32(group.${axis(d)});`)));
+      placeInTile(() => lines.push(...dimensions.map((d) => `let tile${d} = i32(${along('group', d, 1)});`)));
     } else if (folding !== 'folded') {
       inputs.push('@builtin(global_invocation_id) item: vec3u', '@builtin(local_invocation_id) place: vec3u');
+      const items = dimensions.map((d) => along('item', d, this.#shape![d]!));
       if (!tile && folding === 'direct')
-        lines.push(`if ${dimensions.map((d) => `(item.${axis(d)} >= ${lengths[d]})`).join(' | ')} { return; }`);
+        lines.push(`if ${items.map((item, d) => `(${item} >= ${lengths[d]})`).join(' | ')} { return; }`);
       for (const d of dimensions) {
-        lines.push(`let global${d} = i32(item.${axis(d)});`);
-        if (tile) lines.push(`let local${d} = i32(place.${axis(d)});`, `let tile${d} = i32(group.${axis(d)});`);
+        lines.push(`let global${d} = i32(${items[d]});`);
+        if (tile) lines.push(`let local${d} = i32(place.${axis(d)});`, `let tile${d} = i32(${along('group', d, 1)});`);
       }
     } else {
-      inputs.push('@builtin(num_workgroups) groups: vec3u');
-      lines.push('let number = group.x + groups.x * (group.y + groups.y * group.z);');
+      lines.push('let number = launch.firstGroup + slot;');
       lines.push('if number > launch.lastGroup { return; }');
       if (tile) {
         placeInTile(() =>

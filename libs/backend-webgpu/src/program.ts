@@ -6,14 +6,18 @@ import {
   type Instruction,
   type Kernel,
   simplify,
+  type Subgroups,
   type Value,
   walk,
 } from '@tessamp/ir';
 import { gainsFromCopies, splitWideAtomics } from '@tessamp/ir/internal';
+import { sizeOf } from './costs.js';
 import { Geometry, type Grid, product } from './grid.js';
-import { type Numbers, Prover } from './lower/proofs.js';
+import type { SizeLimits } from './lower/fit.js';
+import { type Numbers, type Proof, Prover } from './lower/proofs.js';
 import { generateShader, type Shader, type Target, type Variation } from './shader.js';
-import { subgroupsFor } from './wgsl/subgroups.js';
+import { Pace } from './slices.js';
+import { subgroupsFor, usesSubgroups } from './wgsl/subgroups.js';
 
 /** Past this many, a launch that none of the shaders suits takes one that suits every launch. */
 const MAX_SHADERS = 4;
@@ -30,6 +34,18 @@ const LOOP_WORK = 32;
  * work-items. On SwiftShader, sharing has by then cost about the time that it saved.
  */
 const HOT_WORK = 2 ** 13;
+/** The size that is always compiled. SwiftShader takes about two seconds for it. */
+const SMALL_SHADER = 8000;
+/**
+ * A larger kernel starts as bytecode. It is compiled once it has run `patience` instructions for each unit of its size,
+ * by when that would have paid, unless it is past `largest`. There a software driver's compiler nears a gigabyte.
+ */
+const COMPILERS = {
+  software: { largest: 20_000, patience: 2 ** 13 },
+  hardware: { largest: 60_000, patience: 2 ** 20 },
+};
+
+type Wanted = Pick<Variation, 'folding' | 'unproved' | 'sliced'>;
 
 interface Variant extends Variation {
   readonly shader: Shader;
@@ -37,7 +53,7 @@ interface Variant extends Variation {
 
 export interface Choice extends Variant {
   readonly grid: Grid;
-  /** A rough measure of the device's time, in short work-items. It is 0 where the device shares the host's cores. */
+  /** About how many instructions the whole launch runs. */
   readonly work: number;
 }
 
@@ -60,6 +76,7 @@ function offsetParameters(body: Body): number[] {
 
 export class Program {
   readonly variants: Variant[] = [];
+  readonly pace: Pace;
   readonly #kernel: Kernel;
   readonly #target: Target;
   readonly #geometry: Geometry;
@@ -67,20 +84,28 @@ export class Program {
   /** The parameters that say where views start. */
   readonly #offsets: readonly number[];
   readonly #choices = new Map<string, Choice>();
-  #neverProved: ReadonlySet<Instruction> | undefined;
+  #neverProved: Proof | undefined;
   #previous: { numbers: Numbers; choice: Choice } | undefined;
   #proofs = 0;
   readonly #itemWork: number;
   #copies: Copies = 'few';
   /** The work that is left before the kernel gets more copies. */
   #untilHot: number;
+  /** The work of the launches that have run as bytecode. */
+  #interpreted = 0;
 
   constructor(kernel: Kernel, target: Target) {
     const subgroups = subgroupsFor(product(kernel.tile ?? []), target.subgroups);
     // Proofs and failures are worked out before `legalize` runs, and know only 32-bit atomics.
-    this.#kernel = { ...kernel, body: simplify(splitWideAtomics(expandCollectives(kernel, { subgroups }).body)) };
+    const prepare = (options: { subgroups?: Subgroups | undefined }): Body =>
+      simplify(splitWideAtomics(expandCollectives(kernel, options).body));
+    const body = prepare({ subgroups });
+    // Work-items that interpret bytecode are not in step, so a kernel that may become bytecode has no subgroups.
+    const isLarge = usesSubgroups(body) && 2 * sizeOf(body) > SMALL_SHADER;
+    this.#kernel = { ...kernel, body: isLarge ? prepare({}) : body };
     this.#target = target;
     this.#geometry = new Geometry(this.#kernel, target.limits);
+    this.pace = new Pace(target.isEmulated, this.#geometry.size);
     this.#prover = new Prover(this.#kernel.body, kernel.tile);
     this.#offsets = offsetParameters(this.#kernel.body);
     this.#itemWork = this.#prover.subjects.some(({ kind }) => kind === 'loop') ? LOOP_WORK : 1;
@@ -88,8 +113,38 @@ export class Program {
   }
 
   choose(numbers: Numbers): Choice {
+    if (this.#untilHot < Infinity) this.#count(numbers.domain);
+    const choice = this.#lookUp(numbers);
+    const { compiledSize } = choice.shader;
+    if (compiledSize === undefined) return choice;
+    this.#interpreted += choice.work;
+    if (compiledSize > this.#sizes().now) return choice;
+    this.#forgetChoices();
+    return this.#lookUp(numbers);
+  }
+
+  /** Describes the shader for one launch, or else one that suits them all. */
+  explain(numbers?: Numbers): { remarks: string[]; code: string } {
+    const { folding, unproved, shader } = numbers
+      ? this.choose(numbers)
+      : this.#generate({ folding: 'folded', unproved: this.#general().unproved, sliced: true });
+    const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
+    const remarks = [
+      `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
+      `The device makes ${countChecks(unproved)} of the kernel's ${countChecks(this.#prover.subjects)} range checks. The rest are proved needless.`,
+      copied && `The device has too few bindings, so ${copied} buffers are copied into one at every launch.`,
+      shader.votes && 'A branch around a barrier depends on data, so the tile votes on it.',
+      shader.compiledSize !== undefined &&
+        'The kernel is too large to compile quickly, so the shader interprets it as bytecode' +
+          (shader.compiledSize < Infinity ? ', until its launches add up to enough work.' : '.'),
+      shader.spillBytes > 0 && 'Local arrays that do not fit in 8,192 bytes are kept in a storage buffer.',
+      this.#kernel.doubles && 'Binary64 is done in integer arithmetic.',
+    ];
+    return { remarks: remarks.filter((remark) => typeof remark === 'string'), code: shader.code };
+  }
+
+  #lookUp(numbers: Numbers): Choice {
     const { domain, parameters } = numbers;
-    if (this.#untilHot < Infinity) this.#count(domain);
     const previous = this.#previous;
     if (previous && sameItems(previous.numbers.parameters, parameters) && sameItems(previous.numbers.domain, domain))
       return previous.choice;
@@ -98,9 +153,11 @@ export class Program {
     let choice = this.#choices.get(key);
     if (!choice) {
       const grid = this.#geometry.plan(domain, plain);
-      const unproved = this.#proofs++ < MAX_PROOFS ? this.#prover.unproved(numbers) : this.#general();
-      const work = this.#target.isEmulated ? 0 : product(domain) * this.#itemWork;
-      choice = { ...this.#variant({ folding: grid.folding, unproved, copies: this.#copies }), grid, work };
+      const { unproved, itemWork } = this.#proofs++ < MAX_PROOFS ? this.#prover.prove(numbers) : this.#general();
+      const work = product(domain) * itemWork;
+      // Finding a slice's place costs a software driver a fifth of a very short work-item.
+      const sliced = grid.folding !== 'whole' || work > this.pace.firstBudget;
+      choice = { ...this.#variant({ folding: grid.folding, unproved, sliced }), grid, work };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
       this.#choices.set(key, choice);
     }
@@ -108,20 +165,9 @@ export class Program {
     return choice;
   }
 
-  /** Describes the shader for one launch, or else one that suits them all. */
-  explain(numbers?: Numbers): { remarks: string[]; code: string } {
-    const { folding, unproved, shader } = numbers
-      ? this.choose(numbers)
-      : this.#generate({ folding: 'folded', unproved: this.#general(), copies: this.#copies });
-    const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
-    const remarks = [
-      `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
-      `The device makes ${countChecks(unproved)} of the kernel's ${countChecks(this.#prover.subjects)} range checks. The rest are proved needless.`,
-      copied && `The device has too few bindings, so ${copied} buffers are copied into one at every launch.`,
-      shader.votes && 'A branch around a barrier depends on data, so the tile votes on it.',
-      this.#kernel.doubles && 'Binary64 is done in integer arithmetic.',
-    ];
-    return { remarks: remarks.filter((remark) => typeof remark === 'string'), code: shader.code };
+  #sizes(): SizeLimits {
+    const { largest, patience } = COMPILERS[this.#target.isEmulated ? 'software' : 'hardware'];
+    return { now: Math.min(largest, Math.max(SMALL_SHADER, this.#interpreted / patience)), ever: largest };
   }
 
   #count(domain: readonly number[]): void {
@@ -129,18 +175,24 @@ export class Program {
     if (this.#untilHot > 0) return;
     this.#untilHot = Infinity;
     this.#copies = 'common';
+    this.#forgetChoices();
+  }
+
+  #forgetChoices(): void {
     this.#previous = undefined;
     this.#choices.clear();
   }
 
-  #general(): ReadonlySet<Instruction> {
-    return (this.#neverProved ??= this.#prover.unproved());
+  #general(): Proof {
+    return (this.#neverProved ??= this.#prover.prove());
   }
 
-  #variant({ folding, unproved: needed, copies }: Variation): Variant {
+  #variant({ folding, unproved: needed, sliced }: Wanted): Variant {
     const suits = (variant: Variant): boolean =>
       variant.folding === folding &&
-      variant.copies === copies &&
+      variant.copies === this.#copies &&
+      (variant.sliced || !sliced) &&
+      (variant.shader.compiledSize ?? Infinity) > this.#sizes().now &&
       [...needed].every((subject) => variant.unproved.has(subject));
     const [best] = this.variants.filter(suits).sort((a, b) => countChecks(a.unproved) - countChecks(b.unproved));
     const full = this.variants.length >= MAX_SHADERS;
@@ -149,12 +201,13 @@ export class Program {
     if (best && (full || checks || countChecks(best.unproved) === 0)) return best;
     // A loop gets no guard in a shader that cannot fail, so leaving them all unproved lets that one serve for any count.
     const loops = this.#prover.subjects.filter(({ kind }) => kind === 'loop');
-    const unproved = new Set([...needed, ...(full ? this.#general() : checks ? [] : loops)]);
-    this.variants.push(this.#generate({ folding, unproved, copies }));
+    const unproved = new Set([...needed, ...(full ? this.#general().unproved : checks ? [] : loops)]);
+    this.variants.push(this.#generate({ folding, unproved, sliced }));
     return this.variants.at(-1)!;
   }
 
-  #generate(variation: Variation): Variant {
+  #generate(wanted: Wanted): Variant {
+    const variation = { ...wanted, copies: this.#copies, sizes: this.#sizes() };
     const zeros = variation.folding === 'whole' ? this.#offsets : [];
     return {
       ...variation,

@@ -3,11 +3,15 @@
 import { deliverReport, effectOf, MAX_PRINTED_LINES, reportDropped } from '@tessamp/ir';
 import type { Instruction, Report, ScalarType } from '@tessamp/ir';
 import { SCALARS } from '@tessamp/ir/internal';
-import type { KernelError } from '@tessamp/lang';
+import { AmpError, type KernelError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
+import { MESA_LOOP_LIMIT } from './device/loop-limit.js';
 
-/** Word numbers. `stop` tells running work-items of a failure, and `claimed` gives record 0 to one of them. */
-export const HEADER = { stop: 0, claimed: 1, lines: 2, words: 3 } as const;
+/**
+ * Word numbers. `stop` tells running work-items of a failure, `claimed` gives record 0 to one of them, and `cut` says
+ * that the driver ended a loop early.
+ */
+export const HEADER = { stop: 0, claimed: 1, lines: 2, cut: 3, words: 4 } as const;
 
 export interface Site {
   readonly report: Report;
@@ -32,33 +36,57 @@ export function wordsOf(type: ScalarType): number {
   return elementSize(SCALARS[type].element) / 4;
 }
 
-/** Prints the launch's lines, and gives the error that it failed with. */
-export function readReports(
-  { sites, recordWords }: ReportLayout,
-  bytes: Uint8Array,
-  parameters: readonly number[],
-): KernelError | undefined {
-  const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const wordAt = (index: number): number => data.getUint32(4 * index, true);
+/** Reads the reports of one launch, a slice at a time. */
+export class ReportReader {
+  readonly #layout: ReportLayout;
+  readonly #parameters: readonly number[];
+  #lines = 0;
+  #printedError: KernelError | undefined;
 
-  function deliver(record: number, skipErrors: boolean): KernelError | undefined {
+  constructor(layout: ReportLayout, parameters: readonly number[]) {
+    this.#layout = layout;
+    this.#parameters = parameters;
+  }
+
+  /** Prints a slice's lines, and gives the error that ends the launch there, if there is one. */
+  read(bytes: Uint8Array, isLast: boolean): AmpError | undefined {
+    const data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const wordAt = (index: number): number => data.getUint32(4 * index, true);
+    if (wordAt(HEADER.cut)) return loopsCut();
+    const lines = wordAt(HEADER.lines);
+    for (let line = 1; line <= Math.min(lines, MAX_PRINTED_LINES - this.#lines); line++) {
+      const error = this.#deliver(data, line);
+      this.#printedError ??= error;
+    }
+    this.#lines += lines;
+    const site = wordAt(HEADER.claimed) ? this.#layout.sites[wordAt(HEADER.words) - 1] : undefined;
+    const isFatal = !!site && site.report.severity !== 'error';
+    if (isLast || isFatal) reportDropped(this.#lines - MAX_PRINTED_LINES);
+    if (isFatal) return this.#deliver(data, 0);
+    // An error fails the launch even when its line was dropped, but lets the other work-items run.
+    if (site) this.#printedError ??= this.#deliver(data, 0);
+    return isLast ? this.#printedError : undefined;
+  }
+
+  #deliver(data: DataView, record: number): KernelError | undefined {
+    const { sites, recordWords } = this.#layout;
     let next = HEADER.words + record * recordWords;
-    const { report, sources } = sites[wordAt(next++) - 1]!;
+    const { report, sources } = sites[data.getUint32(4 * next++, true) - 1]!;
     const values = sources.map((source) => {
-      if (!('sent' in source)) return 'constant' in source ? source.constant : parameters[source.parameter]!;
+      if (!('sent' in source)) return 'constant' in source ? source.constant : this.#parameters[source.parameter]!;
       const start = next;
       next += wordsOf(source.sent);
       return data[GETTERS[source.sent]](4 * start, true);
     });
-    return skipErrors && report.severity === 'error' ? undefined : deliverReport(report, values);
+    return deliverReport(report, values);
   }
+}
 
-  const lines = wordAt(HEADER.lines);
-  let printedError: KernelError | undefined;
-  for (let line = 1; line <= Math.min(lines, MAX_PRINTED_LINES); line++) {
-    const error = deliver(line, false);
-    printedError ??= error;
-  }
-  reportDropped(lines - MAX_PRINTED_LINES);
-  return (wordAt(HEADER.claimed) ? deliver(0, !!printedError) : undefined) ?? printedError;
+function loopsCut(): AmpError {
+  return new AmpError(
+    `This WebGPU driver ends a work-item's loops after ${MESA_LOOP_LIMIT.toLocaleString('en')} passes between them, and ` +
+      'the kernel needed more, so its results would be wrong. Older versions of Mesa do that. Update the driver, ' +
+      'spread the loop over more work-items or launches, or use the `wasm` accelerator.',
+    'backend-failure',
+  );
 }

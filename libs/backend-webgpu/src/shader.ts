@@ -1,33 +1,26 @@
 // Takes a simplified kernel through the lowering passes, and assembles its WGSL module.
-import { buffersOf, contains, functionsOf, legalize } from '@tessamp/ir';
-import type { Body, Copies, Features, Instruction, IrFunction, Kernel } from '@tessamp/ir';
+import { buffersOf, contains, functionsOf } from '@tessamp/ir';
+import type { Body, Copies, Instruction, IrFunction, Kernel } from '@tessamp/ir';
 import { verified } from '@tessamp/ir/internal';
 import type { Folding, Geometry } from './grid.js';
 import { voteOnConditions, weakenBarriers } from './lower/barriers.js';
-import { lowerFailures } from './lower/failures.js';
+import { checkForCutLoops, lowerFailures } from './lower/failures.js';
+import { fit, type SizeLimits } from './lower/fit.js';
 import type { ReportLayout } from './reports.js';
 import { Uniforms } from './uniforms.js';
 import { type Binding, Bindings } from './wgsl/bindings.js';
 import { BUILT_INS } from './wgsl/fast-math.js';
 import { helpersOf } from './wgsl/helpers.js';
+import { planSpill } from './wgsl/local-arrays.js';
 import { StatementPrinter } from './wgsl/statements.js';
-import { SUBGROUP_DECLARATIONS, type SubgroupSizes } from './wgsl/subgroups.js';
+import { SUBGROUP_DECLARATIONS, type SubgroupSizes, usesSubgroups } from './wgsl/subgroups.js';
 import { typeName } from './wgsl/values.js';
-
-/** `lowerFailures` has dealt with the checked accesses. */
-const FEATURES: Required<Features> = {
-  binary64: false,
-  calls: true,
-  boundsChecks: true,
-  bitOps: ['ctz', 'popcnt', 'reverse'],
-  wideAtomics: false,
-  fastArrays: true,
-  labels: false,
-};
 
 export interface Target {
   readonly limits: GPUSupportedLimits;
   readonly isEmulated: boolean;
+  /** The driver ends long loops without a sign. */
+  readonly cutsLoops: boolean;
   readonly subgroups?: SubgroupSizes | undefined;
 }
 
@@ -38,6 +31,12 @@ export interface Shader {
   readonly tables: Uint8Array;
   readonly reports: ReportLayout | undefined;
   readonly votes: boolean;
+  /** Whether it can run a part of its grid. */
+  readonly sliced: boolean;
+  /** What each workgroup needs of the buffer that large local arrays spill to. */
+  readonly spillBytes: number;
+  /** Present if the kernel is bytecode. */
+  readonly compiledSize: number | undefined;
 }
 
 /** What sets one shader of a kernel apart from another. */
@@ -46,26 +45,31 @@ export interface Variation {
   /** The accesses to check, and the loops to guard. */
   readonly unproved: ReadonlySet<Instruction>;
   readonly copies: Copies;
+  readonly sizes: SizeLimits;
+  readonly sliced: boolean;
   /** The `i32` parameters that are known to be 0. */
   readonly zeros?: readonly number[];
 }
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
-  const { body: checked, layout } = lowerFailures(kernel.body, variation.unproved, kernel.parameters.length);
-  const legal = legalize({ ...kernel, body: verified('lowerFailures', kernel.body, checked) }, FEATURES, {
-    copies: variation.copies,
-  }).body;
-  const bindings = new Bindings(legal, target.limits);
+  const base = kernel.parameters.length;
+  const { body: checked, layout } = lowerFailures(kernel.body, variation.unproved, base, target.cutsLoops);
+  const fitted = fit(verified('lowerFailures', kernel.body, checked), variation.copies, variation.sizes);
+  const legal = target.cutsLoops ? [...fitted.body, ...checkForCutLoops(base)] : fitted.body;
+  const spill = planSpill(legal);
+  const spills = spill.itemBytes > 0;
+  const sliced = variation.sliced || spills;
+  const bindings = new Bindings(legal, target.limits, spill, geometry.size);
   const body = voteOnConditions(legal, (buffer) => bindings.isReadOnly(buffer));
   const votes = contains(body, (line) => line.kind === 'intrinsic' && line.name === 'vote');
-  const hasSubgroups = contains(body, (line) => line.kind === 'intrinsic' && line.name !== 'vote');
+  const hasSubgroups = usesSubgroups(body);
   bindings.checkTileMemory(+votes + +hasSubgroups);
   const functions = functionsOf(body);
   const functionName = (fn: IrFunction): string => `${fn.id.replace(/\W/g, '_')}_${functions.indexOf(fn)}`;
 
   function print(code: Body, strict: boolean): { printer: StatementPrinter; lines: string[] } {
     const arrays = buffersOf(code).flatMap((buffer) =>
-      buffer.space === 'private' ? `  ${bindings.declarePrivate(buffer)}` : [],
+      buffer.space === 'private' && !spill.starts.has(buffer) ? `  ${bindings.declarePrivate(buffer)}` : [],
     );
     const place = bindings.place.bind(bindings);
     const printer = new StatementPrinter(code, {
@@ -101,7 +105,7 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
 
   const scratch = bindings.list.find(({ members }) => members.length > 1);
   const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0, variation.zeros);
-  const { header, lines } = geometry.prologue(variation.folding, hasSubgroups);
+  const { header, lines } = geometry.prologue(variation.folding, { hasSubgroups, sliced, spills });
   const prologue = [...lines, ...uniforms.prologue].map((line) => `  ${line}`);
   const main = [`${header} {`, ...prologue, ...print(weakenBarriers(body), false).lines, '}'].join('\n');
   const code = [main, ...functions.map(printFunction)].join('\n\n');
@@ -116,5 +120,8 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
     tables: bindings.tables,
     reports: layout,
     votes,
+    sliced,
+    spillBytes: spill.itemBytes * geometry.size,
+    compiledSize: fitted.compiledSize,
   };
 }

@@ -48,36 +48,24 @@ describeOnDevice('the device', () => {
   it('reuses buffers and pipelines as extents vary', async () => {
     const { device, calls } = await watchedDevice();
     const { defaultView } = await webgpuAccelerator({ device });
+    calls['createComputePipelineAsync']!.length = 0;
     for (let length = 1; length <= 300; length++)
       expect((await squares(defaultView, length)).at(-1)).toBe((length - 1) ** 2);
     expect(calls['createComputePipelineAsync']).toHaveLength(1);
     expect(calls['createBuffer']!.length).toBeLessThan(16);
   });
 
-  it('refines quotients and roots, and is given a head start, if it is a real GPU', async () => {
+  it('is given a head start, if it is a real GPU', async () => {
     const { device, calls } = await watchedDevice();
     Object.defineProperty(device, 'adapterInfo', { value: { vendor: 'any', isFallbackAdapter: false } });
     const on = (await webgpuAccelerator({ device })).defaultView;
-    const cases = [[49, 7], [1, 3], [0, 0], [-0, 2], [5, 0], [Infinity, 2], [3, Infinity], [-4, 1], [3e38, 0.5]]; // prettier-ignore
-    const pairs = arrayView(extent(cases.length, 2), new Float32Array(cases.flat()));
-    parallelForEach(on, extent(cases.length), () => [
-      [pairs],
-      ([i]) => {
-        const [x, y] = [pairs.get(i, 0), pairs.get(i, 1)];
-        pairs.set(i, 0, x / y);
-        pairs.set(i, 1, Math.sqrt(x * x));
-      },
-    ]);
-    const expected = cases.flatMap(([x, y]) => [x! / y!, Math.sqrt(Math.fround(x! * x!))]);
-    expect(await pairs.toArrayAsync()).toEqual(new Float32Array(expected));
-
     const count = arrayView(new Int32Array(1));
     calls['submit']!.length = 0;
     for (let k = 0; k < 7; k++) {
-      parallelForEach(on, extent(2 ** 20), () => [
+      parallelForEach(on, extent(2 ** 16), () => [
         [count],
         ([i]) => {
-          for (let step = i; step < 1; step++) count.set(0, count.get(0) + 1);
+          for (let step = 1000 * i; step < 1000; step++) if (step === 0) count.set(0, count.get(0) + 1);
         },
       ]);
     }

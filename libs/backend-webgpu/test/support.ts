@@ -41,6 +41,15 @@ export async function watchedDevice(): Promise<{ device: GPUDevice; calls: Recor
   return { device, calls };
 }
 
+/** A device that edits every shader first, to act as a driver that is not to be had here. */
+export async function editingDevice(edit: (code: string) => string, isHardware = false): Promise<GPUDevice> {
+  const device = await openDevice();
+  const { createShaderModule } = device;
+  device.createShaderModule = ({ code }) => createShaderModule.call(device, { code: edit(code) });
+  if (isHardware) Object.defineProperty(device, 'adapterInfo', { value: { vendor: 'any', isFallbackAdapter: false } });
+  return device;
+}
+
 export function numbers(length: number, value: (index: number) => number): number[] {
   return Array.from({ length }, (_, index) => value(index));
 }

@@ -22,6 +22,7 @@ export { interleaveLoops } from './passes/interleave-loops.js';
 export { outlineArms } from './passes/outline.js';
 export { simplifyFunction } from './passes/simplify.js';
 export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js';
+export { toBytecode } from './passes/to-bytecode.js';
 export { unrollLoops } from './passes/unroll.js';
 export { splitWideAtomics } from './passes/wide-atomics.js';
 export { findUnwrittenReads, zeroTileMemory } from './passes/zero-tile-memory.js';

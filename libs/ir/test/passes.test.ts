@@ -19,6 +19,7 @@ import { outlineArms } from '../src/passes/outline.js';
 import { removeLabels } from '../src/passes/remove-labels.js';
 import { shareCode } from '../src/passes/share-code.js';
 import { splitAtBarriers } from '../src/passes/split-at-barriers.js';
+import { toBytecode } from '../src/passes/to-bytecode.js';
 import { unrollLoops } from '../src/passes/unroll.js';
 import { splitWideAtomics } from '../src/passes/wide-atomics.js';
 import { findUnwrittenReads, zeroTileMemory } from '../src/passes/zero-tile-memory.js';
@@ -92,6 +93,7 @@ const PASSES = {
   simplify: ({ body }) => simplify(body),
   soften: ({ body }) => softenDoubles(body, { registers: 'kernel' }),
   'split-at-barriers': split,
+  'to-bytecode': (kernel) => toBytecode(expandBoundsChecks(expandCollectives(kernel).body)),
   unroll(kernel, launch) {
     const { body, unwrappedLoops } = assumed(kernel, launch);
     return unrollLoops(body, { maxTrips: 4, maxSize: 100, unwrapped: unwrappedLoops });
@@ -121,6 +123,13 @@ describe.each(Object.keys(PASSES))('%s', (name) => {
       expect(await run(reference, parse(text), setup)).toEqual(expected);
     }
   });
+});
+
+test("bytecode runs the other passes' cases too", async () => {
+  for (const { kernel, setups, title } of CASES.filter(({ fails }) => !fails)) {
+    const after = { ...kernel, body: PASSES['to-bytecode'](kernel) };
+    expect(await run(reference, after, setups[0]), title).toEqual(await run(reference, kernel, setups[0]));
+  }
 });
 
 test('legalize changes nothing that the target has', () => {

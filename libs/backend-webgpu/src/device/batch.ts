@@ -11,8 +11,10 @@ export interface Task {
   /** Zeroed before the task runs, and read back. */
   readonly reportBytes?: number;
   readonly readbackBytes?: number;
-  /** A rough measure of the device's time, in short work-items. */
+  /** About how many instructions the device runs. */
   readonly work?: number;
+  /** Gets the task's share of the time that the device took for its batch. */
+  readonly timed?: ((milliseconds: number) => void) | undefined;
   /** Memory whose contents are lost if the task fails. */
   readonly fills?: Memory | undefined;
   encode(encoder: Encoder, ticket: Ticket): void;
@@ -100,6 +102,8 @@ export class Batch {
   /** The verdicts on its resources that are not in yet. */
   readonly awaited: Set<Promise<void>> = new Set();
   readonly afterSubmit: (() => void)[] = [];
+  /** The slices of a long launch, which run before the batch's one task, each as a submission of its own. */
+  slices: Iterable<Task> | undefined;
   uniformBytes = 0;
   reportBytes = 0;
   readbackBytes = 0;
@@ -155,6 +159,10 @@ export class Batch {
     if (this.reportBytes > 0) encoder.copy(reports, 0, readback!, this.readbackBytes, this.reportBytes);
     encoder.endPass();
     queue.submit([encoder.commands.finish()]);
+  }
+
+  shareTime(milliseconds: number): void {
+    for (const { task, failure } of this.tickets) if (!failure) task.timed?.((milliseconds * task.work!) / this.work);
   }
 
   /** `outcome` is what was read back, with the reports last, or else why the whole batch failed. */

@@ -1,17 +1,21 @@
 // One shader on one device: its pipeline, its tables and its bind groups, and the task that runs it.
 import { type AmpError, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
+import { product } from '../grid.js';
 import { type Choice, sameItems } from '../program.js';
-import { readReports } from '../reports.js';
+import { ReportReader } from '../reports.js';
 import type { Shader } from '../shader.js';
+import type { Pace, Slice } from '../slices.js';
 import type { Source } from '../wgsl/bindings.js';
-import type { Encoder, Ticket } from './batch.js';
+import type { Encoder, Task, Ticket } from './batch.js';
 import { backendFailure, type Resource } from './connection.js';
 import { type Memory, roundUp } from './memory.js';
 import type { Queue } from './queue.js';
 
 const COMPUTE_STAGE = 4;
 const MAX_BIND_GROUPS = 32;
+/** A launch whose local arrays would spill more than this runs in slices, which use the same bytes in turn. */
+const SPILL_BYTES = 2 ** 27;
 const NO_SCRATCH: Gathering = { scratch: undefined, parts: [] };
 
 export type Job = Omit<Launch<Memory>, 'background'>;
@@ -21,6 +25,9 @@ interface Gathering {
   readonly scratch: Memory | undefined;
   readonly parts: readonly { memory: Memory; written: boolean; base: number; bytes: number }[];
 }
+
+/** A slice, or a whole launch. */
+type Part = Pick<Slice, 'first' | 'counts'> & { readonly work: number; readonly timed: Task['timed'] };
 
 export class Pipeline implements Resource {
   pending: Promise<void> | undefined;
@@ -48,23 +55,24 @@ export class Pipeline implements Resource {
     if (this.#tables) this.#queue.arrays.give(this.#tables);
   }
 
-  launch(job: Job, { grid, work }: Choice, fills?: Memory): Ticket {
-    const { bindings, reports, uniforms } = this.#shader;
+  launch(job: Job, { grid, work }: Choice, pace: Pace, fills?: Memory): Ticket {
+    const { bindings, reports, uniforms, sliced, spillBytes } = this.#shader;
     const { buffers, domain, parameters } = job;
+    const groups = product(grid.counts);
+    const mostGroups = spillBytes > 0 ? Math.min(groups, this.#groupsThatSpill()) : groups;
     const { scratch, parts } = this.#gather(job);
-    // Launches with the same numbers share a block, but each has reports of its own.
-    const previous = reports || scratch ? undefined : this.#previous;
-    const repeats =
-      previous && sameItems(previous.job.parameters, parameters) && sameItems(previous.job.domain, domain);
-    const words = repeats
-      ? previous.words
-      : uniforms.encode({ parameters, domain, bases: parts.map(({ base }) => base), lastGroup: grid.lastGroup });
-    if (!repeats) this.#previous = { job, words };
-    const ticket = this.#queue.add({
-      memories: this.#tables || scratch ? buffers.concat(this.#tables ?? [], scratch ?? []) : buffers,
+    const spill = spillBytes > 0 ? this.#queue.arrays.take(mostGroups * spillBytes) : undefined;
+    const own = this.#tables || scratch || spill;
+    const memories = own ? buffers.concat(this.#tables ?? [], scratch ?? [], spill ?? []) : buffers;
+    const reader = reports && new ReportReader(reports, parameters);
+    const encode = (slice?: Slice): Uint32Array =>
+      uniforms.encode({ parameters, domain, bases: parts.map(({ base }) => base), lastGroup: grid.lastGroup, slice });
+    const taskFor = (words: Uint32Array, part: Part): Task => ({
+      memories,
       pipeline: this,
       fills,
-      work,
+      work: part.work,
+      timed: part.timed,
       uniforms: words,
       reportBytes: reports?.bytes ?? 0,
       encode: (encoder, { uniformOffset, reportOffset }) => {
@@ -73,20 +81,48 @@ export class Pipeline implements Resource {
         for (const { memory, base, bytes } of parts) encoder.copy(memory, 0, scratch!, base, bytes);
         const bound = bindings.map(({ members }) => {
           const { source } = members[0]!;
-          return members.length > 1
-            ? scratch!
-            : source === 'reports'
-              ? encoder.buffers.reports
+          if (members.length > 1) return scratch!;
+          return source === 'reports'
+            ? encoder.buffers.reports
+            : source === 'spill'
+              ? spill!
               : this.#memoryOf(source, job);
         });
-        encoder.dispatch(this.#pipeline, this.#bindGroup(encoder, bound), uniformOffset, grid.counts);
+        encoder.dispatch(this.#pipeline, this.#bindGroup(encoder, bound), uniformOffset, part.counts);
         for (const { memory, written, base, bytes } of parts)
           if (written) encoder.copy(scratch!, base, memory, 0, bytes);
       },
-      finish: (bytes) => readReports(reports!, bytes, parameters),
+      finish: (bytes) => reader!.read(bytes, part.first + product(part.counts) === groups),
     });
+    function* slices(): Generator<Task> {
+      for (const slice of pace.slices(grid.counts, work, mostGroups)) yield taskFor(encode(slice), slice);
+    }
+    let ticket: Ticket;
+    if (sliced && (mostGroups < groups || !pace.allows(work, groups))) {
+      const whole = { memories, pipeline: this, fills, reportBytes: reports?.bytes ?? 0, encode: (): void => {} };
+      ticket = this.#queue.addSliced(whole, slices());
+    } else {
+      // Launches with the same numbers share a block, but each has reports of its own.
+      const previous = reports || scratch ? undefined : this.#previous;
+      const repeats =
+        previous && sameItems(previous.job.parameters, parameters) && sameItems(previous.job.domain, domain);
+      const words = repeats ? previous.words : encode();
+      if (!repeats) this.#previous = { job, words };
+      ticket = this.#queue.add(taskFor(words, { first: 0, counts: grid.counts, work, timed: pace.timer(work) }));
+    }
     if (scratch) this.#queue.arrays.give(scratch);
+    if (spill) this.#queue.arrays.give(spill);
     return ticket;
+  }
+
+  /** How many workgroups' local arrays fit in one buffer. */
+  #groupsThatSpill(): number {
+    const [{ spillBytes }, { largest }] = [this.#shader, this.#queue.arrays];
+    if (spillBytes <= largest) return Math.max(1, Math.floor(Math.min(SPILL_BYTES, largest) / spillBytes));
+    throw new UnsupportedFeatureError(
+      `The variables of one tile's work-items take ${spillBytes} bytes, over this device's ` +
+        `maxStorageBufferBindingSize of ${largest}. Use a smaller tile.`,
+    );
   }
 
   #memoryOf(source: Source, { buffers }: Job): Memory {

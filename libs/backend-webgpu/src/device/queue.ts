@@ -12,7 +12,9 @@ const REPORT_BYTES = 2 ** 20;
 const READBACK_BYTES = 2 ** 26;
 const MAX_TASKS = 4096;
 /** This much work goes ahead, so that the device is busy while the host prepares the rest. Each time, it doubles. */
-const HEAD_START_WORK = 2 ** 25;
+const HEAD_START_WORK = 2 ** 29;
+/** The doubling stops here, since a GPU's watchdog times each submission. */
+const MAX_BATCH_WORK = 2 ** 33;
 /** Below this, a second copy of the data costs less than error scopes of its own. */
 const DIRECT_WRITE_BYTES = 2 ** 16;
 const MAP_MODE_READ = 1;
@@ -32,8 +34,13 @@ export class Queue {
   #running = 0;
   #waiting = false;
   #last: Promise<void> = Promise.resolve();
+  /** When the device last finished a batch. */
+  #lastEnd = 0;
+  /** A software driver shares the host's cores, so it gains nothing from a head start, and it has no watchdog. */
+  readonly #isEmulated: boolean;
 
-  constructor(connection: Connection, largest: number) {
+  constructor(connection: Connection, largest: number, isEmulated: boolean) {
+    this.#isEmulated = isEmulated;
     this.connection = connection;
     const pool = (usage: number, limit: number): Pool =>
       new Pool(connection, usage, limit, (memory, action) => this.#afterUse(memory, action));
@@ -65,10 +72,11 @@ export class Queue {
   add(task: Task): Ticket {
     const { uniforms, reportBytes = 0, readbackBytes = 0 } = task;
     const open = this.#open;
+    const enough = Math.min(HEAD_START_WORK * 2 ** (this.#running + this.#held.length - 1), MAX_BATCH_WORK);
     const overflows =
       open &&
       (open.tickets.length >= MAX_TASKS ||
-        open.work >= HEAD_START_WORK * 2 ** (this.#running + this.#held.length - 1) ||
+        (open.work >= enough && !this.#isEmulated) ||
         open.uniformBytes + (uniforms?.byteLength ?? 0) > UNIFORM_BYTES ||
         open.reportBytes + reportBytes > this.#reports.capacity ||
         open.readbackBytes + readbackBytes > READBACK_BYTES);
@@ -86,12 +94,23 @@ export class Queue {
     return ticket;
   }
 
+  /**
+   * Adds a launch that runs as `slices`, which use only what `task` names. Everything after it is held back until it ends.
+   */
+  addSliced(task: Task, slices: Iterable<Task>): Ticket {
+    this.flush();
+    const ticket = this.add(task);
+    ticket.batch.slices = slices;
+    this.flush();
+    return ticket;
+  }
+
   async settled(ticket: Ticket): Promise<void> {
     await ticket.batch.finished;
     if (ticket.failure) throw ticket.failure;
   }
 
-  /** Drops a task that is still held back. WebGPU has no way to stop one that was submitted. */
+  /** Drops a task, or the slices of one, that are still held back. WebGPU has no way to stop what was submitted. */
   cancel(ticket: Ticket): void {
     if (this.#held.includes(ticket.batch)) ticket.failure ??= new AmpError('The launch was cancelled.', 'cancelled');
   }
@@ -101,6 +120,7 @@ export class Queue {
     while (!this.#waiting && this.#held.length > 0 && this.#held[0] !== this.#open) {
       const batch = this.#held[0]!;
       if (batch.awaited.size > 0) return void this.#waitFor(batch);
+      if (batch.slices) return void this.#runSlices(batch, batch.slices);
       this.#held.shift();
       void this.#submit(batch, this.#last);
       this.#last = batch.finished;
@@ -160,6 +180,26 @@ export class Queue {
     this.flush();
   }
 
+  /** Two slices are in flight at a time, so that the device does not wait for the host. */
+  async #runSlices(whole: Batch, slices: Iterable<Task>): Promise<void> {
+    this.#waiting = true;
+    const ticket = whole.tickets[0]!;
+    let previous = this.#last;
+    for (const slice of slices) {
+      if (ticket.failure) break;
+      const batch = new Batch(whole.number);
+      const own = batch.add(slice);
+      void this.#submit(batch, this.#last);
+      const ended = (this.#last = batch.finished.then(() => void (ticket.failure ??= own.failure)));
+      await previous;
+      previous = ended;
+    }
+    await previous;
+    whole.slices = undefined;
+    this.#waiting = false;
+    this.flush();
+  }
+
   async #submit(batch: Batch, previous: Promise<void>): Promise<void> {
     const { connection } = this;
     const { device } = connection;
@@ -171,6 +211,7 @@ export class Queue {
     for (const action of batch.afterSubmit) action();
     if (!failure) {
       this.#running++;
+      const start = performance.now();
       const ended = readback?.buffer?.mapAsync(MAP_MODE_READ, 0, bytes) ?? device.queue.onSubmittedWorkDone();
       const waited = ended.then(
         () => undefined,
@@ -180,6 +221,9 @@ export class Queue {
       if (unfinished) await connection.diagnose();
       failure = connection.failure ?? readback?.failure ?? rejected ?? unfinished;
       this.#running--;
+      const end = performance.now();
+      if (!failure) batch.shareTime(end - Math.max(start, this.#lastEnd));
+      this.#lastEnd = end;
     }
     try {
       batch.deliver(failure ?? new Uint8Array(readback?.buffer!.getMappedRange(0, bytes) ?? []));

@@ -1,7 +1,7 @@
 // Turns bounds checks and reports into plain instructions that write to a report buffer. A shader cannot stop a
 // work-item that others will meet at a barrier, so a failed one runs on: it writes no global memory, leaves long
 // loops, and files its record at the end.
-import { constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
+import { Builder, constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
 import type { Access, Atomic, Body, GlobalBuffer, Instruction, MemoryInstruction, Region, Report } from '@tessamp/ir';
 import type { Value, Variable } from '@tessamp/ir';
 import { definitionsOf, elementAt, outOfRangeReport, Rewriter } from '@tessamp/ir/internal';
@@ -9,6 +9,8 @@ import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../report
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */
 const POLL_INTERVAL = 64;
+/** More passes than a compiler peels off the start of a loop. */
+const SENTINEL_PASSES = 4;
 /** The state of a work-item that gave up because another had failed. */
 const STOPPED = 2 ** 32 - 1;
 
@@ -17,19 +19,20 @@ export const REPORT_BUFFER: GlobalBuffer = { space: 'global', binding: -1 };
 const word = (value: number): Value => constant('u32', value);
 
 /**
- * `unproved` holds the accesses and reports that may fail, and the loops that may run for long. Parameter `baseParameter` is the word at which
- * this launch's reports start. The layout is undefined if the kernel has nothing to report.
+ * `unproved` holds the accesses and reports that may fail, and the loops that may run for long. Parameter
+ * `baseParameter` is the word at which this launch's reports start. The layout is undefined if there is nothing to report.
  */
 export function lowerFailures(
   body: Body,
   unproved: ReadonlySet<Instruction>,
   baseParameter: number,
+  needsHeader: boolean,
 ): { body: Body; layout: ReportLayout | undefined } {
   const b: Rewriter = new Rewriter(lower, 'top-down');
   const definitions = definitionsOf(body);
   const ends = (instruction: Instruction): boolean => instruction.kind !== 'loop' && unproved.has(instruction);
   const canFail = contains(body, ends);
-  if (!canFail && !contains(body, prints)) return { body, layout: undefined };
+  if (!canFail && !needsHeader && !contains(body, prints)) return { body, layout: undefined };
 
   // Where work-items hear from each other, one that failed can leave a healthy one in a loop that never ends.
   const polls =
@@ -179,4 +182,25 @@ export function lowerFailures(
   }
   const bytes = 4 * (HEADER.words + recordWords * (contains(body, prints) ? 1 + MAX_PRINTED_LINES : 1));
   return { body: b.body, layout: { sites, recordWords, bytes } };
+}
+
+/** Code for the very end of a shader. Once a driver has cut one loop short, it runs each later loop's body only once. */
+export function checkForCutLoops(baseParameter: number): Body {
+  const b = new Builder();
+  const access = elementAt(REPORT_BUFFER, 'u32', constant('i32', HEADER.cut), {
+    offset: b.parameter(baseParameter, 'i32'),
+  });
+  // The count depends on memory, so that no compiler can unroll the loop.
+  const cut = temp('u32');
+  b.emit({ kind: 'atomic', result: cut, op: 'load', access, args: [] });
+  const wanted = b.op('add', cut, SENTINEL_PASSES);
+  const passes: Variable = { type: 'u32' };
+  b.set(passes, word(0));
+  b.region('loop', (exit) => {
+    const next = b.op('add', b.get(passes), 1);
+    b.set(passes, next);
+    b.if(b.op('le', wanted, next), () => b.break(exit));
+  });
+  b.if(b.op('lt', b.get(passes), wanted), () => b.emit({ kind: 'store', access, value: word(1) }));
+  return b.body;
 }

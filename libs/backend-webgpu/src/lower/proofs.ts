@@ -5,6 +5,7 @@ import { analyseIntegerRanges, assignmentsOf, builtinRange, definitionsOf, integ
 import { intersect, isWithin, operationRange, rangeOf, recurrence, strideOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
 import type { Launch } from '@tessamp/runtime';
+import { workOf } from '../costs.js';
 
 /** A failed work-item may run this many more iterations of a loop. */
 const SHORT_LOOP = 2 ** 16;
@@ -12,6 +13,13 @@ const SHORT_LOOP = 2 ** 16;
 const MAX_DEPTH = 4;
 
 export type Numbers = Pick<Launch<unknown>, 'domain' | 'parameters'>;
+
+export interface Proof {
+  /** The subjects that may fail or run for long. */
+  readonly unproved: ReadonlySet<Instruction>;
+  /** About how many instructions a work-item runs. */
+  readonly itemWork: number;
+}
 
 function gcd(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : gcd(b, a % b);
@@ -42,8 +50,8 @@ export class Prover {
     this.relevant = integerSlice(body, this.#definitions, roots).parameters;
   }
 
-  /** The subjects that may fail or run for long: in one launch, or else in any. */
-  unproved(numbers?: Numbers): Set<Instruction> {
+  /** What holds in one launch, or else in any. */
+  prove(numbers?: Numbers): Proof {
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
     // The analysis takes a work-item to end at an abort or a fault, and here it runs on.
     const aborts = this.subjects.some((subject) => subject.kind === 'report' && ranges.operands.has(subject));
@@ -59,7 +67,7 @@ export class Prover {
         return isWithin(this.#tighten(index, range, ranges, MAX_DEPTH), { min: 0, max: length.min - 1 });
       });
     };
-    return new Set(this.subjects.filter((subject) => !proved(subject)));
+    return { unproved: new Set(this.subjects.filter((one) => !proved(one))), itemWork: workOf(this.#body, trips) };
   }
 
   #inputs(numbers: Numbers | undefined): InputRange {

@@ -5,16 +5,15 @@ import { UnsupportedFeatureError } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { roundUp } from '../device/memory.js';
 import { REPORT_BUFFER } from '../lower/failures.js';
+import type { Spill } from './local-arrays.js';
 import type { Place } from './statements.js';
 import { cellCount, cellType, chooseStorage, type Storage } from './storage.js';
 
 /** WebGPU counts each workgroup variable in whole units of this many bytes. */
 const WORKGROUP_GRANULE = 16;
-/** Tint's limit on an array in a function. */
-const MAX_PRIVATE_ELEMENTS = 65_535;
 
 /** The number of one of the launch's buffers, or one that the back end supplies. */
-export type Source = number | 'tables' | 'reports';
+export type Source = number | 'tables' | 'reports' | 'spill';
 
 /** A storage binding. One with several members is a scratch buffer, into which they are copied for the launch. */
 export interface Binding {
@@ -22,7 +21,8 @@ export interface Binding {
   readonly written: boolean;
 }
 
-function sourceOf(buffer: Buffer): Source | undefined {
+function sourceOf(buffer: Buffer, spill: Spill): Source | undefined {
+  if (spill.starts.has(buffer)) return 'spill';
   if (buffer.space === 'global') return buffer === REPORT_BUFFER ? 'reports' : buffer.binding;
   return buffer.space === 'constant' ? 'tables' : undefined;
 }
@@ -38,10 +38,14 @@ export class Bindings {
   readonly #places = new Map<Buffer, Place>();
   readonly #readOnly = new Set<Buffer>();
   readonly #limits: GPUSupportedLimits;
+  readonly #spill: Spill;
+  readonly #groupSize: number;
   #tileBytes = 0;
 
-  constructor(body: Body, limits: GPUSupportedLimits) {
+  constructor(body: Body, limits: GPUSupportedLimits, spill: Spill, groupSize: number) {
     this.#limits = limits;
+    this.#spill = spill;
+    this.#groupSize = groupSize;
     for (const code of [body, ...functionsOf(body).map((fn) => fn.body)]) {
       walk(code, (instruction) => {
         if (!('access' in instruction)) return;
@@ -68,19 +72,12 @@ export class Bindings {
 
   /** The `var` that a function needs for one of its private arrays. */
   declarePrivate(buffer: LocalBuffer): string {
-    if (buffer.length > MAX_PRIVATE_ELEMENTS) {
-      throw new UnsupportedFeatureError(
-        `The local array \`${buffer.name}\` has ${buffer.length} elements, and WGSL allows ${MAX_PRIVATE_ELEMENTS}. ` +
-          'Give each work-item a row of an array instead.',
-      );
-    }
     const storage = chooseStorage(`private${this.#places.size}`, this.#uses.get(buffer)!, false, false);
     this.#places.set(buffer, { storage });
     return `var ${declaration(storage, buffer)}`;
   }
 
-  /** Refuses a kernel whose tile memory, with the word for votes if it takes any, does not fit the device. */
-  /** `words` are the shader's own variables, for votes and for subgroups. */
+  /** Refuses tile memory that does not fit the device. `words` are the shader's own, for votes and for subgroups. */
   checkTileMemory(words: number): void {
     const [bytes, limit] = [this.#tileBytes + words * WORKGROUP_GRANULE, this.#limits.maxComputeWorkgroupStorageSize];
     if (bytes <= limit) return;
@@ -92,14 +89,19 @@ export class Bindings {
   }
 
   #bind(tableOffsets: ReadonlyMap<Buffer, number>, fenced: boolean): void {
-    const buffers = [...this.#uses.keys()];
-    const buffersOf = (source: Source): Buffer[] => buffers.filter((buffer) => sourceOf(buffer) === source);
+    const bySource = new Map<Source, Buffer[]>();
+    for (const buffer of this.#uses.keys()) {
+      const source = sourceOf(buffer, this.#spill);
+      if (source !== undefined && !bySource.get(source)?.push(buffer)) bySource.set(source, [buffer]);
+    }
+    const buffersOf = (source: Source): Buffer[] => bySource.get(source)!;
+    const isOwn = (source: Source): number => +(source === 'reports' || source === 'spill');
     const usesOf = (source: Source): MemoryInstruction[] =>
       buffersOf(source).flatMap((buffer) => this.#uses.get(buffer)!);
     // What is written comes first, since a member of the scratch buffer that is written must be copied twice.
-    const members = [...new Set(buffers.flatMap((buffer) => sourceOf(buffer) ?? []))]
+    const members = [...bySource.keys()]
       .map((source) => ({ source, written: usesOf(source).some(({ kind }) => kind !== 'load') }))
-      .sort((a, b) => +(b.source === 'reports') - +(a.source === 'reports') || +b.written - +a.written);
+      .sort((a, b) => isOwn(b.source) - isOwn(a.source) || +b.written - +a.written);
     const most = this.#limits.maxStorageBuffersPerShaderStage;
     const groups = [...members.slice(0, most - 1).map((member) => [member]), members.slice(most - 1)];
     for (const group of groups.filter(({ length }) => length > 0)) {
@@ -118,11 +120,23 @@ export class Bindings {
             tableOffsets.get(buffer) && `${tableOffsets.get(buffer)}u`,
           ];
           const base = terms.filter(Boolean).join(' + ');
-          this.#places.set(buffer, base ? { storage, base: `(${base})` } : { storage });
+          if (source === 'spill') this.#places.set(buffer, this.#spilled(buffer as LocalBuffer, storage));
+          else this.#places.set(buffer, base ? { storage, base: `(${base})` } : { storage });
           if (!written) this.#readOnly.add(buffer);
         }
       });
     }
+  }
+
+  /** Each workgroup has a part of the buffer. Its work-items' elements alternate there, so that their accesses coalesce. */
+  #spilled(array: LocalBuffer, storage: Storage): Place {
+    const [size, { starts, itemBytes }] = [this.#groupSize, this.#spill];
+    return {
+      storage,
+      base: `(slot * ${itemBytes * size}u + ${starts.get(array)! * size}u)`,
+      // A failed work-item runs on, and must stay out of the others' arrays.
+      spread: (element) => `min(${element}, ${Math.max(array.length - 1, 0)}u) * ${size}u + lane`,
+    };
   }
 
   /** Narrow elements are much quicker with a word each, so they share words only if they must. */

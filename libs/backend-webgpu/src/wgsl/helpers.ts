@@ -39,16 +39,33 @@ const HELPERS: Readonly<Record<string, string>> = {
   return bitcast<i32>(high_u32(bitcast<u32>(a), bitcast<u32>(b))) - ((a >> 31u) & b) - ((b >> 31u) & a);
 }`,
   // A GPU multiplies by an estimate of 1 / b, so that `Math.floor(x / y)` could miss an exact quotient. One step of
-  // Newton's method on the exact residual mends that.
+  // Newton's method mends that, if its residual is exact. WGSL's `fma` need not be fused, so the residual is taken of
+  // the significands, as integers. It is small, so their products' low words are enough.
   refined_div: `fn refined_div(a: f32, b: f32) -> f32 {
-  let estimate = bitcast<f32>(bitcast<u32>(a / b) | launch.zero);
-  let refined = estimate + fma(-estimate, b, a) / b;
-  return select(estimate, refined, is_normal(refined));
+  let bits = vec2u(bitcast<u32>(a), bitcast<u32>(b));
+  let digits = (bits & vec2u(0x7fffffu)) | vec2u(0x800000u);
+  let fields = (bits >> vec2u(23u)) & vec2u(255u);
+  let borrow = u32(digits.x < digits.y);
+  let dividend = digits.x << borrow;
+  let divisor = f32(digits.y);
+  let inverse = 1f / divisor;
+  let guess = u32(f32(dividend) * inverse * 8388608f);
+  let residual = bitcast<i32>((dividend << 23u) - guess * digits.y);
+  let quotient = guess + bitcast<u32>(i32(round(f32(residual) * inverse)));
+  let exponent = fields.x - fields.y + 126u - borrow;
+  let refined = ((exponent << 23u) + quotient) | ((bits.x ^ bits.y) & 0x80000000u);
+  return select(a / b, bitcast<f32>(refined), max(max(fields.x - 1u, fields.y - 1u), exponent) < 254u);
 }`,
   refined_sqrt: `fn refined_sqrt(x: f32) -> f32 {
-  let estimate = bitcast<f32>(bitcast<u32>(sqrt(x)) | launch.zero);
-  let refined = estimate + 0.5 * fma(-estimate, estimate, x) / estimate;
-  return select(estimate, refined, is_normal(refined));
+  let bits = bitcast<u32>(x);
+  let field = bits >> 23u;
+  let digits = ((bits & 0x7fffffu) | 0x800000u) << (~field & 1u);
+  let square = f32(digits) * 8388608f;
+  let inverse = inverseSqrt(square);
+  let guess = u32(square * inverse);
+  let residual = bitcast<i32>((digits << 23u) - guess * guess);
+  let root = guess + bitcast<u32>(i32(round(0.5f * f32(residual) * inverse)));
+  return select(sqrt(x), bitcast<f32>((((field + 125u) >> 1u) << 23u) + root), field - 1u < 254u);
 }`,
   // The built-ins are bounded only from -π to π. The first part of 2π has 8 bits, so its product is exact.
   reduce_angle: `fn reduce_angle(x: f32) -> f32 {

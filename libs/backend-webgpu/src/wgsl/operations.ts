@@ -3,14 +3,14 @@
 import { constant, evaluator } from '@tessamp/ir';
 import type { FloatOp, IntegerOp, LogicOp, Operation, OpName, Value } from '@tessamp/ir';
 import { unexpected } from '@tessamp/ir/internal';
-import { literal, opaque, reinterpret } from './values.js';
+import { distinct, literal, opaque, reinterpret } from './values.js';
 
 export interface OperationContext {
   value(value: Value): string;
   definition(value: Value): Operation | undefined;
   /** Inside a math function, whose error bound rests on the order of its steps. */
   readonly strict: boolean;
-  /** The device's division and square root are approximations, and its `fma` is fused. */
+  /** The device's division and square root are approximations. */
   readonly refines: boolean;
 }
 
@@ -118,8 +118,9 @@ function printFloat(operation: Operation, a: string, b: string, context: Operati
     case 'le':
       return `${a} ${SYMBOLS[op]} ${args[0] === args[1] ? opaque(bits) : b}`;
   }
+  const hidden = operandToHide(operation, context);
   const [left, right] = [a, b].map((text, k) =>
-    invitesAlgebra(operation, k, context) ? opaque(`bitcast<u32>(${text})`) : text,
+    k === hidden ? distinct(text) : invitesAlgebra(operation, k, context) ? opaque(`bitcast<u32>(${text})`) : text,
   ) as [string, string];
   return op === 'div' && context.refines ? `refined_div(${left}, ${right})` : `${left} ${SYMBOLS[op]} ${right}`;
 }
@@ -128,11 +129,27 @@ function isAdditive(op: OpName): boolean {
   return op === 'add' || op === 'sub';
 }
 
+/**
+ * A driver takes `x - x` and `x + -x` for 0, and `x / x` for 1, which is wrong for infinities and NaN. It finds equal
+ * operands that we cannot, once it has unrolled loops and merged loads. This gives the one to hide, if that could happen.
+ */
+function operandToHide({ op, args }: Operation, context: OperationContext): number | undefined {
+  const negates = (value: Value): boolean => {
+    const inner = context.definition(value);
+    const isNegative = (arg: Value): boolean => arg.kind === 'constant' && arg.value <= 0;
+    if (!inner) return isNegative(value);
+    return inner.op === 'neg' || (['sub', 'mul', 'div'].includes(inner.op) && inner.args.some(isNegative));
+  };
+  if (args.some((arg) => arg.kind === 'constant' && Number.isFinite(arg.value))) return undefined;
+  if (op !== 'sub' && op !== 'div' && !(op === 'add' && args.some(negates))) return undefined;
+  // A product is left in sight, so that it can still be fused.
+  return context.definition(args[1]!)?.op === 'mul' ? 0 : 1;
+}
+
 /** Whether a driver could change the result by more than a rounding, by "simplifying" with operand `k`. */
 function invitesAlgebra({ op, args }: Operation, k: number, context: OperationContext): boolean {
   const [operand, other] = [args[k]!, args[1 - k]!];
   if (operand.kind === 'constant') return operand.value === 0;
-  if (operand === other) return k === 1 && (op === 'sub' || op === 'div');
   const inner = context.definition(operand);
   if (!inner || !(isAdditive(op) ? isAdditive(inner.op) : inner.op === 'mul' || inner.op === 'div')) return false;
   // `(sum + x) - sum` and `(x + big) - big` are how compensated sums and rounding tricks are written.

@@ -4,19 +4,17 @@ import type { Access, Body, Buffer, Call, Instruction, IrFunction, MemoryInstruc
 import type { Value, Variable } from '@tessamp/ir';
 import { analyseLoop, breaksTo, definitionsOf, isConstant, namer, neverEnds, strideOf } from '@tessamp/ir/internal';
 import { unexpected } from '@tessamp/ir/internal';
-import { UnsupportedFeatureError } from '@tessamp/lang';
 import { elementSize } from '@tessamp/lang/internal';
 import { type OperationContext, printOperation } from './operations.js';
 import { printAtomic, printLoad, printStore, type Storage } from './storage.js';
 import { literal, reinterpret, typeName } from './values.js';
 
-/** WGSL guarantees 127 levels of braces, and Tint counts two for each `if` and `switch`. */
-const MAX_DEPTH = 60;
-
 /** Where a buffer's elements are. `base` is a `u32` expression, in bytes. */
 export interface Place {
   readonly storage: Storage;
   readonly base?: string;
+  /** Gives an element's distance from the base, if that is not its number. */
+  readonly spread?: (element: string) => string;
 }
 
 export interface Surroundings extends Pick<OperationContext, 'strict' | 'refines'> {
@@ -74,12 +72,7 @@ export class StatementPrinter {
 
   #nested(opening: string, body: Body): void {
     this.#add(opening);
-    if (++this.#depth > MAX_DEPTH) {
-      throw new UnsupportedFeatureError(
-        `The kernel nests branches and loops more than ${MAX_DEPTH} deep, which is past WGSL's limit. ` +
-          'Flatten it, or use the `wasm` accelerator.',
-      );
-    }
+    this.#depth++;
     this.#list(body);
     this.#depth--;
   }
@@ -175,15 +168,16 @@ export class StatementPrinter {
   }
 
   /** Names the element's number. */
-  #locate(access: Access, base: string | undefined): string {
-    const { offset, indices, strides, element } = access;
+  #locate(access: Access, { base, spread }: Place): string {
+    const { offset, indices, strides } = access;
     const terms = indices.map((index, d) =>
       [index, strides[d]!].filter((value, k) => k === 0 || !isConstant(value, 1)),
     );
     if (!isConstant(offset, 0)) terms.unshift([offset]);
     // A constant address past the end of a fixed array would be a compile error, but a `let` is never constant.
-    const sum = terms.map((factors) => factors.map((value) => this.#unsigned(value)).join(' * '));
-    if (base) sum.push(`${base} / ${elementSize(element)}u`);
+    const element = terms.map((factors) => factors.map((value) => this.#unsigned(value)).join(' * ')).join(' + ');
+    const sum = [spread ? spread(element) : element];
+    if (base) sum.push(`${base} / ${elementSize(access.element)}u`);
     const name = this.#address({});
     this.#add(`let ${name} = ${sum.join(' + ')};`);
     return name;
@@ -195,8 +189,9 @@ export class StatementPrinter {
 
   #memory(instruction: MemoryInstruction): void {
     const { access } = instruction;
-    const { storage, base } = this.#surroundings.place(access.buffer);
-    const address = this.#locate(access, base);
+    const place = this.#surroundings.place(access.buffer);
+    const { storage } = place;
+    const address = this.#locate(access, place);
     if (instruction.kind === 'load') {
       this.#add(`let ${this.value(instruction.result)} = ${printLoad(storage, access.element, address)};`);
     } else if (instruction.kind === 'store') {

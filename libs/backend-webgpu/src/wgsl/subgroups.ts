@@ -1,5 +1,5 @@
 // WGSL's subgroup operations, which do the lowest level of a collective.
-import { constant, isFloat, type OpName, type Subgroups } from '@tessamp/ir';
+import { type Body, constant, contains, isFloat, type OpName, type Subgroups } from '@tessamp/ir';
 
 /** The least and the most invocations that the device puts in a subgroup. It may choose for each pipeline. */
 export interface SubgroupSizes {
@@ -39,6 +39,10 @@ export const SUBGROUP_PROLOGUE: { readonly inputs: readonly string[]; readonly l
 export function sizesOf({ features, adapterInfo }: GPUDevice): SubgroupSizes | undefined {
   const { subgroupMinSize: least, subgroupMaxSize: most } = adapterInfo;
   return features.has('subgroups') && least && most ? { least, most } : undefined;
+}
+
+export function usesSubgroups(body: Body): boolean {
+  return contains(body, (line) => line.kind === 'intrinsic' && line.name.startsWith('subgroup'));
 }
 
 /** Only a tile that fills its subgroups can use them. */

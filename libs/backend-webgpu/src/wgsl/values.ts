@@ -23,6 +23,11 @@ export function opaque(bits: string): string {
   return `bitcast<f32>(${bits} | launch.zero)`;
 }
 
+/** As `opaque`, and a compiler cannot find it equal to any other value, even one that is opaque. */
+export function distinct(value: string): string {
+  return `bitcast<f32>(bitcast<u32>(${value}) ^ launch.zero)`;
+}
+
 export function literal({ type, value }: Constant): string {
   if (type === 'bool') return value ? 'true' : 'false';
   if (type === 'u32') return `${value}u`;

@@ -1,18 +1,30 @@
 // Linear-scan allocation: the stretch of code over which each name holds a value, and from those, its register.
 import type { Temp, Variable } from '../types.js';
 
+interface Span {
+  readonly name: Temp | Variable;
+  first: number;
+  last: number;
+}
+
 export class LiveIntervals {
-  readonly #spans = new Map<Temp | Variable, { first: number; last: number }>();
+  readonly #spans = new Map<Temp | Variable, Span>();
+  /** In order, so that a loop looks only at its own. */
+  readonly #mentions: { span: Span; at: number }[] = [];
 
   /** Positions must never decrease. */
   mention(name: Temp | Variable, at: number): void {
-    this.#spans.set(name, { first: this.#spans.get(name)?.first ?? at, last: at });
+    let span = this.#spans.get(name);
+    if (!span) this.#spans.set(name, (span = { name, first: at, last: at }));
+    span.last = at;
+    this.#mentions.push({ span, at });
   }
 
   /** Ends a loop. A variable that it mentions, or a temp that it brings in, must outlast every iteration. */
   repeat(start: number, end: number): void {
-    for (const [name, span] of this.#spans) {
-      if (span.last < start || ('kind' in name && span.first >= start)) continue;
+    for (let k = this.#mentions.length - 1; k >= 0 && this.#mentions[k]!.at >= start; k--) {
+      const { span } = this.#mentions[k]!;
+      if ('kind' in span.name && span.first >= start) continue;
       span.first = Math.min(span.first, start);
       span.last = end;
     }
@@ -21,13 +33,13 @@ export class LiveIntervals {
   /** Numbers the registers from `firstFree`. `end` is the first number that is left. */
   allocate(firstFree: number = 0): { registers: Map<Temp | Variable, number>; end: number } {
     const registers = new Map<Temp | Variable, number>();
-    const busyUntil: number[] = [];
-    for (const [name, { first, last }] of [...this.#spans].sort(([, a], [, b]) => a.first - b.first)) {
-      const free = busyUntil.findIndex((until) => until < first);
-      const slot = free < 0 ? busyUntil.length : free;
-      busyUntil[slot] = last;
-      registers.set(name, firstFree + slot);
+    const ending = [...this.#spans.values()].sort((a, b) => b.last - a.last);
+    const free: number[] = [];
+    let end = firstFree;
+    for (const { name, first } of [...this.#spans.values()].sort((a, b) => a.first - b.first)) {
+      while (ending.at(-1)!.last < first) free.push(registers.get(ending.pop()!.name)!);
+      registers.set(name, free.pop() ?? end++);
     }
-    return { registers, end: firstFree + busyUntil.length };
+    return { registers, end };
   }
 }

@@ -1,9 +1,10 @@
 // The one function that does a kernel's shared binary64 work, with one copy of each routine. It performs a single
 // operation, or runs a math function as bytecode, so the size of that function has no bearing on the size of the code.
 import { Builder, constant, temp } from '../builder.js';
+import type { Operand } from '../linear-code.js';
 import { valueType } from '../scalars.js';
 import type { Buffer, Call, Constant, ConstantBuffer, IrFunction, Operation, Value, Variable } from '../types.js';
-import { type Action, assemble, HALT, type Operand, type Program } from './bytecode.js';
+import { type Action, assemble, HALT, type Program } from './bytecode.js';
 import { Opcodes } from './opcodes.js';
 import { perform, recipeOf } from './recipes.js';
 import {
@@ -99,7 +100,7 @@ function encode({ steps, registers }: Program, opcodes: Opcodes): ConstantBuffer
     }
     return constant('i32', starts.get(table)!);
   };
-  const code = steps.flatMap(({ action, target = NO_TARGET, operands: [first, second] }) => {
+  const code = steps.flatMap(({ action, targets: [target = NO_TARGET], operands: [first, second] }) => {
     const buffer = typeof action !== 'string' && action.kind === 'load' ? action.access.buffer : undefined;
     const other = buffer?.space === 'constant' ? startOf(buffer) : second;
     return [opcodes.of(action) + target * 2 ** 16, field(first) + field(other) * 2 ** 16];

@@ -1,0 +1,126 @@
+// Flattens structured control flow into numbered steps and jumps, for a register machine that interprets them. Its
+// users choose the steps for every other kind of instruction, and their encoding.
+import { LiveIntervals } from './analysis/live-intervals.js';
+import { Builder, constant } from './builder.js';
+import type { Access, Body, Break, Constant, GetVariable, If, Instruction, Label, Region } from './types.js';
+import type { SetVariable, Temp, Value, Variable } from './types.js';
+
+/** The number of a register, or a constant. */
+export type Operand = number | Constant;
+
+/** A `jump` goes to the step that its second operand gives, unless its first is true. */
+export interface Step<Action> {
+  readonly action: Action | 'move' | 'jump';
+  readonly targets: readonly number[];
+  readonly operands: readonly Operand[];
+}
+
+/** A place in the code, which is known once it is reached. */
+interface Mark {
+  at: number;
+}
+
+type Name = Temp | Variable;
+type Symbolic = Name | Operand | Mark;
+export type LeafInstruction = Exclude<Instruction, GetVariable | SetVariable | If | Region | Break>;
+
+/** The first operand of a jump that is always taken. */
+export const ALWAYS: Constant = /*#__PURE__*/ constant('bool', 0);
+
+export class LinearCode<Action> {
+  readonly #entry: number;
+  readonly #flattenLeaf: (instruction: LeafInstruction) => void;
+  readonly #code: { action: Step<Action>['action']; targets: readonly Symbolic[]; operands: Symbolic[] }[] = [];
+  readonly #lives = new LiveIntervals();
+  readonly #exits = new Map<Label, Mark>();
+
+  /** `entry` is the number of the first step, and `inputs` hold their values before it. */
+  constructor(entry: number, inputs: readonly Name[], flattenLeaf: (instruction: LeafInstruction) => void) {
+    this.#entry = entry;
+    this.#flattenLeaf = flattenLeaf;
+    for (const name of inputs) this.#lives.mention(name, entry - 1);
+  }
+
+  /** The number of the next step. */
+  get here(): number {
+    return this.#entry + this.#code.length;
+  }
+
+  emit(action: Step<Action>['action'], targets: readonly Symbolic[], ...operands: Symbolic[]): void {
+    this.keep([...operands, ...targets]);
+    this.#code.push({ action, targets, operands });
+  }
+
+  /** Makes these keep their registers up to the next step. */
+  keep(operands: readonly Symbolic[]): void {
+    for (const operand of operands) if (isName(operand)) this.#lives.mention(operand, this.here);
+  }
+
+  append(body: Body): void {
+    for (const instruction of body) this.#flatten(instruction);
+  }
+
+  /** Emits the steps that find the element of an access. */
+  addressOf({ indices, strides, offset }: Access): Value {
+    const b = new Builder();
+    const terms = indices.map((index, d) => (d === indices.length - 1 ? index : b.op('mul', index, strides[d]!)));
+    if (offset.kind !== 'constant' || offset.value !== 0) terms.push(offset);
+    const address = terms.reduce((sum, term) => b.op('add', sum, term));
+    this.append(b.body);
+    return address;
+  }
+
+  /** Numbers the registers from `firstFree`. `end` is the first number that is left. */
+  allocate(firstFree: number): { steps: Step<Action>[]; resolve: (operand: Symbolic) => Operand; end: number } {
+    const { registers, end } = this.#lives.allocate(firstFree);
+    const resolve = (operand: Symbolic): Operand => {
+      if (isName(operand)) return registers.get(operand)!;
+      return typeof operand === 'object' && 'at' in operand ? constant('i32', operand.at) : operand;
+    };
+    const steps = this.#code.map(({ action, targets, operands }) => ({
+      action,
+      targets: targets.map(resolve) as number[],
+      operands: operands.map(resolve),
+    }));
+    return { steps, resolve, end };
+  }
+
+  #flatten(instruction: Instruction): void {
+    switch (instruction.kind) {
+      case 'get':
+        return this.emit('move', [instruction.result], instruction.variable);
+      case 'set':
+        return this.emit('move', [instruction.variable], instruction.value);
+      case 'break':
+        return this.emit('jump', [], ALWAYS, this.#exits.get(instruction.label)!);
+      case 'if': {
+        const [otherwise, end] = [{ at: 0 }, { at: 0 }];
+        this.emit('jump', [], instruction.condition, otherwise);
+        this.append(instruction.then);
+        if (instruction.else.length > 0) this.emit('jump', [], ALWAYS, end);
+        otherwise.at = this.here;
+        this.append(instruction.else);
+        end.at = this.here;
+        return;
+      }
+      case 'loop':
+      case 'block': {
+        const [start, end] = [{ at: this.here }, { at: 0 }];
+        this.#exits.set(instruction.label, end);
+        this.append(instruction.body);
+        if (instruction.kind === 'loop') {
+          this.emit('jump', [], ALWAYS, start);
+          this.#lives.repeat(start.at, this.here);
+        }
+        end.at = this.here;
+        return;
+      }
+      default:
+        return this.#flattenLeaf(instruction);
+    }
+  }
+}
+
+function isName(operand: Symbolic): operand is Name {
+  return typeof operand === 'object' && 'type' in operand && !('value' in operand);
+}
