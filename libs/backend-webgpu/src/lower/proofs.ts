@@ -71,10 +71,11 @@ export class Prover {
   }
 
   #inputs(numbers: Numbers | undefined): InputRange {
+    const relevant = new Set(this.relevant);
     return (input) => {
       if (input.kind === 'load') return undefined;
       if (input.kind === 'parameter') {
-        return numbers && this.relevant.includes(input.index) ? rangeOf(numbers.parameters[input.index]!) : undefined;
+        return numbers && relevant.has(input.index) ? rangeOf(numbers.parameters[input.index]!) : undefined;
       }
       const isKnown = input.name === 'local' || (numbers && numbers.domain[input.dimension]! <= TYPE_RANGES.i32.max);
       return isKnown ? builtinRange(input, numbers?.domain ?? [], this.#tile) : undefined;

@@ -20,6 +20,8 @@ interface Movement {
 }
 
 const MAX_DEPTH = 6;
+/** Each variable of a loop follows its own family, so a long chain of them would take quadratic time. */
+const MAX_FAMILY = 64;
 
 const sum = (a: Range, b: Range): Range => corners(a, b, (x, y) => x + y);
 const either = (a?: Range, b?: Range): Range | undefined => (a && b ? unite(a, b) : (a ?? b));
@@ -48,7 +50,7 @@ export class Counters {
   }
 
   /** How many iterations may start, going by a variable that every one of them moves the same way. */
-  trips(atHead: (variable: Variable) => Range, starts: ReadonlyMap<Variable, Value>): number {
+  trips(atHead: (variable: Variable) => Range, startOf: (variable: Variable) => Value | undefined): number {
     let trips = Infinity;
     for (const instruction of this.#loop.spine) {
       if (instruction.kind !== 'set' || this.#assignments.get(instruction.variable)?.length !== 1) continue;
@@ -57,7 +59,7 @@ export class Counters {
       if (!step || fresh || mayWrap || (step.min <= 0 && step.max >= 0)) continue;
       const { min, max } = atHead(variable);
       const stride = Math.max(step.min, -step.max);
-      const toLimit = step.min > 0 ? this.#distanceToLimit(instruction, variable, starts.get(variable)) : Infinity;
+      const toLimit = step.min > 0 ? this.#distanceToLimit(instruction, variable, startOf(variable)) : Infinity;
       trips = Math.min(trips, Math.floor(Math.min(max - min, Math.max(0, toLimit + stride)) / stride) + 1);
     }
     return trips;
@@ -74,6 +76,7 @@ export class Counters {
         other.type === variable.type && follows(other) && !!family.add(other);
       let [start, drift] = [atEntry(variable), rangeOf(0)];
       for (const member of family) {
+        if (family.size > MAX_FAMILY) return TYPE_RANGES[variable.type];
         start = unite(start, atEntry(member));
         for (const { instruction, count } of this.#assignments.get(member) ?? []) {
           const { step, fresh } = this.#movement(instruction, 0, isRelated, MAX_DEPTH);
@@ -117,7 +120,8 @@ export class Counters {
       if (!this.#facts.operands.has(instruction)) return;
       if (instruction.kind === 'set') {
         const others = this.#assignments.get(instruction.variable) ?? [];
-        this.#assignments.set(instruction.variable, [...others, { instruction, count }]);
+        others.push({ instruction, count });
+        this.#assignments.set(instruction.variable, others);
       }
       const repeats = instruction.kind === 'loop' ? this.#facts.trips.get(instruction.label)! : 1;
       for (const child of childrenOf(instruction)) this.#collect(child, count * repeats);

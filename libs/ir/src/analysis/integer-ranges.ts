@@ -8,6 +8,7 @@ import { definitionsOf, walk } from '../walk.js';
 import { Counters, type LoopFacts } from './counters.js';
 import { variablesSetIn } from './effects.js';
 import { intersect, isWithin, operationRange, type Range, rangeOf, TYPE_RANGES, unite } from './intervals.js';
+import { PersistentMap } from './persistent-map.js';
 import { orderingBounds } from './range-rules.js';
 
 /** What the caller knows of a value that comes from outside. It is asked only about integers in reachable code. */
@@ -21,13 +22,16 @@ export interface IntegerRanges extends LoopFacts {
   readonly variables: ReadonlyMap<Variable, Range>;
 }
 
-/** What holds at one place. */
-interface State {
-  /** Of variables, and of the temps that a condition has narrowed. */
-  readonly ranges: Map<Temp | Variable, Range>;
-  /** A temp that each variable equals. */
-  readonly copies: Map<Variable, Temp>;
+/** What is known of a variable, or of a temp that a condition has narrowed. */
+interface Fact {
+  readonly range: Range;
+  readonly isVariable?: true;
+  /** A temp that the variable equals. */
+  readonly copy?: Temp | undefined;
 }
+
+/** What holds at one place. */
+type State = PersistentMap<Temp | Variable, Fact>;
 
 const ZERO: Range = { min: 0, max: 0 };
 /** How far definitions are followed from a condition or a `select`. */
@@ -44,37 +48,33 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
   const exits = new Map<Label, State | undefined>();
   let steps = 0;
 
-  const fork = (state: State): State => ({ ranges: new Map(state.ranges), copies: new Map(state.copies) });
-
   function valueIn(state: State, value: Value): Range {
     if (isFloat(value.type)) return TYPE_RANGES[value.type];
     if (value.kind === 'constant') return { min: value.value, max: value.value };
-    return state.ranges.get(value) ?? temps.get(value) ?? TYPE_RANGES[value.type];
+    return state.get(value)?.range ?? temps.get(value) ?? TYPE_RANGES[value.type];
   }
 
-  function variableIn(state: State, variable: Variable): Range {
-    const [range, copy] = [state.ranges.get(variable) ?? ZERO, state.copies.get(variable)];
-    return copy ? (state.ranges.get(copy) ?? range) : range;
+  function rangeIn(state: State, fact: Fact | undefined): Range {
+    return (fact?.copy && state.get(fact.copy)?.range) ?? fact?.range ?? ZERO;
   }
+
+  const variableIn = (state: State, variable: Variable): Range => rangeIn(state, state.get(variable));
 
   function merge(a: State | undefined, b: State | undefined): State | undefined {
     if (!a || !b) return a ?? b;
-    const merged: State = { ranges: new Map(), copies: new Map() };
-    for (const key of new Set([...a.ranges.keys(), ...b.ranges.keys()])) {
-      const [x, y] = 'kind' in key ? [a.ranges.get(key), b.ranges.get(key)] : [variableIn(a, key), variableIn(b, key)];
-      if (x && y) merged.ranges.set(key, unite(x, y));
-    }
-    for (const [variable, copy] of a.copies) if (b.copies.get(variable) === copy) merged.copies.set(variable, copy);
-    return merged;
+    return a.merge(b, (x, y) => {
+      if (!(x ?? y)!.isVariable) return x && y && { range: unite(x.range, y.range) };
+      return holding(unite(rangeIn(a, x), rangeIn(b, y)), x?.copy === y?.copy ? x?.copy : undefined);
+    });
   }
 
-  /** Narrows `value`, and what it was computed from, in place. It gives nothing if `value` cannot be in `range`. */
+  /** Narrows `value`, and what it was computed from. It gives nothing if `value` cannot be in `range`. */
   function assume(state: State | undefined, value: Value, range: Range, depth: number = MAX_DEPTH): State | undefined {
     if (!state) return undefined;
     const narrowed = intersect(valueIn(state, value), range);
     if (narrowed.min > narrowed.max) return undefined;
     if (value.kind === 'constant') return state;
-    state.ranges.set(value, narrowed);
+    state = state.with(value, { range: narrowed });
     const definition = definitions.get(value);
     if (definition?.kind !== 'op' || depth === 0 || isFloat(definition.args[0]!.type)) return state;
     if (value.type === 'bool') return assumeCondition(state, definition, narrowed.min, depth - 1);
@@ -88,7 +88,7 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     if (op === 'not') return assume(state, a, rangeOf(1 - truth), depth);
     if (op === (truth ? 'and' : 'or')) return assume(assume(state, a, outcome, depth), b, outcome, depth);
     if (op === 'and' || op === 'or') {
-      const second = assume(assume(fork(state), a, rangeOf(1 - truth), depth >> 1), b, outcome, depth >> 1);
+      const second = assume(assume(state, a, rangeOf(1 - truth), depth >> 1), b, outcome, depth >> 1);
       return merge(assume(state, a, outcome, depth >> 1), second);
     }
     if (!isInteger(a.type)) return state;
@@ -116,7 +116,7 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
       return plain;
     }
     const arms = [1, 0].flatMap((truth) => {
-      const taken = assume(fork(state), args[0]!, rangeOf(truth));
+      const taken = assume(state, args[0]!, rangeOf(truth));
       return taken ? revisit(taken, args[2 - truth]!, 2) : [];
     });
     const [first = plain, second = first] = arms.filter(({ min, max }) => min <= max);
@@ -157,22 +157,17 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
             ? [instruction.result, variableIn(state, variable)]
             : [instruction.value, ranges[0]!];
         if (instruction.kind === 'get') temps.set(value, range);
-        state.ranges.set(variable, range);
-        if (value.kind === 'temp') state.copies.set(variable, value);
-        else state.copies.delete(variable);
-        return state;
+        return state.with(variable, holding(range, value.kind === 'temp' ? value : undefined));
       }
       case 'if': {
-        const then = visit(instruction.then, assume(fork(state), instruction.condition, rangeOf(1)));
+        const then = visit(instruction.then, assume(state, instruction.condition, rangeOf(1)));
         return merge(then, visit(instruction.else, assume(state, instruction.condition, ZERO)));
       }
-      case 'block': {
-        exits.delete(instruction.label);
-        const end = visit(instruction.body, state);
-        return merge(end, exits.get(instruction.label));
-      }
+      case 'block':
+        return merge(visit(instruction.body, state), leave(instruction));
       case 'loop':
-        return visitLoop(instruction, state);
+        visitLoop(instruction, state);
+        return leave(instruction);
       case 'break':
         exits.set(instruction.label, merge(exits.get(instruction.label), state));
         return undefined;
@@ -182,47 +177,51 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     }
   }
 
+  /** What holds after the breaks to a region that has been visited. */
+  function leave({ label }: Region): State | undefined {
+    const state = exits.get(label);
+    exits.delete(label);
+    return state;
+  }
+
   /** Widens the variables' ranges at the loop's head until an iteration stays inside them, and then narrows once. */
-  function visitLoop(loop: Region, entry: State): State | undefined {
+  function visitLoop(loop: Region, entry: State): void {
     const changing = [...variablesSetIn(loop)].filter((variable) => !isFloat(variable.type));
-    const head = fork(entry);
-    const atHead = (variable: Variable): Range => head.ranges.get(variable)!;
+    let head = entry;
+    const atHead = (variable: Variable): Range => variableIn(head, variable);
+    const setHead = (rangeOf: (variable: Variable) => Range): void => {
+      for (const variable of changing) head = head.with(variable, holding(rangeOf(variable)));
+    };
     const iterate = (): State | undefined => {
       walk(loop.body, (instruction) => operands.delete(instruction));
       exits.delete(loop.label);
-      return visit(loop.body, fork(head));
+      return visit(loop.body, head);
     };
-    const isOverBudget = steps > STEP_BUDGET;
-    for (const variable of changing) {
-      head.ranges.set(variable, isOverBudget ? TYPE_RANGES[variable.type] : variableIn(entry, variable));
-      head.copies.delete(variable);
-    }
     // Exits to outer regions are collected afresh in the last iteration, which is the most precise.
     const outerExits = [...exits];
-    let end = iterate();
     trips.set(loop.label, Infinity);
-    if (isOverBudget) return exits.get(loop.label);
-    while (end && changing.filter((variable) => widen(head, variable, variableIn(end!, variable))).length > 0) {
-      end = iterate();
+    setHead((variable) => variableIn(entry, variable));
+    let end: State | undefined;
+    for (let grew = true; grew; ) {
+      if (steps > STEP_BUDGET) {
+        setHead(({ type }) => TYPE_RANGES[type]);
+        return void iterate();
+      }
+      const last = (end = iterate());
+      grew = !!last && changing.some((variable) => !isWithin(variableIn(last, variable), atHead(variable)));
+      if (grew) setHead((variable) => widen(atHead(variable), variableIn(last!, variable), TYPE_RANGES[variable.type]));
     }
-    for (const variable of changing) {
-      const start = variableIn(entry, variable);
-      head.ranges.set(variable, end ? unite(start, variableIn(end, variable)) : start);
-    }
+    setHead((variable) => unite(variableIn(entry, variable), variableIn(end ?? entry, variable)));
     const counters = new Counters(loop, { operands, trips }, definitions);
-    const count = end ? counters.trips(atHead, entry.copies) : 1;
+    const count = end ? counters.trips(atHead, (variable) => entry.get(variable)?.copy) : 1;
     trips.set(loop.label, count);
-    for (const variable of changing) {
-      const reach = counters.reach(variable, (member) => variableIn(entry, member), count);
-      head.ranges.set(variable, intersect(atHead(variable), reach));
-    }
+    setHead((variable) => intersect(atHead(variable), counters.reach(variable, (one) => variableIn(entry, one), count)));
     exits.clear();
     for (const [label, state] of outerExits) exits.set(label, state);
     iterate();
-    return exits.get(loop.label);
   }
 
-  visit(body, { ranges: new Map(), copies: new Map() });
+  visit(body, new PersistentMap());
   const variables = new Map<Variable, Range>();
   for (const [instruction, [range]] of operands) {
     if (instruction.kind !== 'set') continue;
@@ -231,11 +230,12 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
   return { temps, operands, trips, variables };
 }
 
-/** Says whether the variable's range had to grow. A falling one stops at 0 first, where most counters do. */
-function widen(head: State, variable: Variable, next: Range): boolean {
-  const [old, all] = [head.ranges.get(variable)!, TYPE_RANGES[variable.type]];
-  if (isWithin(next, old)) return false;
+function holding(range: Range, copy?: Temp): Fact {
+  return { range, isVariable: true, copy };
+}
+
+/** A falling range stops at 0 first, where most counters do. */
+function widen(old: Range, next: Range, all: Range): Range {
   const min = next.min >= old.min ? old.min : next.min >= 0 ? 0 : all.min;
-  head.ranges.set(variable, { min, max: next.max <= old.max ? old.max : all.max });
-  return true;
+  return { min, max: next.max <= old.max ? old.max : all.max };
 }

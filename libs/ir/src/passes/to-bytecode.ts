@@ -17,6 +17,7 @@ const OPCODES = { halt: 0, barrier: 1, move: 2, jump: 3 } as const;
 const FIRST_INSTRUCTION = 4;
 /** The register that takes the results that a step does not have. */
 const SINK = 0;
+const ANY_LENGTH = /*#__PURE__*/ constant('i32', 2 ** 31 - 1);
 
 type Input = ReadParameter | ReadBuiltin;
 type Performed = Exclude<LeafInstruction, Input>;
@@ -144,7 +145,7 @@ function interpret(program: Program, isWide: boolean): Body {
   function perform(line: Performed, cells: readonly Value[]): void {
     const args = valuesOf(line).map(({ type }, k) => fromCell(cells[k + +('access' in line)]!, type));
     const place = 'access' in line && {
-      access: elementAt(line.access.buffer, line.access.element, fromCell(cells[0]!, 'i32')),
+      access: elementAt(line.access.buffer, line.access.element, fromCell(cells[0]!, 'i32'), { lengths: [ANY_LENGTH] }),
     };
     b.emit({ ...line, ...place, ...(line.kind === 'store' ? { value: args[0]! } : 'args' in line && { args }) });
     resultsOf(line).forEach((result, k) => b.set(outcomes[k]!, toCell(result)));
