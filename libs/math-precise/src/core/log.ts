@@ -58,7 +58,7 @@ export const logPair: (x: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-/** `log x` in plain binary64, for finite positive `x`. Cutting the series costs 2^-53, or 2^-43 of the result. */
+/** `log x` in plain binary64, for finite positive `x`. It is good to 2^-52 of itself, plus the series' cut: 2^-53, or 2^-43 of it. */
 export const plainLog: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
   [reduce],
   (x: number) => {

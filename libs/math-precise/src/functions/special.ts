@@ -2,10 +2,11 @@
 import { f32, f64 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { accurately } from '../accurate/settle.js';
+import { quickLgammaf } from '../core/binary32.js';
 import * as gaussian from '../core/erf.js';
 import { gammaSign, lgamma as lgammaTo, tgamma as tgammaTo } from '../core/gamma.js';
 import { BINARY32, BINARY64 } from '../core/rounding.js';
-import { rounded32, rounded64, type Unary } from '../define.js';
+import { retrying, rounded32, rounded64, type Unary } from '../define.js';
 import * as programs from '../tables/special-programs.js';
 
 const settleErf = /*#__PURE__*/ accurately('erf', programs.ERF_PROGRAM);
@@ -64,8 +65,9 @@ export const lgamma: (x: number) => Lgamma = /*#__PURE__*/ libraryFunction('prec
   [f64, lgammaTo, gammaSign, settleLgamma, BINARY64],
   (x: number) => ({ value: lgammaTo(f64(x), BINARY64, settleLgamma), sign: gammaSign(f64(x)) }),
 ]);
+const retryLgamma = /*#__PURE__*/ retrying('lgamma', lgammaTo, settleLgamma);
 /** `lgamma` in binary32. */
 export const lgammaf: (x: number) => Lgamma = /*#__PURE__*/ libraryFunction('precise.lgammaf', ['f32'], () => [
-  [f32, f64, lgammaTo, gammaSign, settleLgamma, BINARY32],
-  (x: number) => ({ value: f32(lgammaTo(f64(f32(x)), BINARY32, settleLgamma)), sign: gammaSign(f64(f32(x))) }),
+  [f32, f64, quickLgammaf, gammaSign, retryLgamma, BINARY32],
+  (x: number) => ({ value: f32(quickLgammaf(f64(f32(x)), BINARY32, retryLgamma)), sign: gammaSign(f64(f32(x))) }),
 ]);
