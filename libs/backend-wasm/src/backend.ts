@@ -34,7 +34,8 @@ export class WasmBackend implements Backend<Block, Program> {
     const threads = threadsOption('wasm', options);
     const { spawn, cores } = this.#platform;
     const count = spawn ? (threads ?? Math.min(cores, MAX_THREADS)) : 1;
-    const note = spawn ? '' : ' (more need a cross-origin isolated page)';
+    const lacking = globalThis.crossOriginIsolated ? 'workers and SharedArrayBuffer' : 'a cross-origin isolated page';
+    const note = spawn ? '' : ` (more need ${lacking})`;
     this.#threads = { count, given: threads !== undefined, forcedVectors };
     this.capabilities = {
       devicePath: 'wasm',

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { build } from 'esbuild';
 
 /** Runs a program in a process of its own, bundled and minified. Gives what it prints, as JSON. */
-export async function runProgram(source, { flags = [], prelude = '' } = {}) {
+export async function runProgram(source, { flags = [], prelude = '', addressSpace = 0 } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'tessamp-wasm-'));
   const outfile = join(folder, 'program.mjs');
   try {
@@ -22,7 +22,9 @@ export async function runProgram(source, { flags = [], prelude = '' } = {}) {
       banner: { js: prelude },
       outfile,
     });
-    const { stdout } = await promisify(execFile)(process.execPath, [...flags, outfile], { timeout: 50_000 });
+    const limited = addressSpace ? ['sh', '-c', `ulimit -v ${addressSpace / 1024} && exec "$@"`, 'sh'] : [];
+    const [program, ...args] = [...limited, process.execPath, ...flags, outfile];
+    const { stdout } = await promisify(execFile)(program, args, { timeout: 50_000 });
     return JSON.parse(stdout);
   } finally {
     rmSync(folder, { recursive: true });

@@ -13,7 +13,11 @@ export function startInBackground(
   needsRunningWorkers: boolean,
 ): Pending {
   const helpers = pool.start(execution.plan.sharing.alone ? 1 : Math.min(threads.count, execution.chunks));
-  if (helpers > 0 && (pool.hasAnswered || !needsRunningWorkers)) return new WorkerLaunch(pool, execution, helpers);
+  const hasWorkers = helpers > 0 && (pool.hasAnswered || !needsRunningWorkers);
+  return hasWorkers ? new WorkerLaunch(pool, execution, helpers) : inSlices(execution);
+}
+
+function inSlices(execution: Execution): Pending {
   return new BackgroundLaunch({
     advance(deadline) {
       execution.runWhile(() => performance.now() < deadline);
@@ -28,6 +32,8 @@ class WorkerLaunch implements Pending {
   readonly #pool: Pool;
   readonly #waiting: (() => void)[] = [];
   #outcome: { readonly failure: unknown } | undefined;
+  /** What carries on, if no worker could start. */
+  #slices: Pending | undefined;
   #cancelled = false;
   #cause: unknown;
 
@@ -37,18 +43,21 @@ class WorkerLaunch implements Pending {
     execution.share(helpers, (cause) => {
       this.#cause ??= cause;
       this.#check();
+      if (!this.#outcome && !pool.hasAnyOf(helpers)) this.#goOnInSlices();
     });
   }
 
   async settled(): Promise<void> {
-    if (!this.#outcome) {
+    if (!this.#outcome && !this.#slices) {
       this.#pool.hold(true);
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
+    await this.#slices?.settled();
     this.#ended();
   }
 
   wait(milliseconds: number): boolean {
+    if (this.#slices) return this.#slices.wait!(milliseconds);
     const deadline = performance.now() + milliseconds;
     const [execution, pool] = [this.#execution, this.#pool];
     while (!this.#outcome) {
@@ -65,10 +74,19 @@ class WorkerLaunch implements Pending {
   }
 
   cancel(): void {
+    if (this.#slices) return this.#slices.cancel();
     if (this.#outcome) return;
     this.#cancelled = true;
     this.#execution.stop();
     this.#check();
+  }
+
+  #goOnInSlices(): void {
+    this.#pool.close();
+    this.#pool.stopListening();
+    this.#execution.unshare();
+    this.#slices = inSlices(this.#execution);
+    for (const resolve of this.#waiting) resolve();
   }
 
   #ended(): boolean {

@@ -143,6 +143,11 @@ export class Execution {
     pool.open(this.#executables, helpers, listener);
   }
 
+  /** Takes the launch back, once its workers are gone. */
+  unshare(): void {
+    this.#helpers = 0;
+  }
+
   stop(): void {
     Atomics.store(this.#machine.heap.words, CONTROL.signal / 4, SIGNAL.stop);
   }

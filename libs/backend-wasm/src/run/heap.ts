@@ -2,6 +2,7 @@
 import { AmpError, OutOfMemoryError } from '@tessamp/lang';
 import { alignUp, CONTROL_BYTES } from '@tessamp/simd';
 import { MAX_PAGES } from '../wasm/encode.js';
+import { reserveMemory } from './engine.js';
 
 export interface Block {
   readonly address: number;
@@ -29,17 +30,14 @@ export class Heap {
   /** While this is above zero, the user has typed arrays over memory that is not shared, which growth would detach. */
   detachableLoans = 0;
   /** In order of address, and never touching. */
-  readonly #gaps: { start: number; end: number }[] = [{ start: HEAP_START, end: LIMIT }];
+  readonly #gaps: { start: number; end: number }[];
+  readonly #capacity: number;
 
   constructor(shared: boolean) {
-    try {
-      this.memory = new WebAssembly.Memory({ initial: HEAP_START / PAGE + 1, maximum: MAX_PAGES, shared });
-    } catch (cause) {
-      throw new OutOfMemoryError(
-        'The wasm accelerator could not reserve its memory. Raise the limit on address space.',
-        { cause },
-      );
-    }
+    const { memory, maximum } = reserveMemory(HEAP_START / PAGE, shared);
+    this.memory = memory;
+    this.#capacity = maximum * PAGE;
+    this.#gaps = [{ start: HEAP_START, end: LIMIT - (MAX_PAGES - maximum) * PAGE }];
     this.#view();
   }
 
@@ -47,7 +45,8 @@ export class Heap {
     const size = footprint(bytes);
     const at = this.#gaps.findIndex(({ start, end }) => end - start >= size);
     const gap = this.#gaps[at];
-    if (!gap) throw exhausted(bytes, "WebAssembly's 4 GiB have no room for them");
+    if (!gap)
+      throw exhausted(bytes, `the ${Math.floor(this.#capacity / 2 ** 20)} MiB that WebAssembly has here leave no room`);
     const missing = gap.start + size + OVERREAD - this.words.byteLength;
     if (missing > 0) {
       if (this.detachableLoans > 0) {

@@ -13,6 +13,14 @@ export interface Loan {
 /** Finalizers do not run in a loop that never awaits. Past this many bytes in quarantine, the runtime lends copies. */
 const MAX_QUARANTINE_BYTES = 512 * 2 ** 20;
 
+/** A clone of a shared buffer should be a new object for the same memory. Bun makes a copy, and jsdom cannot clone. */
+function clonesShareMemory(): boolean {
+  if (typeof structuredClone === 'undefined') return false;
+  const probe = new Uint8Array(new SharedArrayBuffer(1));
+  new Uint8Array(structuredClone(probe.buffer))[0] = 1;
+  return probe[0] === 1;
+}
+
 export class Loans {
   readonly #heap: Heap;
   readonly #isShared: boolean;
@@ -39,8 +47,7 @@ export class Loans {
       };
     }
     let buffer = this.#buffers.get(block);
-    if (!buffer && this.#quarantinedBytes >= MAX_QUARANTINE_BYTES) return undefined;
-    // A clone of a shared buffer is a new object for the same memory.
+    if (!buffer && (this.#quarantinedBytes >= MAX_QUARANTINE_BYTES || !clonesShareMemory())) return undefined;
     if (!buffer) this.#buffers.set(block, (buffer = structuredClone(heap.memory.buffer)));
     return { bytes: new Uint8Array(buffer, block.address, block.bytes), end: () => {} };
   }

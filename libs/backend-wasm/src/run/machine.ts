@@ -1,11 +1,11 @@
 // Everything that the accelerator holds between its first use and its disposal: the memory, the workers, and the
 // variants that have been compiled against that memory.
 import type { ConstantBuffer } from '@tessamp/ir';
-import { UnsupportedFeatureError } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { FRAME_MARGIN, PlanCache, type Program, type Threads, type Variant } from '@tessamp/simd';
 import { encodeModule } from '../wasm/encode.js';
 import { flatten } from '../wasm/flatten.js';
+import { compileModule } from './engine.js';
 import { type Block, Heap } from './heap.js';
 import { Loans } from './loans.js';
 import type { Platform } from './platform.js';
@@ -68,7 +68,7 @@ export class Machine {
     let executable = loaded.executables.get(variant);
     if (!executable) {
       const generated = loaded.program.generate([variant], (table) => this.#tableAddress(loaded, table));
-      const module = compile(encodeModule(flatten(generated), this.#shared));
+      const module = compileModule(encodeModule(flatten(generated), this.#shared));
       const { exports } = new WebAssembly.Instance(module, { env: { memory: this.heap.memory } });
       // Masked stores write back what idle lanes read, which must never be another thread's.
       executable = {
@@ -100,17 +100,5 @@ export class Machine {
       new ELEMENT_ARRAYS[table.element](this.heap.memory.buffer, block.address, table.data.length).set(table.data);
     }
     return block.address;
-  }
-}
-
-function compile(bytes: Uint8Array<ArrayBuffer>): WebAssembly.Module {
-  try {
-    return new WebAssembly.Module(bytes);
-  } catch (cause) {
-    throw new UnsupportedFeatureError(
-      `This engine refused the kernel's WebAssembly (${(cause as Error).message}). ` +
-        "It needs SIMD, a page's content security policy must allow 'wasm-unsafe-eval', and a very large kernel may have to be split.",
-      { cause },
-    );
   }
 }

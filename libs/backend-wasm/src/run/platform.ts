@@ -26,7 +26,7 @@ export interface Platform {
 export function detectPlatform(): Platform {
   const os = globalThis.process?.getBuiltinModule?.('node:os');
   if (os) return { cores: os.availableParallelism(), spawn: spawnInNode, canSleep: true, startsWhileBlocked: true };
-  const threaded = globalThis.crossOriginIsolated && typeof Worker === 'function';
+  const threaded = globalThis.crossOriginIsolated && 'SharedArrayBuffer' in globalThis && 'Worker' in globalThis;
   return {
     cores: globalThis.navigator?.hardwareConcurrency ?? 1,
     spawn: threaded ? spawnInBrowser : undefined,
@@ -37,8 +37,9 @@ export function detectPlatform(): Platform {
 
 function spawnInNode(source: string, { onMessage, onDeath }: ThreadEvents): Thread {
   const { Worker } = process.getBuiltinModule('node:worker_threads');
-  // The parent's flags and NODE_OPTIONS may load things that a worker has no use for, or cannot load.
-  const worker = new Worker(source, { eval: true, execArgv: [], env: {} });
+  // The parent's flags and NODE_OPTIONS may load things that a worker has no use for, or cannot load. Its
+  // own code is a few lines, for which Node would set aside 128 MiB of addresses.
+  const worker = new Worker(source, { eval: true, execArgv: [], env: {}, resourceLimits: { codeRangeSizeMb: 16 } });
   worker
     .on('message', onMessage)
     .on('error', onDeath)

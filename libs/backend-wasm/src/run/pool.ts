@@ -9,13 +9,14 @@ export interface SharedModule {
   readonly module: WebAssembly.Module;
 }
 
-/** Called whenever a worker leaves a background launch, with the error that killed it if one did. */
+/** Called whenever a worker leaves a background launch or dies, with the error that killed it if one did. */
 export type Listener = (cause?: unknown) => void;
 
 interface Member {
   readonly thread: Thread;
   readonly modules: Set<number>;
   removed: number[];
+  hasStarted: boolean;
   /** Milliseconds for which it has been busy and has not answered. */
   silence: number;
 }
@@ -57,12 +58,13 @@ export class Pool {
       try {
         const thread: Thread = spawn(workerSource(), {
           onMessage: () => {
-            this.hasAnswered = true;
+            this.hasAnswered = member.hasStarted = true;
             this.#listener?.();
           },
           onDeath: (cause) => this.#members.get(number)?.thread === thread && this.#bury(number, cause),
         });
-        this.#members.set(number, { thread, modules: new Set(), removed: [], silence: 0 });
+        const member: Member = { thread, modules: new Set(), removed: [], hasStarted: false, silence: 0 };
+        this.#members.set(number, member);
         thread.post({ start: { memory: this.#heap.memory, thread: number }, added: [], removed: [] });
       } catch {
         // Node's permission model and a page's content security policy may each forbid workers.
@@ -94,6 +96,11 @@ export class Pool {
   /** No worker joins the launch from now on. */
   close(): void {
     Atomics.store(this.#heap.words, CONTROL.openLaunch / 4, 0);
+  }
+
+  /** Whether any of the first `count` workers is still there. */
+  hasAnyOf(count: number): boolean {
+    return [...this.#members.keys()].some((number) => number <= count);
   }
 
   isIdle(): boolean {
@@ -163,10 +170,12 @@ export class Pool {
 
   #bury(number: number, cause: unknown): void {
     const { words } = this.#heap;
-    this.#members.get(number)!.thread.terminate();
+    const { thread, hasStarted } = this.#members.get(number)!;
+    thread.terminate();
     this.#members.delete(number);
     if (cause) this.#crashes++;
-    if (Atomics.exchange(words, wordOf(number, THREADS.busy), 0) || this.#listener) {
+    // One that never started, as when a content security policy blocks it, has taken no part of the launch with it.
+    if (Atomics.exchange(words, wordOf(number, THREADS.busy), 0) || (this.#listener && hasStarted)) {
       Atomics.store(words, CONTROL.failedThread / 4, -1);
       Atomics.store(words, CONTROL.signal / 4, SIGNAL.stop);
     }
