@@ -104,19 +104,32 @@ function checkIsNoExtent(given: unknown, caller: string): void {
   throw new AmpError(`After an extent, \`${caller}\` needs data or an element type: \`${caller}(extent, 'f32')\`.`);
 }
 
+/** Whether results could not go back into a plain array, or into its rows. An object that is not frozen takes its own. */
+function isFrozen(data: unknown, inRows: boolean): boolean {
+  if (!Array.isArray(data)) return false;
+  if (inRows && typeof data[0] === 'object') return data.some((row) => isFrozen(row, true));
+  return Object.isFrozen(data) && data.some((item) => Object.isFrozen(item));
+}
+
+/** A view of frozen data is read-only, so that a write is refused before any work. */
+function guarded(layout: Layout, data: unknown): Layout {
+  return isFrozen(data, layout.storage.hasRows) ? layout.copy(true) : layout;
+}
+
 function viewLayout(first: unknown, second: unknown, third: unknown): Layout {
-  if (third !== undefined) return typedLayout(shapeOf(first), second, third);
+  if (third !== undefined) return guarded(typedLayout(shapeOf(first), second, third), third);
   if (isType(second)) return ownLayout(shapeOf(first), second, 'sourceless');
   const data = second ?? first;
   const kind = Array.isArray(data) && HOST_STAGE.vectorKindOf(data[0]);
   // They would pass for rows, but are immutable.
   if (kind) throw new AmpError(`A view of vectors needs their type: \`arrayView(extent, ${kind.name}, list)\`.`);
-  if (second !== undefined) return layoutOf(second)?.viewAs(first) ?? hostLayout(shapeOf(first), hostMemory(second));
+  if (second !== undefined)
+    return layoutOf(second)?.viewAs(first) ?? guarded(hostLayout(shapeOf(first), hostMemory(second)), second);
   const parent = layoutOf(first);
   if (parent) return parent.copy(parent.readonly);
   checkIsNoExtent(first, 'arrayView');
   const memory = hostMemory(first);
-  return hostLayout(shapeOf(memory.lengths), memory);
+  return guarded(hostLayout(shapeOf(memory.lengths), memory), first);
 }
 
 /** Makes a view, without copying anything. */

@@ -259,7 +259,10 @@ export class Layout implements ViewLayout {
 
   checkWritable(): void {
     if (this.readonly)
-      throw new AmpError('This view is read-only. Write through the one it came from.', 'invalid-operation');
+      throw new AmpError(
+        'This view is read-only. Write through the one it came from, or if that is a frozen array, make a view of a copy.',
+        'invalid-operation',
+      );
   }
 
   private integers(given: unknown, what: string): readonly number[] {

@@ -1,4 +1,5 @@
 import { AmpError } from '@tessamp/lang';
+import { environmentVariable } from '@tessamp/lang/internal';
 import { Accelerator } from '@tessamp/runtime';
 import { ReferenceBackend } from './backend.js';
 
@@ -16,7 +17,7 @@ export interface ReferenceOptions {
  * read before any write, an access out of range or an integer division by zero, and warns of integer wrap-around.
  */
 export function referenceAccelerator(options: ReferenceOptions = {}): Accelerator {
-  const fromEnvironment = globalThis.process?.env?.['TESSAMP_SEED']?.trim() || '1';
+  const fromEnvironment = environmentVariable('TESSAMP_SEED') || '1';
   const seed = options.seed ?? Number(fromEnvironment);
   if (typeof seed !== 'number' || seed !== seed >>> 0) {
     const [name, given] = options.seed === undefined ? ['TESSAMP_SEED', fromEnvironment] : ['The seed', String(seed)];

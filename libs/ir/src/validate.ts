@@ -1,4 +1,6 @@
 // Checks the invariants that types.ts states. A failure is a fault in a pass, never in the user's kernel.
+import { AmpError } from '@tessamp/lang';
+import { describeValue } from '@tessamp/lang/internal';
 import { addressOperands, childrenOf, operandsOf, resultsOf } from './kinds.js';
 import { OPS } from './ops.js';
 import { isInteger, NARROW, valueType } from './scalars.js';
@@ -6,7 +8,7 @@ import type { Atomic, Body, Instruction, Kernel, Label, Value } from './types.js
 import { functionsOf } from './walk.js';
 
 function check(holds: boolean, problem: string): void {
-  if (!holds) throw new TypeError(`Invalid IR: ${problem}.`);
+  if (!holds) throw new AmpError(`Invalid IR: ${problem}. Use \`print\` to see it.`);
 }
 
 function sameTypes(a: readonly Pick<Value, 'type'>[], b: readonly Value[]): boolean {
@@ -16,8 +18,11 @@ function sameTypes(a: readonly Pick<Value, 'type'>[], b: readonly Value[]): bool
 /** Where a body stands. A fragment is part of a kernel or a function that is not at hand. */
 type Owner = Kernel | 'function' | 'fragment';
 
-/** Throws a `TypeError` if a kernel's IR breaks a typing or scoping rule. */
+/** Throws an `AmpError` if a kernel's IR breaks a typing or scoping rule. */
 export function validate(kernel: Kernel): void {
+  if (![kernel?.body, kernel?.parameters, kernel?.buffers, kernel?.views].every(Array.isArray)) {
+    throw new AmpError(`Expected a kernel, such as \`parse\` gives, got ${describeValue(kernel)}.`);
+  }
   validateBody(kernel.body, [], [], kernel);
   for (const { body, parameters, results } of functionsOf(kernel.body))
     validateBody(body, parameters, results, 'function');

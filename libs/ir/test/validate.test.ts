@@ -1,5 +1,6 @@
 import { parse, validate } from '@tessamp/ir';
 import { verified } from '@tessamp/ir/internal';
+import { AmpError } from '@tessamp/lang';
 import { expect, test } from 'vitest';
 
 test.each([
@@ -33,4 +34,9 @@ test('in tests, a pass that leaves invalid IR is named', () => {
   expect(() => verified('dropFirst', body, body.slice(1))).toThrow(/outside its scope.*`dropFirst`/);
   // A fragment may use what its input did.
   expect(verified('identity', body.slice(1), body.slice(1))).toHaveLength(1);
+});
+
+test('throws an AmpError, also for what is no kernel', () => {
+  expect(() => validate(parse('kernel rank 1 { if 1 {} }'))).toThrow(AmpError);
+  for (const given of [undefined, 'kernel rank 1 {}', {}]) expect(() => validate(given)).toThrow(/Expected a kernel/);
 });

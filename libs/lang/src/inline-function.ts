@@ -11,5 +11,5 @@ export function inlineFunction<F extends AnyFunction>(captures: CaptureList<F>):
     if (args.length >= body.length) return body(...args);
     throw new AmpError(`Expected ${body.length} argument(s), got ${args.length}. Check the call.`);
   };
-  return brand(host as F, { protocol: PROTOCOL_VERSION, kind: 'helper', captures });
+  return brand(host as F, { protocol: PROTOCOL_VERSION, kind: 'helper', captures, isOpaque: true });
 }

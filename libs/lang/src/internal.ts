@@ -10,6 +10,7 @@ export {
   type NumberType,
   type TypedArrayConstructor,
 } from './elements.js';
+export { environmentVariable } from './environment.js';
 export { inlineFunction } from './inline-function.js';
 export { checkFormat, formatMessage } from './format.js';
 export { HOST_STAGE, hostOnly, staged } from './host-stage.js';

@@ -44,6 +44,8 @@ export type FunctionBrand = { readonly protocol: number } & (
   | /** A user's helper, inlined at each call. */ {
       readonly kind: 'helper';
       readonly captures: CaptureList<unknown>;
+      /** Its source is a library's, so errors point at the user's call. */
+      readonly isOpaque?: boolean;
       /** From the build plugin: the capture list as the user's file has it, to compile in the place of `captures`. */
       readonly source?: string | undefined;
       /** From the build plugin, for a class: a function that reads each private field, by its name. */

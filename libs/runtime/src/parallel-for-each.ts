@@ -6,6 +6,7 @@ import { print } from '@tessamp/ir';
 import type { TiledIndex } from '@tessamp/tiling';
 import type { AcceleratorView } from './accelerator-view.js';
 import { launch } from './launch.js';
+import { noteLaunchSite, withLaunchSite } from './launch-site.js';
 import type { LaunchOptions } from './options.js';
 import { requireDefault, useDefault } from './registry.js';
 import { makeRequest } from './request.js';
@@ -64,17 +65,30 @@ function withView(given: unknown[]): unknown[] {
 export const parallelForEach: Launcher<void> = (...given: unknown[]): void => {
   const requested = performance.now();
   const [view, domain, kernel, options] = withView(given);
-  const request = makeRequest(view, domain, kernel, options, useDefault);
-  const outcome = launch(request, requested, false);
-  outcome?.check();
-  if (isPending(outcome)) request.engine.device.reportLater(outcome);
+  try {
+    const request = makeRequest(view, domain, kernel, options, useDefault);
+    const outcome = launch(request, requested, false);
+    outcome?.check();
+    if (!isPending(outcome)) return;
+    noteLaunchSite(outcome, request.invocation.kernel, parallelForEach);
+    request.engine.device.reportLater(outcome);
+  } catch (error) {
+    throw withLaunchSite(error, parallelForEach);
+  }
 };
 
 /** As `parallelForEach`, leaving the event loop free. Every failure rejects the future, and no other. */
 export const parallelForEachAsync: Launcher<CompletionFuture> = (...given: unknown[]) => {
   const requested = performance.now();
   const [view, domain, kernel, options] = withView(given);
-  return futureOf(attempt(() => launch(makeRequest(view, domain, kernel, options, useDefault), requested, true)));
+  const outcome = attempt(() => {
+    const request = makeRequest(view, domain, kernel, options, useDefault);
+    const launched = launch(request, requested, true);
+    if (isPending(launched)) noteLaunchSite(launched, request.invocation.kernel, parallelForEachAsync);
+    return launched;
+  });
+  if (outcome?.failure) withLaunchSite(outcome.failure.error, parallelForEachAsync);
+  return futureOf(outcome);
 };
 
 /** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */

@@ -1,6 +1,6 @@
 // Which accelerators there are, and which is the default. It deals in objects that it does not construct.
 import { AmpError } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
+import { describeValue, environmentVariable } from '@tessamp/lang/internal';
 import type { Accelerator } from './accelerator.js';
 
 type Factories = Readonly<Record<string, () => Accelerator>>;
@@ -12,7 +12,7 @@ const registered = /*#__PURE__*/ new Set<Accelerator>();
 let fixedDefault: Accelerator | undefined;
 
 export function offer(factories: Factories): void {
-  offers = factories;
+  offers = { ...offers, ...factories };
 }
 
 export function register(accelerator: Accelerator): void {
@@ -56,7 +56,7 @@ export function findAccelerator(path: string, origin: string = 'The accelerator'
 /** The default as things stand, without fixing it. There is none while only `cpu` exists. */
 export function peekDefault(): Accelerator | undefined {
   if (fixedDefault) return fixedDefault;
-  const named = globalThis.process?.env?.['TESSAMP_ACCELERATOR']?.trim();
+  const named = environmentVariable('TESSAMP_ACCELERATOR');
   if (named && named !== 'default') return findAccelerator(named, "TESSAMP_ACCELERATOR's accelerator");
   const [first] = Object.keys(offers);
   return first === undefined ? [...registered][0] : open(first);

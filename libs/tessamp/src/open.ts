@@ -2,7 +2,7 @@
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { AmpError } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
+import { describeValue, environmentVariable } from '@tessamp/lang/internal';
 import { Accelerator } from './stock.js';
 
 /** The options of each accelerator: those of its package's factory. */
@@ -108,7 +108,7 @@ export async function openAccelerator<Name extends AcceleratorName>(
       return open(await loadWebgpu());
     case 'best': {
       // The variable puts a whole program under the checker, so it settles what is best.
-      if (globalThis.process?.env?.['TESSAMP_ACCELERATOR']?.trim() === 'reference') return new Accelerator('reference');
+      if (environmentVariable('TESSAMP_ACCELERATOR') === 'reference') return new Accelerator('reference');
       const faster = (await hardwareGpu().catch(passOver)) ?? (await openNative(options).catch(passOver));
       return faster ?? openAccelerator('wasm', options as AcceleratorOptions['wasm']);
     }

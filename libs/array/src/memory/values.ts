@@ -78,7 +78,11 @@ export class ValuesHost extends Host {
       const old = list[k];
       const isOwn = isObject(old) && !this.repeated.has(old) && !Object.isFrozen(old);
       if (invalid.has(k)) list[k] = readValue(type, bytes, at);
-      else if (differs(at, type.size)) list[k] = changed(old, type, at, isOwn);
+      else if (differs(at, type.size)) {
+        const value = changed(old, type, at, isOwn);
+        // The list itself may be frozen.
+        if (value !== old) list[k] = value;
+      }
     }
   }
 

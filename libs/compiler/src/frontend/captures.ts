@@ -97,12 +97,12 @@ export function closureOf(
   cx: Context,
   parsed: ParsedFunction,
   list: Slot | undefined,
-  helper?: { readonly name: string; readonly original: object },
+  helper?: { readonly name: string; readonly original: object; readonly isOpaque?: boolean | undefined },
 ): Closure {
   const { source } = parsed;
   const entries = entriesOf(cx, source, parsed.list?.entries ?? [], list);
   const body = list === undefined ? parsed.node : parsed.list!.body;
-  const scope = new Scope({ source, body, entries, name: helper?.name });
+  const scope = new Scope({ source, body, entries, name: helper?.name, isOpaque: helper?.isOpaque });
   return { kind: 'closure', born: 0, node: body, scope, ...(helper && { original: helper.original }) };
 }
 
@@ -284,5 +284,5 @@ function captureFunction(cx: Context, slot: Slot, name: string): Term {
   if (!brand) return closureOf(cx, parsed, undefined, { name, original: fn });
   if (!parsed.list)
     cx.fail(`\`${name}\` has a capture list that is not written in place.`, 'Write `() => [[…], (x) => …]`.');
-  return closureOf(cx, parsed, list, { name, original: fn });
+  return closureOf(cx, parsed, list, { name, original: fn, isOpaque: brand.isOpaque });
 }

@@ -80,7 +80,7 @@ export class Context extends Flow {
 
   /** Makes a piece of syntax the position of what follows. */
   visit(scope: Scope, node: { start: number; end: number }): void {
-    this.at = { source: scope.unit.source, start: node.start, end: node.end };
+    if (!scope.unit.isOpaque) this.at = { source: scope.unit.source, start: node.start, end: node.end };
     if (++this.#steps > MAX_STEPS) {
       this.fail(
         `The kernel grows past the limit of ${MAX_STEPS} steps as its helpers are inlined.`,

@@ -21,7 +21,8 @@ import { refuse } from './unsupported.js';
 
 export function evaluate(cx: Context, scope: Scope, node: js.AnyNode, chain?: Target): Term {
   cx.visit(scope, node);
-  const { at, spellings } = cx;
+  const { spellings } = cx;
+  const at = scope.unit.isOpaque ? undefined : cx.at;
   switch (node.type) {
     case 'Literal':
       return literal(cx, node);

@@ -14,8 +14,8 @@ export class Spellings {
   readonly #absent: { readonly owner: string; readonly key: string; readonly keys: () => Iterable<string> }[] = [];
 
   /** Notes that the expression at `position` gave `term`, and gives it. */
-  note(position: Position, term: Term): Term {
-    if (term.kind !== 'number') this.#places.set(term, position);
+  note(position: Position | undefined, term: Term): Term {
+    if (position && term.kind !== 'number') this.#places.set(term, position);
     return term;
   }
 

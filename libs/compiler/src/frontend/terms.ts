@@ -190,6 +190,8 @@ export interface Unit {
   readonly entries: ReadonlyMap<string, { readonly text: string; readonly term: () => Term }>;
   /** How a helper was listed. The kernel has none. */
   readonly name: string | undefined;
+  /** Its source is a library's, so the position stays at the call. */
+  readonly isOpaque?: boolean | undefined;
 }
 
 export interface Binding {

@@ -1,4 +1,5 @@
 // Accelerators, their views, the error classes and shutting down.
+import { environmentVariable } from '@tessamp/lang/internal';
 import {
   Accelerator,
   AcceleratorView,
@@ -103,7 +104,7 @@ export const acceleratorRequirements: readonly Requirement[] = [
     deviation: 'Its choice is `wasm`, or what `TESSAMP_ACCELERATOR` names. A GPU is used only when it is opened.',
     cases: {
       choice: fromTheStart(() => {
-        const named = globalThis.process?.env?.['TESSAMP_ACCELERATOR']?.trim();
+        const named = environmentVariable('TESSAMP_ACCELERATOR');
         same(new Accelerator().devicePath, named && named !== 'default' ? named : 'wasm');
         same([Accelerator.setDefault('cpu'), new Accelerator().devicePath], [true, 'cpu']);
       }),

@@ -50,7 +50,7 @@ export function expectWritable(cx: Context, view: View, name: string): void {
     `\`${name}\` is read-only.`,
     view.isTypedArray
       ? 'A captured typed array is a constant table. Write to an `arrayView` over it.'
-      : 'Capture the writable view that it came from.',
+      : 'Capture the writable view that it came from, or if that is a frozen array, a view of a copy.',
   );
 }
 
