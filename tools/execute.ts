@@ -10,6 +10,13 @@ const env = {
   ...process.env,
 };
 
+/** Runs the npm that started this script. On Windows `npm` is a batch file, which only a shell can start. */
+export function npm(cwd: string, ...args: string[]): Promise<string> {
+  const script = process.env['npm_execpath'];
+  if (!script) throw new Error('Expected to be started by npm. Use `npm run pack` or `npm run pack:check`.');
+  return execute(cwd, process.execPath, script, ...args);
+}
+
 /** Gives what the program printed. If it fails, or runs for five minutes, the error holds all its output. */
 export async function execute(cwd: string, program: string, ...args: string[]): Promise<string> {
   try {

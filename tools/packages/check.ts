@@ -1,6 +1,6 @@
 // `npm run pack:check`: packs every package, and uses each as someone would who has installed nothing else.
 import assert from 'node:assert/strict';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, describe, it, type TestContext } from 'node:test';
@@ -20,6 +20,9 @@ const tarballs = await pack(published, scratch);
 
 // gpu.js's optional `gl` is a hundred packages, and of no use unless its script compiles it.
 const LEAN = ['--ignore-scripts', '--omit=optional'];
+
+/** A little over its present size, so that whatever a bundler can no longer drop is noticed. */
+const MAX_BUNDLE = 205_000;
 
 function assertUnder(t: TestContext, what: string, bytes: number, limit: number): void {
   t.diagnostic(`${what}: ${bytes} bytes`);
@@ -47,8 +50,8 @@ const particulars: Record<string, (t: TestContext, folder: string) => Promise<vo
       gpujs: /install @tessamp\/backend-gpujs/,
       webgpu: /install @tessamp\/backend-webgpu/,
     });
-    const launching = "export { arrayView, parallelForEach } from 'tessamp'";
-    t.diagnostic(`tessamp bundled: ${await bundledSize(folder, launching)} bytes`);
+    const first = readPage(join(root, 'README.md')).blocks.find((block) => block.runs)!;
+    assertUnder(t, "the README's first program bundled", await bundledSize(folder, first.code), MAX_BUNDLE);
     assertUnder(t, "tessamp's extent bundled", await bundledSize(folder, "export { extent } from 'tessamp'"), 3000);
   },
   async '@tessamp/extent'(t, folder) {
@@ -80,6 +83,13 @@ describe('installs', { concurrency: availableParallelism() }, () => {
     await checkTessamp(t, folder, { gpujs: /npm install gpu\.js/, webgpu: /npm install webgpu/ });
     await install(folder, ...LEAN, 'gpu.js', 'webgpu@0.6');
     assert.deepEqual(await runProgram(folder), { gpujs: '0,1,4,9', webgpu: '0,1,4,9' });
+  });
+
+  it('under Jest, in its default set-up', async () => {
+    const folder = await installAlone(published.find(({ name }) => name === '@tessamp/backend-gpujs')!);
+    await install(folder, '--ignore-scripts', 'jest', tarballs['tessamp']!, tarballs['@tessamp/algorithms']!);
+    cpSync(join(root, 'tools/packages/consumer/jest.test.cjs'), join(folder, 'a.test.js'));
+    await execute(folder, 'node', 'node_modules/jest/bin/jest.js');
   });
 
   for (const project of published) {

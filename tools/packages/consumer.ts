@@ -4,7 +4,7 @@ import { cpSync, lstatSync, mkdtempSync, readdirSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
-import { execute } from '../execute.js';
+import { execute, npm } from '../execute.js';
 import { root } from '../workspace.js';
 
 /** Makes a project in a new folder under `parent`. `overrides` says where our packages are, in place of a registry. */
@@ -16,7 +16,7 @@ export function newProject(parent: string, overrides: Record<string, string> = {
 
 /** Runs `npm install` in a project. */
 export async function install(folder: string, ...args: string[]): Promise<void> {
-  await execute(folder, 'npm', 'install', '--prefer-offline', '--no-audit', ...args);
+  await npm(folder, 'install', '--prefer-offline', '--no-audit', ...args);
 }
 
 /** The room that a project's dependencies take, in bytes, on a disk with blocks of 4 KiB. */

@@ -8,5 +8,6 @@ const names = process.argv.slice(2);
 const chosen = names.length > 0 ? withSiblings(names) : published;
 const folder = join(root, 'out/packages');
 rmSync(folder, { recursive: true, force: true });
-await pack(chosen, folder);
-console.log(`Packed ${chosen.length} packages. In your project, run: npm install ${join(folder, '*.tgz')}`);
+// Each is spelled out, since not every shell expands `*`.
+const paths = Object.values(await pack(chosen, folder)).map((path) => `"${path}"`);
+console.log(`Packed ${chosen.length} packages. In your project, run:\n\nnpm install ${paths.join(' ')}`);

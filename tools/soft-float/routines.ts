@@ -24,7 +24,10 @@ export const GENERATED: URL = new URL('../../libs/ir/src/soft-float/generated.ts
 export function generatedText(): string {
   const constants = Object.entries(ROUTINES).map(([name, routine]) => {
     const text = print(compileLibraryFunction(routine), { positions: false });
-    return `export const ${name}: string = ${JSON.stringify(text.replace(/\s+/g, ' ').trim())};\n`;
+    return `  ${name}: ${JSON.stringify(text.replace(/\s+/g, ' ').trim())},\n`;
   });
-  return `// Made by \`npm run soft-float\` from tools/soft-float. Each routine is in the IR's text form.\n${constants.join('')}`;
+  const header = "// Made by `npm run soft-float` from tools/soft-float. Each routine is in the IR's text form.\n";
+  // One object, since a namespace import would keep the texts in every bundle.
+  const names = Object.keys(ROUTINES).map((name) => `'${name}'`);
+  return `${header}export const texts: Record<${names.join(' | ')}, string> = {\n${constants.join('')}};\n`;
 }

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { main } from './cli/program.js';
 
 // A reader such as `head` may close the pipe early.

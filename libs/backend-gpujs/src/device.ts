@@ -106,6 +106,7 @@ export class Device {
   constructor(mode: GpujsMode, shared?: object) {
     // Loaded without a bundler, gpu.js exports nothing and sets a global instead.
     const library = (gpujs as { default?: unknown }).default ?? (globalThis as { GPU?: unknown }).GPU;
+    if (!library) throw new Error('gpu.js is not loaded. Add a script element for its dist/gpu-browser.min.js.');
     const { GPU } = library as { GPU: new (settings: object) => object };
     this.mode = mode;
     this.#gpu = (shared ?? new GPU({ mode })) as Gpu;

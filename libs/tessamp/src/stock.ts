@@ -8,13 +8,23 @@ import * as graphics from '@tessamp/graphics';
 import * as runtime from '@tessamp/runtime';
 import { offerAccelerators } from '@tessamp/runtime/internal';
 
-function stocked<T>(value: T): T {
+/** The build defines it, for the `browser` export condition. */
+declare const BROWSER_BUILD: true | undefined;
+
+function stockedWithChecker<T>(value: T): T {
   offerAccelerators({ wasm: wasmAccelerator, reference: referenceAccelerator });
   return value;
 }
 
+/** A page has no `TESSAMP_ACCELERATOR`, so it can reach the checker only through `Accelerator`. */
+function stocked<T>(value: T): T {
+  if (typeof BROWSER_BUILD === 'undefined') return stockedWithChecker(value);
+  offerAccelerators({ wasm: wasmAccelerator });
+  return value;
+}
+
 /** A device that holds data and runs kernels. `wasm` and `reference` are always available, and `wasm` is the default. */
-export const Accelerator: typeof runtime.Accelerator = /*#__PURE__*/ stocked(runtime.Accelerator);
+export const Accelerator: typeof runtime.Accelerator = /*#__PURE__*/ stockedWithChecker(runtime.Accelerator);
 /** A device that holds data and runs kernels. */
 export type Accelerator = runtime.Accelerator;
 /** Makes an array: dense storage that stays on one accelerator. */

@@ -6,7 +6,7 @@ import { simplifyFunction } from '../passes/simplify.js';
 import { parseFunction } from '../text/parse.js';
 import type { Call, Instruction, IrFunction, Operation, Value } from '../types.js';
 import { DIRECTION, ORDER, SIGN } from './codes.js';
-import * as texts from './generated.js';
+import { texts } from './generated.js';
 
 type Pair = readonly [Value, Value];
 
