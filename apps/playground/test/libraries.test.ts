@@ -7,9 +7,9 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { ISOLATION, loggerInto, LOOPBACK, useChromium, visit } from './support.js';
 
 const repository = join(import.meta.dirname, '../../..');
-/** The build plugin runs in a bundler, not in a page. */
+/** The build plugin runs in a bundler and the native back end in Node, not in a page. */
 const LIBRARIES = readdirSync(join(repository, 'libs'))
-  .filter((name) => name !== 'unplugin')
+  .filter((name) => name !== 'unplugin' && name !== 'backend-native')
   .map((name) => join(repository, 'libs', name))
   .map((folder) => ({ folder, ...JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) }));
 const THIRD_PARTIES = {
