@@ -9,12 +9,15 @@ const STYLE = `
 section { padding: 0.7rem 0.9rem; border-radius: 6px; background: var(--panel); overflow-x: auto; }
 section h2 { margin: 0; } section table { width: 100%; font-size: 13px; } section pre { font-size: 12px; }
 section :is(th, td) { padding: 0.2rem 0.4rem; white-space: nowrap; } section td:first-child { white-space: normal; overflow-wrap: anywhere; }
-nav { margin: 0.6rem 0 1rem; font-size: 13px; } nav a { margin-right: 0.4rem; }
+nav { margin: 0.6rem 0 1rem; line-height: 1.9; font-size: 13px; } nav a { margin-right: 0.4rem; }
 svg text { font-size: 11px; fill: var(--muted); }
 .rule { stroke: var(--line); }
-.marks { stroke: currentColor; stroke-width: 3; stroke-linecap: round; opacity: 0.75; fill: none; }
-.marks.Math { stroke-width: 5.5; }
-.precise { color: #2f7fe0; } .fast { color: #14a07c; } .Math { color: #e0801a; } .own { color: #b85cd6; }
+.marks { stroke: currentColor; stroke-width: 3.5; stroke-linecap: round; fill: none; }
+svg .source { fill: currentColor; font-size: 12px; font-weight: 600; }
+.precise { color: #0062a3; } .fast { color: #b84a00; } .Math { color: #333; } .own { color: #a23b8f; }
+@media (prefers-color-scheme: dark) {
+  .precise { color: #56b4e9; } .fast { color: #f0a030; } .Math { color: #ddd; } .own { color: #e592d0; }
+}
 `;
 
 function styleOf({ source }: Result): string {
@@ -38,7 +41,7 @@ function hasFailure(group: readonly Measured[]): boolean {
 
 function card(group: readonly Measured[]): Markup {
   const { name, format } = group[0]!.result;
-  const series = group.map(({ result, samples }) => ({ style: styleOf(result), samples }));
+  const series = group.map(({ result, samples }) => ({ name: result.source, style: styleOf(result), samples }));
   return markup`<section id="${name}-${format}"><h2>${name} <span class="muted">${format}</span></h2>
 ${plot(`Error of ${name} in ${format} against its input`, series)}
 <table><tr>${['Source', ...COLUMNS.slice(2, -1)].map((column) => markup`<th>${column}</th>`)}</tr>${group.map(row)}</table>
@@ -56,7 +59,7 @@ export function mathHtml(report: MathReport, summary: string, groups: readonly (
 <p>${summary}</p>
 ${vectors?.disagreements.map((line) => markup`<pre class="fail">${line}</pre>`)}
 <p class="muted">Each dot is one result's distance from the true value, in units in the last place (ULP); up to 0.5 is correctly rounded.
-A cross above a plot is a wrong special value. For a sweep, each dot is the worst of about four million inputs.</p>
+Each source has a strip of its own, on the same scales. A cross above one is a wrong special value. For a sweep, each dot is the worst of about four million inputs.</p>
 <nav>${links}</nav>
 <div class="cards">${groups.map(card)}</div>`;
   return page('tessamp math accuracy', body, STYLE);

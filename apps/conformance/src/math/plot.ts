@@ -1,14 +1,18 @@
-// One function's errors against its first argument, as inline SVG.
+// One function's errors against its first argument, as inline SVG. Sources mostly agree, so their dots would hide
+// each other in one frame. Each has a strip of its own.
 import type { Sample } from '@tessamp/ulp';
 import { type Markup, markup } from '../report/markup.js';
 
 export interface Series {
+  readonly name: string;
   /** The CSS class that colours it. */
   readonly style: string;
   readonly samples: readonly Sample[];
 }
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [560, 230, 46, 538, 22, 192];
+const [WIDTH, LEFT, RIGHT] = [560, 46, 538];
+/** One strip's height and the limits of its dots, and the height of the axis below the last. */
+const [STRIP, TOP, BOTTOM, AXIS] = [124, 32, 116, 32];
 const ERROR_TICKS = [0, 0.5, 1, 2, 4, 8, 16, 100, 1000, 1e4, 1e6];
 const INPUT_TICKS = 7;
 
@@ -39,19 +43,22 @@ export function plot(title: string, series: readonly Series[]): Markup {
   const labelled = new Set(
     Array.from({ length: INPUT_TICKS }, (_, k) => inputs[Math.round((k * (inputs.length - 1)) / (INPUT_TICKS - 1))]),
   );
-  const marks = series.map(({ style, samples }) => {
+  const rules = lines.map(
+    (tick) =>
+      markup`<path class="rule" d="M${LEFT} ${up(tick)}H${RIGHT}"/><text x="${LEFT - 6}" y="${up(tick) + 4}" text-anchor="end">${shortText(tick)}</text>`,
+  );
+  const strips = series.map(({ name, style, samples }, k) => {
     const shapes = samples
       .filter(({ args }) => ranks.has(args[0]!))
       .map(({ args, error }) =>
-        error < Infinity ? `M${across(args[0]!)} ${up(error)}h0` : `M${across(args[0]!) - 3} 6l6 6m0-6l-6 6`,
+        error < Infinity ? `M${across(args[0]!)} ${up(error)}h0` : `M${across(args[0]!) - 3} ${TOP - 11}l6 6m0-6l-6 6`,
       );
-    return markup`<path class="marks ${style}" d="${[...new Set(shapes)].join('')}"/>`;
+    return markup`<g transform="translate(0 ${k * STRIP})"><text x="${LEFT - 6}" y="15" text-anchor="end">ULP</text><text class="source ${style}" x="${LEFT}" y="15">${name}</text>${rules}<path class="marks ${style}" d="${[...new Set(shapes)].join('')}"/></g>`;
   });
 
-  return markup`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${title}">
-${lines.map((tick) => markup`<path class="rule" d="M${LEFT} ${up(tick)}H${RIGHT}"/><text x="${LEFT - 6}" y="${up(tick) + 4}" text-anchor="end">${shortText(tick)}</text>`)}
-${[...labelled].map((x) => x !== undefined && markup`<path class="rule" d="M${across(x)} ${BOTTOM}v5"/><text x="${across(x)}" y="${BOTTOM + 17}" text-anchor="middle">${shortText(x)}</text>`)}
-<text x="${LEFT - 6}" y="11" text-anchor="end">ULP</text>
-<text x="${(LEFT + RIGHT) / 2}" y="${HEIGHT - 4}" text-anchor="middle">first argument, by rank</text>
-${marks.reverse()}</svg>`;
+  const [base, height] = [(series.length - 1) * STRIP + BOTTOM, series.length * STRIP + AXIS];
+  return markup`<svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${title}">
+${[...labelled].map((x) => x !== undefined && markup`<path class="rule" d="M${across(x)} ${base}v5"/><text x="${across(x)}" y="${base + 17}" text-anchor="middle">${shortText(x)}</text>`)}
+<text x="${(LEFT + RIGHT) / 2}" y="${height - 4}" text-anchor="middle">first argument, by rank</text>
+${strips}</svg>`;
 }

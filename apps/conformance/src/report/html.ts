@@ -14,12 +14,13 @@ import {
 } from './report.js';
 
 const STYLE = `
-.devices { display: grid; grid-template-columns: repeat(auto-fit, minmax(16rem, 1fr)); gap: 0.8rem; margin: 1rem 0; }
+.devices { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); gap: 0.8rem; margin: 1rem 0; }
 .devices > div { padding: 0.7rem 0.9rem; border-radius: 6px; background: var(--panel); overflow-wrap: anywhere; }
 .devices p { margin: 0.3rem 0; }
-nav { margin: 0.6rem 0; } nav a { margin-right: 0.5rem; font-size: 13px; }
-.matrix { min-width: calc(22rem + var(--columns) * 8.4rem); }
-.row { display: grid; grid-template-columns: 6.2rem 1fr repeat(var(--columns), 8rem); gap: 0.4rem; align-items: start; padding: 0.35rem 0; }
+nav { display: flex; flex-wrap: wrap; gap: 0.3rem; margin: 1rem 0; }
+nav a { padding: 0.2rem 0.5rem; border-radius: 4px; background: var(--panel); font-size: 13px; }
+.matrix { margin-top: 1rem; }
+.row { display: grid; grid-template-columns: 6.2rem minmax(12rem, 1fr) repeat(var(--columns), minmax(0, 8rem)); gap: 0.3rem 0.8rem; align-items: start; padding: 0.55rem 0; }
 .head { position: sticky; top: 0; font-weight: 600; background: var(--page); border-bottom: 2px solid var(--line); }
 .head .cell { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .cell { padding: 0.1rem 0.4rem; border-radius: 4px; font-size: 13px; text-align: center; }
@@ -31,6 +32,11 @@ summary.row > code::before { content: '▸ '; } [open] > summary.row > code::bef
 .case { margin: 0 0 0.5rem 1rem; padding: 0.5rem 0.8rem; border-radius: 6px; background: var(--panel); }
 .case p { margin: 0.35rem 0 0; } .case pre { padding-left: 0.6rem; border-left: 3px solid var(--line); }
 .replay { user-select: all; color: var(--muted); }
+@media (width < 52rem) {
+  .row { grid-template-columns: repeat(var(--columns), minmax(0, 1fr)); gap: 0.3rem; }
+  .row > :not(.cell) { grid-column: 1 / -1; } .head > :not(.cell) { display: none; }
+  .case { margin-left: 0; }
+}
 body:has(#attention:checked) :is(.requirement:not(.attention), section:not(:has(.attention))) { display: none; }
 `;
 
@@ -45,7 +51,7 @@ ${requirements.filter(({ id }) => groupOf(id) === group).map((requirement) => ro
   const body = markup`<p class="muted">${report.createdAt} · ${report.environment} · seed ${report.seed}</p>
 <p>${describeRequirements(report)}.</p>
 <div class="devices">${accelerators.map(device)}</div>
-<nav>${groups.map((group) => markup`<a href="#${group}">${group}</a> `)}</nav>
+<nav>${groups.map((group) => markup`<a href="#${group}" title="${GROUPS[group]}">${group}</a> `)}</nav>
 <label><input type="checkbox" id="attention"> Show only requirements that are not implemented, or have a failed or unsupported case</label>
 <div class="matrix" style="--columns: ${accelerators.length}">
 <div class="row head"><span>Id</span><span>Requirement</span>${accelerators.map(({ name }) => markup`<span class="cell" title="${name}">${name.split(/[\\/]/).at(-1)}</span>`)}</div>

@@ -34,7 +34,7 @@ const STYLE = `
     --pass: #7ee29a; --pass-fill: #12301c; --fail: #ffa198; --fail-fill: #45151a; --unsupported: #e8cb6b; --unsupported-fill: #362b0b; }
 }
 * { box-sizing: border-box; }
-body { margin: 0 auto; padding: 1.5rem; max-width: 78rem; font: 15px/1.45 system-ui, sans-serif; color: var(--text); background: var(--page); }
+body { margin: 0 auto; padding: clamp(0.75rem, 3vw, 1.5rem); max-width: 78rem; overflow-wrap: break-word; font: 15px/1.45 system-ui, sans-serif; color: var(--text); background: var(--page); }
 h1 { margin: 0; font-size: 1.6rem; }
 h2 { margin: 1.8rem 0 0.4rem; font-size: 1.1rem; }
 a { color: inherit; }

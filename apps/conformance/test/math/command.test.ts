@@ -81,6 +81,10 @@ describe('math', () => {
     await math(`${file('<b>&.mjs', 'export default Math.sinh;')}`, '--as', 'sinh', '--html', html, ...few);
     const page = readFileSync(html, 'utf8');
     expect(page).toMatch(/class="marks Math" d="M\d.*class="marks own" d="M\d/);
+    // Each has a strip with its name, so that colour is not all that tells them apart.
+    expect(page).toMatch(
+      /<g [^>]*>.*class="source Math"[^>]*>Math<.*<\/g><g [^>]*>.*class="source own"[^>]*>[^<]*&#60;b/,
+    );
     expect(page).not.toContain('<b>');
   });
 
