@@ -16,10 +16,18 @@ export interface Mark {
   readonly message: string;
 }
 
+/** An edit that mends a problem: text to insert at an offset of the program. */
+export interface Mend {
+  readonly label: string;
+  readonly at: number;
+  readonly insert: string;
+}
+
 export interface Problem {
   readonly title: string;
   readonly message: string;
   readonly marks: readonly Mark[];
+  readonly mend?: Mend;
 }
 
 /** One run of a program, from its first statement until its picture is on the host. */
@@ -51,6 +59,8 @@ export interface Events {
   readonly run:
     | { readonly type: 'opened'; readonly device: Device }
     | { readonly type: 'output'; readonly text: string; readonly marks: readonly Mark[] }
+    /** The program starts again, so what it has printed no longer counts. */
+    | { readonly type: 'again' }
     | { readonly type: 'kernel'; readonly kernel: Kernel }
     | { readonly type: 'ran'; readonly measure: Measure; readonly picture: ImageData | undefined }
     | { readonly type: 'repeated'; readonly milliseconds: number; readonly runs: number };

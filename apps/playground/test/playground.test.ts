@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { deflateSync } from 'node:zlib';
 import { parseReport, tally } from '@tessamp/conformance';
 import axe from 'axe-core';
 import { afterAll, afterEach, beforeEach, describe, expect, it } from 'vitest';
@@ -66,7 +67,7 @@ describe('the examples', () => {
     expect(meanDifference(await user.pixels(), tiled)).toBeLessThan(0.1);
   });
 
-  it('hold a race, which is marked at both its ends and goes with a barrier', async () => {
+  it('hold a race, which is marked at both its ends and goes with the remedy from its report', async () => {
     await user.choose('race');
     await user.use('wasm');
     await user.press('Check for races');
@@ -77,7 +78,8 @@ describe('the examples', () => {
     expect(await user.marked()).toEqual([write, read]);
     expect(await violations()).toEqual([]);
 
-    await user.type(sourceOf('race').replace(`${write};`, `${write}; t.barrier.wait();`));
+    const [, remedy] = /Put `(.*?)`/.exec(await user.text('#failure'))!;
+    await user.type(sourceOf('race').replace(`${write};`, `${write}; ${remedy};`));
     await user.press('Check for races');
     expect(await user.ending()).toBe('Done. The checker found no fault.');
     expect(await user.marked()).toEqual([]);
@@ -86,7 +88,7 @@ describe('the examples', () => {
 
 describe("a visitor's program", () => {
   const launch = (body: string, list = 'v') => `parallelForEach(v.extent, () => [[${list}], ([i]) => ${body}]);`;
-  const typed = 'const typed = (x: number): number => x + missing;';
+  const typed = 'const typed = (x: number): number => x + Math.random();';
 
   it.each([
     ['CompileError', 'Math.random', [launch('v.set(i, f(i))', 'v, f'), 'function f(x) {', 'return x * Math.random();', '}']],
@@ -96,6 +98,12 @@ describe("a visitor's program", () => {
     ['KernelError: errorf', 'direct3dErrorf("no")]);', ['parallelForEachAsync(v.extent, () => [[direct3dErrorf], () =>', 'direct3dErrorf("no")]);']],
     ['InvalidComputeDomainError', 'parallelForEach(v.extent.tile(3), () => {});', ['parallelForEach(v.extent.tile(3), () => {});']],
     ['SyntaxError', 'let = = 1;', ['', '  let = = 1;', '']],
+    ['SyntaxError', 'v.set(i, (1);', ['parallelForEach(v.extent, () => [[v], ([i]): void => {', 'const x: number = 1;', 'v.set(i, (1);', '}]);']],
+    ['SyntaxError', 'let last = 1;', ['const f = () => {', 'let last = 1;', '', '']],
+    ['`gian` is not defined.\nDid you mean `gain`', 'gian', ['const gain = 2;', launch('v.set(i, gian)', 'v, gian')]],
+    ['`nowhere` is not defined[^]*\nDeclare it', 'nowhere', [launch('v.set(i, nowhere)')]],
+    ['not in the capture list[^]*v, gain', 'gain', ['const gain = 2;', launch('v.set(i, gain)')]],
+    ["no export `sum`. Import it from '@tessamp/algorithms'", 'sum', ["import { sum } from 'tessamp';", 'sum(v);']],
     ['can import tessamp and', "import 'left-pad';", ["import 'left-pad';"]],
     ['no export `nothing`', "import { nothing } from 'tessamp';", ["import { nothing } from 'tessamp';", 'nothing();']],
   ])('that fails with %s is marked at %s', async (message, marked, lines) => {
@@ -105,6 +113,14 @@ describe("a visitor's program", () => {
     expect((await user.marked()).join()).toContain(marked);
     expect(await user.marked()).toHaveLength(1);
   }); // prettier-ignore
+
+  it('is offered the imports that it lacks, one after another', async () => {
+    await user.run(program(launch('v.set(i, i32(i))', 'v, i32'), 'console.log(await sum(v));'));
+    await user.press('Import i32');
+    await user.press('Import sum');
+    await user.page.locator('#times div').first().waitFor();
+    expect(await user.text('#output')).toBe('6\n');
+  });
 
   it("has the checker's warnings marked too", async () => {
     await user.type(program(launch('v.reinterpretAs("f32").set(i, Math.log(Math.exp(i + 100.5)))')));
@@ -134,6 +150,8 @@ describe("a visitor's program", () => {
     const lines = [
       launch(`i === 2 && direct3dPrintf("${markup} %d", i)`, 'direct3dPrintf'),
       `console.log({ a: [1] });`,
+      // As the development server's client does.
+      'globalThis.console.debug("[tool] connected.");',
     ];
     await user.run(`\ufeff${program(...lines, `throw new Error("${markup}");`)}`.replaceAll('\n', '\r\n'));
     await user.ending();
@@ -154,12 +172,144 @@ describe("a visitor's program", () => {
     await expect.poll(() => user.page.workers(), { timeout: 60_000 }).toEqual([]);
   });
 
-  it('is kept over a reload, waits for Run, and can be put back', async () => {
+  it('is kept over a reload, waits for Run, and is put back only on a yes', async () => {
     await user.page.reload();
     expect(await user.ending()).toBe('Your edits were kept. Press Run.');
+    await user.answer('Restore', 'dismiss');
     expect(await user.text('.cm-content')).toContain('console.log("again")');
-    await user.press('Restore');
+    await user.answer('Restore', 'accept');
     expect(await user.text('.cm-content')).toContain('This should transpose');
+  });
+});
+
+describe('on a GPU', () => {
+  const endless = 'parallelForEach(v.extent, () => [[v], ([i]) => { while (v.get(i) === 0) v.set(i, 0); }]);';
+  const works = async () => {
+    await user.run(program('parallelForEach(v.extent, () => [[v], ([i]) => v.set(i, i)]);', print('v')));
+    expect([await user.ending(), await user.text('#output')]).toEqual(['Done.', '0,1,2,3\n']);
+  };
+  const print = (view: string) => `console.log(String(await ${view}.toArrayAsync()));`;
+
+  it('webgpu ends an endless kernel, with all that are queued behind it, and works afterwards', async () => {
+    await user.type('');
+    await user.use('webgpu');
+    await user.run(program('for (let k = 0; k < 1000; k++)', endless));
+    expect(await user.ending()).toBe('Failed.');
+    expect(await user.text('#failure')).toMatch(/^The kernel ran too long.*choose wasm/s);
+    expect(await user.marked()).toEqual(['v.get(i)']);
+    await works();
+  });
+
+  it('webgpu gives a long loop that ends the time that it needs, even if the program catches errors', async () => {
+    const hash = 'let h = 1; for (let k = 0; k < (i === 0 ? 200 : 0); k++) h = (h * 31 + k) | 0;';
+    await user.run(
+      program(
+        "const wide = arrayView(extent(2 ** 19), 'i32'); console.log('once');",
+        `parallelForEach(wide.extent, () => [[wide], ([i]) => { ${hash} wide.set(i, h); }]);`,
+        "try { console.log((await wide.toArrayAsync())[0]); } catch { console.log('caught'); }",
+      ),
+    );
+    await user.page.locator('#times div, .problem').first().waitFor();
+    expect(await user.text('#output')).toBe(`once\n${new Function('i', `${hash} return h;`)(0)}\n`);
+  });
+
+  it('gpujs stops an endless kernel at Stop, and works afterwards', async () => {
+    await user.type('');
+    await user.use('gpujs');
+    await user.run(program(endless));
+    await user.page.locator('#kernels summary').first().waitFor();
+    await user.page.waitForTimeout(1000);
+    await user.press('Stop');
+    expect(await user.ending()).toBe('Stopped.');
+    await works();
+    await user.answer('Restore', 'accept');
+    await user.use('wasm');
+  });
+});
+
+describe('edits', () => {
+  const KEY = 'tessamp.playground.warp';
+  const storage = ({ page }: Visitor) => page.evaluate(() => ({ ...localStorage }));
+  /** A browser in which the first release stored an edit of one example. */
+  async function returning(fragment: string): Promise<Visitor> {
+    const origins = [{ origin: new URL(site.url).origin, localStorage: [{ name: KEY, value: '// mine' }] }];
+    return new Visitor(
+      await visit(await browser(), site.url + fragment, complaints, { storageState: { cookies: [], origins } }),
+    );
+  }
+
+  it("travel in a link, which neither runs nor replaces the reader's own", async () => {
+    const text = 'console.log("<b>é 😀 #&%");';
+    await using author = await returning('#warp');
+    await author.type(text);
+    await author.press('Share');
+    const link = await author.page.getByLabel('The link').inputValue();
+
+    await using reader = await returning(new URL(link).hash);
+    expect(await reader.ending()).toBe('Nothing has run. Press Run.');
+    await reader.use('reference');
+    expect(await reader.ending()).toBe('Nothing has run. Press Run.');
+    expect(await reader.text('.cm-content')).toBe(text);
+    await reader.press('Run');
+    expect([await reader.ending(), await reader.text('#output')]).toEqual([
+      'Done. The checker found no fault.',
+      '<b>é 😀 #&%\n',
+    ]);
+    expect(await storage(reader)).toEqual({ [KEY]: '// mine' });
+
+    await reader.type('// changed');
+    await reader.page.waitForURL(/#link~1$/);
+    await reader.page.reload();
+    expect([await reader.ending(), await reader.text('.cm-content')]).toEqual([
+      'Your edits were kept. Press Run.',
+      '// changed',
+    ]);
+    await reader.choose('warp');
+    expect(await reader.text('.cm-content')).toBe('// mine');
+
+    const bomb = `${site.url}#code=${deflateSync(Buffer.alloc(2 ** 21)).toString('base64url')}`;
+    for (const [address, message] of [
+      [link.slice(0, -4), 'damaged'],
+      [bomb, 'up to 1 MiB'],
+    ]) {
+      await reader.page.goto(address);
+      await reader.page.locator('#notice', { hasText: message }).waitFor();
+    }
+  });
+
+  it('in two tabs are both kept, and each tab is told', async () => {
+    await using first = await returning('#warp');
+    const second = new Visitor(await first.page.context().newPage());
+    await second.page.goto(`${site.url}#warp`);
+    await second.ending();
+    await first.type('// first');
+    await second.page.locator('#notice', { hasText: 'Another tab has changed' }).waitFor();
+    await second.type('// second');
+    expect(await second.text('#notice')).toContain('kept as “Textures: a warped floor (copy 1)”');
+    expect(await storage(second)).toEqual({ [KEY]: '// first', [`${KEY}~1`]: '// second' });
+
+    await first.choose('warp~1');
+    expect(await first.text('.cm-content')).toBe('// second');
+    await first.answer('Delete', 'accept');
+    expect(await storage(first)).toEqual({ [KEY]: '// first' });
+  });
+
+  it.each([
+    ['blocked', "Object.defineProperty(window, 'localStorage', { get() { throw new Error('Denied'); } }), 0"],
+    ['full', "Storage.prototype.setItem = () => { throw new Error('Full'); }, 0"],
+  ])('with storage %s last as long as the page, which says so and asks before it closes', async (_, script) => {
+    await using visitor = await returning('#warp');
+    await visitor.ending();
+    await visitor.page.evaluate(script);
+    await visitor.type('// unsaved');
+    await visitor.choose('race');
+    await visitor.choose('warp');
+    expect(await visitor.text('.cm-content')).toBe('// unsaved');
+    expect(await visitor.text('#notice')).toContain('not storing your edits');
+    const dialog = visitor.page.waitForEvent('dialog');
+    await visitor.page.close({ runBeforeUnload: true });
+    expect((await dialog).type()).toBe('beforeunload');
+    await (await dialog).accept();
   });
 });
 
@@ -196,14 +346,26 @@ describe('the conformance tab', () => {
     expect(await save('HTML')).toMatch(/^<!doctype html>.*WebGPU on a software driver.*TILE-01/is);
   });
 
+  it('follows a link inside the report', async () => {
+    const report = user.page.frameLocator('iframe');
+    await report.getByRole('link', { name: 'INIT' }).click();
+    expect(await report.locator(':target h2').innerText()).toBe('Shutdown');
+  });
+
   it('fits a phone, in the dark too, and leaves the playground working', async () => {
     const width = () => user.page.evaluate(() => document.documentElement.scrollWidth);
     await user.page.setViewportSize({ width: 320, height: 640 });
     await user.page.emulateMedia({ colorScheme: 'dark' });
     expect([await width(), await violations()]).toEqual([320, []]);
+    const overflow = (root: Element) => root.scrollWidth - root.clientWidth;
+    expect(await user.page.frameLocator('iframe').locator('html').evaluate(overflow)).toBe(0);
     await user.page.getByRole('tab', { name: 'Playground' }).click();
     await user.press('Run');
     expect(new Set(await user.pixels()).size).toBeGreaterThan(50);
+    for (const part of ['#picture', '#run', '#stop']) {
+      const { y, height } = (await user.page.locator(part).boundingBox())!;
+      expect([part, y >= 0 && y + height <= 640]).toEqual([part, true]);
+    }
     expect([await width(), await violations()]).toEqual([320, []]);
   });
 });

@@ -49,6 +49,15 @@ export class Visitor {
     return this.page.getByRole('button', { name, exact: true }).click();
   }
 
+  /** Presses a button that asks first. */
+  async answer(name: string, reply: 'accept' | 'dismiss') {
+    await Promise.all([this.page.waitForEvent('dialog').then((dialog) => dialog[reply]()), this.press(name)]);
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.page.context().close();
+  }
+
   async choose(example: string) {
     await this.page.getByLabel('Example').selectOption(example);
     // The page follows its address, which changes in a later task.

@@ -1,4 +1,4 @@
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { createLogger, type Logger } from 'vite';
 import { afterAll, beforeEach } from 'vitest';
 import { launchChromium, requireChromium } from '../../conformance/test/chromium.js';
@@ -18,8 +18,13 @@ export function useChromium(): () => Promise<Browser> {
 }
 
 /** Opens a page, whose uncaught errors and failed requests go into `complaints`. */
-export async function visit(browser: Browser, url: string, complaints: string[]): Promise<Page> {
-  const page = await (await browser.newContext()).newPage();
+export async function visit(
+  browser: Browser,
+  url: string,
+  complaints: string[],
+  options?: BrowserContextOptions,
+): Promise<Page> {
+  const page = await (await browser.newContext(options)).newPage();
   page.setDefaultTimeout(100_000);
   page.on('pageerror', (error) => complaints.push(String(error)));
   page.on('response', (response) => response.status() >= 400 && complaints.push(`No ${response.url()}`));

@@ -1,57 +1,27 @@
-// A path tracer. The balls are structs in a view, and their materials are a plain
-// list of instances. Raise `samples` for a smoother picture.
-import { Accelerator, arrayView, dot, extent, type Float3, float3, kernelFunction, mix } from 'tessamp';
-import { normalize, parallelForEach, struct, type Texture, texture, unorm4 } from 'tessamp';
-import { type Random, random } from '@tessamp/algorithms';
+// A path tracer. Each ball is a struct in a view. Raise `samples` for a smoother
+// picture, or give the small balls some `polish`.
+import { Accelerator, arrayView, dot, extent, float3, mix, normalize } from 'tessamp';
+import { parallelForEach, struct, type Texture, texture, unorm4 } from 'tessamp';
+import { random } from '@tessamp/algorithms';
 
 const [size, samples] = new Accelerator().isEmulated ? [48, 2] : [384, 16];
 
-// `kernelFunction` gives a class the outer names that it uses.
-const Matte = kernelFunction(() => [
-  [float3, normalize],
-  class {
-    colour: Float3;
-    constructor(colour: Float3) {
-      this.colour = colour;
-    }
-    scatter(direction: Float3, normal: Float3, rng: Random): Float3 {
-      const [z, turn] = [2 * rng.float() - 1, 2 * Math.PI * rng.float()];
-      const radius = Math.sqrt(1 - z * z);
-      return normalize(normal.add(float3(radius * Math.cos(turn), radius * Math.sin(turn), z).mul(0.999)));
-    }
-  },
+const Ball = struct({ centre: float3, radius: 'f32', colour: float3, polish: 'f32' });
+const ring = Array.from({ length: 9 }, (_, k) => {
+  const turn = (k * 2 * Math.PI) / 9;
+  const centre = float3(1.8 * Math.sin(turn), 0.38, 1.8 * Math.cos(turn));
+  const hue = float3(Math.cos(turn), Math.cos(turn + 2), Math.cos(turn + 4));
+  return { centre, radius: 0.4, colour: hue.mul(0.4).add(0.5), polish: 0 };
+});
+const balls = arrayView(extent(2 + ring.length), Ball, [
+  { centre: float3(0, -100, 0), radius: 100, colour: float3(0.5), polish: 0 },
+  { centre: float3(0, 1, 0), radius: 1, colour: float3(0.85), polish: 1 },
+  ...ring,
 ]);
-const Mirror = kernelFunction(() => [
-  [dot],
-  class extends Matte {
-    override scatter(direction: Float3, normal: Float3): Float3 {
-      return direction.sub(normal.mul(2 * dot(direction, normal)));
-    }
-  },
-]);
-
-const ring = Array.from({ length: 9 }, (_, k) => (k * 2 * Math.PI) / 9);
-const balls = arrayView(extent(2 + ring.length), struct({ centre: float3, radius: 'f32' }), [
-  { centre: float3(0, -100, 0), radius: 100 },
-  { centre: float3(0, 1, 0), radius: 1 },
-  ...ring.map((turn) => ({ centre: float3(1.8 * Math.sin(turn), 0.38, 1.8 * Math.cos(turn)), radius: 0.4 })),
-]);
-const materials = [
-  new Matte(float3(0.5)),
-  new Mirror(float3(0.85)),
-  ...ring.map(
-    (turn) =>
-      new Matte(
-        float3(Math.cos(turn), Math.cos(turn + 2), Math.cos(turn + 4))
-          .mul(0.4)
-          .add(0.5),
-      ),
-  ),
-];
 const picture: Texture<typeof unorm4, 2> = texture(extent(size, size), unorm4, { bits: 8 });
 
 parallelForEach(picture.extent, () => [
-  [picture, balls, materials, size, samples, random, dot, float3, mix, normalize, unorm4],
+  [picture, balls, size, samples, random, dot, float3, mix, normalize, unorm4],
   ([row, col]) => {
     const rng = random(1, row * size + col);
     let sum = float3(0);
@@ -73,10 +43,13 @@ parallelForEach(picture.extent, () => [
           sum = sum.add(filter.mul(mix(float3(1), float3(0.4, 0.6, 1), 0.5 + 0.5 * direction.y)));
           break;
         }
-        const material = materials[nearest]!;
+        const { centre, colour, polish } = balls.get(nearest);
         origin = origin.add(direction.mul(distance));
-        direction = material.scatter(direction, normalize(origin.sub(balls.get(nearest).centre)), rng);
-        filter = filter.mul(material.colour);
+        const normal = normalize(origin.sub(centre));
+        const mirrored = direction.sub(normal.mul(2 * dot(direction, normal)));
+        const anywhere = normalize(float3(rng.float(), rng.float(), rng.float()).sub(0.5));
+        direction = normalize(mix(normal.add(anywhere.mul(0.999)), mirrored, polish));
+        filter = filter.mul(colour);
       }
     }
     const { r, g, b } = sum.div(samples);

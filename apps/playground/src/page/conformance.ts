@@ -95,13 +95,15 @@ export class Conformance {
 }
 
 function showReport({ json, html }: { json: string; html: string }): void {
-  const link = (text: string, type: string, format: string): HTMLElement => {
-    const href = URL.createObjectURL(new Blob([text], { type }));
+  const urlOf = (text: string, type: string): string => URL.createObjectURL(new Blob([text], { type }));
+  const [data, page] = [urlOf(json, 'application/json'), urlOf(html, 'text/html')];
+  const save = (href: string, format: string): HTMLElement => {
     const download = `tessamp-conformance.${format.toLowerCase()}`;
     return element('a', { className: 'button', href, download }, `Save as ${format}`);
   };
-  const links = [link(json, 'application/json', 'JSON'), link(html, 'text/html', 'HTML')];
-  const frame = element('iframe', { title: 'The report', srcdoc: html });
-  frame.setAttribute('sandbox', '');
-  byId('report').append(element('div', { className: 'actions' }, ...links), frame);
+  const open = element('a', { className: 'button', href: page, target: '_blank' }, 'Open in a new tab');
+  // With `srcdoc`, the report's links would lead to this page's address. The sandbox still allows no script.
+  const frame = element('iframe', { title: 'The report', src: page });
+  frame.setAttribute('sandbox', 'allow-same-origin');
+  byId('report').append(element('div', { className: 'actions' }, save(data, 'JSON'), save(page, 'HTML'), open), frame);
 }

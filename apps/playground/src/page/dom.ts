@@ -31,5 +31,10 @@ export function badge({ kind }: Device): HTMLElement {
 }
 
 export function problemBox({ title, message }: Problem, ...more: Child[]): HTMLElement {
-  return element('div', { className: 'problem' }, element('strong', {}, title), preformatted(message), ...more);
+  // An excerpt scrolls where prose wraps, so that its marker stays under the code.
+  const parts = message
+    .split(/^( {4}.*\n +\^+$\n?)/m)
+    .map((text, k) => (k % 2 === 0 ? text : element('span', { className: 'excerpt', tabIndex: 0 }, text)));
+  const body = element('pre', { tabIndex: 0 }, ...parts);
+  return element('div', { className: 'problem' }, element('strong', {}, title), body, ...more);
 }

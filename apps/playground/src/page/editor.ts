@@ -38,7 +38,6 @@ export class Editor {
         ...historyKeymap,
         ...lintKeymap,
       ]),
-      EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'The program', tabindex: '0' }),
       EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
     ];
@@ -59,6 +58,10 @@ export class Editor {
   replace(insert: string): void {
     this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
     this.#view.focus();
+  }
+
+  insert(from: number, insert: string): void {
+    this.#view.dispatch({ changes: { from, insert }, selection: { anchor: from + insert.length } });
   }
 
   mark(marks: readonly SeverityMark[]): void {

@@ -1,7 +1,6 @@
-// The page's entry: the tabs, and the address that says which tab and example are shown.
+// The page's entry: the tabs, and the address that says which tab and program are shown.
 import { Conformance } from './conformance.js';
 import { byId } from './dom.js';
-import { EXAMPLES } from './examples.js';
 import { startJob } from './job.js';
 import { Playground } from './playground.js';
 
@@ -9,7 +8,7 @@ const TABS = ['playground', 'conformance'] as const;
 
 const playground = new Playground();
 const conformance = new Conformance();
-let example: string | undefined;
+const { source } = playground;
 
 async function follow(): Promise<void> {
   const wanted = location.hash.slice(1);
@@ -18,13 +17,12 @@ async function follow(): Promise<void> {
     byId(tab).hidden = tab !== shown;
     Object.assign(byId(`${tab}-tab`), { ariaSelected: String(tab === shown), tabIndex: tab === shown ? 0 : -1 });
   }
-  const next = Object.hasOwn(EXAMPLES, wanted) ? wanted : Object.keys(EXAMPLES)[0]!;
-  if (shown === 'playground' && next !== example) await playground.open((example = next));
+  if (shown === 'playground' && wanted !== source.fragment) await source.open(wanted);
 }
 
 TABS.forEach((tab, k) => {
   const button = byId(`${tab}-tab`);
-  button.onclick = () => (location.hash = tab === 'conformance' ? 'suite' : (example ?? ''));
+  button.onclick = () => (location.hash = tab === 'conformance' ? 'suite' : (source.fragment ?? ''));
   button.onkeydown = ({ key }) => {
     if (key !== 'ArrowLeft' && key !== 'ArrowRight') return;
     const other = byId(`${TABS[1 - k]}-tab`);

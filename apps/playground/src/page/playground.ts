@@ -1,31 +1,34 @@
-// The first tab: choosing an example and an accelerator, editing, running and stopping.
-import { ACCELERATORS, type Events, type Name } from '../messages.js';
+// The first tab: choosing an accelerator, running and stopping.
+import { ACCELERATORS, type Events, type Mend, type Name } from '../messages.js';
 import { badge, byId, element } from './dom.js';
-import { Editor, type SeverityMark } from './editor.js';
-import { draftOf, EXAMPLES, originalOf, saveDraft } from './examples.js';
+import type { SeverityMark } from './editor.js';
 import { type Job, startJob } from './job.js';
 import * as result from './result.js';
+import { type Hold, Source } from './source.js';
+
+const HOLDS = { edited: 'Your edits were kept. Press Run.', linked: 'Nothing has run. Press Run.' } as const;
 
 export class Playground {
-  readonly #example = byId<HTMLSelectElement>('example');
+  readonly source: Source = new Source({ onRun: () => this.#start(), onOpen: (hold) => this.#opened(hold) });
+  readonly #editor = this.source.editor;
   readonly #stop = byId<HTMLButtonElement>('stop');
   readonly #radios = new Map<Name, HTMLInputElement>();
-  readonly #editor = new Editor(byId('editor'), { onRun: () => void this.#run(), onChange: () => this.#edited() });
   #accelerator: Name = 'wasm';
   #job: Job | undefined;
+  #isHeld = true;
 
   constructor() {
-    this.#example.append(...Object.entries(EXAMPLES).map(([id, title]) => new Option(title, id)));
-    this.#example.onchange = () => (location.hash = this.#example.value);
     for (const name of ACCELERATORS) {
-      const onchange = (): void => ((this.#accelerator = name), void this.#run());
+      const onchange = (): void => {
+        this.#accelerator = name;
+        if (!this.#isHeld) void this.#run();
+      };
       const radio = element('input', { type: 'radio', name: 'accelerator', checked: name === 'wasm', onchange });
       this.#radios.set(name, radio);
       byId('accelerators').append(element('label', {}, radio, name));
     }
-    byId('run').onclick = () => void this.#run();
-    byId('check').onclick = () => void this.#run('reference');
-    byId('reset').onclick = () => this.#editor.replace(originalOf(this.#example.value));
+    byId('run').onclick = () => this.#start();
+    byId('check').onclick = () => this.#start('reference');
     this.#stop.onclick = () => this.#job?.stop();
   }
 
@@ -36,20 +39,27 @@ export class Playground {
     label.append('device' in found ? badge(found.device) : element('span', { className: 'badge absent' }, 'absent'));
   }
 
-  /** An edited program waits for Run, since it may be the one that never ended. */
-  async open(id: string): Promise<void> {
-    this.#example.value = id;
-    this.#editor.open(draftOf(id));
-    byId('reset').hidden = draftOf(id) === originalOf(id);
-    if (draftOf(id) === originalOf(id)) return this.#run();
+  /** Only an example runs unasked. An edited program may be the one that never ended, and a link's is a stranger's. */
+  async #opened(hold: Hold): Promise<void> {
+    this.#isHeld = hold !== undefined;
+    if (!hold) return this.#run();
     this.#abandon();
     result.dropStalePicture();
-    result.setStatus('Your edits were kept. Press Run.');
+    result.setStatus(HOLDS[hold]);
   }
 
-  #edited(): void {
-    saveDraft(this.#example.value, this.#editor.text);
-    byId('reset').hidden = this.#editor.text === originalOf(this.#example.value);
+  /** A run that the visitor asked for. */
+  #start(accelerator?: Name): void {
+    this.#isHeld = false;
+    void this.#run(accelerator);
+    result.reveal();
+  }
+
+  #mend({ at, insert }: Mend, source: string): void {
+    // The offset means nothing in a text that has changed since, and a run finds the new one.
+    if (this.#editor.text === source) this.#editor.insert(at, insert);
+    byId('run').focus();
+    this.#start();
   }
 
   #abandon(): void {
@@ -67,6 +77,7 @@ export class Playground {
     const job = startJob('run', { accelerator, source }, (event) => {
       if (event.type === 'output')
         warnings.push(...event.marks.map((mark) => ({ ...mark, severity: 'warning' as const })));
+      if (event.type === 'again') warnings.length = 0;
       show(event);
     });
     this.#job = job;
@@ -86,11 +97,14 @@ export class Playground {
     if (outcome === 'done') {
       result.setStatus(accelerator === 'reference' ? 'Done. The checker found no fault.' : 'Done.');
     } else if (outcome === 'stopped') {
-      const isGpu = accelerator === 'webgpu' || accelerator === 'gpujs';
-      result.setStatus(isGpu ? 'Stopped. A GPU finishes what it has begun, or the browser resets it.' : 'Stopped.');
+      result.setStatus('Stopped.');
     } else {
       result.setStatus('Failed.');
-      result.showProblem(outcome, (mark) => this.#editor.select(mark));
+      result.showProblem(
+        outcome,
+        (mark) => this.#editor.select(mark),
+        (mend) => this.#mend(mend, source),
+      );
     }
   }
 }
@@ -101,6 +115,8 @@ function show(event: Events['run']): void {
       return result.showDevices([event.device]);
     case 'output':
       return result.addOutput(event.text);
+    case 'again':
+      return result.clearOutput();
     case 'kernel':
       return result.addKernel(event.kernel);
     case 'ran':

@@ -1,5 +1,5 @@
 // The pane that shows one run: the device, the picture, the times, the output and the generated code.
-import type { Device, Kernel, Mark, Measure, Problem } from '../messages.js';
+import type { Device, Kernel, Mark, Measure, Mend, Problem } from '../messages.js';
 import { badge, byId, counted, element, preformatted, problemBox } from './dom.js';
 
 const CAUTIONS: Partial<Record<Device['kind'], string>> = {
@@ -27,6 +27,16 @@ export function clearResult(): void {
   for (const id of ['devices', 'failure', 'times', 'output', 'kernels']) byId(id).replaceChildren();
   for (const id of ['output-part', 'kernels-part']) byId(id).hidden = true;
   byId('picture').classList.add('stale');
+}
+
+export function clearOutput(): void {
+  byId('output').replaceChildren();
+  byId('output-part').hidden = true;
+}
+
+/** On a narrow screen the pane is below the editor, out of sight. */
+export function reveal(): void {
+  byId('result').scrollIntoView({ block: 'nearest' });
 }
 
 export function dropStalePicture(): void {
@@ -88,9 +98,11 @@ export function addKernel({ line, remarks, ir, code }: Kernel): void {
   byId('kernels').append(details);
 }
 
-export function showProblem(problem: Problem, goTo: (mark: Mark) => void): void {
+export function showProblem(problem: Problem, goTo: (mark: Mark) => void, apply: (mend: Mend) => void): void {
   const links = problem.marks.map((mark) =>
     element('button', { className: 'small', onclick: () => goTo(mark) }, `Go to line ${mark.line}`),
   );
+  const { mend } = problem;
+  if (mend) links.unshift(element('button', { className: 'small', onclick: () => apply(mend) }, mend.label));
   byId('failure').replaceChildren(problemBox(problem, element('div', { className: 'actions' }, ...links)));
 }

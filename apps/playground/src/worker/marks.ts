@@ -7,6 +7,8 @@ const PLACE = `${RegExp(FILE).source}:(\\d+):(\\d+)`;
 /** A position in one of tessamp's messages: the line before it, and the excerpt with its marker. A race has two. */
 const EXCERPT = RegExp(`(.*)\\n *at ${PLACE}:\\n.*\\n *(\\^+)`, 'g');
 
+type Parsed = Error & { loc?: { line: number } };
+
 export class Marker {
   /** The program as it ran. Removing types moves columns, so a line that had any is marked whole. */
   stripped = '';
@@ -28,15 +30,19 @@ export class Marker {
 
   problem(thrown: unknown): Problem {
     const error = thrown instanceof Error ? thrown : new Error(`The program threw ${String(thrown)}.`);
-    const { name, message } = error;
+    const { name, loc } = error as Parsed;
+    // A parser ends its message with the place, which the mark gives.
+    const message = loc ? error.message.replace(/ \(\d+:\d+\)$/, '') : error.message;
     const title = error instanceof AmpError && error.code !== 'compile' ? `${name}: ${error.code}` : name;
     const marks = this.inText(message);
-    const line = lineOf(error);
+    // A program that ends too soon fails past its last line, where a mark would not show.
+    let line = lineOf(error);
+    while (line !== undefined && line > 1 && !this.#lines[line - 1]?.trim()) line--;
     return { title, message, marks: marks.length > 0 || line === undefined ? marks : [{ line, message }] };
   }
 }
 
-function lineOf(error: Error & { loc?: { line: number } }): number | undefined {
+function lineOf(error: Parsed): number | undefined {
   if (error instanceof KernelError && error.location?.file === FILE) return error.location.line;
   const [, line] = RegExp(PLACE).exec(error.stack ?? '') ?? [];
   return error.loc?.line ?? (line === undefined ? undefined : Number(line));

@@ -1,38 +1,54 @@
 // Turns the editor's text into a module that the worker can import. Every line stays where it was.
 import { writeOrigin } from '@tessamp/lang/internal';
-import { type AnyNode, type ClassDeclaration, type Function as FunctionNode, parse } from 'acorn';
-import { fullAncestor } from 'acorn-walk';
+import { type AnyNode, type ClassDeclaration, type Function as FunctionNode, type Identifier, parse } from 'acorn';
+import { fullAncestor, simple, type SimpleVisitors } from 'acorn-walk';
 import MagicString from 'magic-string';
 import { transform } from 'sucrase';
+import { type Packages, remedyForImport } from './names.js';
 
 /** The program's name in tessamp's messages and in stack traces. */
 export const FILE = 'program.ts';
 
 const LOCATE = '__playgroundLocate';
 const EXPORTS = Symbol.for('tessamp.playground');
+const CONSOLE = Symbol.for('tessamp.playground.console');
 
-/** The exports of each package that a program may import. */
-export type Packages = Readonly<Record<string, object>>;
+export interface Linked {
+  readonly code: string;
+  /** The names that the program declares or imports, in any scope. */
+  readonly declared: ReadonlySet<string>;
+}
 
 /** It has its line where the parsers' own errors have theirs. */
 function syntaxError(message: string, node: AnyNode): SyntaxError {
-  return Object.assign(new SyntaxError(message), { loc: node.loc!.start });
+  return Object.assign(new SyntaxError(message), { loc: { line: node.loc!.start.line } });
 }
 
-export function withoutTypes(source: string): string {
-  return transform(source, { transforms: ['typescript'], disableESTransforms: true }).code;
+export async function withoutTypes(source: string): Promise<string> {
+  try {
+    return transform(source, { transforms: ['typescript'], disableESTransforms: true }).code;
+  } catch (error) {
+    // Sucrase backtracks out of an arrow function that holds a mistake, and blames its first line. Babel does not.
+    (await import('@babel/parser')).parse(source, { sourceType: 'module', plugins: ['typescript'] });
+    throw error;
+  }
 }
 
 export function moduleUrl(code: string): string {
   return URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
 }
 
-/** Gives the module's text. Import maps do not reach workers, so each package gets a module that hands it on. */
-export function link(code: string, packages: Packages): string {
-  Object.assign(globalThis, { [EXPORTS]: packages });
+/** Import maps do not reach workers, so each package gets a module that hands it on. So does the program's console. */
+export function link(code: string, packages: Packages, console: object): Linked {
+  Object.assign(globalThis, { [EXPORTS]: packages, [CONSOLE]: console });
+  const declared = new Set<string>();
   const output = new MagicString(code);
   const options = { ecmaVersion: 'latest', sourceType: 'module', locations: true } as const;
-  fullAncestor(parse(code, options), (node, _, ancestors) => {
+  const program = parse(code, options);
+  // The walker's own name for an identifier that is declared or assigned to.
+  simple(program, { VariablePattern: ({ name }: Identifier) => declared.add(name) } as SimpleVisitors<unknown>);
+  fullAncestor(program, (node, _, ancestors) => {
+    if ('local' in node && node.local.type === 'Identifier') declared.add(node.local.name);
     if ('source' in node && node.source?.type === 'Literal') {
       const name = String(node.source.value);
       checkImport(node, name, packages);
@@ -44,7 +60,10 @@ export function link(code: string, packages: Packages): string {
     }
   });
   const toString = "Object.defineProperty(fn, 'toString', { value: () => text, configurable: true })";
-  return `${output.toString()}\nfunction ${LOCATE}(fn, text) { return ${toString}; }\n//# sourceURL=${FILE}`;
+  const own = moduleUrl(`export default globalThis[Symbol.for('${CONSOLE.description}')];`);
+  if (!declared.has('console')) output.append(`\nimport console from '${own}';`);
+  output.append(`\nfunction ${LOCATE}(fn, text) { return ${toString}; }\n//# sourceURL=${FILE}`);
+  return { code: output.toString(), declared };
 }
 
 function checkImport(node: AnyNode, name: string, packages: Packages): void {
@@ -55,7 +74,8 @@ function checkImport(node: AnyNode, name: string, packages: Packages): void {
     if (specifier.type === 'ImportNamespaceSpecifier') continue;
     const imported = specifier.type === 'ImportSpecifier' ? specifier.imported : { value: 'default' };
     const wanted = 'name' in imported ? imported.name : String(imported.value);
-    if (!Object.hasOwn(packages[name]!, wanted)) throw syntaxError(`${name} has no export \`${wanted}\`.`, specifier);
+    if (!Object.hasOwn(packages[name]!, wanted))
+      throw syntaxError(`${name} has no export \`${wanted}\`. ${remedyForImport(wanted, name, packages)}`, specifier);
   }
 }
 

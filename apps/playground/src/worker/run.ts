@@ -4,58 +4,112 @@ import { readOrigin } from '@tessamp/lang/internal';
 import * as tessamp from 'tessamp';
 import type { Events, Measure, Problem, Task } from '../messages.js';
 import { deviceOf } from './devices.js';
+import { GpuGuard } from './gpu-guard.js';
 import { Marker } from './marks.js';
+import { explainName } from './names.js';
+import { Output } from './output.js';
 import { readPicture } from './picture.js';
 import { link, moduleUrl, withoutTypes } from './program.js';
 
-/** A program that prints or launches for ever must not bury the page in messages. */
-const MAX_LINES = 500;
-const MAX_LINE_LENGTH = 2000;
+/** A program that launches for ever must not bury the page in messages. */
 const MAX_KERNELS = 16;
 /** A program is run again for its warm time if it was this quick, and until this much is spent. */
 const REPEAT_MILLISECONDS = 1500;
 const MAX_REPEATS = 5;
 
+const TOO_LONG =
+  'A GPU cannot be interrupted, so the playground ends a launch that would hold it for more than a second or two. ' +
+  'Make the loop end sooner, or choose wasm, which runs until you press Stop.';
+
 type Emit = (event: Events['run']) => void;
 type Launcher = (...given: unknown[]) => unknown;
 
-export const run: Task<'run'> = ({ accelerator, source }, emit) => {
-  const marker = new Marker(source);
-  // A launch that nothing awaited, or a timer, may fail too.
-  const stray = new Promise<never>((_, reject) => {
-    addEventListener('unhandledrejection', (event) => (event.preventDefault(), reject(event.reason)));
-    addEventListener('error', (event) => (event.preventDefault(), reject(event.error)));
-  });
+interface Execution {
+  readonly measure: Measure;
+  readonly paint: (() => ImageData) | undefined;
+}
 
-  async function attempt(): Promise<undefined> {
-    marker.stripped = withoutTypes(source);
-    const code = link(marker.stripped, { tessamp: explaining(emit), '@tessamp/algorithms': algorithms });
-    const chosen = await tessamp.openAccelerator(accelerator);
+export const run: Task<'run'> = async ({ accelerator, source }, emit) => {
+  const [marker, guard] = [new Marker(source), new GpuGuard()];
+  const output = new Output((text, isWarning) =>
+    emit({ type: 'output', text, marks: isWarning ? marker.inText(text) : [] }),
+  );
+  const openAccelerator = async (...given: Parameters<typeof tessamp.openAccelerator>): Promise<tessamp.Accelerator> =>
+    guard.watch(await tessamp.openAccelerator(...given));
+  const packages = { tessamp: { ...tessamp, ...explaining(emit), openAccelerator }, '@tessamp/algorithms': algorithms };
+  let declared: ReadonlySet<string> = new Set();
+
+  // A launch that nothing awaited, or a timer, may fail too.
+  let failStray: (error: unknown) => void;
+  addEventListener('unhandledrejection', (event) => (event.preventDefault(), failStray?.(event.reason)));
+  addEventListener('error', (event) => (event.preventDefault(), failStray?.(event.error)));
+  const attempt = (code: string): Promise<Execution> =>
+    Promise.race([execute(code), new Promise<never>((_, reject) => (failStray = reject))]);
+
+  /** Starts again for as long as a launch runs out of steps and the GPU can spare more. */
+  async function firstRun(code: string): Promise<Execution> {
+    for (;;) {
+      const start = performance.now();
+      const execution = attempt(code);
+      // What is still queued may run out too, and must not fail the next attempt.
+      await execution.catch(drain);
+      if (!guard.failure) return execution;
+      if (!guard.allowMore(performance.now() - start)) throw guard.failure;
+      output.restart();
+      emit({ type: 'again' });
+    }
+  }
+
+  try {
+    marker.stripped = await withoutTypes(source);
+    const linked = link(marker.stripped, packages, output.console);
+    declared = linked.declared;
+    const chosen = await openAccelerator(accelerator);
     tessamp.Accelerator.setDefault(chosen);
     emit({ type: 'opened', device: deviceOf(chosen) });
 
-    const silence = captureOutput((text, isWarning) =>
-      emit({ type: 'output', text, marks: isWarning ? marker.inText(text) : [] }),
-    );
-    const { measure, paint } = await execute(code);
+    const { measure, paint } = await firstRun(linked.code);
     emit({ type: 'ran', measure, picture: paint?.() });
-    silence();
+    output.silence();
 
-    if (measure.launches === 0 || measure.milliseconds > REPEAT_MILLISECONDS) return;
+    if (measure.launches === 0 || measure.milliseconds > REPEAT_MILLISECONDS) return undefined;
     const times: number[] = [];
     for (const end = performance.now() + REPEAT_MILLISECONDS; times.length < MAX_REPEATS && performance.now() < end;) {
-      times.push((await execute(code)).measure.milliseconds);
+      times.push((await attempt(linked.code)).measure.milliseconds);
     }
     emit({ type: 'repeated', milliseconds: Math.min(...times), runs: times.length });
+    return undefined;
+  } catch (error) {
+    return guard.failure
+      ? tooLong(marker.problem(guard.failure))
+      : explainName(marker.problem(error), source, declared, packages);
   }
-  return Promise.race([attempt(), stray]).catch((error: unknown): Problem => marker.problem(error));
 };
+
+function tooLong({ message, marks }: Problem): Problem {
+  return {
+    title: 'The kernel ran too long',
+    message: `${marks.length > 0 ? message : message.split('\n')[0]}\n${TOO_LONG}`,
+    marks,
+  };
+}
 
 function launchers(): tessamp.Accelerator[] {
   return tessamp.Accelerator.getAll().filter(({ devicePath }) => devicePath !== 'cpu');
 }
 
-async function execute(code: string): Promise<{ measure: Measure; paint: (() => ImageData) | undefined }> {
+/** Rejections that nothing handled are announced only after the current turn. */
+function nextTurn(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
+async function drain(): Promise<void> {
+  const queued = launchers().filter(({ devicePath }) => devicePath === 'webgpu');
+  await Promise.allSettled(queued.map(async ({ defaultView }) => defaultView.createMarker()));
+  await nextTurn();
+}
+
+async function execute(code: string): Promise<Execution> {
   for (const accelerator of launchers()) accelerator.resetStatistics();
   const start = performance.now();
   const exports = (await import(/* @vite-ignore */ moduleUrl(code))) as { default?: unknown };
@@ -63,8 +117,7 @@ async function execute(code: string): Promise<{ measure: Measure; paint: (() => 
   const used = launchers().filter(({ statistics }) => statistics.launches > 0);
   for (const accelerator of used) await accelerator.defaultView.createMarker();
   const milliseconds = performance.now() - start;
-  // Rejections that nothing handled are announced only after this turn.
-  await new Promise((resolve) => setTimeout(resolve));
+  await nextTurn();
   const total = (key: keyof tessamp.Statistics): number => used.reduce((sum, one) => sum + one.statistics[key], 0);
   const measure = {
     milliseconds,
@@ -77,7 +130,7 @@ async function execute(code: string): Promise<{ measure: Measure; paint: (() => 
   return { measure, paint };
 }
 
-/** `tessamp`, but that each kernel is explained before its first launch. */
+/** The launch functions, but that each kernel is explained before its first launch. */
 function explaining(emit: Emit): object {
   const seen = new Set<string>();
   const wrap =
@@ -95,35 +148,8 @@ function explaining(emit: Emit): object {
       }
       return launch(...given);
     };
-  const { parallelForEach, parallelForEachAsync } = tessamp;
   return {
-    ...tessamp,
-    parallelForEach: wrap(parallelForEach as Launcher),
-    parallelForEachAsync: wrap(parallelForEachAsync as Launcher),
+    parallelForEach: wrap(tessamp.parallelForEach as Launcher),
+    parallelForEachAsync: wrap(tessamp.parallelForEachAsync as Launcher),
   };
-}
-
-/** Takes over the console, where kernels' output and the checker's warnings go too. Gives the way to silence it. */
-function captureOutput(print: (text: string, isWarning: boolean) => void): () => void {
-  let lines = 0;
-  for (const level of ['log', 'info', 'debug', 'warn', 'error'] as const) {
-    console[level] = (...values: unknown[]): void => {
-      if (++lines === MAX_LINES + 1) print(`Output past ${MAX_LINES} lines is left out.`, false);
-      if (lines > MAX_LINES) return;
-      // tessamp prints through '%s', so that a console never reads a kernel's text as a format.
-      const text = values
-        .slice(values[0] === '%s' ? 1 : 0)
-        .map(show)
-        .join(' ');
-      print(text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text, level === 'warn');
-    };
-  }
-  return () => void (lines = Infinity);
-}
-
-function show(value: unknown): string {
-  const prototype: unknown = typeof value === 'object' && value && Object.getPrototypeOf(value);
-  if (Array.isArray(value)) return `[${value.map(show).join(', ')}]`;
-  if (prototype !== Object.prototype) return String(value);
-  return `{ ${Object.entries(value as object).map(([key, member]) => `${key}: ${show(member)}`).join(', ')} }`; // prettier-ignore
 }
