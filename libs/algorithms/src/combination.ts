@@ -128,10 +128,10 @@ export function analyse<V>({
       (t: TiledIndex<1>) => {
         const value = values.get(t.global[0]);
         shown.set(0, value);
-        const total = t.reduce(value, op);
+        const total = t.reduce(value, op, 'tried');
         shown.set(0, total);
         shown.set(0, finish(total));
-        showResult(SHOWN, () => finish(t.reduce(value, op)) as number);
+        showResult(SHOWN, () => finish(t.reduce(value, op, 'tried')) as number);
       },
     ],
     { lengths, tile: lengths },

@@ -25,3 +25,9 @@ export function tilesOf(count: number, items: number): TiledExtent<1> {
   const key = -(count * 1024 + items);
   return (kept.get(key) ?? keep(key, extent(count * items).tile(items))) as TiledExtent<1>;
 }
+
+/** One tile for each row of a batch. */
+export function rowsOf(count: number, rows: number, items: number): TiledExtent<3> {
+  const key = `${count} ${rows} / ${items}`;
+  return (kept.get(key) ?? keep(key, extent(count, rows, items).tile(1, 1, items))) as TiledExtent<3>;
+}

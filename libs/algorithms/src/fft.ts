@@ -3,11 +3,11 @@
 import type { Readable, Writable } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
 import { AmpError, type ElementType, kernelFunction } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
+import { compositeOf, describeValue, writeDebug } from '@tessamp/lang/internal';
 import { BUTTERFLIES, type Complex, times, twiddled } from './butterflies.js';
 import { type Call, NOTHING_TO_DO } from './call.js';
 import type { Job } from './job.js';
-import { describeShape, type Destination, destination } from './operands.js';
+import { describeShape, type Destination, destination, type Operand } from './operands.js';
 import { type AlgorithmOptions, checkFlag, checkOptions } from './options.js';
 import { chirpOf, type Precision, radicesOf, smoothLengthFrom, twiddlesOf } from './twiddles.js';
 
@@ -36,12 +36,7 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
   const operand = destination('data', data);
   checkOptions(options, 'inverse');
   const isInverse = checkFlag('inverse', options.inverse);
-  const length = (operand.shape?.at(-1) ?? operand.length) / 2;
-  if (operand.dataType !== 'f32' && operand.dataType !== 'f64') {
-    throw new AmpError(
-      `Expected 'f32' or 'f64' elements in \`data\`, got ${describeValue(operand.dataType)}. Copy it to a Float32Array.`,
-    );
-  }
+  const { type, length } = signalsIn(operand);
   if (!Number.isInteger(length)) {
     throw new AmpError(
       `Expected real and imaginary parts in turn along the last dimension of \`data\`, which has ${describeShape(operand)}. ` +
@@ -49,10 +44,11 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
     );
   }
   if (operand.length === 0 || length === 1) return NOTHING_TO_DO;
+  const isVectors = operand.holds === 'records';
   const size: Size = {
-    rows: operand.length / (2 * length),
+    rows: operand.length / (isVectors ? length : 2 * length),
     length,
-    type: options.reals === 'f64' ? 'f64' : operand.dataType,
+    type: options.reals === 'f64' ? 'f64' : type,
   };
   const isSmooth = !!radicesOf(length);
   const padded = isSmooth ? length : smoothLengthFrom(2 * length - 1);
@@ -65,13 +61,37 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
     operands: [operand],
     options,
     queue(job) {
-      const view = job.derived(job.update(operand).viewAs(extent(size.rows, 2 * length)));
+      const elements = job.update(operand);
+      const parts = isVectors ? job.derived(elements.reinterpretAs(type)) : elements;
+      const view = job.derived(parts.viewAs(extent(size.rows, 2 * length)));
       // The inverse is the conjugate of the transform of the conjugate.
       const signal = interleaved(view, isInverse ? -1 : 1, isInverse ? 1 / length : 1);
       if (isSmooth) transform(job, size, signal, signal);
       else convolve(job, size, padded, signal);
     },
   };
+}
+
+/** The precision of some data, and the complex numbers in each of its transforms. */
+function signalsIn({ dataType, shape, length, isHostData }: Operand): Omit<Size, 'rows'> {
+  const [name, last] = [compositeOf(dataType)?.name ?? dataType, shape?.at(-1) ?? length];
+  if (name === 'float2' || name === 'double2') return { type: name === 'float2' ? 'f32' : 'f64', length: last };
+  if (name !== 'f32' && name !== 'f64') {
+    throw new AmpError(
+      `Expected 'f32', 'f64', float2 or double2 elements in \`data\`, got '${String(name)}'. Copy it to a Float32Array.`,
+    );
+  }
+  if (last !== 2 || !shape || shape.length < 2) return { type: name, length: last / 2 };
+  // In a nested array, `[re, im]` is how one writes a complex number.
+  if (isHostData) return { type: name, length: shape.at(-2)! };
+  if (length > 2) {
+    writeDebug(
+      `\`fft\` leaves a view of the extent ${describeValue(shape)} as it is, since each row is a transform of one complex ` +
+        'number. For one transform of all the rows, pass `view.viewAs(extent(view.extent.size))`.',
+      'warning',
+    );
+  }
+  return { type: name, length: 1 };
 }
 
 function interleaved(view: Writable<ElementType, 2>, sign: number, scale: number): Signal {

@@ -27,7 +27,12 @@ export interface Writer<V = number> {
 }
 
 export function operationOf<V>(given: Operation<V>): Combine<V> {
-  return functionOf('op', given, '(a, b) => a + b');
+  const op = functionOf('op', given, '(a, b) => a + b');
+  if (op.length <= 2) return op;
+  throw new AmpError(
+    `\`op\` takes two values and gets no index, and this one has ${op.length} parameters. Either value may be the total ` +
+      'of many elements. For work that needs the position, use `transformReduce(src, (x, i) => …, op, initial)` or `map`.',
+  );
 }
 
 /** Passes the position only to a function that declares it, since casts and the math refuse a second argument. */

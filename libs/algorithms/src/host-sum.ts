@@ -5,34 +5,40 @@ import type { TypedArray } from '@tessamp/lang';
 export const HOST_LENGTH = 2048;
 
 const LANES = 16;
+const { fround } = Math;
 const totals = /*#__PURE__*/ new Float64Array(LANES);
 
 /** Adds the elements of `a`, or their products with those of `b`. `isSingle` rounds every step to binary32. */
 export function sumOnHost(a: TypedArray, b: TypedArray | undefined, isSingle: boolean): number {
   const { length } = a;
   const lanes = length < LANES ? 1 : LANES;
-  const whole = lanes > 1 ? length & -(4 * LANES) : 0;
-  for (let lane = 0; lane < lanes; lane++) {
-    let total = -0;
-    let i = lane;
-    for (; i < whole; i += 4 * LANES) {
-      const first = rounded(term(a, b, i, isSingle) + term(a, b, i + LANES, isSingle), isSingle);
-      const second = rounded(term(a, b, i + 2 * LANES, isSingle) + term(a, b, i + 3 * LANES, isSingle), isSingle);
-      total = rounded(total + rounded(first + second, isSingle), isSingle);
-    }
-    for (; i < length; i += lanes) total = rounded(total + term(a, b, i, isSingle), isSingle);
-    totals[lane] = total;
-  }
+  for (let lane = 0; lane < lanes; lane++) totals[lane] = (isSingle ? singleLane : doubleLane)(a, b, lane, lanes);
   for (let half = lanes >> 1; half > 0; half >>= 1) {
-    for (let lane = 0; lane < half; lane++) totals[lane] = rounded(totals[lane]! + totals[lane + half]!, isSingle);
+    for (let lane = 0; lane < half; lane++) {
+      const total = totals[lane]! + totals[lane + half]!;
+      totals[lane] = isSingle ? fround(total) : total;
+    }
   }
   return totals[0]!;
 }
 
-function term(a: TypedArray, b: TypedArray | undefined, i: number, isSingle: boolean): number {
-  return b ? rounded(a[i]! * b[i]!, isSingle) : a[i]!;
+/** As `stridedTotal`. */
+function singleLane(a: TypedArray, b: TypedArray | undefined, lane: number, lanes: number): number {
+  const term = (i: number): number => (b ? fround(a[i]! * b[i]!) : a[i]!);
+  const whole = a.length & -(4 * LANES);
+  let total = -0;
+  let i = lane;
+  for (; i < whole; i += 4 * LANES) {
+    const [first, second] = [fround(term(i) + term(i + LANES)), fround(term(i + 2 * LANES) + term(i + 3 * LANES))];
+    total = fround(total + fround(first + second));
+  }
+  for (; i < a.length; i += lanes) total = fround(total + term(i));
+  return total;
 }
 
-function rounded(value: number, isSingle: boolean): number {
-  return isSingle ? Math.fround(value) : value;
+/** As `chainedTotal`. */
+function doubleLane(a: TypedArray, b: TypedArray | undefined, lane: number, lanes: number): number {
+  let total = -0;
+  for (let i = lane; i < a.length; i += lanes) total += b ? a[i]! * b[i]! : a[i]!;
+  return total;
 }

@@ -9,17 +9,12 @@ import {
   type Readable,
   type Writable,
 } from '@tessamp/array';
-import { firstIfReady, type Layout, layoutOf, overlap, owedTurn, scratchArray } from '@tessamp/array/internal';
+import { type Layout, layoutOf, overlap, owedTurn, readIfReady, scratchArray } from '@tessamp/array/internal';
 import type { Extent, Index, TiledExtent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
-import {
-  type AcceleratorView,
-  type KernelOf,
-  type LaunchOptions,
-  parallelForEach,
-  parallelForEachAsync,
-} from '@tessamp/runtime';
+import { type AcceleratorView, type KernelOf, type LaunchOptions, parallelForEach } from '@tessamp/runtime';
+import { launchStep } from '@tessamp/runtime/internal';
 import type { TiledIndex } from '@tessamp/tiling';
 import { shape } from './extents.js';
 import type { Operand, Source } from './operands.js';
@@ -82,8 +77,8 @@ export class Job {
     return this.#open(operand, true, isOverwritten, form) as Writable<ElementType, N>;
   }
 
-  /** A short source's elements on the host, unless that needs a wait which this job must not make. */
-  onHost(operand: Operand): TypedArray | undefined {
+  /** A short source's elements on the host, unless that needs a wait which this job must not make. See `readIfReady` for `place`. */
+  onHost(operand: Operand, place: 0 | 1): TypedArray | undefined {
     if (this.#launchOptions?.signal || operand.dataType !== operand.type) return undefined;
     const container = this.#container(operand);
     const { region, storage, isField, elementType, offset } = layoutOf(container)!;
@@ -95,7 +90,7 @@ export class Job {
       (container as ArrayView).synchronize();
       return (storage.elements(elementType) as TypedArray).subarray(offset, offset + operand.length);
     }
-    return this.#blocks ? container.toArray() : undefined;
+    return readIfReady(container, place) ?? (this.#blocks ? container.toArray() : undefined);
   }
 
   /** A destination whose every element the job replaces. */
@@ -150,9 +145,9 @@ export class Job {
   launch<N extends number>(domain: TiledExtent<N>, kernel: KernelOf<TiledIndex<NoInfer<N>>>): void;
   launch<N extends number>(domain: Extent<N>, kernel: KernelOf<Index<NoInfer<N>>>): void;
   launch(domain: Extent, kernel: unknown): void {
-    const args = [this.acceleratorView, domain, kernel as KernelOf<Index>, this.#launchOptions] as const;
-    if (this.#blocks) parallelForEach(...args);
-    else this.#track(parallelForEachAsync(...args));
+    const [view, options] = [this.acceleratorView, this.#launchOptions];
+    if (this.#blocks) parallelForEach(view, domain, kernel as KernelOf<Index>, options);
+    else this.#track(launchStep(view, domain, kernel, options));
   }
 
   copy(from: Source, to: Writable | Source): void {
@@ -170,7 +165,7 @@ export class Job {
 
   /** As `fetch`, for a temporary of one number. */
   fetchOne(from: Readable): () => number {
-    const ready = firstIfReady(from);
+    const ready = readIfReady(from, 0)?.[0];
     if (ready !== undefined) return () => ready;
     const fetched = this.fetch(from);
     return () => fetched()[0]!;
@@ -205,7 +200,8 @@ export class Job {
     for (const test of this.#checks) test();
   }
 
-  #track(future: CompletionFuture): void {
+  #track(future: CompletionFuture | undefined): void {
+    if (!future) return;
     // Once a launch is refused, those after it must not run on what it never wrote.
     if (future.waitFor(0) === 'ready') future.get();
     else this.#watch(future);

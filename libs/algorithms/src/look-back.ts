@@ -72,7 +72,7 @@ export function lookBack(
         const [state, bits] = t.broadcast(item === 0 ? inspect(states, earlier) : ([0, 0] as const), 0);
         let total = cast(bits);
         if (state === 0) {
-          total = cast(t.reduce(runTotal(values, length, earlier * width() + item, op), op));
+          total = cast(t.reduce(runTotal(values, length, earlier * width() + item, op), op, 'tried'));
           if (isLast) publish(states, earlier, OWN_TOTAL, total);
         }
         carry = earlier < tile - 1 ? cast(op(total, carry)) : total;

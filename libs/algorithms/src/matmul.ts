@@ -1,9 +1,9 @@
-// Matrix products. Except in a product with a vector, each element's terms are added in order, on every accelerator.
-import type { Readable, Writable } from '@tessamp/array';
-import { extent } from '@tessamp/extent';
-import { AmpError, type ElementType, kernelFunction } from '@tessamp/lang';
+// Matrix products: their shapes, and their operands in the form that the kernels of products.ts take.
+import type { Extent } from '@tessamp/extent';
+import { AmpError } from '@tessamp/lang';
 import { type Call, NOTHING_TO_DO } from './call.js';
 import { type AccumulationOptions, castOf, unchanged } from './combination.js';
+import { batchOf, shape } from './extents.js';
 import type { Job } from './job.js';
 import { generate } from './map.js';
 import {
@@ -15,9 +15,8 @@ import {
   type Source,
   source,
 } from './operands.js';
-import { checkFlag, checkOptions } from './options.js';
-import { checkMatrix } from './transpose.js';
-import { blocksOn, stridedTotal } from './tree.js';
+import { checkFlag, checkOptions, NO_OPTIONS } from './options.js';
+import { type Factor, isSmallBatch, multiply, multiplySmall, type Product, type Sizes } from './products.js';
 
 /** The options of `matmul`. */
 export interface MatmulOptions extends AccumulationOptions {
@@ -27,33 +26,9 @@ export interface MatmulOptions extends AccumulationOptions {
   readonly transposeB?: boolean | undefined;
 }
 
-/** An element of one matrix of a batch. */
-type Factor = (matrix: number, row: number, column: number) => number;
+type Turned = readonly [a: boolean, b: boolean];
 
-interface Product {
-  readonly a: Factor;
-  readonly b: Factor;
-  readonly c: Writable<ElementType, 3>;
-  readonly inner: number;
-  /** The types that hold the elements of `a` and of `b`. */
-  readonly types: readonly [ElementType, ElementType];
-  readonly cast: (value: number) => number;
-}
-
-interface Shape {
-  readonly batch: number;
-  readonly rows: number;
-  readonly inner: number;
-  readonly columns: number;
-}
-
-const SIDE = 16;
-/** A row that is this long is shared by a tile, when it meets a vector. */
-const LONG_ROW = 256;
-/** From this many elements, a CPU's first-level cache does not keep a panel of `b` whose rows lie apart. */
-const WORTH_PACKING = 2 ** 14;
-
-export function matmul(a: Source, b: Source, c: Destination, options: MatmulOptions = {}): Call<void> {
+export function matmul(a: Source, b: Source, c: Destination, options: MatmulOptions = NO_OPTIONS): Call<void> {
   const operands = [source('a', a), source('b', b), destination('c', c)] as const;
   const [left, right, product] = operands.map(numbers) as [Operand, Operand, Operand];
   checkOptions(options, 'type', 'transposeA', 'transposeB');
@@ -63,125 +38,46 @@ export function matmul(a: Source, b: Source, c: Destination, options: MatmulOpti
   if (left.length === 0 && right.length === 0) {
     return { operands, options, queue: (job) => generate(job, job.output(product), { get: (_position) => 0 }) };
   }
-  const { batch, rows, inner, columns } = shapeOf(left, right, product, turned);
-  return {
-    operands,
-    options,
-    queue(job) {
-      const work: Product = {
-        a: factorOf(job, left, rows, inner, turned[0], cast),
-        // A column is also a row, and as one its elements are known to be adjacent.
-        b: factorOf(job, right, inner, columns, turned[1] || columns === 1, cast),
-        c: job.derived(job.output(product).viewAs(extent(batch, rows, columns))),
-        types: [options.type ?? left.type, options.type ?? right.type],
-        inner,
-        cast,
-      };
-      const isLarge = rows >= SIDE && columns >= SIDE;
-      if (columns === 1 && inner >= LONG_ROW && !turned[0]) multiplyByVector(job, work);
-      else if (isLarge && !job.runsTilesSerially) multiplyInTiles(job, work);
-      else if (isLarge && (turned[1] || inner * columns >= WORTH_PACKING)) multiplyByPanels(job, work);
-      else multiplyDirectly(job, work);
-    },
+  const sizes = statedSizes(left, right, product, turned) ?? inferredSizes(left, right, product, turned);
+  const { batch, rows, inner, columns } = sizes;
+  const open = <N extends number>(job: Job, form: (count: number, m: number, n: number) => Extent<N>): Product<N> => {
+    const factor = (operand: Operand, m: number, n: number, isTurned: boolean): Factor<N> => {
+      const count = operand.length / (m * n);
+      const view = job.inputAs(operand, isTurned ? form(count, n, m) : form(count, m, n));
+      const type = options.type ?? operand.type;
+      return { view, type, order: isTurned ? 'columns' : 'rows', serves: count > 1 ? 'one' : 'all' };
+    };
+    // A column is also a row, and as one its elements are known to be adjacent.
+    const [a, b] = [factor(left, rows, inner, turned[0]), factor(right, inner, columns, turned[1] || columns === 1)];
+    return { a, b, c: job.outputAs(product, form(batch, rows, columns)), batch, rows, inner, columns, cast };
   };
+  const queue = (job: Job): void =>
+    isSmallBatch(job, sizes) ? multiplySmall(job, open(job, flat)) : multiply(job, open(job, batchOf));
+  return { operands, options, queue };
 }
 
-function factorOf(
-  job: Job,
-  operand: Operand,
-  rows: number,
-  columns: number,
-  isTurned: boolean,
-  cast: Product['cast'],
-): Factor {
-  const count = operand.length / (rows * columns);
-  const lengths = isTurned ? extent(count, columns, rows) : extent(count, rows, columns);
-  const view: Readable<ElementType, 3> = job.derived(job.input(operand).viewAs(lengths));
-  // A lone matrix serves the whole batch.
-  const which = count > 1 ? unchanged<number> : (_matrix: number): number => 0;
-  return isTurned
-    ? kernelFunction(() => [[view, which, cast], (m: number, i: number, j: number) => cast(view.get(which(m), j, i))])
-    : kernelFunction(() => [[view, which, cast], (m: number, i: number, j: number) => cast(view.get(which(m), i, j))]);
+function flat(count: number, rows: number, columns: number): Extent<1> {
+  return shape(count * rows * columns);
 }
 
-function multiplyDirectly(job: Job, { a, b, c, inner, cast }: Product): void {
-  job.launch(c.extent, () => [
-    [a, b, c, inner, cast],
-    ([m, i, j]) => {
-      let sum = 0;
-      for (let k = 0; k < inner; k++) sum = cast(sum + a(m, i, k) * b(m, k, j));
-      c.set(m, i, j, sum);
-    },
-  ]);
-}
-
-function multiplyByVector(job: Job, { a, b, c, inner, cast }: Product): void {
-  const [batch, rows] = c.extent;
-  const { width } = blocksOn(job);
-  job.launch(extent(batch, rows, width()).tile(1, 1, width()), () => [
-    [a, b, c, inner, cast, width, stridedTotal],
-    (t) => {
-      const [[m, i], [, , item]] = [t.tile, t.local];
-      const term = (k: number): number => cast(a(m, i, k + item) * b(m, k + item, 0));
-      const add = (x: number, y: number): number => cast(x + y);
-      const sum = t.reduce(stridedTotal(term, item, inner, width(), add), add);
-      if (item === 0) c.set(m, i, 0, sum);
-    },
-  ]);
-}
-
-function panelWidth(): number {
-  return 8;
-}
-
-/** Copies `b` into narrow panels whose rows are adjacent, each of which then meets every row of `a` from the cache. */
-function multiplyByPanels(job: Job, { a, b, c, inner, types, cast }: Product): void {
-  const [batch, rows, columns] = c.extent;
-  const count = Math.ceil(columns / panelWidth());
-  const cells = job.temporary(count * inner * panelWidth(), types[1]);
-  const panels = job.derived(cells.viewAs(extent(count, inner, panelWidth())));
-  for (let m = 0; m < batch; m++) {
-    job.launch(panels.extent, () => [
-      [b, panels, m, columns, panelWidth],
-      ([panel, k, lane]) => {
-        const j = panel * panelWidth() + lane;
-        panels.set(panel, k, lane, j < columns ? b(m, k, j) : 0);
-      },
-    ]);
-    job.launch(extent(count, rows, panelWidth()), () => [
-      [a, panels, c, m, inner, columns, cast, panelWidth],
-      ([panel, i, lane]) => {
-        let sum = 0;
-        for (let k = 0; k < inner; k++) sum = cast(sum + a(m, i, k) * panels.get(panel, k, lane));
-        const j = panel * panelWidth() + lane;
-        if (j < columns) c.set(m, i, j, sum);
-      },
-    ]);
-  }
-}
-
-function multiplyInTiles(job: Job, { a, b, c, inner, types: [typeA, typeB], cast }: Product): void {
-  const [, rows, columns] = c.extent;
-  job.launch(c.extent.tile(1, SIDE, SIDE).pad(), () => [
-    [a, b, c, rows, inner, columns, typeA, typeB, cast, SIDE],
-    (t) => {
-      const [blockA, blockB] = [t.tileStatic(typeA, SIDE, SIDE), t.tileStatic(typeB, SIDE, SIDE)];
-      const [[m, i, j], [, y, x]] = [t.global, t.local];
-      let sum = 0;
-      for (let start = 0; start < inner; start += SIDE) {
-        blockA.set(y, x, i < rows && start + x < inner ? a(m, i, start + x) : 0);
-        blockB.set(y, x, start + y < inner && j < columns ? b(m, start + y, j) : 0);
-        t.barrier.waitWithTileStaticMemoryFence();
-        for (let k = 0; k < SIDE; k++) sum = cast(sum + blockA.get(y, k) * blockB.get(k, x));
-        t.barrier.waitWithTileStaticMemoryFence();
-      }
-      if (i < rows && j < columns) c.set(m, i, j, sum);
-    },
-  ]);
+/** The sizes, where all three operands are matrices or all are batches, and they fit. That is the usual call. */
+function statedSizes(
+  { shape: a }: Operand,
+  { shape: b }: Operand,
+  { shape: c }: Operand,
+  turned: Turned,
+): Sizes | undefined {
+  if (!a || !b || !c || a.length !== c.length || b.length !== c.length || (c.length !== 2 && c.length !== 3))
+    return undefined;
+  const first = c.length - 2;
+  const [rows, columns, inner] = [c[first]!, c[first + 1]!, a[first + +!turned[0]]!];
+  const fits = a[first + +turned[0]] === rows && b[first + +turned[1]] === inner && b[first + +!turned[1]] === columns;
+  if (!fits || (first > 0 && (a[0] !== c[0] || b[0] !== c[0]))) return undefined;
+  return { batch: first > 0 ? c[0]! : 1, rows, inner, columns };
 }
 
 /** Views of rank 2 and 3 state their shapes, and the others' follow from the sizes. A factor without a batch is shared. */
-function shapeOf(a: Operand, b: Operand, c: Operand, [turnsA, turnsB]: readonly [boolean, boolean]): Shape {
+function inferredSizes(a: Operand, b: Operand, c: Operand, [turnsA, turnsB]: Turned): Sizes {
   const batch = [c, a, b].reduce((most, { shape }) => Math.max(most, shape?.length === 3 ? shape[0]! : 1), 1);
   const counts = ({ shape }: Operand): number[] =>
     shape?.length === 3 ? [shape[0] === 1 ? 1 : batch] : shape?.length === 2 ? [1, batch] : [batch, 1];
@@ -200,8 +96,6 @@ function shapeOf(a: Operand, b: Operand, c: Operand, [turnsA, turnsB]: readonly 
       turnsB ? [b, countB, columns, inner] : [b, countB, inner, columns],
       [c, batch, rows, columns],
     ];
-    if (batch === 1)
-      for (const [operand, , ...sides] of expected) if (operand.shape?.length !== 3) checkMatrix(operand, ...sides);
     // In a batch, a vector for each matrix has rank 2.
     const fits = ([{ shape, length }, count, m, n]: (typeof expected)[number]): boolean =>
       length === count * m * n &&
@@ -212,7 +106,37 @@ function shapeOf(a: Operand, b: Operand, c: Operand, [turnsA, turnsB]: readonly 
         ));
     if (expected.every(fits)) return { batch, rows, inner, columns };
   }
-  throw new AmpError(
-    `No matrices of m × k, k × n and m × n fit \`a\`, \`b\` and \`c\`, which have ${[a, b, c].map(describeShape).join(', ')}.`,
+  throw new AmpError(misfit(a, b, c, [turnsA, turnsB]));
+}
+
+/** Names the first two sizes that disagree. */
+function misfit(a: Operand, b: Operand, c: Operand, turned: Turned): string {
+  const deep = [a, b, c].find(({ shape }) => shape && shape.length > 3);
+  if (deep)
+    return `\`${deep.name}\` has ${describeShape(deep)}, and a batch has rank 3. Join the leading dimensions with \`viewAs\`.`;
+  const [left, right] = [a, b].map(({ shape }, k) => {
+    const sides = shape && shape.length > 1 ? shape.slice(-2) : undefined;
+    return turned[k] ? sides?.reverse() : sides;
+  });
+  const [nameA, nameB] = ['`a`', '`b`'].map((name, k) => (turned[k] ? `the transpose of ${name}` : name));
+  if (left && right && left[1] !== right[0]) {
+    return (
+      `Cannot multiply ${left.join(' × ')} by ${right.join(' × ')}: ${nameA} has ${left[1]} columns, and ${nameB} has ` +
+      `${right[0]} rows. They must be equally many. \`{ transposeA }\` or \`{ transposeB }\` turns a factor.`
+    );
+  }
+  if (left && !right && b.length % left[1]! !== 0)
+    return `\`b\` has ${b.length} elements, and needs ${left[1]} for each of its columns, since ${nameA} is ${left.join(' × ')}.`;
+  const counts = [a, b].map(({ shape }) => (shape?.length === 3 ? shape[0]! : 1));
+  if (Math.min(...counts) > 1 && counts[0] !== counts[1])
+    return `\`a\` is a batch of ${counts[0]} matrices, and \`b\` of ${counts[1]}. They must be equally many, or one must be a single matrix.`;
+  if (left && (right || counts[0] === 1)) {
+    const batch = Math.max(...counts);
+    const sides = [...(batch > 1 ? [batch] : []), left[0], right?.[1] ?? b.length / left[1]!];
+    return `The product is ${sides.join(' × ')}, and \`c\` has ${describeShape(c)}. Pass a \`c\` of the product's size.`;
+  }
+  return (
+    `No matrices of m × k, k × n and m × n fit \`a\`, \`b\` and \`c\`, which have ${[a, b, c].map(describeShape).join(', ')}. ` +
+    'Check the sizes, and give a matrix its shape with `arrayView(extent(rows, columns), data)`.'
   );
 }

@@ -46,6 +46,12 @@ const MAX_LENGTH = 2 ** 31 - 2 ** 16;
 
 export function source(name: string, data: Source): Operand {
   const own = layoutOf(data);
+  if (Array.isArray(data) && isRecord(data[0])) {
+    throw new AmpError(
+      `\`${name}\` is a plain array of objects or vectors, whose element type is unknown. Pass \`arrayView(extent(n), type, list)\` ` +
+        'with a `struct` or a vector type, or take one number from each, as in `Float32Array.from(list, (item) => item.x)`.',
+    );
+  }
   const layout = own ?? (needsView(data) ? layoutOf(arrayView(data as number[][])) : undefined);
   const { composite } = layout ?? {};
   const scalar = layout?.elementType ?? hostType(name, data);
@@ -65,6 +71,10 @@ export function source(name: string, data: Source): Operand {
     isHostData: !own,
     isWritten: false,
   };
+}
+
+function isRecord(item: unknown): boolean {
+  return Object.prototype.toString.call(item) === '[object Object]' || !!HOST_STAGE.vectorKindOf(item);
 }
 
 /** Only a view knows the extent of rows, and the type of a typed array whose elements are not scalars. */
@@ -90,7 +100,7 @@ function hostType(name: string, data: unknown): ElementType {
   if (!type) {
     throw new AmpError(
       `Expected an array, a view, an array of numbers or a typed array as \`${name}\`, ` +
-        `got ${describeValue(data)}.`,
+        `got ${describeValue(data)}. \`Float32Array.from\` makes one of an iterable, or of \`Object.values(object)\`.`,
     );
   }
   try {

@@ -27,22 +27,25 @@ const word = /*#__PURE__*/ staged<(value: number) => number>('philox', (stage, [
   return stage.apply('u32', value!);
 });
 
-const checked = /*#__PURE__*/ staged<(value: number) => number>('random', (stage, [value]) =>
-  stage.isNumber(value)
-    ? value
-    : stage.fail(
-        `\`random\` expected numbers as its seed and stream, got ${stage.describe(value)}.`,
-        'Pass a seed, such as 1.',
-      ),
-);
+/** NaN is what a mistake in computing a seed gives, and every such stream would be the same. */
+const checked = /*#__PURE__*/ staged<(value: number) => number>('random', (stage, [value]) => {
+  if (!stage.isNumber(value))
+    stage.fail(
+      `\`random\` expected numbers as its seed and stream, got ${stage.describe(value)}.`,
+      'Pass a seed, such as 1.',
+    );
+  stage.ensure(
+    stage.apply('eq', value!, value!),
+    '`random` got NaN as its seed or stream. Check how that is computed.',
+  );
+  return value;
+});
 
-/** The bits of a number, which are the same for both zeros and for every NaN. */
+/** The bits of a number, which are the same for both zeros. */
 const keyOf = /*#__PURE__*/ kernelFunction(() => [
   [checked, f64HighBits, f64LowBits],
   (value: number): readonly [number, number] =>
-    checked(value) === 0 || value !== value
-      ? [value === 0 ? 0 : 1, value === 0 ? 0 : 0x7ff80000]
-      : [f64LowBits(value), f64HighBits(value)],
+    checked(value) === 0 ? [0, 0] : [f64LowBits(value), f64HighBits(value)],
 ]);
 
 /**

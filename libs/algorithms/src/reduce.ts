@@ -1,5 +1,6 @@
 // The algorithms that give one value.
-import { kernelFunction } from '@tessamp/lang';
+import type { Readable } from '@tessamp/array';
+import { type ElementType, kernelFunction } from '@tessamp/lang';
 import { reduceBigints, sumBigints } from './bigints.js';
 import type { Call } from './call.js';
 import {
@@ -11,6 +12,7 @@ import {
   type Combination,
   converted,
 } from './combination.js';
+import { tilesOf } from './extents.js';
 import {
   add,
   type Combine,
@@ -27,7 +29,7 @@ import type { Job } from './job.js';
 import { checkSameSize, type ElementOf, numbers, type Operand, ordered, type Source, source } from './operands.js';
 import { type AlgorithmOptions, checkOptions, NO_OPTIONS } from './options.js';
 import { checkElement, checkTotal, fromLeaves, joinColumns, startingFrom, temporaryColumns } from './totals.js';
-import { reduceInto } from './tree.js';
+import { blocksOn, chainedTotal, LONE_BLOCK, reduceInto, stridedTotal } from './tree.js';
 import { tryOperation } from './trial.js';
 
 /** Queues a reduction, after showing `inspect` what the operation is. */
@@ -143,24 +145,56 @@ function addUp(left: Operand, right: Operand | undefined, options: AlgorithmOpti
   checkOptions(options);
   const { length, type } = left;
   if (length === 0) return { result: 0 };
-  const types = [type, right?.type];
-  const isSingle = types.includes('f32') && !types.includes('f64') && options.reals !== 'f64';
+  const has = (wanted: ElementType): boolean => type === wanted || right?.type === wanted;
+  const isSingle = has('f32') && !has('f64') && options.reals !== 'f64';
   const queue = (job: Job): (() => number) => {
     const isShort = length <= HOST_LENGTH && job.runsTilesSerially && (right?.type ?? type) === type;
-    const a = isShort ? job.onHost(left) : undefined;
-    const b = a && right && (right.data === left.data ? a : job.onHost(right));
+    const a = isShort ? job.onHost(left, 0) : undefined;
+    const b = a && right && (right.data === left.data ? a : job.onHost(right, 1));
     if (a && (b || !right)) {
       const total = sumOnHost(a, b, isSingle);
       return () => 0 + total;
     }
+    const combination = isSingle ? SINGLE_SUM : DOUBLE_SUM;
+    const terms = !right ? 'elements' : right.data === left.data ? 'squares' : 'products';
     const first = job.input(left);
-    const terms = right
-      ? { first, second: right.data === left.data ? first : job.input(right), get: productAt }
-      : first;
-    const total = queueTotal(job, terms, length, isSingle ? SINGLE_SUM : DOUBLE_SUM);
+    const second = terms === 'products' ? job.input(right!) : first;
+    const values = right ? { first, second, get: productAt } : first;
+    const total =
+      length <= LONE_BLOCK && length >= blocksOn(job).width()
+        ? sumInOneTile(job, first, second, terms, combination)
+        : queueTotal(job, values, length, combination);
     return () => 0 + total();
   };
   return { operands: right ? [left, right] : [left], options, queue };
+}
+
+/**
+ * A sum by a kernel that captures only what it must. A launch reads every capture, and with `reduceInto` that would be
+ * a third of a short call.
+ */
+function sumInOneTile(
+  job: Job,
+  a: Readable<ElementType, 1>,
+  b: Readable<ElementType, 1>,
+  terms: 'elements' | 'squares' | 'products',
+  { types }: Combination<number>,
+): () => number {
+  const total = job.temporary(1, types[0]!);
+  const ownTotal = types[0] === 'f32' ? stridedTotal : chainedTotal;
+  job.launch(tilesOf(1, blocksOn(job).width()), () => [
+    [terms, a, b, total, ownTotal],
+    (t) => {
+      const [item] = t.local;
+      const other = terms === 'products' ? b : a;
+      const term = (k: number): number =>
+        terms === 'elements' ? a.get(item + k) : a.get(item + k) * other.get(item + k);
+      const plus = (x: number, y: number): number => x + y;
+      const sum = t.reduce(ownTotal(term, item, a.extent[0], t.tileExtent[0], plus), plus);
+      if (item === 0) total.set(0, sum);
+    },
+  ]);
+  return job.fetchOne(total);
 }
 
 const SINGLE_SUM: Combination<number> = { op: add, example: 0, types: ['f32'], commutes: true };

@@ -70,7 +70,7 @@ export function scan<V>(
       const own = runTotal(values, length, t.global[0], op);
       // The work-items past the end have read the last value, which another is about to overwrite.
       t.barrier.waitWithGlobalMemoryFence();
-      const withinTile = t.inclusiveScan(own, op);
+      const withinTile = t.inclusiveScan(own, op, 'tried');
       let total = t.broadcast(withinTile, Math.max(item - 1, 0));
       const carry = carryOf(t, withinTile);
       if (tile > 0) total = item > 0 ? op(carry, total) : carry;

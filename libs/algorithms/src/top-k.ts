@@ -23,9 +23,11 @@ export interface TopKOptions extends AlgorithmOptions {
   readonly smallest?: boolean | undefined;
 }
 
-/** Some elements, in a typed array of their own type, and their row-major positions. */
+/** The chosen elements, best first. */
 export interface TopK {
+  /** A new typed array of the source's element type, as `toArray()` gives: a `Float64Array` for a plain array. */
   readonly values: TypedArray;
+  /** Their row-major positions in the source. */
   readonly indices: Int32Array;
 }
 

@@ -13,6 +13,7 @@ type Compound = Readonly<Record<string, unknown>>;
 
 /** A value that holds itself would nest for ever. */
 const MAX_DEPTH = 16;
+const OPTIONS = ['accelerator', 'signal', 'reals', 'type'];
 
 function isLeaf(value: unknown): value is number | boolean {
   return typeof value === 'number' || typeof value === 'boolean';
@@ -23,8 +24,20 @@ function keysOf(compound: unknown): string[] {
   return length ? Array.from({ length }, (_, k) => String(k)) : Object.keys(compound as object);
 }
 
+/** Refuses a call that has left the initial value out. */
+function checkIsGiven(name: string, value: unknown): void {
+  const entries = typeof value === 'object' && value !== null && !Array.isArray(value) ? Object.entries(value) : [];
+  const isOptions = entries.some(([key, part]) => OPTIONS.includes(key) && !isLeaf(part));
+  if (value !== undefined && !isOptions) return;
+  throw new AmpError(
+    `Expected \`${name}\` after \`op\`, got ${isOptions ? 'options, which come after it' : 'nothing'}. ` +
+      'Pass the value to start from, such as 0 for a sum or -Infinity for a maximum.',
+  );
+}
+
 export function checkTotal(name: string, value: unknown, depth: number = 0): void {
   if (isLeaf(value)) return;
+  if (depth === 0) checkIsGiven(name, value);
   const isCompound =
     Array.isArray(value) ||
     HOST_STAGE.vectorKindOf(value) ||
@@ -39,6 +52,7 @@ export function checkTotal(name: string, value: unknown, depth: number = 0): voi
 
 /** Checks a value that stands beside an operand's elements. */
 export function checkElement(name: string, value: unknown, { holds }: Operand): void {
+  checkIsGiven(name, value);
   if (holds === 'numbers') return checkNumber(name, value);
   if (holds === 'records' && typeof value === 'object') return checkTotal(name, value);
   if (holds === 'bigints' && typeof value === 'bigint') return;

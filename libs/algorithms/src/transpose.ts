@@ -58,7 +58,7 @@ function isLength(value: number): boolean {
   return Number.isInteger(value) && value > 0;
 }
 
-export function checkMatrix(operand: Operand, rows: number, columns: number): void {
+function checkMatrix(operand: Operand, rows: number, columns: number): void {
   const { name, shape, length } = operand;
   const fits = shape && shape.length > 1 ? shape.join() === `${rows},${columns}` : length === rows * columns;
   if (fits && isLength(rows) && isLength(columns)) return;

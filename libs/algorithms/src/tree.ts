@@ -29,7 +29,7 @@ export interface Blocks {
 const CPU_BLOCKS: Blocks = { width: () => 16, length: 4096 };
 const GPU_BLOCKS: Blocks = { width: () => 128, length: 8192 };
 /** One tile takes up to this many, since a second launch would cost more than it saves. */
-const LONE_BLOCK = 16384;
+export const LONE_BLOCK = 16384;
 
 /** The checking interpreter takes the CPU's shape, so that both give the same bits. */
 export function blocksOn(job: Job): Blocks {
@@ -91,7 +91,7 @@ export function totalTiles<V>(job: Job, values: Reader<V>, length: number, op: C
   job.launch(tilesOver(length), () => [
     [values, length, op, totals, lastRun, runTotal, width],
     (t) => {
-      const total = t.inclusiveScan(runTotal(values, length, t.global[0], op), op);
+      const total = t.inclusiveScan(runTotal(values, length, t.global[0], op), op, 'tried');
       if (t.local[0] === Math.min(lastRun - t.tileOrigin[0], width() - 1)) totals.set(t.tile[0], total);
     },
   ]);
@@ -112,6 +112,17 @@ export function stridedTotal<V>(at: (k: number) => V, item: number, count: numbe
   }
   for (let k = Math.max(whole, stride); k < count; k += stride) if (item < count - k) total = op(total, at(k));
   return total;
+}
+
+/**
+ * As `stridedTotal`, one value at a time. It rounds more often, but where each value takes two loads or a register holds
+ * few of them, four at a time would not fit a CPU's registers.
+ */
+export function chainedTotal<V>(at: (k: number) => V, item: number, count: number, stride: number, op: Combine<V>): V {
+  const whole = count - (count % stride);
+  let total = at(0);
+  for (let k = stride; k <= count - stride; k += stride) total = op(total, at(k));
+  return item < count - whole ? op(total, at(whole)) : total;
 }
 
 /** The last tile also takes the few values that would not give each work-item of another tile one. */
@@ -154,6 +165,7 @@ const totalBlock: <V>(t: TiledIndex<1>, work: BlockWork<V>) => void = /*#__PURE_
     const total = t.reduce(
       stridedTotal((k) => values.get((first + k) | 0), item, count, t.tileExtent[0], op),
       op,
+      'tried',
     );
     if (item === 0) totals.set(tile, total);
   },

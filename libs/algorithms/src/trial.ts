@@ -78,22 +78,27 @@ function extremesOf(data: ArrayLike<number>): number[] {
   return [least, greatest].filter(Number.isFinite).concat(hasNaN ? [NaN] : []);
 }
 
+/** A fault says nothing of the operation, since the real run may never bring these values together. */
+function attempt<T>(compute: () => T): T | undefined {
+  try {
+    return compute();
+  } catch {
+    return undefined;
+  }
+}
+
 function judge<V>({ analysis, transform, initial }: Trial<V>, elements: number[], positions: number[]): void {
   const { op, example, wrapsProducts } = analysis;
-  const attempt = (compute: () => unknown): Leaves | undefined => {
-    try {
-      const leaves = leavesOf(compute(), example);
-      return leaves.every(Number.isFinite) ? leaves : undefined;
-    } catch {
-      // A fault, like an overflow, says nothing of the operation: the real run may never bring these values together.
-      return undefined;
-    }
+  // An overflow says as little of the operation as a fault does.
+  const finite = (compute: () => unknown): Leaves | undefined => {
+    const leaves = attempt(() => leavesOf(compute(), example));
+    return leaves?.every(Number.isFinite) ? leaves : undefined;
   };
   // The operation gets copies, since it may change its arguments.
   const join = (a: Leaves | undefined, b: Leaves | undefined): Leaves | undefined =>
-    a && b && attempt(() => op(fromLeaves(a, example), fromLeaves(b, example)));
+    a && b && finite(() => op(fromLeaves(a, example), fromLeaves(b, example)));
   const values = (transform ? elements : [...new Set(elements)]).flatMap((element, k) => {
-    const leaves = attempt(() => (transform ? transform(element, positions[k]!) : element));
+    const leaves = finite(() => (transform ? transform(element, positions[k]!) : element));
     return leaves ? [leaves] : [];
   });
   if (!transform && !analysis.selects && elements.some(Number.isNaN))
@@ -131,13 +136,9 @@ function judgeNaN(op: (a: number, b: number) => number, finite: readonly number[
   const values = [...finite, 1];
   for (const a of values) {
     for (const c of values) {
-      let left: number, right: number;
-      try {
-        [left, right] = [op(op(a, NaN), c), op(a, op(NaN, c))];
-      } catch {
-        // As in `judge`, a fault says nothing of the operation.
-        continue;
-      }
+      const results = attempt(() => [op(op(a, NaN), c), op(a, op(NaN, c))] as const);
+      if (!results) continue;
+      const [left, right] = results;
       const isApart = Math.abs(left - right) > PLAIN_DIFFERENCE * Math.max(Math.abs(left), Math.abs(right));
       if (isApart || Number.isNaN(left) !== Number.isNaN(right)) throw notAssociative([a, NaN, c, left, right], false);
     }

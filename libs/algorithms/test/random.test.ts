@@ -34,7 +34,7 @@ test('fractions are refused, on the host and in a kernel', async () => {
 });
 
 test('seeds and streams that differ at all give different numbers, with the right moments', () => {
-  const seeds = [0, 0.25, 0.75, 1, -1, 2 ** 32, 2 ** 32 + 1, 1e-300, NaN];
+  const seeds = [0, 0.25, 0.75, 1, -1, 2 ** 32, 2 ** 32 + 1, 1e-300, Infinity];
   const words = seeds.flatMap((seed) => seeds.map((stream) => random(seed, stream).uint()));
   expect(new Set(words).size).toBe(seeds.length ** 2);
   const generator = random(5);
@@ -81,4 +81,9 @@ test.each(['wasm', 'reference', 'gpujs'])('%s gives the known answers and the sa
 
 describeOnDevice('webgpu', () => {
   test('gives the known answers and the same stream', () => expectTheSameStream('webgpu'));
+});
+
+test('NaN is no seed, and no stream', () => {
+  expect(() => random(NaN)).toThrow(/NaN as its seed/);
+  expect(() => random(1, NaN)).toThrow(/NaN as its seed or stream/);
 });

@@ -17,6 +17,8 @@ test.each([
   [2, 17, 130, 131, true, true],
   [2, 5, 300, 1, false, false],
   [1, 1, 9, 4, false, true],
+  [2200, 3, 4, 5, true, false],
+  [200, 9, 7, 11, false, true],
 ])('a batch of %i products of %i × %i × %i', (batch, rows, inner, columns, transposeA, transposeB) => {
   const [a, b] = [small('f32', batch * rows * inner), small('f32', inner * columns)];
   const c = new Float32Array(batch * rows * columns);
@@ -43,12 +45,36 @@ test.each([2, 30, 97, 512])('transforms of length %i follow the definition, row 
   expect(relativeError(rows.toArray(), [...original])).toBeLessThan(1e-14);
 });
 
+test('complex numbers may be pairs in a nested array, or vectors', () => {
+  const flat = [1, 0.5, 2, -1, 4, 0];
+  const pairs = [0, 2, 4].map((k) => flat.slice(k, k + 2));
+  const vectors = Float32Array.from([...flat, ...flat]);
+  fft(pairs);
+  fft(arrayView(extent(2, 3), float2, vectors));
+  expect(relativeError(pairs.flat(), fourier(flat))).toBeLessThan(1e-14);
+  expect(relativeError(vectors, [...fourier(flat), ...fourier(flat)])).toBeLessThan(1e-6);
+});
+
+test('a new plain array can be a destination', () => {
+  const [filled, doubled] = [new Array(2), new Array(2)];
+  fill(filled, 3);
+  map(filled, doubled, (x) => 2 * x);
+  expect([filled, doubled]).toEqual([
+    [3, 3],
+    [6, 6],
+  ]);
+});
+
 test('a short sum has the same bits on the host, in a launch and on the interpreter', async () => {
   const accelerator = await openAccelerator('reference');
   // A call that can be cancelled always launches.
   const { signal } = new AbortController();
-  for (const length of [7, 1001]) {
-    const data = elements('f32', length, (bits) => bits / 2 ** 32);
+  for (const [type, length] of [
+    ['f32', 7],
+    ['f32', 1001],
+    ['f64', 1001],
+  ] as const) {
+    const data = elements(type, length, (bits) => bits / 7);
     for (const total of [sum, (x, options) => dot(x, x, options)]) {
       expect([total(array(data), { signal }), total(data, { accelerator })]).toEqual([total(data), total(data)]);
     }

@@ -1,5 +1,5 @@
 // Arrays for a library's intermediate results, which it writes before it reads, never shows, and always disposes of. A
-// short call would spend most of its time on what those do not need: clearing, a finalizer, and a buffer for one number.
+// short call would spend most of its time on what those do not need: clearing, a finalizer, and a new buffer to read into.
 import type { Extent } from '@tessamp/extent';
 import type { DataType, ElementType, TypedArray } from '@tessamp/lang';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
@@ -12,7 +12,14 @@ import { Storage } from './storage.js';
 import { isPending } from './task.js';
 import type { DeviceArray, Readable } from './types.js';
 
-const cells: Record<string, readonly [element: TypedArray, bytes: Uint8Array]> = {};
+interface Reading {
+  readonly type: ElementType;
+  readonly elements: TypedArray;
+  readonly bytes: Uint8Array;
+}
+
+/** A new buffer takes longer to make than a short array takes to read. */
+const readings: (Reading | undefined)[] = [undefined, undefined];
 
 /** Its contents start undefined. */
 export function scratchArray(shape: Extent<1>, given: DataType, view: Placement): DeviceArray<ElementType, 1> {
@@ -22,19 +29,23 @@ export function scratchArray(shape: Extent<1>, given: DataType, view: Placement)
   return createArray(new Layout(storage, type, shape), undefined) as unknown as DeviceArray<ElementType, 1>;
 }
 
-/** The first number of a scratch array, unless reading it would have to wait or would fail. */
-export function firstIfReady(scratch: Readable): number | undefined {
-  const { storage, elementType, composite } = layoutOf(scratch)!;
+/**
+ * The numbers of a short array, unless reading them would have to wait or would fail. They are good until the next call
+ * for the same place.
+ */
+export function readIfReady(source: Readable, place: 0 | 1): TypedArray | undefined {
+  const { storage, elementType: type, composite, region, isField } = layoutOf(source)!;
   const device = storage.home?.device;
-  const replica = device?.canBlock && !composite ? storage.hold(device) : undefined;
-  if (!replica?.valid.covers(storage.whole) || isPending(replica.tail) || !storage.directory.writes.isEmpty)
-    return undefined;
-  if (!cells[elementType]) {
-    const element = new ELEMENT_ARRAYS[elementType](new ArrayBuffer(elementSize(elementType)));
-    cells[elementType] = [element, bytesOf(element)];
+  const replica = device?.canBlock && !composite && !isField && region.length === 2 ? storage.hold(device) : undefined;
+  if (!replica?.valid.covers(region) || isPending(replica.tail) || !storage.directory.writes.isEmpty) return undefined;
+  let reading = readings[place];
+  const size = region[1]! - region[0]!;
+  if (reading?.type !== type || reading.bytes.length !== size) {
+    const buffer = reading && reading.bytes.buffer.byteLength >= size ? reading.bytes.buffer : new ArrayBuffer(size);
+    const elements = new ELEMENT_ARRAYS[type](buffer, 0, size / elementSize(type));
+    readings[place] = reading = { type, elements, bytes: bytesOf(elements) };
   }
-  const [element, bytes] = cells[elementType];
-  void replica.read(0, bytes);
+  void replica.read(region[0]!, reading.bytes);
   storage.noteRead();
-  return element[0];
+  return reading.elements;
 }

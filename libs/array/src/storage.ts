@@ -162,7 +162,7 @@ export class Storage {
   /** As `bind`, for a new array whose owner frees it, and needs no zeros in it. */
   bindUndefined(space: MemorySpace): void {
     this.directory.zeros.valid.clear();
-    if (space.device) this.allocate(space.device, false).discarded.add(this.whole);
+    if (space.device) this.allocate(space.device, false).valid.add(this.whole);
     this.home = space;
     this.grantedAccess = 'none';
   }

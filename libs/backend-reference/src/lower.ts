@@ -3,7 +3,7 @@
 import { evaluator, resultsOf, valueType } from '@tessamp/ir';
 import type { Body, Call, Features, Instruction, IrFunction, Kernel, Label, MemoryInstruction } from '@tessamp/ir';
 import type { Atomic, Operation, Value, Variable } from '@tessamp/ir';
-import { legalizeWithoutSoftFloat, unexpected } from '@tessamp/ir/internal';
+import { checkOperations, legalizeWithoutSoftFloat, unexpected } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { ACCESS, AUDIT, BARRIER, builtinRegister, BUILTINS, CALL, END, EVALUATE, FENCE, JUMP } from './program.js';
 import { JUMP_UNLESS, MOVE, REPORT, RETURN, SHORTCUTS } from './program.js';
@@ -21,7 +21,7 @@ const FEATURES: Required<Features> = {
 };
 
 export function lower(kernel: Kernel): Program {
-  return new Lowering(legalizeWithoutSoftFloat(kernel, FEATURES)).finish();
+  return new Lowering(legalizeWithoutSoftFloat(checkOperations(kernel), FEATURES)).finish();
 }
 
 /** A called function: the register that holds its way back, and the calls that wait for its first step. */

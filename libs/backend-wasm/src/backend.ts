@@ -22,11 +22,18 @@ export interface WasmOptions {
   readonly threads?: number;
 }
 
+/** A trip to the workers and back through the event loop takes about 0.15 ms, which is much for a launch under this long. */
+const SHORT_MILLISECONDS = 1;
+/** After this long, such a launch goes to the workers all the same, so that a loop of them does not starve timers. */
+const HELD_MILLISECONDS = 4;
+
 export class WasmBackend implements Backend<Block, Program> {
   readonly capabilities: Capabilities;
   readonly #platform: Platform = detectPlatform();
   readonly #threads: Threads;
   readonly #released: Program[] = [];
+  /** For how long launches have held the event loop since one last went to the background. */
+  #held = 0;
   #running: Machine | undefined;
   #pending: Pending | undefined;
 
@@ -93,13 +100,17 @@ export class WasmBackend implements Backend<Block, Program> {
     const machine = this.#machine;
     while (this.#released.length > 0) machine.unload(this.#released.pop()!);
     const execution = new Execution(machine, machine.load(program), launch);
-    if (launch.background && !execution.plan.brief)
+    const mayHold = !!launch.mayHold && execution.longest <= SHORT_MILLISECONDS && this.#held < HELD_MILLISECONDS;
+    if (launch.background && !execution.plan.brief && !mayHold) {
+      this.#held = 0;
       return (this.#pending = startInBackground(
         machine,
         execution,
         !!launch.willBlock && !this.#platform.startsWhileBlocked,
       ));
+    }
     execution.runToEnd();
+    if (mayHold && !execution.plan.brief) this.#held += execution.longest;
     execution.finish();
     return undefined;
   }

@@ -71,6 +71,7 @@ interface Variant {
   lastUse: number;
 }
 
+const NO_ROWS: Invocation['rows'] = [];
 const MAX_TRACES = 512;
 const RECENT_TEXTS = 64;
 /** A launch tries a text's variants in turn, so their number bounds its cost. */
@@ -105,7 +106,8 @@ export class KernelCache {
     const captures = entry.parsed.list && (outer as () => unknown)();
     try {
       for (const variant of entry.variants) {
-        const values = hasShape(variant.trace, rank, tile) ? replay(variant.trace.steps, captures) : undefined;
+        const { steps, slots } = variant.trace;
+        const values = hasShape(variant.trace, rank, tile) ? replay(steps, slots, captures) : undefined;
         if (values) return this.#invoke(variant, values, launch);
       }
       return this.#add(entry, captures, { rank, tile }, launch, false);
@@ -141,6 +143,7 @@ export class KernelCache {
     trustsData: boolean = false,
   ): Invocation {
     variant.lastUse = ++this.#clock;
+    const { nestedLists } = variant.trace;
     const viewIn = (slot: number): object => values[slot] as object;
     const { kernel, parameters, views, tested, stored, notes, checkLaunch } = variant.specialisations.find({
       values,
@@ -149,7 +152,8 @@ export class KernelCache {
       reals: launch.reals ?? 'f32',
       emulatesDoubles: () => !!launch.emulatesDoubles?.(Array.from(variant.trace.storages.keys(), viewIn)),
     });
-    const numbers = parameters.map((parameter) => parameter.read(values));
+    const numbers: number[] = [];
+    for (let k = 0; k < parameters.length; k++) numbers.push(parameters[k]!.read(values));
     if (launch.domain) checkLaunch?.(launch.domain, numbers);
     return {
       kernel,
@@ -159,7 +163,7 @@ export class KernelCache {
       tested: tested && { ranges: tested, assume: () => this.#invoke(variant, values, launch, true) },
       remarks: () => [...new Set(notes.map(formatNote))],
       captured: values,
-      rows: variant.trace.nestedLists.map((slot) => values[slot] as object[]),
+      rows: nestedLists.length > 0 ? nestedLists.map((slot) => values[slot] as object[]) : NO_ROWS,
     };
   }
 

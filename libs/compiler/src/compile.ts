@@ -12,9 +12,13 @@ import type {
 } from '@tessamp/ir';
 import {
   analyseDivergence,
+  describeFold,
   findUnwrittenReads,
+  type FoldTest,
+  foldTest,
   type RacingStoreTest,
   racingStoreTest,
+  showTotal,
   zeroTileMemory,
 } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
@@ -42,7 +46,7 @@ export interface Compiled {
   /** Both are by view. */
   readonly tested: readonly (WordRange | undefined)[] | undefined;
   readonly stored: readonly (WordRange | undefined)[];
-  /** Throws if every work-item of a launch would store to one element. Most kernels need no such check. */
+  /** Throws if every work-item of a launch would store to one element, or a collective is given a fold. Most kernels need no such check. */
   readonly checkLaunch: ((domain: readonly number[], parameters: readonly number[]) => void) | undefined;
 }
 
@@ -66,6 +70,8 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   });
   const views = describeViews(body, bindings.views, filledViews(trace, numbers));
   const racingStore = racingStoreTest({ body, rank, tile });
+  const fold = tile && foldTest(body);
+  const checks = [racingStore && refuseRace(racingStore), fold && refuseFold(fold)].filter((check) => !!check);
   const toZero = tile ? findUnwrittenReads(body, tile) : [];
 
   const wide = new Set([...lowering.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
@@ -100,7 +106,7 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     notes,
     tested: tested?.size ? testedRanges(tested, slots) : undefined,
     stored: storedRanges(numbers, slots),
-    checkLaunch: racingStore && refuseRace(racingStore),
+    checkLaunch: checks.length > 1 ? (...launch) => checks.forEach((check) => check(...launch)) : checks[0],
   };
 }
 
@@ -116,6 +122,20 @@ function refuseRace(findRacingStore: RacingStoreTest): NonNullable<Compiled['che
       `Capture an atomic function and combine the values with it, as in \`atomicFetchAdd(${found.access.name}.ref(…), …)\`, ` +
         'or use `reduce` from `@tessamp/algorithms`. Otherwise give each work-item an element of its own, or let only one of them store.',
     );
+  };
+}
+
+/** An operation that passes once is not tried again, since that takes longer than most launches. */
+function refuseFold(findFold: FoldTest): NonNullable<Compiled['checkLaunch']> {
+  let hasPassed = false;
+  return (_domain, parameters) => {
+    const fold = hasPassed ? undefined : findFold(parameters);
+    if (fold)
+      throw compileError(
+        fold.collective.position,
+        ...describeFold(fold.collective, fold.counterexample.map(showTotal)),
+      );
+    hasPassed = true;
   };
 }
 

@@ -26,6 +26,8 @@ export interface Trace extends Shape {
   readonly position: Position;
   readonly tiledParameters: readonly TiledParameter[];
   readonly steps: readonly Step[];
+  /** How many the steps fill. */
+  readonly slots: number;
   readonly storages: Storages;
   /** The stores that would fill a captured view, if every work-item ran them. */
   readonly filling: ReadonlySet<Node>;
@@ -68,6 +70,7 @@ export function trace(
     position: cx.at,
     tiledParameters: cx.spellings.tiledParameters,
     steps: recorder.steps,
+    slots: recorder.values.length,
     storages,
     filling,
     nestedLists: [...cx.nestedLists],

@@ -1,6 +1,7 @@
 // The analyses, passes and helpers that tessamp's own packages share. They may change in any release.
 export * from './analysis/divergence.js';
 export * from './analysis/effects.js';
+export { describeFold, type FoldTest, foldTest, showTotal } from './analysis/folds.js';
 export * from './analysis/integer-ranges.js';
 export * from './analysis/intervals.js';
 export * from './analysis/launch-facts.js';
@@ -15,6 +16,7 @@ export { OPS, TO_LOW_BITS } from './ops.js';
 export { asStored } from './passes/arrays.js';
 export { assumeFacts } from './passes/assume-facts.js';
 export { isInRange } from './passes/bounds-checks.js';
+export { checkOperations } from './passes/check-operations.js';
 export { operatorsOf } from './passes/collectives.js';
 export { removeDeadCode } from './passes/dead-code.js';
 export { inlineCallsInFunction } from './passes/inline.js';

@@ -189,6 +189,8 @@ export interface Collective {
   readonly right: readonly Variable[];
   /** It is associative, and writes nothing that other code reads. Any work-item may run it, any number of times. */
   readonly combine: Body;
+  /** Its author has tried `combine` on the data already, so no check of associativity is wanted. */
+  readonly tried?: boolean | undefined;
   readonly position: Position;
 }
 

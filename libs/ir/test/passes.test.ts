@@ -8,6 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { expandArrays, promoteArrays } from '../src/passes/arrays.js';
 import { assumeFacts } from '../src/passes/assume-facts.js';
 import { expandBitOps } from '../src/passes/bit-ops.js';
+import { checkOperations } from '../src/passes/check-operations.js';
 import { expandCollectives } from '../src/passes/collectives.js';
 import { expandBoundsChecks } from '../src/passes/bounds-checks.js';
 import { tidyControlFlow } from '../src/passes/control-flow.js';
@@ -73,6 +74,7 @@ const PASSES = {
   arrays: ({ body }) => expandArrays(body),
   'assume-facts': (kernel, launch) => assumed(kernel, launch).body,
   'bit-ops': ({ body }) => expandBitOps(body, []),
+  'check-operations': (kernel) => checkOperations(kernel).body,
   collectives: (kernel) => expandCollectives(kernel).body,
   'bounds-checks': ({ body }) => expandBoundsChecks(body),
   'connect-phases': split,

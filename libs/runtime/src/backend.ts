@@ -49,6 +49,8 @@ export interface Launch<Memory> {
   readonly background: boolean;
   /** The caller will block until the launch ends or its timeout does, so the event loop cannot help it along. */
   readonly willBlock?: boolean;
+  /** In spite of `background`, it may run on the calling thread if it is sure to be short. Nothing will cancel it. */
+  readonly mayHold?: boolean;
 }
 
 /** Work that a back end has accepted and may not have finished. */

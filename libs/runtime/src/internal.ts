@@ -11,6 +11,7 @@ import { offer } from './registry.js';
 
 export { BackgroundLaunch } from './background.js';
 export { resolveKernel } from './kernels.js';
+export { launchStep } from './parallel-for-each.js';
 
 function engineOf({ engine }: Target): Engine {
   if (engine) return engine;

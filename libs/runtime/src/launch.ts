@@ -36,6 +36,7 @@ function dispatch(
     // The calling thread cannot both run a kernel and watch the clock.
     background: isAsync || deadline < Infinity,
     willBlock: !isAsync && device.canBlock,
+    mayHold: request.isStep && !request.options.signal && deadline === Infinity,
   };
   const queues: Queue[] = [engine.launchQueue];
   for (const replica of replicas) if (replica) queues.push(replica);

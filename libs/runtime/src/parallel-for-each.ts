@@ -91,6 +91,18 @@ export const parallelForEachAsync: Launcher<CompletionFuture> = (...given: unkno
   return futureOf(outcome);
 };
 
+/** As `parallelForEachAsync`, for one step of a library's call. A short one may end at once, and then gives no future. */
+export function launchStep(
+  view: AcceleratorView,
+  domain: Extent,
+  kernel: unknown,
+  options: LaunchOptions | undefined,
+): CompletionFuture | undefined {
+  const requested = performance.now();
+  const outcome = launch(makeRequest(view, domain, kernel, options, useDefault, true), requested, true);
+  return outcome && futureOf(outcome);
+}
+
 /** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */
 export const explain: Launcher<Explanation> = (...given: unknown[]) => {
   const [view, domain, kernel, options] = withView(given);

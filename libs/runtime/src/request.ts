@@ -25,6 +25,8 @@ export interface Request {
   /** One for each of the kernel's views, and `undefined` for a constant table. */
   readonly layouts: readonly (Layout | undefined)[];
   readonly options: LaunchOptions;
+  /** Whether it is one step of a library's call, whose user asked for a result and not for a launch in the background. */
+  readonly isStep: boolean;
 }
 
 export function makeRequest(
@@ -33,6 +35,7 @@ export function makeRequest(
   kernel: unknown,
   given: unknown,
   findDefault: () => Accelerator,
+  isStep: boolean = false,
 ): Request {
   const options = parseOptions(given);
   const explicit = view === undefined || (view as AcceleratorView | null)?.isAutoSelection ? undefined : targetOf(view);
@@ -58,7 +61,7 @@ export function makeRequest(
     );
   }
   checkArrays(invocation, layouts, target);
-  return { target, engine, domain: checked.lengths, invocation, layouts, options };
+  return { target, engine, domain: checked.lengths, invocation, layouts, options, isStep };
 }
 
 /** Reads the captures, and again in the rare launch whose data turns out to need fetching or sharing first. */

@@ -22,6 +22,18 @@ function moved(on = device) {
   return [bytesUploaded, bytesDownloaded];
 }
 
+function withHundredBytes() {
+  let used = 0;
+  return blocking({}, (inner) => ({
+    allocate(bytes) {
+      if (used + bytes > 100) throw new OutOfMemoryError('Full.');
+      used += bytes;
+      return inner.allocate(bytes);
+    },
+    free: (memory) => void (used -= memory.bytes.length),
+  }));
+}
+
 describe('transfers', () => {
   it('send data once, and fetch only what was written and is asked for', () => {
     const data = counting(LARGE);
@@ -211,15 +223,7 @@ describe('eviction', () => {
   });
 
   it('moves arrays from before an await to the host when the device is full, and loses nothing', async () => {
-    let used = 0;
-    const on = blocking({}, (inner) => ({
-      allocate(bytes) {
-        if (used + bytes > 100) throw new OutOfMemoryError('Full.');
-        used += bytes;
-        return inner.allocate(bytes);
-      },
-      free: (memory) => void (used -= memory.bytes.length),
-    }));
+    const on = withHundredBytes();
     const arrays = [];
     for (let k = 0; k < 10; k++) {
       arrays.push(array(counting(10), on.defaultView));
@@ -246,15 +250,7 @@ describe('eviction', () => {
   });
 
   it('makes room when an allocation fails, and otherwise reports it and carries on', () => {
-    let used = 0;
-    const on = blocking({}, (inner) => ({
-      allocate(bytes) {
-        if (used + bytes > 100) throw new OutOfMemoryError('Full.');
-        used += bytes;
-        return inner.allocate(bytes);
-      },
-      free: (memory) => void (used -= memory.bytes.length),
-    }));
+    const on = withHundredBytes();
     const [a, b, large] = [counting(20), counting(20), counting(30)].map((data) => arrayView(data));
     for (const view of [a, b, a]) run(view, add(view, 1), on);
     expect(() => run(large, add(large, 1), on)).toThrow(OutOfMemoryError);

@@ -31,8 +31,12 @@ export interface TiledIndex<out N extends number = number> {
    * associative and have no effects. Like every collective, this is a barrier for tile memory, so all must reach it.
    */
   reduce<V>(value: V, op: (left: V, right: V) => V): V;
+  /** @internal For a library that has tried `op` itself. */
+  reduce<V>(value: V, op: (left: V, right: V) => V, tried: 'tried'): V;
   /** Gives the combination of the values of the tile's work-items up to this one, and including it. */
   inclusiveScan<V>(value: V, op: (left: V, right: V) => V): V;
+  /** @internal */
+  inclusiveScan<V>(value: V, op: (left: V, right: V) => V, tried: 'tried'): V;
   /** Gives the combination of `initial` and the values of the tile's work-items before this one. */
   exclusiveScan<V>(value: V, op: (left: V, right: V) => V, initial: V): V;
   /** Gives the value of another work-item of the tile: the one at that local index, or at that row-major position. */

@@ -34,6 +34,7 @@ class WorkerLaunch implements Pending {
   #outcome: { readonly failure: unknown } | undefined;
   /** What carries on, if no worker could start. */
   #slices: Pending | undefined;
+  readonly #start = performance.now();
   #cancelled = false;
   #cause: unknown;
 
@@ -100,6 +101,7 @@ class WorkerLaunch implements Pending {
     pool.close();
     if (!pool.isIdle()) return;
     pool.stopListening();
+    if (!this.#cancelled) this.#execution.noteDuration(performance.now() - this.#start);
     const { failure, print } = this.#execution.outcome(this.#cause);
     this.#outcome = { failure: this.#cancelled ? new AmpError('The launch was cancelled.', 'cancelled') : failure };
     try {

@@ -22,6 +22,8 @@ import { CLAIMS_PER_THREAD } from './worker-source.js';
 /** Milliseconds of work that justify waking a worker, and starting one. A start costs it 45 and the caller 2. */
 const WORTH_WAKING = 0.04;
 const WORTH_STARTING = 10;
+/** A launch that was short last time is claimed in this many pieces, between which it can still call for help. */
+const SHORT_CLAIMS = 2;
 
 export class Execution {
   readonly plan: Plan;
@@ -35,6 +37,8 @@ export class Execution {
   readonly #frameBytes: number;
   readonly #copies: { readonly use: AtomicUse; readonly address: number }[] = [];
   #helpers = 0;
+  /** The chunks that the calling thread has run. */
+  #done = 0;
 
   constructor(machine: Machine, loaded: LoadedProgram, launch: Launch<Block>) {
     this.#machine = machine;
@@ -76,40 +80,58 @@ export class Execution {
     if (this.plan.brief) return this.runWhile(() => true);
     const start = performance.now();
     const { work, sharing } = this.plan;
-    let [done, shared] = [0, sharing.alone || this.#recruit(work * this.#loaded.millisecondsPerWork)];
+    const expected = work * this.#loaded.millisecondsPerWork;
+    // Reading the clock before each of a short launch's chunks would take as long as they do.
+    const least = expected < WORTH_WAKING ? Math.ceil(this.chunks / SHORT_CLAIMS) : 1;
+    let shared = sharing.alone || (expected >= WORTH_WAKING && this.#recruit(expected));
+    const begun = this.#helpers > 0 ? performance.now() : start;
+    let ended: number;
     try {
-      this.runWhile(() => {
+      this.runWhile((done) => {
         if (!shared && done > 0) shared = this.#recruit(((performance.now() - start) / done) * (this.chunks - done));
-        done++;
         return true;
-      });
+      }, least);
     } finally {
+      ended = performance.now();
       if (this.#helpers > 0) {
         machine.pool.close();
         machine.pool.waitUntilIdle(Infinity);
       }
     }
-    const elapsed = performance.now() - start;
-    const spent = elapsed * (this.#helpers + 1);
+    const elapsed = (this.#helpers > 0 ? performance.now() : ended) - start;
+    // Going by this thread's own chunks leaves out the cost of sharing, which would keep a short launch shared.
+    const spent = Math.min(((ended - begun) * this.chunks) / this.#done || Infinity, elapsed * (this.#helpers + 1));
     if (machine.heap.words[CONTROL.failedThread / 4] === 0) this.#trial.record(elapsed);
     this.#loaded.millisecondsPerWork = spent / work;
+    this.noteDuration(elapsed);
     if (!sharing.alone && spent > WORTH_WAKING) machine.sharableTime += spent;
   }
 
-  /** Runs chunks on this thread. `proceed` is asked before each claim. */
-  runWhile(proceed: () => boolean): void {
+  /** How long it would take at most, going by the program's latest launch. Infinite unless it is sure to end. */
+  get longest(): number {
+    return this.plan.mostWork * this.#loaded.delayPerWork;
+  }
+
+  noteDuration(milliseconds: number): void {
+    this.#loaded.delayPerWork = milliseconds / this.plan.work;
+  }
+
+  /** Runs chunks on this thread. `proceed` is asked before each claim, which takes at least `least` while it runs alone. */
+  runWhile(proceed: (done: number) => boolean, least: number = 1): void {
     const { words } = this.#machine.heap;
     const { regions } = this.plan;
     const bytes = regionBytes(this.#loaded.program.kernel.rank);
     for (let at = 0, chunk = 0, end = 0; Atomics.load(words, CONTROL.signal / 4) !== SIGNAL.stop; chunk++) {
       if (chunk === end) {
-        if (!proceed()) return;
+        if (!proceed(this.#done)) return;
         const left = this.#helpers > 0 ? this.chunks - Atomics.load(words, CONTROL.nextChunk / 4) : 0;
-        const count = Math.max(Math.floor(left / (CLAIMS_PER_THREAD * (this.#helpers + 1))), 1);
+        const count =
+          this.#helpers > 0 ? Math.max(Math.floor(left / (CLAIMS_PER_THREAD * (this.#helpers + 1))), 1) : least;
         chunk = Atomics.add(words, CONTROL.nextChunk / 4, count);
         end = chunk + count;
       }
       if (chunk >= this.chunks) return;
+      this.#done++;
       while (chunk >= regions[at]!.chunksToEnd) at++;
       this.#executables[at]!.run(
         this.#frames,

@@ -23,6 +23,8 @@ export interface LoadedProgram {
   readonly tables: Map<ConstantBuffer['data'], Block>;
   /** What one instruction of a plan's `work` took on one thread, when it was last timed. */
   millisecondsPerWork: number;
+  /** What one took from the launch's start to its end, on however many threads. */
+  delayPerWork: number;
 }
 
 type Scratch = 'frames' | 'log' | 'copies';
@@ -51,7 +53,14 @@ export class Machine {
     let loaded = this.#programs.get(program);
     if (!loaded) {
       const plans = new PlanCache(program, this.threads);
-      loaded = { program, plans, executables: new Map(), tables: new Map(), millisecondsPerWork: 1e-7 };
+      loaded = {
+        program,
+        plans,
+        executables: new Map(),
+        tables: new Map(),
+        millisecondsPerWork: 1e-7,
+        delayPerWork: Infinity,
+      };
       this.#programs.set(program, loaded);
     }
     return loaded;

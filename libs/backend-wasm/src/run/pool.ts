@@ -81,8 +81,8 @@ export class Pool {
     for (let number = 1; number <= helpers; number++) {
       const member = this.#members.get(number)!;
       member.silence = 0;
+      if (modules.every(({ id }) => member.modules.has(id))) continue;
       const missing = modules.filter(({ id }) => !member.modules.has(id) && member.modules.add(id));
-      if (missing.length === 0) continue;
       member.thread.post({ added: missing.map(({ id, module }) => [id, module]), removed: member.removed });
       member.removed = [];
     }
@@ -111,6 +111,7 @@ export class Pool {
   /** Says whether every worker was idle within that many milliseconds. */
   waitUntilIdle(timeout: number): boolean {
     for (let spin = 0, number = 1; spin < SPINS && number <= this.size; spin++) if (!this.#isBusy(number)) number++;
+    if (this.isIdle()) return true;
     for (let left = timeout; ;) {
       const busy = [...this.#members.keys()].filter((number) => this.#isBusy(number));
       if (busy.length === 0) return true;

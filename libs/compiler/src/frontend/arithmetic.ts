@@ -51,6 +51,10 @@ export function fold(
 function applying(evaluate: HostFunction, args: readonly ConstantNode[]): (values: unknown[]) => number {
   const read = (values: unknown[], { slot, value }: ConstantNode): number =>
     slot === undefined ? value : +(values[slot] as number);
+  const [first, second] = args as [ConstantNode, ConstantNode];
+  // Every launch runs these, and a list of the arguments would cost several times what the operation does.
+  if (args.length === 1) return (values) => +evaluate(read(values, first));
+  if (args.length === 2) return (values) => +evaluate(read(values, first), read(values, second));
   return (values) => +evaluate(...args.map((arg) => read(values, arg)));
 }
 

@@ -186,12 +186,12 @@ export abstract class Flow {
 
   /** Gives what a collective makes of `values`, or nothing if `combine` gives another kind of scalar than it took. */
   collective(
-    { name, source, depth }: { name: CollectiveOp; source?: Node; depth: number },
+    { name, source, depth, tried }: { name: CollectiveOp; source?: Node; depth: number; tried?: boolean },
     values: readonly Scalar[],
     combine: (left: readonly Scalar[], right: readonly Scalar[]) => readonly Scalar[],
   ): Scalar[] | undefined {
     const [outer, mark] = [this.list.length, this.state.mark()];
-    const node = this.emit({ op: 'collective', name, memory: 'tile' }, ...(source ? [source] : []));
+    const node = this.emit({ op: 'collective', name, memory: 'tile', tried }, ...(source ? [source] : []));
     const edges = [this.#leave(mark, UNDEFINED).edge];
     const arms = values.map((value) => [value.node]);
     const firsts: PhiNode[] = [];

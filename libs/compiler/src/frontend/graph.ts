@@ -79,7 +79,12 @@ export type Operator =
   | { readonly op: 'input'; readonly temp: ir.Temp }
   | { readonly op: 'barrier' | 'fence'; readonly memory: ir.MemoryScope }
   /** Stands before the loop that is its operation. The operand of a `broadcast` is the position that it reads. */
-  | { readonly op: 'collective'; readonly name: ir.CollectiveOp; readonly memory: 'tile' }
+  | {
+      readonly op: 'collective';
+      readonly name: ir.CollectiveOp;
+      readonly memory: 'tile';
+      readonly tried?: boolean | undefined;
+    }
   | { readonly op: 'report'; readonly severity: ir.Report['severity']; readonly format: string };
 
 interface Placed {

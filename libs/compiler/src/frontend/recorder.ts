@@ -70,9 +70,10 @@ export class CaptureRecorder {
 }
 
 /** Gives the values of a launch, or nothing if it needs another kernel. */
-export function replay(steps: readonly Step[], captures: unknown): unknown[] | undefined {
-  const values = [captures];
-  for (const step of steps) if (!step(values)) return undefined;
+export function replay(steps: readonly Step[], slots: number, captures: unknown): unknown[] | undefined {
+  const values = new Array<unknown>(slots);
+  values[0] = captures;
+  for (let k = 0; k < steps.length; k++) if (!steps[k]!(values)) return undefined;
   return values;
 }
 
@@ -103,5 +104,6 @@ function indexing(own: Slot, slot: Slot, index: number): Step {
 }
 
 function checking<T, Fact>(slot: Slot, describe: (value: T) => Fact, fact: Fact): Step {
+  if (typeof fact !== 'number') return (values) => describe(values[slot] as T) === fact;
   return (values) => Object.is(describe(values[slot] as T), fact);
 }

@@ -101,6 +101,8 @@ function reader(
   args: readonly ConstantNode[],
 ): BoundParameter['read'] {
   const [narrow, only] = [NARROW[type], args[0]!.slot!];
+  // Most parameters are a view's sizes, for which this saves every launch an indirect call each.
+  if (!name && type === 'i32') return (values) => (values[only] as number) | 0;
   if (!name) return (values) => narrow(+(values[only] as number));
   return (values) =>
     narrow(+evaluate(...args.map(({ slot, value }) => (slot === undefined ? value : +(values[slot] as number)))));

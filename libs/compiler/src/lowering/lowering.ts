@@ -276,8 +276,8 @@ export class Lowering extends Emitter {
     const components = this.components.get(node) ?? [];
     const [left, right] = [components.map((one) => one.left), components.map((one) => one.right)];
     const [args, results] = [left.map((variable) => b.get(variable)), left.map(({ type }) => temp(type))];
-    const { name: op, position } = node;
-    b.emit({ kind: 'collective', op, results, args, source: this.#sources.get(node), left, right, combine, position });
+    const [{ name: op, position, tried }, source] = [node, this.#sources.get(node)];
+    b.emit({ kind: 'collective', op, results, args, source, left, right, combine, position, ...(tried && { tried }) });
     components.forEach(({ result }, k) => b.set(result, results[k]!));
   }
 

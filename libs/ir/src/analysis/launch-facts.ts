@@ -36,7 +36,7 @@ export const FACT = {
 export interface BoxFacts {
   /** One for each subject. */
   readonly facts: Uint8Array;
-  /** About how many instructions one work-item runs. */
+  /** About how many instructions one work-item runs, on average over a tile. */
   readonly work: number;
   /** False if `work` had to guess the length of a loop. */
   readonly bounded: boolean;
@@ -119,6 +119,18 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
     return afterThen || afterElse;
   }
 
+  /** At most this share of a tile has anything to do in a branch such as `if (local < n)`. */
+  function shareOfTile({ condition, else: otherwise }: If): number {
+    const test = definitions.get(condition);
+    if (otherwise.length > 0 || test?.kind !== 'op' || (test.op !== 'lt' && test.op !== 'eq')) return 1;
+    const [local, limit] = test.args as [Value, Value];
+    const origin = definitions.get(local);
+    if (origin?.kind !== 'builtin' || origin.name !== 'local') return 1;
+    const [{ min, max }, bound] = [range(local), range(limit)];
+    const count = test.op === 'eq' ? bound.max - bound.min + 1 : bound.max - min;
+    return Math.min(Math.max(count, 1) / Math.max(max - min + 1, 1), 1);
+  }
+
   /** Gives an upper bound on the iterations. */
   function loop(region: Region): number {
     const { carried } = loops.get(region)!;
@@ -170,9 +182,9 @@ export function findFacts(body: Body, tile: readonly number[] | undefined): Fact
       ranges.set(instruction.result, resultRange(instruction) ?? TYPE_RANGES[instruction.result.type]);
     }
     if (instruction.kind === 'if') {
-      const before = work;
+      const [before, share] = [work, instruction.rare ? 0 : shareOfTile(instruction)];
       const goesOn = branch(instruction);
-      if (instruction.rare) work = before;
+      work = before + (work - before) * share;
       return goesOn;
     }
     if (instruction.kind === 'block') list(instruction.body);

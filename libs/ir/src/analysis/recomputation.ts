@@ -5,8 +5,8 @@ import { mapOperands, operandsOf } from '../kinds.js';
 import type { Body, Buffer, Instruction, Value } from '../types.js';
 import { contains, definitionsOf } from '../walk.js';
 
-/** Gives the values of the work-item that is this many places on. */
-export type Recompute = (b: Builder, distance: number) => Value[];
+/** Gives the values of the work-item at this place in the tile. */
+export type Recompute = (b: Builder, local: Value) => Value[];
 
 /** Instructions, counting those that are the same for the whole tile. */
 const MAX_SIZE = 16;
@@ -36,14 +36,13 @@ export function recomputation(
   }
 
   if (!values.every(follow) || slice.size > MAX_SIZE) return undefined;
-  return (b, distance) => {
+  return (b, local) => {
     const copies = new Map<Value, Value>();
     const copyOf = (value: Value): Value => copies.get(value) ?? value;
     for (const [value, source] of slice) {
       if (source.kind === 'temp' || source.kind === 'constant') copies.set(value, copyOf(source));
       else if (source.kind === 'builtin' && (source.name === 'local' || source.name === 'global')) {
         // Spelt through the tile, the copy is not merged with its original, which would then have to wait in memory.
-        const local = b.op('add', b.builtin('local', 0), distance);
         copies.set(
           value,
           source.name === 'local' ? local : b.op('add', b.op('mul', b.builtin('tile', 0), tileSize), local),

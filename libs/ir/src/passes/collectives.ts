@@ -25,10 +25,15 @@ export interface CollectiveOptions {
   readonly subgroups?: Subgroups | undefined;
   /** One thread runs a whole tile, so it loses nothing if a few work-items do the work of all. */
   readonly runsTilesSerially?: boolean;
+  /** On such a target, the work-items that fill one vector. The default is 4. It changes no result. */
+  readonly lanes?: number;
 }
 
 /** The combination of some neighbours' values. */
 type Total = readonly Value[];
+
+/** Gives the total at a place in some level. */
+type Reader = (at: Value) => Total;
 
 /** Totals in tile memory, with one buffer for each component. */
 interface Level {
@@ -39,6 +44,12 @@ interface Level {
 const RADIX = 4;
 /** With more, a CPU runs out of registers for what it has loaded. */
 const MAX_HALVED = 8;
+/**
+ * In a tile of a multiple of 64, what the first halvings leave is joined in this many columns, each from left to right.
+ * A CPU then keeps one vector of totals in a register, and a loop's even steps let it fetch ahead.
+ */
+const COLUMNS = 4;
+const COLUMNS_FROM = 64;
 
 /** For each component, the operation if it is just that of the two operands' same component, and commutes. */
 export function operatorsOf({ left, right, combine }: Collective): (OpName | undefined)[] {
@@ -62,7 +73,7 @@ export function operatorsOf({ left, right, combine }: Collective): (OpName | und
 /** Gives a kernel with no collective. No other pass takes one, so this comes first. */
 export function expandCollectives<K extends Pick<Kernel, 'body'> & Partial<Pick<Kernel, 'tile'>>>(
   kernel: K,
-  { subgroups, runsTilesSerially }: CollectiveOptions = {},
+  { subgroups, runsTilesSerially, lanes = 4 }: CollectiveOptions = {},
 ): K {
   if (!contains(kernel.body, ({ kind }) => kind === 'collective')) return kernel;
   const scratch = new Map<string, LocalBuffer>();
@@ -72,11 +83,36 @@ export function expandCollectives<K extends Pick<Kernel, 'body'> & Partial<Pick<
     const mayRecompute = runsTilesSerially && line.op === 'reduce' && kernel.tile!.length === 1;
     const recompute = mayRecompute ? recomputation(b.body, line.args, written, kernel.tile![0]!) : undefined;
     new Expansion(b, line, kernel.tile!, scratch, subgroups)
-      .results(recompute)
+      .results(recompute, !!runsTilesSerially && lanes <= COLUMNS)
       .forEach((value, k) => b.replace(line.results[k]!, value));
     return [];
   });
   return { ...kernel, body: verified('expandCollectives', kernel.body, body) };
+}
+
+/** The work-item's row-major position in its tile. */
+export function positionInTile(b: Builder, tile: readonly number[]): Value {
+  // Leaving out dimensions of length 1 lets a branch on the position be a branch on one local index.
+  const dimensions = [...tile.keys()].filter((d) => tile[d]! > 1);
+  return dimensions.reduce<Value>(
+    (outer, d, k) => (k > 0 ? b.op('add', b.op('mul', outer, tile[d]!), b.builtin('local', d)) : b.builtin('local', d)),
+    constant('i32', 0),
+  );
+}
+
+/** Emits a copy of the operation. Each has variables of its own, so none lives across a barrier. */
+export function combine(b: Builder, { left, right, combine: body }: Collective, earlier: Total, later: Total): Total {
+  const copies = new Map<object, object>();
+  const assigned = new Set<object>([...left, ...right]);
+  walk(body, (line) => line.kind === 'set' && assigned.add(line.variable));
+  const own = <T extends object>(original: T): T =>
+    assigned.has(original)
+      ? ((copies.get(original) ?? copies.set(original, { ...original }).get(original)) as T)
+      : original;
+  left.forEach((variable, k) => b.set(own(variable), earlier[k]!));
+  right.forEach((variable, k) => b.set(own(variable), later[k]!));
+  for (const line of cloneBody(body, new Map(), own)) b.emit(line);
+  return left.map((variable) => b.get(own(variable)));
 }
 
 class Expansion {
@@ -86,7 +122,6 @@ class Expansion {
   readonly #scratch: Map<string, LocalBuffer>;
   readonly #subgroups: Subgroups | undefined;
   readonly #size: number;
-  /** The work-item's row-major position in its tile. */
   readonly #item: Value;
 
   constructor(
@@ -101,38 +136,33 @@ class Expansion {
     this.#scratch = scratch;
     this.#size = tile.reduce((size, length) => size * length);
     this.#subgroups = subgroups && this.#size % subgroups.size === 0 ? subgroups : undefined;
-    // Leaving out dimensions of length 1 lets a branch on the position be a branch on one local index.
-    const dimensions = [...tile.keys()].filter((d) => tile[d]! > 1);
-    this.#item = dimensions.reduce<Value>(
-      (outer, d, k) =>
-        k > 0 ? b.op('add', b.op('mul', outer, tile[d]!), b.builtin('local', d)) : b.builtin('local', d),
-      constant('i32', 0),
-    );
+    this.#item = positionInTile(b, tile);
   }
 
-  results(recompute: Recompute | undefined): Total {
+  /** With `isNarrow`, nothing is lost if only as many work-items as there are columns do the work. */
+  results(recompute: Recompute | undefined, isNarrow: boolean): Total {
     const { op, args, source } = this.#collective;
     if (this.#size === 1 || args.length === 0) return (this.#wait(), args);
-    if (op === 'reduce') return this.#reduce(recompute);
+    if (op === 'reduce') return this.#reduce(recompute, isNarrow);
     const results = op === 'broadcast' ? this.#load(this.#publish(), source!) : this.#scan(op === 'exclusiveScan');
     // The next collective overwrites what was just read.
     this.#wait();
     return results;
   }
 
-  #reduce(recompute: Recompute | undefined): Total {
+  #reduce(recompute: Recompute | undefined, isNarrow: boolean): Total {
     const b = this.#b;
     const commutes = operatorsOf(this.#collective).every((op) => op !== undefined);
     let level: Level;
-    if (recompute && commutes && this.#size % 2 === 0) {
-      this.#wait();
-      level = this.#halve(this.#size, (distance) => recompute(b, distance));
-    } else level = this.#subgroups ? this.#publishGroups(this.#inGroups('reduce')) : this.#publish();
-    const isOnlyLevel = level.length === 1;
-    while (commutes && level.length % 2 === 0) {
-      const below = level;
-      level = this.#halve(below.length, (distance) => this.#load(below, b.op('add', this.#item, distance)));
+    if (this.#subgroups) level = this.#publishGroups(this.#inGroups('reduce'));
+    else if (!commutes || this.#size % 2 === 1) level = this.#publish();
+    else {
+      if (recompute) this.#wait();
+      const leaves = recompute ? (at: Value): Total => recompute(b, at) : this.#readerOf(this.#publish());
+      level = this.#size % COLUMNS_FROM === 0 ? this.#inColumns(leaves, isNarrow) : this.#halve(this.#size, leaves);
     }
+    const isOnlyLevel = level.length === 1;
+    while (commutes && level.length % 2 === 0) level = this.#halve(level.length, this.#readerOf(level));
     const tree = (totals: readonly Total[]): Total =>
       totals.length === 1
         ? totals[0]!
@@ -226,17 +256,57 @@ class Expansion {
   }
 
   /** Joins each total with the one half a level on, several times over. Vectors then need no shuffles. */
-  #halve(length: number, totalAt: (distance: number) => Total): Level {
-    const b = this.#b;
+  #halve(length: number, totalAt: Reader): Level {
     const count = Math.min(length & -length, MAX_HALVED);
-    const above = this.#level(length / count, 'nodes');
+    return this.#levelOf(length / count, () => this.#halved(length, count, totalAt, this.#item));
+  }
+
+  /** The total at one place, once `count` of a level's totals have become one. */
+  #halved(length: number, count: number, totalAt: Reader, at: Value): Total {
     const join = (first: number, step: number): Total =>
       step === count
-        ? totalAt(first * above.length)
+        ? totalAt(this.#b.op('add', at, (first * length) / count))
         : this.#combine(join(first, 2 * step), join(first + step, 2 * step));
-    b.if(b.op('lt', this.#item, above.length), () => this.#store(above, this.#item, join(0, 1)));
+    return join(0, 1);
+  }
+
+  #inColumns(leaves: Reader, isNarrow: boolean): Level {
+    const [b, size] = [this.#b, this.#size];
+    const totalAt: Reader = isNarrow
+      ? (at) => this.#halved(size, MAX_HALVED, leaves, at)
+      : this.#readerOf(this.#halve(size, leaves));
+    return this.#levelOf(COLUMNS, () => {
+      const first = totalAt(this.#item);
+      const variables = first.map(({ type }): Variable => ({ type }));
+      const running = (): Total => variables.map((variable) => b.get(variable));
+      const assign = (total: Total): void => variables.forEach((variable, k) => b.set(variable, total[k]!));
+      const counter: Variable = { type: 'i32' };
+      assign(first);
+      b.set(counter, constant('i32', COLUMNS));
+      b.region('loop', (exit) => {
+        const distance = b.get(counter);
+        b.if(
+          b.op('lt', distance, size / MAX_HALVED),
+          () => {},
+          () => b.break(exit),
+        );
+        assign(this.#combine(running(), totalAt(b.op('add', this.#item, distance))));
+        b.set(counter, b.op('add', distance, COLUMNS));
+      });
+      return running();
+    });
+  }
+
+  #readerOf(level: Level): Reader {
+    return (at) => this.#load(level, at);
+  }
+
+  /** A new level, of one total from each of the first work-items. */
+  #levelOf(length: number, total: () => Total): Level {
+    const level = this.#level(length, 'nodes');
+    this.#b.if(this.#b.op('lt', this.#item, length), () => this.#store(level, this.#item, total()));
     this.#wait();
-    return above;
+    return level;
   }
 
   /** Makes the next level, of what `join` gives for the places of each group. */
@@ -282,20 +352,8 @@ class Expansion {
     return total;
   }
 
-  /** Each copy of the operation has variables of its own, so none lives across a barrier. */
   #combine(earlier: Total, later: Total): Total {
-    const [b, { left, right, combine }] = [this.#b, this.#collective];
-    const copies = new Map<object, object>();
-    const assigned = new Set<object>([...left, ...right]);
-    walk(combine, (line) => line.kind === 'set' && assigned.add(line.variable));
-    const own = <T extends object>(original: T): T =>
-      assigned.has(original)
-        ? ((copies.get(original) ?? copies.set(original, { ...original }).get(original)) as T)
-        : original;
-    left.forEach((variable, k) => b.set(own(variable), earlier[k]!));
-    right.forEach((variable, k) => b.set(own(variable), later[k]!));
-    for (const line of cloneBody(combine, new Map(), own)) b.emit(line);
-    return left.map((variable) => b.get(own(variable)));
+    return combine(this.#b, this.#collective, earlier, later);
   }
 
   #when(condition: Value, otherwise: Total, compute: () => Total): Total {

@@ -131,7 +131,8 @@ function parseUnit(text: string): { tokens: Tokens; functions: ir.IrFunction[]; 
       const side = (): ir.Variable[] => t.list('()', variableName).map((name, k) => variable(name, results[k] ?? t.fail('a result for each operand')));
       return {
         results, op: t.expect('reduce', 'inclusiveScan', 'exclusiveScan', 'broadcast'), args: values('()'),
-        source: t.skip('from') ? value() : undefined, position: position(), left: side(), right: side(), combine: body(),
+        source: t.skip('from') ? value() : undefined, ...(t.skip('tried') && { tried: true }),
+        position: position(), left: side(), right: side(), combine: body(),
       };
     }],
     call: [0, Infinity, (results) => ({ results, callee: t.known(functions, 'a function'), args: values('()'), ...audit() })],

@@ -78,7 +78,14 @@ export function print(root: Kernel | IrFunction, { positions = true }: PrintOpti
       case 'collective': {
         const operands = [i.left, i.right].map((side) => `(${side.map(variable).join(', ')})`).join(' ');
         const source = i.source && `from ${value(i.source)}`;
-        return words(`collective ${i.op}(${list(i.args)})`, source, at(i.position), operands, nested(i.combine));
+        return words(
+          `collective ${i.op}(${list(i.args)})`,
+          source,
+          i.tried ? 'tried' : undefined,
+          at(i.position),
+          operands,
+          nested(i.combine),
+        );
       }
       case 'call':
         return words(`call ${functions.get(i.callee)}(${list(i.args)})`, i.audit && words('audit', at(i.audit)));

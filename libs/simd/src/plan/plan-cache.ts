@@ -51,12 +51,10 @@ export class PlanCache {
   #isAsBefore(launch: SizedLaunch): boolean {
     if (!this.#last) return false;
     const { domain, parameters, values } = this.#last;
-    return (
-      domain.every((length, d) => length === launch.domain[d]) &&
-      parameters.every((index, k) => launch.parameters[index] === values[k]) &&
-      this.#program.atomicUses.every(
-        ({ buffer }, k) => launch.buffers[buffer.binding]!.bytes === values[parameters.length + k],
-      )
+    for (let d = 0; d < domain.length; d++) if (domain[d] !== launch.domain[d]) return false;
+    for (let k = 0; k < parameters.length; k++) if (launch.parameters[parameters[k]!] !== values[k]) return false;
+    return this.#program.atomicUses.every(
+      ({ buffer }, k) => launch.buffers[buffer.binding]!.bytes === values[parameters.length + k],
     );
   }
 }

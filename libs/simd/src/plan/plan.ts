@@ -43,6 +43,8 @@ const BRIEF_WORK = 100_000;
 /** Tens of microseconds. V8 optimises a function only between calls, so even one thread needs many. */
 const CHUNK_WORK = 400_000;
 const CHUNKS_PER_THREAD = 16;
+/** A microsecond or two. Starting a chunk takes a twentieth of that. */
+const LEAST_CHUNK_WORK = 50_000;
 const MAX_CHUNKS = 2 ** 24;
 
 export function isTiny({ body, kernel }: Program, domain: readonly number[]): boolean {
@@ -87,7 +89,9 @@ export function planLaunch(
     brief || threads.count === 1
       ? ALONE
       : chooseSharing(program.atomicUses, bytesOf, work, threads.count, threads.given);
-  const chunks = brief ? 1 : Math.min(Math.max(work / CHUNK_WORK, CHUNKS_PER_THREAD * threads.count), MAX_CHUNKS);
+  const worthwhile = threads.forcedVectors ? Infinity : Math.max(mostWork / LEAST_CHUNK_WORK, 1);
+  const balanced = Math.min(CHUNKS_PER_THREAD * threads.count, worthwhile);
+  const chunks = brief ? 1 : Math.min(Math.max(work / CHUNK_WORK, balanced), MAX_CHUNKS);
 
   const regions: Region[] = [];
   function add(specialisation: Specialisation, box: Box, shapes: readonly GangShape[]): void {

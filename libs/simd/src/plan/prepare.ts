@@ -40,14 +40,14 @@ function isRare(arm: Body): boolean {
   return countInstructions(arm) > 8 && arm.some(({ kind }) => kind === 'loop' || kind === 'call');
 }
 
-export function prepareBody(kernel: Kernel): Body {
+export function prepareBody(kernel: Kernel, lanes: number): Body {
   let budget = KERNEL_BUDGET;
   const fits = (callee: IrFunction): boolean =>
     mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
   return simplify(
     inlineCalls(
       mapCallees(
-        legalizeWithoutSoftFloat(expandCollectives(kernel, { runsTilesSerially: true }), FEATURES).body,
+        legalizeWithoutSoftFloat(expandCollectives(kernel, { runsTilesSerially: true, lanes }), FEATURES).body,
         prepareFunction,
       ),
       fits,

@@ -48,7 +48,7 @@ export class Program {
     }
     this.kernel = kernel;
     this.target = target;
-    this.body = prepareBody(kernel);
+    this.body = prepareBody(kernel, target.widths[0]!);
     this.atomicUses = findAtomicUses(this.body);
     let logRecordBytes = 0;
     walk(this.body, (line) => {

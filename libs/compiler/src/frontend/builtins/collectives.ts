@@ -7,7 +7,29 @@ import type { Context } from '../context.js';
 import { constantNode, forEachStatement, type Node } from '../graph.js';
 import { partsOf, sameSignature, withParts } from '../shapes.js';
 import { describe, isScalar, number, type Scalar, type Term } from '../terms.js';
-import { componentsOf, expectCount } from './arguments.js';
+import { componentsOf } from './arguments.js';
+
+/** A last argument for `@tessamp/algorithms`, which tries operations on the real data and words its own errors. */
+const TRIED = 'tried';
+
+const USAGES: Readonly<Record<CollectiveOp, { parameters: readonly string[]; remedy: string }>> = {
+  reduce: {
+    parameters: ['value', 'op'],
+    remedy: 'Write `t.reduce(x, (a, b) => a + b)`. A tile is never empty, so there is no initial value.',
+  },
+  inclusiveScan: {
+    parameters: ['value', 'op'],
+    remedy: 'Write `t.inclusiveScan(x, (a, b) => a + b)`. Only `exclusiveScan` has an initial value.',
+  },
+  exclusiveScan: {
+    parameters: ['value', 'op', 'initial'],
+    remedy: 'The first work-item gets `initial`, so a sum is `t.exclusiveScan(x, (a, b) => a + b, 0)`.',
+  },
+  broadcast: {
+    parameters: ['value', 'localIndex'],
+    remedy: "Write `t.broadcast(x, 0)` for the first work-item's value.",
+  },
+};
 
 /** The method of this name, for a tile of these lengths in which the work-item is at `local`. */
 export function collectiveNamed(
@@ -20,15 +42,24 @@ export function collectiveNamed(
   const size = lengths.reduce((all, length) => all * length);
   const positionOf = (components: readonly Node[]): Node =>
     components.reduce((outer, inner, d) => arithmetic(cx, 'add', arithmetic(cx, 'mul', outer, limits[d]!), inner));
-  const method = (count: number, call: (...args: Term[]) => Term): Term =>
-    cx.builtin(`the method \`${name}\``, (args) => (expectCount(cx, name, args, count), call(...args)));
+  const method = (call: (args: readonly Term[], tried: boolean) => Term): Term =>
+    cx.builtin(`the method \`${name}\``, (given) => {
+      const last = given.at(-1);
+      const tried = last?.kind === 'string' && last.text === TRIED;
+      const args = tried ? given.slice(0, -1) : given;
+      const { parameters, remedy } = USAGES[name as CollectiveOp];
+      if (args.length !== parameters.length)
+        cx.fail(`\`${name}\` takes (${parameters.join(', ')}), got ${args.length} argument(s).`, remedy);
+      return call(args, tried);
+    });
   switch (name) {
     case 'reduce':
     case 'inclusiveScan':
-      return method(2, (value, op) => combineAcross(cx, name, size, value, op));
+      return method(([value, op], tried) => combineAcross(cx, name, size, value!, op!, tried));
     case 'exclusiveScan':
-      return method(3, (value, op, initial) => {
-        const before = combineAcross(cx, name, size, value, op);
+      return method((args, tried) => {
+        const [value, op, initial] = args as [Term, Term, Term];
+        const before = combineAcross(cx, name, size, value, op, tried);
         const isFirst = arithmetic(cx, 'eq', positionOf(local), constantNode(0));
         return cx.branch(
           isFirst,
@@ -37,7 +68,8 @@ export function collectiveNamed(
         );
       });
     case 'broadcast':
-      return method(2, (value, from) => {
+      return method((args) => {
+        const [value, from] = args as [Term, Term];
         // One number counts in row-major order, whatever the tile's rank.
         const within = isScalar(from) ? [constantNode(size)] : limits;
         const indices = componentsOf(cx, [from], name, within.length);
@@ -56,10 +88,16 @@ export function collectiveNamed(
   }
 }
 
-function combineAcross(cx: Context, name: CollectiveOp, size: number, value: Term, op: Term): Term {
+function combineAcross(cx: Context, name: CollectiveOp, size: number, value: Term, op: Term, tried: boolean): Term {
   const [position, depth] = [cx.at, Math.ceil(Math.log2(size))];
+  if (op.kind === 'closure' && op.node.params.filter(({ type }) => type !== 'AssignmentPattern').length > 2) {
+    cx.fail(
+      `The operation of \`${name}\` takes two values, and gets no index.`,
+      'Either may be the total of many work-items. Put the index in the value, as in `[x, t.local[0]]`.',
+    );
+  }
   for (let leaves = leavesOf(cx, name, value); ;) {
-    const results = cx.collective({ name, depth }, leaves, (left, right) => {
+    const results = cx.collective({ name, depth, tried }, leaves, (left, right) => {
       const [born, mark] = [cx.state.tick(), cx.state.mark()];
       const result = cx.invoke(op, [rebuild(cx, value, left), rebuild(cx, value, right)]);
       cx.at = position;
