@@ -7,8 +7,8 @@ import { estimatesOf, PATHS } from './paths.js';
 
 const { seed } = fc.readConfigureGlobal();
 
-test('every inexact function but hypot has a path here, four have a quick one too, and thirteen one for binary32', () => {
-  expect(PATHS).toHaveLength(37 + 4 + 13);
+test('every inexact function but hypot has a path here, four have a quick one too, and eighteen one for binary32', () => {
+  expect(PATHS).toHaveLength(37 + 4 + 18);
 });
 
 test.each(PATHS)('$label is within its bound', (path) => {

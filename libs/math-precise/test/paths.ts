@@ -1,6 +1,7 @@
 // Each fast path beside its program, and the inputs on which both are tried.
 import { oracles, sampleInputs } from '@tessamp/ulp';
-import * as binary32 from '../src/core/binary32.js';
+import * as plainSpecial from '../src/core/binary32-special.js';
+import * as plain from '../src/core/binary32.js';
 import * as gaussian from '../src/core/erf.js';
 import * as exponentials from '../src/core/exp.js';
 import * as gamma from '../src/core/gamma.js';
@@ -15,6 +16,7 @@ import * as exponentialPrograms from '../src/tables/exponential-programs.js';
 import * as specialPrograms from '../src/tables/special-programs.js';
 import * as trigonometricPrograms from '../src/tables/trigonometric-programs.js';
 
+const binary32 = { ...plain, ...plainSpecial };
 const cores = {
   ...binary32,
   ...gaussian,

@@ -40,7 +40,8 @@ export const sineParts: (steps: number, rHi: number, rLo: number) => Pair = /*#_
   [head, TURN],
   (steps: number, rHi: number, rLo: number) => {
     const at = (steps & 1023) << 1;
-    const cosineAt = (at + 512) & 2047;
+    // Written as `at` is, so that a tangent's sine and cosine share this entry.
+    const cosineAt = ((steps + 256) & 1023) << 1;
     const sine = TURN[at]!;
     const sineLo = TURN[at + 1]!;
     const cosine = TURN[cosineAt]!;

@@ -2,7 +2,6 @@
 // double-double arithmetic. Other binary32 functions share the binary64 path.
 import { f32, f64, kernelFunction } from '@tessamp/lang';
 import { LOG10_E, LOG2_E } from '../tables/constants.js';
-import { LGAMMA_RATIO, STIRLING_CONSTANT, STIRLING_TAIL } from '../tables/lgamma.js';
 import {
   plainSine,
   plainTangent,
@@ -14,22 +13,22 @@ import {
 } from './angle.js';
 import { logOutsideDomain, plainLog } from './log.js';
 import { nearestWhole } from './pair.js';
-import { octaveRow, piecewiseParts } from './piecewise.js';
 import { plainCbrt, thirdOfExponent } from './roots.js';
 import { BINARY32, type Settle, type UnaryPath } from './rounding.js';
 import { powerOfTwo } from './scale.js';
+import { withinTurn } from './trig.js';
 
 /**
- * A bound on the relative error of the logarithms and roots, 2^-37.9, so one call in 10,000 needs the accurate path. `plainLog`
+ * A bound on the relative error of an estimate here, 2^-37.9, so one call in 10,000 needs the accurate path. `plainLog`
  * is good to 2^-42.9. An inverse hyperbolic function adds up to three roundings of 2^-53 to a logarithm of at least 2^-13.
  */
-const PLAIN_ERROR = 4e-12;
+export const PLAIN_ERROR = 4e-12;
 
 /** Below this, a term in x^2 is under 2^-26, and so under half a binary32 ULP of 1. */
 const NEGLIGIBLE_SQUARE = 1.23e-4;
 
 /** Ziv's test, for an estimate `y` that is within `|error|` of the result. */
-const finishPlain: (x: number, y: number, error: number, format: number, settle: Settle) => number =
+export const finishPlain: (x: number, y: number, error: number, format: number, settle: Settle) => number =
   /*#__PURE__*/ kernelFunction(() => [
     [f32, f64, BINARY32],
     (x: number, y: number, error: number, format: number, settle: Settle) =>
@@ -152,47 +151,16 @@ export const quickTanf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-/** `lgamma(x)` in plain binary64, for `x` from 1/2 up. It is good to 2^-49. */
-const plainLgamma: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
-  [octaveRow, piecewiseParts, plainLog, LGAMMA_RATIO, STIRLING_CONSTANT, STIRLING_TAIL],
-  (x: number) => {
-    if (x < 8) {
-      const ratio = piecewiseParts(LGAMMA_RATIO, octaveRow(x) + 8, x, 0);
-      // Subtracting from zero keeps lgamma(1) positive.
-      return 0 - (ratio.hi + ratio.lo) * (x < 1.5 ? 1 - x : 2 - x);
-    }
-    const inverse = 1 / x;
-    const z = inverse * inverse;
-    const c = STIRLING_TAIL;
-    const tail = c[0]! + z * (c[1]! + z * (c[2]! + z * (c[3]! + z * (c[4]! + z * (c[5]! + z * (c[6]! + z * c[7]!))))));
-    return (
-      (x - 0.5) * (plainLog(x) - 1) + (STIRLING_CONSTANT.hi + (STIRLING_CONSTANT.lo + inverse * (1 / 12 + z * tail)))
-    );
-  },
-]);
-
-/**
- * Under 1/2 it takes the recurrence, and from -1/2 down the reflection formula. The logarithm's argument is good to
- * 2^-48.5. The terms cancel near a negative zero, so `settle` must not need the estimate.
- */
-export const quickLgammaf: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [f64, nearestWhole, plainLgamma, plainLog, plainSine, finishPlain],
+export const tanpif: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [nearestWhole, plainTangent, withinTurn, finishPlain, PLAIN_ERROR],
   (x: number, format: number, settle: Settle) => {
-    if (!Number.isFinite(x)) return x * x;
-    if (x <= 0 && Math.floor(x) === x) return Infinity;
-    const isNearZero = Math.abs(x) < 0.5;
-    let y = plainLgamma(isNearZero ? 1 + x : Math.abs(x));
-    let size = Math.abs(y);
-    if (x < 0.5) {
-      let factor = f64(1);
-      if (!isNearZero) {
-        const steps = 512 * (x - Math.floor(x));
-        factor = plainSine(nearestWhole(steps) | 0, (steps - nearestWhole(steps)) * (Math.PI / 512)) * (1 / Math.PI);
-      }
-      const log = plainLog(Math.abs(x) * factor);
-      y = (isNearZero ? y : -y) - log;
-      size += Math.abs(log) + 1;
+    if (!Number.isFinite(x)) return NaN;
+    const steps = 512 * withinTurn(x);
+    const whole = nearestWhole(steps);
+    if (steps === whole && (whole & 255) === 0) {
+      return (whole & 256 ? Infinity : 0) * (Math.abs(whole) < 512 ? x : -x);
     }
-    return finishPlain(x, y, size * 4e-15, format, settle);
+    const y = plainTangent(whole | 0, (steps - whole) * (Math.PI / 512));
+    return finishPlain(x, y, y * PLAIN_ERROR, format, settle);
   },
 ]);

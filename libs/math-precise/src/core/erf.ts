@@ -6,7 +6,7 @@ import { ERF_RATIO, ERF_RATIO_ERROR, LOG_SCALED_ERFC, LOG_SCALED_ERFC_ERROR } fr
 import { ERFCINV_OF_EXP, ERFCINV_OF_EXP_ERROR, ERFINV_RATIO, ERFINV_RATIO_ERROR } from '../tables/erfinv.js';
 import { EXP_ERROR, finishExp } from './exp.js';
 import { LOG_ABSOLUTE_ERROR, logPair } from './log.js';
-import { head, multiply, type Pair, productError, sumError, times } from './pair.js';
+import { head, multiply, type Pair, sumError, times } from './pair.js';
 import { octaveRow, piecewise, piecewiseParts } from './piecewise.js';
 import { finish, finishTinyProduct, type Settle, TINY, type UnaryPath } from './rounding.js';
 
@@ -34,13 +34,16 @@ const erfcByErf: ScaledErfc = /*#__PURE__*/ kernelFunction(() => [
 
 /** As an exponential, for `z` from 1/2 up. The square is good to 2^-90. */
 const erfcByExp: ScaledErfc = /*#__PURE__*/ kernelFunction(() => [
-  [productError, sumError, piecewise, octaveRow, finishExp, EXP_ERROR, LOG_SCALED_ERFC, LOG_SCALED_ERFC_ERROR],
+  [head, sumError, piecewise, octaveRow, finishExp, EXP_ERROR, LOG_SCALED_ERFC, LOG_SCALED_ERFC_ERROR],
   (x: number, z: number, zLo: number, halvings: number, format: number, settle: Settle) => {
     if (z > 27.4) return 0;
     const log = piecewise(LOG_SCALED_ERFC, octaveRow(z + 1.5) - 8, z, zLo);
     const square = z * z;
     const t = log.hi - square;
-    const tLo = sumError(log.hi, -square, t) + log.lo - productError(z, z, square) - 2 * z * zLo;
+    const zHead = head(z);
+    const zTail = z - zHead;
+    const squareLo = zHead * zHead - square + 2 * zHead * zTail + zTail * zTail + 2 * z * zLo;
+    const tLo = sumError(log.hi, -square, t) + log.lo - squareLo;
     return finishExp(x, 0, t, tLo, halvings, EXP_ERROR + 2 * LOG_SCALED_ERFC_ERROR, format, settle);
   },
 ]);

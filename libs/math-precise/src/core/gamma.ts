@@ -39,7 +39,7 @@ const ALL_WHOLE = 4503599627370496;
 /** The last argument at which lgamma is finite. */
 const LGAMMA_END = 2.5599833278516383e305;
 /** Where the table of gamma ends. */
-const GAMMA_END = 13;
+export const GAMMA_END = 13;
 
 /** `lgamma(x + xLo)` over its factor `x - 1` below 3/2, or `x - 2` above, for `x` in [1/2, 8). */
 const lgammaRatio: (x: number, xLo: number) => Pair = /*#__PURE__*/ kernelFunction(() => [
@@ -119,7 +119,7 @@ const lgammaError: (x: number) => number = /*#__PURE__*/ kernelFunction(() => [
   [LGAMMA_RATIO_ERROR, LOG_ABSOLUTE_ERROR, SINE_ERROR],
   (x: number) =>
     Math.abs(x) * (Math.abs(x) < 8 ? 1.15 * LGAMMA_RATIO_ERROR : LOG_ABSOLUTE_ERROR) +
-    (Math.abs(x) < 0.5 ? LOG_ABSOLUTE_ERROR : 8e-21 + LOG_ABSOLUTE_ERROR + SINE_ERROR),
+    (Math.abs(x) < 0.5 ? LOG_ABSOLUTE_ERROR : x > 0 ? 8e-21 : 8e-21 + LOG_ABSOLUTE_ERROR + SINE_ERROR),
 ]);
 
 /**
@@ -192,22 +192,31 @@ const unusualLgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
-export const lgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [f64, lgammaError, lgammaPair, unusualLgamma, finish, ALL_WHOLE, LGAMMA_RATIO_ERROR],
+/** Below 1/2 and from 2^52 up, apart so that V8 has less to inline for the rest. */
+const otherLgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, lgammaByReflection, lgammaError, lgammaNearZero, unusualLgamma, finish],
   (x: number, format: number, settle: Settle) => {
     if (x <= 0 && Math.floor(x) === x) return Infinity;
-    if (x < ALL_WHOLE) {
-      const y = lgammaPair(x);
-      // From 1/2 up, the table's relative bound also covers Stirling's formula.
-      const error = x >= 0.5 ? y.hi * LGAMMA_RATIO_ERROR : lgammaError(x);
-      if (x > -2 || Math.abs(y.hi) >= 0.5) return finish(x, 0, y.hi, y.lo, error, format, settle);
+    if (x < 0.5) {
+      const y = x > -0.5 ? lgammaNearZero(x) : lgammaByReflection(x);
+      if (x > -2 || Math.abs(y.hi) >= 0.5) return finish(x, 0, y.hi, y.lo, lgammaError(x), format, settle);
     }
     return f64(unusualLgamma(x, format, settle));
   },
 ]);
 
+/** The table's relative bound also covers Stirling's formula. */
+export const lgamma: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
+  [f64, lgammaByTable, stirling, otherLgamma, finish, ALL_WHOLE, LGAMMA_RATIO_ERROR],
+  (x: number, format: number, settle: Settle) => {
+    if (!(x >= 0.5 && x < ALL_WHOLE)) return f64(otherLgamma(x, format, settle));
+    const y = x >= 8 ? stirling(x) : lgammaByTable(x);
+    return finish(x, 0, y.hi, y.lo, y.hi * LGAMMA_RATIO_ERROR, format, settle);
+  },
+]);
+
 /** The piece of `GAMMA` that holds `x`. */
-const gammaRow = (x: number): number => ((x * 8) | 0) - 8;
+export const gammaRow = (x: number): number => ((x * 8) | 0) - 8;
 
 /** `gamma(1 + x) / x`, for `x` in (0, 1). */
 const gammaByRecurrence: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
@@ -247,13 +256,17 @@ const logOfGamma: (x: number) => Pair = /*#__PURE__*/ rareFunction('precise.logO
   (x: number) => lgammaPair(x),
 ]);
 
+/** Gamma underflows before -200, and the logarithm's error grows with `|x|`. */
+const ERROR_ABOVE_ZERO = /*#__PURE__*/ (() => EXP_ERROR + 2 * lgammaError(172))();
+const ERROR_BELOW_ZERO = /*#__PURE__*/ (() => EXP_ERROR + 2 * lgammaError(-200))();
+
 /** `settle` gets an estimate of the magnitude. */
 const gammaByExp: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [lgammaError, logOfGamma, gammaSign, finishExp, EXP_ERROR],
+  [logOfGamma, gammaSign, finishExp, ERROR_ABOVE_ZERO, ERROR_BELOW_ZERO],
   (x: number, format: number, settle: Settle) => {
     if (!(x < 172)) return x * Infinity;
     const y = logOfGamma(x);
-    return gammaSign(x) * finishExp(x, 0, y.hi, y.lo, 0, EXP_ERROR + 2 * lgammaError(x), format, settle);
+    return gammaSign(x) * finishExp(x, 0, y.hi, y.lo, 0, x > 0 ? ERROR_ABOVE_ZERO : ERROR_BELOW_ZERO, format, settle);
   },
 ]);
 

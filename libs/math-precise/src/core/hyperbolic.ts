@@ -5,7 +5,7 @@ import { libraryFunction } from '@tessamp/lang/internal';
 import { LN2 } from '../tables/constants.js';
 import { EXP_ERROR, expm1Error, expm1Parts, finishExp } from './exp.js';
 import { LOG_RELATIVE_ERROR, logOfPair } from './log.js';
-import { add, addAlike, divide, ONE, pair, type Pair, squareRoot, twoProduct, twoSum } from './pair.js';
+import { add, addAlike, divide, ONE, pair, type Pair, squareRoot, twoProduct } from './pair.js';
 import { finish, type Settle, type UnaryPath } from './rounding.js';
 import { NEGLIGIBLE_SQUARE } from './trig.js';
 
@@ -100,12 +100,12 @@ export const acosh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 export const atanh: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [divide, twoSum, logOfPair, finish, LOG_RELATIVE_ERROR, NEGLIGIBLE_SQUARE],
+  [divide, pair, logOfPair, finish, LOG_RELATIVE_ERROR, NEGLIGIBLE_SQUARE],
   (x: number, format: number, settle: Settle) => {
     const size = Math.abs(x);
     if (size < NEGLIGIBLE_SQUARE) return x;
     if (!(size < 1)) return size === 1 ? x * Infinity : NaN;
-    const odds = divide(twoSum(1, x), twoSum(1, -x));
+    const odds = divide(pair(1, x), pair(1, -x));
     const y = logOfPair(odds.hi, odds.lo);
     return finish(x, 0, 0.5 * y.hi, 0.5 * y.lo, y.hi * (0.5 * LOG_RELATIVE_ERROR), format, settle);
   },

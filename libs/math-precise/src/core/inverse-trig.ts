@@ -88,10 +88,13 @@ const angleFromAxis: (x: number) => Pair = /*#__PURE__*/ libraryFunction('precis
 /** Ends a function of `x` that is `halfTurns * pi + sign * angleFromAxis(|x|)`. That angle is at most twice the result. */
 const finishAngle: (x: number, halfTurns: number, sign: number, format: number, settle: Settle) => number =
   /*#__PURE__*/ kernelFunction(() => [
-    [f64, add, scaled, angleFromAxis, finish, ASIN_RATIO_ERROR, PI],
+    [angleFromAxis, finish, ASIN_RATIO_ERROR, PI],
     (x: number, halfTurns: number, sign: number, format: number, settle: Settle) => {
-      const sum = add(scaled(PI, f64(halfTurns)), scaled(angleFromAxis(Math.abs(x)), f64(sign)));
-      return finish(x, 0, sum.hi, sum.lo, sum.hi * (2 * ASIN_RATIO_ERROR), format, settle);
+      const angle = angleFromAxis(Math.abs(x));
+      const axis = halfTurns * PI.hi;
+      const hi = axis + sign * angle.hi;
+      const lo = axis - hi + sign * angle.hi + (halfTurns * PI.lo + sign * angle.lo);
+      return finish(x, 0, hi, lo, hi * (2 * ASIN_RATIO_ERROR), format, settle);
     },
   ]);
 

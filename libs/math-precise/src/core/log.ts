@@ -3,14 +3,14 @@ import { f64, f64HighBits, f64LowBits, kernelFunction } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { LOG10_E, LOG2_E } from '../tables/constants.js';
 import { LOG_OCTAVE, LOG_POINTS } from '../tables/log.js';
-import { add, head, multiply, ONE, pair, type Pair } from './pair.js';
+import { add, head, ONE, pair, type Pair } from './pair.js';
 import { finish, type Settle, type UnaryPath } from './rounding.js';
 
 /**
  * Bounds on the error of `logPair`: 2^-76 outright, and 2^-66 of the result. `|r|` is under 2^-8.4, so the terms from
  * r^3 / 3 on are under 2^-26.8. Their six roundings cost 2^-77.2, and cutting the series 2^-78.8. A result under 2^-10
- * has no base, and its error shrinks with r^3. Both bounds have room for 2^-100 more of the result, and the second for
- * 2^-100 outright where the result is above 2^-27.
+ * has no base, and its error shrinks with r^3. Both bounds have room for 2^-100 more of the result. The second has
+ * room for 2^-72 of it, and for 2^-100 outright where the result is above 2^-27.
  */
 export const LOG_ABSOLUTE_ERROR = 1.4e-23;
 export const LOG_RELATIVE_ERROR = 1.4e-20;
@@ -120,25 +120,34 @@ export const log: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
   },
 ]);
 
+/** A constant as a head of 26 bits and the rest. */
+const split = ({ hi, lo }: Pair): Pair => ({ hi: head(hi), lo: hi - head(hi) + lo });
+const TO_BASE_2 = /*#__PURE__*/ split(LOG2_E);
+const TO_BASE_10 = /*#__PURE__*/ split(LOG10_E);
+
+/** Heads of 26 bits carry the product to 2^-76, for which `LOG_RELATIVE_ERROR` has room, at half the cost of `multiply`. */
 const logTimes: (x: number, factor: Pair, format: number, settle: Settle) => number = /*#__PURE__*/ kernelFunction(
   () => [
-    [isInDomain, logOutsideDomain, logPair, multiply, finish, LOG_RELATIVE_ERROR],
+    [isInDomain, logOutsideDomain, logPair, head, finish, LOG_RELATIVE_ERROR],
     (x: number, factor: Pair, format: number, settle: Settle) => {
       if (!isInDomain(x)) return logOutsideDomain(x);
-      const y = multiply(logPair(x), factor);
-      return finish(x, 0, y.hi, y.lo, y.hi * LOG_RELATIVE_ERROR, format, settle);
+      const log = logPair(x);
+      const logHead = head(log.hi);
+      const hi = logHead * factor.hi;
+      const lo = (log.hi - logHead + log.lo) * factor.hi + log.hi * factor.lo;
+      return finish(x, 0, hi, lo, hi * LOG_RELATIVE_ERROR, format, settle);
     },
   ],
 );
 
 export const log2: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [logTimes, LOG2_E],
-  (x: number, format: number, settle: Settle) => logTimes(x, LOG2_E, format, settle),
+  [logTimes, TO_BASE_2],
+  (x: number, format: number, settle: Settle) => logTimes(x, TO_BASE_2, format, settle),
 ]);
 
 export const log10: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
-  [logTimes, LOG10_E],
-  (x: number, format: number, settle: Settle) => logTimes(x, LOG10_E, format, settle),
+  [logTimes, TO_BASE_10],
+  (x: number, format: number, settle: Settle) => logTimes(x, TO_BASE_10, format, settle),
 ]);
 
 export const log1p: UnaryPath = /*#__PURE__*/ kernelFunction(() => [

@@ -101,7 +101,7 @@ export const tan: UnaryPath = /*#__PURE__*/ kernelFunction(() => [
 ]);
 
 /** `x` half turns, less the whole turns. It is exact. */
-const withinTurn = (x: number): number => x - 2 * Math.trunc(x * 0.5);
+export const withinTurn = (x: number): number => x - 2 * Math.trunc(x * 0.5);
 
 /** `sin(pi * x + shift * pi / 512)`, for finite `x`. Its zeros are exact. */
 export const sinpiPair: (x: number, shift: number) => Pair = /*#__PURE__*/ libraryFunction(

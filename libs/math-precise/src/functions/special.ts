@@ -2,7 +2,13 @@
 import { f32, f64 } from '@tessamp/lang';
 import { libraryFunction } from '@tessamp/lang/internal';
 import { accurately } from '../accurate/settle.js';
-import { quickLgammaf } from '../core/binary32.js';
+import {
+  erfcinvf as plainErfcinv,
+  erfinvf as plainErfinv,
+  probitf as plainProbit,
+  quickLgammaf,
+  tgammaf as plainTgamma,
+} from '../core/binary32-special.js';
 import * as gaussian from '../core/erf.js';
 import { gammaSign, lgamma as lgammaTo, tgamma as tgammaTo } from '../core/gamma.js';
 import { BINARY32, BINARY64 } from '../core/rounding.js';
@@ -25,13 +31,13 @@ const settleErfinv = /*#__PURE__*/ accurately('erfinv', programs.ERFINV_PROGRAM)
 /** The inverse of `erf`, on [-1, 1]. */
 export const erfinv: Unary = /*#__PURE__*/ rounded64('erfinv', gaussian.erfinv, settleErfinv);
 /** `erfinv` in binary32. */
-export const erfinvf: Unary = /*#__PURE__*/ rounded32('erfinvf', gaussian.erfinv, settleErfinv);
+export const erfinvf: Unary = /*#__PURE__*/ rounded32('erfinvf', plainErfinv, settleErfinv);
 
 const settleErfcinv = /*#__PURE__*/ accurately('erfcinv', programs.ERFCINV_PROGRAM);
 /** The inverse of `erfc`, on [0, 2]. */
 export const erfcinv: Unary = /*#__PURE__*/ rounded64('erfcinv', gaussian.erfcinv, settleErfcinv);
 /** `erfcinv` in binary32. */
-export const erfcinvf: Unary = /*#__PURE__*/ rounded32('erfcinvf', gaussian.erfcinv, settleErfcinv);
+export const erfcinvf: Unary = /*#__PURE__*/ rounded32('erfcinvf', plainErfcinv, settleErfcinv);
 
 const settlePhi = /*#__PURE__*/ accurately('phi', programs.PHI_PROGRAM);
 /** The standard normal distribution function. */
@@ -43,13 +49,13 @@ const settleProbit = /*#__PURE__*/ accurately('probit', programs.PROBIT_PROGRAM)
 /** The inverse of `phi`, on [0, 1]. */
 export const probit: Unary = /*#__PURE__*/ rounded64('probit', gaussian.probit, settleProbit);
 /** `probit` in binary32. */
-export const probitf: Unary = /*#__PURE__*/ rounded32('probitf', gaussian.probit, settleProbit);
+export const probitf: Unary = /*#__PURE__*/ rounded32('probitf', plainProbit, settleProbit);
 
 const settleTgamma = /*#__PURE__*/ accurately('tgamma', programs.TGAMMA_PROGRAM);
 /** The gamma function: `tgamma(n + 1)` is the factorial of `n`. */
 export const tgamma: Unary = /*#__PURE__*/ rounded64('tgamma', tgammaTo, settleTgamma);
 /** `tgamma` in binary32. */
-export const tgammaf: Unary = /*#__PURE__*/ rounded32('tgammaf', tgammaTo, settleTgamma);
+export const tgammaf: Unary = /*#__PURE__*/ rounded32('tgammaf', plainTgamma, settleTgamma);
 
 /** What `lgamma` returns. */
 export interface Lgamma {

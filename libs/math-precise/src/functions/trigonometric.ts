@@ -42,7 +42,7 @@ const settleTanpi = /*#__PURE__*/ accurately('tanpi', programs.TANPI_PROGRAM);
 /** `tan(pi * x)`, as if the product were exact. Its poles give infinities. */
 export const tanpi: Unary = /*#__PURE__*/ rounded64('tanpi', circular.tanpi, settleTanpi);
 /** `tanpi` in binary32. */
-export const tanpif: Unary = /*#__PURE__*/ rounded32('tanpif', circular.tanpi, settleTanpi);
+export const tanpif: Unary = /*#__PURE__*/ rounded32('tanpif', binary32.tanpif, settleTanpi);
 
 const settleAsin = /*#__PURE__*/ accurately('asin', programs.ASIN_PROGRAM);
 /** The angle in [-pi/2, pi/2] whose sine is `x`. */
