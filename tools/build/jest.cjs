@@ -27,7 +27,7 @@ function namespace(specifier) {
 }
 
 function load(specifier) {
-  if (!specifier.startsWith('.')) return module.require(specifier);
+  if (!/^\..*\.js$/.test(specifier)) return module.require(specifier);
   if (!loaded.has(specifier)) {
     const path = require.resolve(specifier);
     const exports = Object.defineProperty({}, '__esModule', { value: true });

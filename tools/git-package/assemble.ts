@@ -3,6 +3,7 @@
 // dist/node_modules, where Node, TypeScript and bundlers all find them and npm leaves them alone.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { transformSync } from 'esbuild';
 import { manifestIn, needsOf, type Project, root, withSiblings } from '../workspace.js';
 
 const dist = join(root, 'dist');
@@ -24,9 +25,10 @@ function makeGpujsOptional(): void {
   const folder = join(dist, 'node_modules/@tessamp/backend-gpujs/dist');
   const code = readFileSync(join(folder, 'index.js'), 'utf8');
   writeFileSync(join(folder, 'index.js'), code.replaceAll('from "gpu.js"', 'from "./optional-gpujs.js"'));
-  for (const file of ['optional-gpujs.js', 'require-gpujs.cjs']) {
-    cpSync(join(root, 'tools/git-package', file), join(folder, file));
-  }
+  cpSync(join(import.meta.dirname, 'require-gpujs.cjs'), join(folder, 'require-gpujs.cjs'));
+  // As esbuild writes it, which is the form that Jest's loader reads.
+  const standIn = transformSync(readFileSync(join(import.meta.dirname, 'optional-gpujs.js'), 'utf8'), { format: 'esm' });
+  writeFileSync(join(folder, 'optional-gpujs.js'), standIn.code);
 }
 
 /** Fills the root's dist/ from the built packages. */

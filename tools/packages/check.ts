@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { readPage } from '../docs/pages.js';
 import { runBlock } from '../docs/run.js';
 import { execute } from '../execute.js';
-import { entriesOf, type Project, published, root } from '../workspace.js';
+import { entriesOf, type Project, published, root, withSiblings } from '../workspace.js';
 import { bundledSize, install, installedSize, newProject, runProgram, runTypeScript } from './consumer.js';
 import { problemsIn } from './lint.js';
 import { pack } from './pack.js';
@@ -86,8 +86,9 @@ describe('installs', { concurrency: availableParallelism() }, () => {
   });
 
   it('under Jest, in its default set-up', async () => {
-    const folder = await installAlone(published.find(({ name }) => name === '@tessamp/backend-gpujs')!);
-    await install(folder, '--ignore-scripts', 'jest', tarballs['tessamp']!, tarballs['@tessamp/algorithms']!);
+    const folder = newProject(scratch);
+    const wanted = withSiblings(['tessamp', '@tessamp/algorithms', '@tessamp/backend-gpujs']);
+    await install(folder, '--ignore-scripts', 'jest', ...wanted.map(({ name }) => tarballs[name]!));
     cpSync(join(root, 'tools/packages/consumer/jest.test.cjs'), join(folder, 'a.test.js'));
     await execute(folder, 'node', 'node_modules/jest/bin/jest.js');
   });

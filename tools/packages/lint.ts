@@ -13,7 +13,9 @@ function dependencyProblems(contents: Package, manifest: Manifest): string[] {
   for (const path of contents.listFiles().filter((file) => /\.c?[jt]s$/.test(file))) {
     const { importedFiles, typeReferenceDirectives } = ts.preProcessFile(contents.readFile(path));
     for (const { fileName } of [...importedFiles, ...typeReferenceDirectives]) {
-      if (!fileName.startsWith('.') && !isBuiltin(fileName)) used.add(/^(@[^/]+\/)?[^/]+/.exec(fileName)![0]);
+      // The scanner also finds imports in regular expressions, which name no package.
+      const name = /^(@[\w-]+\/)?\w[\w.-]*/.exec(fileName)?.[0];
+      if (name && !isBuiltin(fileName)) used.add(name);
     }
   }
   const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
