@@ -65,7 +65,9 @@ describe('engines', { concurrency: 2 }, () => {
     );
   });
 
-  it('Bun passes it', async () => assert.match(await execute(root, 'bun', ...CONFORMANCE), ALL_PASS));
+  it('Bun passes it, and on reference too, where it loses the payloads of NaNs', async () => {
+    assert.match(await execute(root, 'bun', ...CONFORMANCE, '--accelerator', 'reference'), ALL_PASS);
+  });
 
   it('Deno passes it, with no permission', async () => {
     assert.match(await execute(root, 'deno', 'run', '--no-prompt', '--no-lock', ...CONFORMANCE), ALL_PASS);
