@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 export interface Manifest {
   name: string;
   private?: boolean;
+  bin?: Record<string, string>;
   scripts?: Record<string, string>;
   exports: Record<string, string | { '@tessamp/source'?: string }>;
   dependencies?: Record<string, string>;

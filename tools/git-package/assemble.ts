@@ -27,7 +27,9 @@ function makeGpujsOptional(): void {
   writeFileSync(join(folder, 'index.js'), code.replaceAll('from "gpu.js"', 'from "./optional-gpujs.js"'));
   cpSync(join(import.meta.dirname, 'require-gpujs.cjs'), join(folder, 'require-gpujs.cjs'));
   // As esbuild writes it, which is the form that Jest's loader reads.
-  const standIn = transformSync(readFileSync(join(import.meta.dirname, 'optional-gpujs.js'), 'utf8'), { format: 'esm' });
+  const standIn = transformSync(readFileSync(join(import.meta.dirname, 'optional-gpujs.js'), 'utf8'), {
+    format: 'esm',
+  });
   writeFileSync(join(folder, 'optional-gpujs.js'), standIn.code);
 }
 

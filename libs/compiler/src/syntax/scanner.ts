@@ -47,7 +47,9 @@ export class Scanner {
     const left = this.token;
     this.lastEnd = this.start += left.length;
     this.onNewLine = false;
-    for (let gap; (gap = this.#match(GAP) ?? (this.onNewLine ? this.#match(/-->.*/y) : undefined));) {
+    for (;;) {
+      const gap = this.#match(GAP) ?? (this.onNewLine ? this.#match(/-->.*/y) : undefined);
+      if (!gap) break;
       this.onNewLine ||= LINE_BREAK.test(gap);
       this.start += gap.length;
     }
