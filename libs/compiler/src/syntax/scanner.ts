@@ -57,7 +57,8 @@ export class Scanner {
     if ((token = this.#match(NUMBER))) this.kind = 'number';
     else if ((token = this.#match(NAME))) this.kind = 'name';
     else if ((token = this.#match(STRING))) this.kind = 'string';
-    else this.kind = (token = this.#match(PUNCTUATOR)) ? 'punctuator' : 'end';
+    else if ((token = this.#match(PUNCTUATOR))) this.kind = 'punctuator';
+    else this.kind = 'end';
     this.token = token ?? '';
     return left;
   }
