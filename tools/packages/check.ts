@@ -22,7 +22,7 @@ const tarballs = await pack(published, scratch);
 const LEAN = ['--ignore-scripts', '--omit=optional'];
 
 /** A little over its present size, so that whatever a bundler can no longer drop is noticed. */
-const MAX_BUNDLE = 210_000;
+const MAX_BUNDLE = 245_000;
 
 function assertUnder(t: TestContext, what: string, bytes: number, limit: number): void {
   t.diagnostic(`${what}: ${bytes} bytes`);

@@ -200,7 +200,11 @@ function withinStack<T>(compile: () => T): T {
     return compile();
   } catch (error) {
     // Firefox has a class of its own for a full stack.
-    if (!(error instanceof Error) || !/stack size|too much recursion/.test(error.message) || error instanceof AmpError)
+    if (
+      !(error instanceof Error) ||
+      !/stack (size|space)|too much recursion/.test(error.message) ||
+      error instanceof AmpError
+    )
       throw error;
     throw new CompileError(
       'An expression or an object in the kernel nests too deeply.\nSplit it into several variables.',

@@ -1,6 +1,6 @@
 // Questions about names that syntax alone answers: what a pattern binds, what `var` hoists, what a loop assigns.
 import type { AnyNode, Pattern } from 'acorn';
-import { walk } from '../syntax/walk.js';
+import { recursive, simple } from 'acorn-walk';
 
 export function namesIn(pattern: Pattern | null): string[] {
   switch (pattern?.type) {
@@ -35,28 +35,29 @@ function memoised(find: (node: AnyNode, names: Set<string>) => void): (node: Any
 
 /** The names that `var` hoists to the function with this body. */
 export const hoistedNames: (body: AnyNode) => ReadonlySet<string> = /*#__PURE__*/ memoised((body, names) =>
-  walk(body, (node) => {
-    if (node.type === 'VariableDeclaration' && node.kind === 'var') {
-      for (const name of node.declarations.flatMap(({ id }) => namesIn(id))) names.add(name);
-    }
-    return !/(Expression|Declaration)$/.test(node.type);
+  recursive(body, null, {
+    Function() {},
+    Expression() {},
+    VariableDeclaration({ kind, declarations }) {
+      if (kind === 'var') for (const name of declarations.flatMap(({ id }) => namesIn(id))) names.add(name);
+    },
   }),
 );
 
 /** The names that are assigned anywhere inside a node, and are not also declared there. */
-export const assignedNames: (node: AnyNode) => ReadonlySet<string> = /*#__PURE__*/ memoised((root, names) => {
+export const assignedNames: (node: AnyNode) => ReadonlySet<string> = /*#__PURE__*/ memoised((node, names) => {
   const shadowed: string[] = [];
   const add = (target: AnyNode): void => namesIn(target as Pattern).forEach((name) => names.add(name));
-  walk(root, (node) => {
-    if (node.type === 'AssignmentExpression') add(node.left);
-    else if (node.type === 'UpdateExpression') add(node.argument);
-    else if ('params' in node) shadowed.push(...node.params.flatMap(namesIn));
-    else if (node.type === 'VariableDeclaration') {
-      for (const { id } of node.declarations) {
-        if (node.kind === 'var') add(id);
+  simple(node, {
+    AssignmentExpression: ({ left }) => add(left),
+    UpdateExpression: ({ argument }) => add(argument),
+    VariableDeclaration({ kind, declarations }) {
+      for (const { id } of declarations) {
+        if (kind === 'var') add(id);
         else shadowed.push(...namesIn(id));
       }
-    }
+    },
+    Function: ({ params }) => void shadowed.push(...params.flatMap(namesIn)),
   });
   for (const name of shadowed) names.delete(name);
 });

@@ -1,7 +1,7 @@
 // Names that are not the function's own: capture-list entries, globals, what tools inject, and mistakes.
 import { nearestName } from '@tessamp/lang/internal';
 import type { AnyNode, CallExpression, Pattern, UpdateExpression } from 'acorn';
-import { walk } from '../syntax/walk.js';
+import { ancestor, simple } from 'acorn-walk';
 import { isGlobalName } from './builtins/globals.js';
 import { shapeKey } from './captures.js';
 import { NEW_TARGET } from './classes.js';
@@ -70,16 +70,17 @@ function unlistedNames({ body, entries }: Unit, first: string): string[] {
   const declared = new Set<string>();
   const declare = (patterns: (Pattern | null | undefined)[]): void =>
     patterns.flatMap((pattern) => namesIn(pattern ?? null)).forEach((name) => declared.add(name));
-  walk(body as AnyNode, (node) => {
-    if ('id' in node) declare([node.id, ...('params' in node ? node.params : [])]);
+  simple(body, {
+    VariableDeclarator: ({ id }) => declare([id]),
+    Class: ({ id }) => declare([id]),
+    Function: ({ id, params }) => declare([id, ...params]),
   });
   const missing = new Set([first]);
-  walk(body as AnyNode, (node) => {
-    if (entries.has(shapeKey(node, () => false) ?? '')) return false;
-    if (node.type !== 'Identifier') return true;
-    const { name } = node;
-    if (!declared.has(name) && !isGlobalName(name) && !/^(__name|cov_)/.test(name)) missing.add(name);
-    return false;
+  ancestor(body, {
+    Identifier({ name }, _, ancestors) {
+      const listed = ancestors.some((node) => entries.has(shapeKey(node as AnyNode, () => false) ?? ''));
+      if (!listed && !declared.has(name) && !isGlobalName(name) && !/^(__name|cov_)/.test(name)) missing.add(name);
+    },
   });
   return [...missing];
 }

@@ -1,16 +1,16 @@
 // From a function's text to its syntax tree, and from `() => [[list], body]` to its list and its body.
 import type { Position, Source } from '@tessamp/ir';
-import type {
-  AnyNode,
-  ArrayExpression,
-  Class as ClassNode,
-  Expression,
-  Function as FunctionNode,
-  Identifier,
+import {
+  type AnyNode,
+  type ArrayExpression,
+  type Identifier,
+  type Class as ClassNode,
+  type Expression,
+  type Function as FunctionNode,
+  parseExpressionAt,
 } from 'acorn';
 import { MAX_SOURCE_LENGTH } from '../limits.js';
 import { compileError } from '../errors.js';
-import { parseExpression } from '../syntax/parser.js';
 
 export interface ParsedFunction {
   readonly source: Source;
@@ -42,6 +42,13 @@ export function isFunctionNode(node: AnyNode | null | undefined): node is AnyNod
 export function lastOf(node: AnyNode): AnyNode {
   return node.type === 'SequenceExpression' ? lastOf(node.expressions.at(-1)!) : node;
 }
+
+const OPTIONS = {
+  ecmaVersion: 'latest',
+  checkPrivateFields: false,
+  allowSuperOutsideMethod: true,
+  allowImportExportEverywhere: true,
+} as const;
 
 function checkLength(text: string, refuse: Refuse): void {
   if (text.length > MAX_SOURCE_LENGTH) {
@@ -91,9 +98,11 @@ function methodOf(object: AnyNode | undefined): AnyNode | undefined {
 
 function tryParse(text: string): AnyNode | undefined {
   try {
-    return parseExpression(text);
+    return parseExpressionAt(text, 0, OPTIONS);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
+    // acorn reports its own stack overflow as bad syntax.
+    if (error.message.startsWith('Not enough stack space')) throw new RangeError(error.message, { cause: error });
     return undefined;
   }
 }
