@@ -86,6 +86,7 @@ async function runSuites(names: readonly string[], options: Options): Promise<Re
 
 async function main(names: string[], options: Options): Promise<void> {
   let results: Result[] = [];
+  let costsTable: string | undefined;
   if (options.from !== undefined) {
     results = parseResults(readFileSync(options.from, 'utf8'), options.from);
     if (results.length === 0) throw new Error(`${options.from} holds no results. Save the output of --json there.`);
@@ -94,12 +95,13 @@ async function main(names: string[], options: Options): Promise<void> {
     console.error(`${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`);
     if (options.costs) {
       const costs = await measureCosts(options.accelerator, options.budget);
-      console.log(options.json ? costs.map((cost) => JSON.stringify(cost)).join('\n') : `\n${formatCosts(costs)}\n`);
+      costsTable = formatCosts(costs);
+      console.log(options.json ? costs.map((cost) => JSON.stringify(cost)).join('\n') : `\n${costsTable}\n`);
     }
     if (names.length > 0 || !options.costs) results = await runSuites(names.length > 0 ? names : ['standard'], options);
   }
   if (options.page !== undefined && !process.exitCode) {
-    console.error(`Wrote ${updatePage(options.page, SUITES, results).join(', ')}.`);
+    console.error(`Wrote ${updatePage(options.page, SUITES, results, costsTable).join(', ')}.`);
   }
 }
 

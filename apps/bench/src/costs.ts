@@ -66,7 +66,7 @@ const FIRST_LAUNCH = `
 /** Runs a module on the built packages in a fresh process, whose user has `home`, and gives what it prints. */
 function node(code: string, name: Name, home: string): string {
   const cwd = fileURLToPath(new URL('.', import.meta.url));
-  const env = { ...process.env, HOME: home, XDG_CACHE_HOME: join(home, 'cache') };
+  const env = { ...process.env, HOME: home, TMPDIR: home, XDG_CACHE_HOME: join(home, 'cache') };
   return execFileSync(process.execPath, ['--input-type=module', '--eval', code, name], { cwd, env, encoding: 'utf8' });
 }
 

@@ -7,6 +7,7 @@ import { kernelSuite } from '../src/kernel-suite.js';
 import { runNativePeers } from '../src/peers/native.js';
 import { updatePage } from '../src/report/page.js';
 import { Comparison, formatResult, parseResults } from '../src/report/results.js';
+import { ratiosTable } from '../src/report/table.js';
 import type { Result, Session } from '../src/suite.js';
 import type { Workload } from '../src/workload.js';
 
@@ -94,6 +95,19 @@ test('ratios are geometric means over the workloads that both ran, against gpu.j
     least: { workload: 'right', ratio: 2 },
   });
   expect(comparison.summary('tessamp-wasm', 'gpujs-best')).toMatchObject({ mean: expect.closeTo(3), count: 1 });
+});
+
+test('native is compared with ISPC, and with the same form of call on wasm', () => {
+  const times = { ispc: 3, 'tessamp-wasm': 8, 'tessamp-wasm-sync': 3, 'tessamp-native': 2, 'tessamp-native-sync': 1 };
+  const results = Object.entries(times).map(([contender, ms]) => ({ workload: 'w', contender, ms, checksum: 1 }));
+  const rows = ratiosTable(new Comparison(results)).split('\n');
+  expect(rows[0]).toMatch(/ispc \| +tessamp-wasm \|$/);
+  expect(rows.slice(2).map((row) => row.replace(/ +/g, ' '))).toEqual([
+    '| tessamp-native | 1.50× (1.50× w) | 4.0× (4.0× w) |',
+    '| tessamp-native-sync | 3.0× (3.0× w) | 3.0× (3.0× w) |',
+    '| tessamp-wasm | 0.38× (0.38× w) | - |',
+    '| tessamp-wasm-sync | 1.00× (1.00× w) | - |',
+  ]);
 });
 
 test('saved results are read back, with a byte-order mark, CRLF and npm’s banner, and a damaged line is named', () => {

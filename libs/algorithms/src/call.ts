@@ -11,6 +11,8 @@ export type Call<T> = Work<T> | { readonly result: T };
 interface Work<T> {
   readonly operands: readonly Operand[];
   readonly options: AlgorithmOptions;
+  /** It makes many passes over its data, so if awaited it runs in the background, and has no use for borrowing. */
+  readonly isLong?: boolean;
   /** Queues all the work. What it gives is called once that has ended. */
   queue(job: Job): (() => T) | void;
 }
@@ -32,7 +34,7 @@ export function awaited<A extends Algorithm>(algorithm: A): AwaitedForm<A> {
   return async (...args) => {
     const call = algorithm(...(args as never));
     if ('result' in call) return call.result;
-    const job = new Job(call.operands, call.options, false);
+    const job = new Job(call.operands, call.options, false, call.isLong);
     let finish: Finish;
     try {
       finish = asOneUse(() => call.queue(job));

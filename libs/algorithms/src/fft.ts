@@ -60,6 +60,7 @@ export function fft(data: Destination, options: FftOptions = {}): Call<void> {
   return {
     operands: [operand],
     options,
+    isLong: true,
     queue(job) {
       const elements = job.update(operand);
       const parts = isVectors ? job.derived(elements.reinterpretAs(type)) : elements;

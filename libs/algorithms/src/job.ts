@@ -41,7 +41,12 @@ export class Job {
   readonly #futures: Promise<unknown>[] = [];
   readonly #failures: unknown[] = [];
 
-  constructor(operands: readonly Operand[], { accelerator, signal, reals }: AlgorithmOptions, blocks: boolean) {
+  constructor(
+    operands: readonly Operand[],
+    { accelerator, signal, reals }: AlgorithmOptions,
+    blocks: boolean,
+    isLong?: boolean,
+  ) {
     this.acceleratorView = chooseAcceleratorView(accelerator, operands);
     const { canBlock, devicePath, runsTilesSerially } = this.acceleratorView.accelerator.capabilities;
     if (blocks && !canBlock) {
@@ -55,7 +60,7 @@ export class Job {
     this.#operands = operands;
     this.#launchOptions = signal === undefined && reals === undefined ? undefined : { signal, reals };
     this.#blocks = blocks;
-    this.#borrows = !!this.acceleratorView.memorySpace().device?.worksInPlace && (blocks || !signal);
+    this.#borrows = !!this.acceleratorView.memorySpace().device?.worksInPlace && (blocks || !(signal || isLong));
   }
 
   /**

@@ -46,6 +46,7 @@ export function argSort(src: Source, dest: Destination, options: AlgorithmOption
   return {
     operands: [from, to],
     options,
+    isLong: true,
     queue(job) {
       const keys = job.temporary(from.length, from.dataType);
       job.copy(job.input(from, true), keys);
@@ -73,6 +74,7 @@ function sortTogether(
   return {
     operands,
     options,
+    isLong: true,
     queue(job) {
       if (values) job.checkApart(keys, values);
       sortColumns(

@@ -6,11 +6,20 @@ import { chart } from './chart.js';
 import { Comparison } from './results.js';
 import { comparisonTables } from './table.js';
 
-/** Leaves alone the sections of suites that did not run, and gives the paths that it wrote. */
-export function updatePage(path: string, suites: readonly Suite[], results: readonly Result[]): string[] {
+/** Leaves alone the sections of suites that did not run, and gives the paths that it wrote. `costs` is their table. */
+export function updatePage(
+  path: string,
+  suites: readonly Suite[],
+  results: readonly Result[],
+  costs?: string,
+): string[] {
   const written = new Set<string>();
   const section = /(<!-- bench:([\w-]+) -->)[^]*?(<!-- \/bench -->)/g;
   const page = readFileSync(path, 'utf8').replace(section, (whole, opening: string, name: string, closing: string) => {
+    if (name === 'costs' && costs) {
+      written.add(path);
+      return [opening, costs, closing].join('\n\n');
+    }
     const suite = suites.find((candidate) => candidate.name === name);
     const comparison = new Comparison(results.filter(({ workload }) => suite?.workloads.includes(workload)));
     if (!suite || comparison.workloads.length === 0) return whole;
