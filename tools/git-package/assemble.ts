@@ -35,7 +35,12 @@ function makeGpujsOptional(): void {
 
 /** Fills the root's dist/ from the built packages. */
 export function assembleGitPackage(): void {
-  const contents = withSiblings(['tessamp', '@tessamp/backend-gpujs', '@tessamp/backend-webgpu']);
+  const contents = withSiblings([
+    'tessamp',
+    '@tessamp/backend-gpujs',
+    '@tessamp/backend-native',
+    '@tessamp/backend-webgpu',
+  ]);
   checkRootManifest(contents);
   rmSync(dist, { recursive: true, force: true });
   for (const { name, folder } of contents) {
@@ -44,6 +49,7 @@ export function assembleGitPackage(): void {
     if (home !== root) cpSync(join(folder, 'package.json'), join(home, 'package.json'));
   }
   // Not in the root's own manifest, where `sideEffects` would cover the examples and tools too.
-  writeFileSync(join(dist, 'package.json'), JSON.stringify({ type: 'module', sideEffects: false }));
+  const { browser } = JSON.parse(readFileSync(join(root, 'libs/tessamp/package.json'), 'utf8')) as { browser: object };
+  writeFileSync(join(dist, 'package.json'), JSON.stringify({ type: 'module', sideEffects: false, browser }));
   makeGpujsOptional();
 }

@@ -32,13 +32,14 @@ function assertUnder(t: TestContext, what: string, bytes: number, limit: number)
 async function checkTessamp(
   t: TestContext,
   folder: string,
-  remedies: { gpujs: RegExp; webgpu: RegExp },
+  remedies: { gpujs: RegExp; native: RegExp; webgpu: RegExp },
 ): Promise<void> {
   assertUnder(t, 'tessamp installed', installedSize(folder), 5_000_000);
   assert.ok(!existsSync(join(folder, 'node_modules/gpu.js')));
   for (const bundled of [false, true]) {
-    const { gpujs, webgpu } = await runProgram(folder, bundled);
+    const { gpujs, native, webgpu } = await runProgram(folder, bundled);
     assert.match(gpujs, remedies.gpujs);
+    assert.match(native, remedies.native);
     assert.match(webgpu, remedies.webgpu);
   }
   await runTypeScript(folder);
@@ -48,6 +49,7 @@ const particulars: Record<string, (t: TestContext, folder: string) => Promise<vo
   async tessamp(t, folder) {
     await checkTessamp(t, folder, {
       gpujs: /install @tessamp\/backend-gpujs/,
+      native: /install @tessamp\/backend-native/,
       webgpu: /install @tessamp\/backend-webgpu/,
     });
     const first = readPage(join(root, 'README.md')).blocks.find((block) => block.runs)!;
@@ -67,7 +69,9 @@ async function installAlone({ name, peerDependencies = {} }: Project): Promise<s
   const siblings = Object.entries(tarballs).filter(([sibling]) => sibling !== name);
   const folder = newProject(scratch, Object.fromEntries(siblings.map(([sibling, path]) => [sibling, `file:${path}`])));
   const peers = Object.entries(peerDependencies).filter(([peer]) => !(peer in tarballs));
-  await install(folder, ...LEAN, tarballs[name]!, ...peers.map(([peer, range]) => `${peer}@${range}`));
+  // koffi's binary is an optional dependency of its own.
+  const flags = name === '@tessamp/backend-native' ? ['--ignore-scripts'] : LEAN;
+  await install(folder, ...flags, tarballs[name]!, ...peers.map(([peer, range]) => `${peer}@${range}`));
   return folder;
 }
 
@@ -80,9 +84,16 @@ describe('installs', { concurrency: availableParallelism() }, () => {
   it('tessamp from the last commit, by its git address', async (t) => {
     const folder = newProject(scratch);
     await install(folder, `tessamp@git+${pathToFileURL(root).href}`);
-    await checkTessamp(t, folder, { gpujs: /npm install gpu\.js/, webgpu: /npm install webgpu/ });
+    await checkTessamp(t, folder, {
+      gpujs: /npm install gpu\.js/,
+      native: /npm install koffi/,
+      webgpu: /npm install webgpu/,
+    });
+    await install(folder, '--ignore-scripts', 'koffi');
+    assert.equal((await runProgram(folder)).native, '0,1,4,9');
     await install(folder, ...LEAN, 'gpu.js', 'webgpu@0.6');
-    assert.deepEqual(await runProgram(folder), { gpujs: '0,1,4,9', webgpu: '0,1,4,9' });
+    const { gpujs, webgpu } = await runProgram(folder);
+    assert.deepEqual([gpujs, webgpu], ['0,1,4,9', '0,1,4,9']);
   });
 
   it('under Jest, in its default set-up', async () => {

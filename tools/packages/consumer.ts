@@ -33,8 +33,11 @@ export async function bundledSize(folder: string, contents: string): Promise<num
   return gzipSync(outputFiles[0]!.contents).length;
 }
 
-/** Runs consumer/program.mjs as it is, or bundled. Gives each GPU accelerator's result, or its error message. */
-export async function runProgram(folder: string, bundled = false): Promise<Record<'gpujs' | 'webgpu', string>> {
+/** Runs consumer/program.mjs as it is, or bundled. Gives each optional accelerator's result, or its error message. */
+export async function runProgram(
+  folder: string,
+  bundled = false,
+): Promise<Record<'gpujs' | 'native' | 'webgpu', string>> {
   cpSync(join(root, 'tools/packages/consumer'), folder, { recursive: true });
   if (bundled) {
     await build({

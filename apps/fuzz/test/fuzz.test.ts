@@ -9,6 +9,7 @@ import { describeOnDevice } from '../../../libs/backend-webgpu/test/support.js';
 import { ArbitraryKernels } from '../src/arbitrary.js';
 import { Bigints } from '../src/bigints/campaign.js';
 import { Campaign } from '../src/campaign.js';
+import { compareBits } from '../src/compare.js';
 import { execute } from '../src/execute.js';
 import { programs } from '../src/generate/program.js';
 import { on, TARGETS } from '../src/targets.js';
@@ -37,6 +38,15 @@ async function expectAgreement(seeds, ...names) {
 
 test('kernels give the same bits as JavaScript, on wasm, and minified', () =>
   expectAgreement(70, 'javascript', 'wasm:1', 'wasm:3', 'wasm:forced', 'esbuild', 'terser'));
+
+test("kernels give wasm's bits on native", () => expectAgreement(4, 'native', 'native:forced'));
+
+test("the comparison with wasm's bits allows no rounding and no other zero", () => {
+  const outcome = (value) => [{ values: Float32Array.of(NaN, value), isRounded: true }];
+  expect(compareBits(outcome(1), outcome(1), 'on wasm')).toBeUndefined();
+  expect(compareBits(outcome(1), outcome(1 + 2 ** -23), 'on wasm')).toContain('Element 1');
+  expect(compareBits(outcome(0), outcome(-0), 'on wasm')).toContain('is -0');
+});
 
 test('kernels give the same bits through gpu.js', () => expectAgreement(12, 'gpujs:cpu', 'gpujs:webasm'));
 

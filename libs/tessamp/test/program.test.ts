@@ -28,6 +28,15 @@ async function run(
   return JSON.parse((await promisify(execFile)(process.execPath, ['--expose-gc', outfile])).stdout);
 }
 
+it('leaves the native back end out of a bundle for browsers', async () => {
+  const program = `
+    import { openAccelerator } from 'tessamp';
+    const open = (name) => openAccelerator(name).then((one) => one.devicePath, (error) => error.message);
+    console.log(JSON.stringify([await open('native'), await open('best')]));`;
+  const opened = await run(program, ['@tessamp/backend-gpujs', '@tessamp/backend-webgpu']);
+  expect(opened).toEqual([expect.stringContaining('needs Node'), 'wasm']);
+});
+
 it('gives the install command for a back end that is absent', async () => {
   const [gpujs, native, webgpu, best] = await run(`
     import { openAccelerator } from 'tessamp';

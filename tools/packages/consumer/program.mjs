@@ -1,4 +1,4 @@
-// What any install of tessamp must do. It prints what became of each GPU accelerator.
+// What any install of tessamp must do. It prints what became of each optional accelerator.
 import assert from 'node:assert/strict';
 import { arrayView, openAccelerator, parallelForEach, parallelForEachAsync, preciseMath } from 'tessamp';
 import required from './required.cjs';
@@ -24,7 +24,7 @@ assert.throws(
 assert.equal(required.parallelForEach, parallelForEach);
 
 const outcomes = {};
-for (const name of ['gpujs', 'webgpu']) {
+for (const name of ['gpujs', 'native', 'webgpu']) {
   try {
     const { defaultView } = await openAccelerator(name);
     const squares = arrayView(new Int32Array(4));
