@@ -27,6 +27,16 @@ afterEach(() => {
 const run = (view, kernel, where = on) => parallelForEach(where, view.extent, kernel);
 
 describe('a large view', () => {
+  it('of rows that end inside blocks keeps all of an edit under its results, when another view takes the rows', () => {
+    const data = new Int32Array(6 * 4500);
+    const rows = arrayView([0, 1, 2, 3, 4, 5].map((row) => data.subarray(row * 4500, (row + 1) * 4500)));
+    const flat = arrayView(data);
+    run(rows, fill(rows, 1));
+    data.fill(2);
+    expect(() => flat.synchronize()).toThrow(lost);
+    expect(new Set(data)).toEqual(new Set([2]));
+  });
+
   it('is checked at the next read if launches used it unchecked, and one notice names refresh', () => {
     const data = new Int32Array(LARGE);
     const [input, out] = [arrayView(data), array(extent(LARGE), 'i32', on)];

@@ -68,6 +68,8 @@ function handOver(from: Directory, region: Ranges, to: Directory, distance: numb
   const dropped = shift(intersect(target, refreshed), -distance);
   if (dropped.length > 0) from.refresh(dropped);
   from.watch!.shareMemory();
+  // Releasing takes the region's own bytes in its edge blocks as unedited, so their conflicts are found first.
+  from.watch!.scan(from.onlyOnDevices(region));
   from.watch!.release(region, false);
   if (from.isHostOnly(region) && from.writes.on(region).length === 0) return false;
   from.writeBack(region);
