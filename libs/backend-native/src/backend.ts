@@ -2,7 +2,7 @@
 import type { Kernel } from '@tessamp/ir';
 import type { LaunchValues } from '@tessamp/ir/internal';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { explainPlan, MAX_THREADS, Program, type Target, type Threads, threadsOption } from '@tessamp/simd';
+import { explainPlan, Holding, MAX_THREADS, Program, type Target, type Threads, threadsOption } from '@tessamp/simd';
 import { os } from './build/node.js';
 import { Toolchain } from './build/toolchain.js';
 import { type InstructionSet, printUnit, targetFor } from './c/index.js';
@@ -10,7 +10,7 @@ import { BackgroundLaunch } from './run/background.js';
 import { Execution } from './run/execution.js';
 import type { Builder } from './run/loaded-program.js';
 import { Machine } from './run/machine.js';
-import { Block } from './run/memory.js';
+import { Block, type MemoryOptions } from './run/memory.js';
 import { loadRuntime } from './run/runtime.js';
 
 /** How a native accelerator runs kernels. */
@@ -49,8 +49,9 @@ export class NativeBackend implements Backend<Block, Program> {
   readonly #builder: Builder;
   readonly #target: Target;
   readonly #threads: Threads;
-  readonly #isSanitised: boolean;
+  readonly #memory: MemoryOptions;
   readonly #released: Program[] = [];
+  readonly #holding = new Holding();
   #running: Machine | undefined;
   /** The latest, which may have ended. */
   #pending: BackgroundLaunch | undefined;
@@ -66,7 +67,8 @@ export class NativeBackend implements Backend<Block, Program> {
     this.#builder = { toolchain, runtime: loadRuntime(toolchain), caches: cache };
     this.#target = targetFor(set, lanes);
     this.#threads = { count, given: threads !== undefined, forcedVectors: vectors };
-    this.#isSanitised = [...toolchain.compiler.command, ...flags].some((word) => word.startsWith('-fsanitize'));
+    const isExact = [...toolchain.compiler.command, ...flags].some((word) => word.startsWith('-fsanitize'));
+    this.#memory = { limit: memoryBytes, isExact };
     this.capabilities = {
       devicePath: 'native',
       description: `Native code with ${VECTORS[set]} on ${count === 1 ? 'one thread' : `${count} threads`}, built by ${toolchain.name}`,
@@ -87,7 +89,7 @@ export class NativeBackend implements Backend<Block, Program> {
   }
 
   get #machine(): Machine {
-    return (this.#running ??= new Machine(this.#builder, this.#threads, this.#isSanitised));
+    return (this.#running ??= new Machine(this.#builder, this.#threads, this.#memory));
   }
 
   allocate(bytes: number): Block {
@@ -135,7 +137,7 @@ export class NativeBackend implements Backend<Block, Program> {
     this.#unloadReleased();
     const execution = this.#execution(program, launch);
     if (!launch.background) while (!execution.build(Infinity));
-    else if (!(execution.plan.brief && execution.build(0))) {
+    else if (!(execution.build(0) && this.#holding.admits(execution.plan, execution.estimate(), launch.mayHold))) {
       const pending = new BackgroundLaunch(this.#machine.pool, execution);
       this.#earlierBuildMilliseconds = this.buildMilliseconds;
       return (this.#pending = pending);

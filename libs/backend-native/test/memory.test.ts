@@ -53,7 +53,11 @@ test.runIf(hasRoom)('an array with more elements than a kernel can count is refu
 });
 
 test('what the machine cannot hold is an OutOfMemoryError', () => {
-  expect(() => backend.allocate(2 ** 50)).toThrow(OutOfMemoryError);
+  const most = Math.floor(0.6 * accelerator.capabilities.maxAllocationBytes);
+  const held = backend.allocate(most);
+  expect(() => backend.allocate(most)).toThrow(OutOfMemoryError);
+  backend.free(held);
+  backend.free(backend.allocate(most));
 });
 
 test('memory that is used again reads as zero', () => {

@@ -2,7 +2,7 @@
 import type { Kernel } from '@tessamp/ir';
 import type { LaunchValues } from '@tessamp/ir/internal';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { explainPlan, MAX_THREADS, Program, type Threads, threadsOption } from '@tessamp/simd';
+import { explainPlan, Holding, MAX_THREADS, Program, type Threads, threadsOption } from '@tessamp/simd';
 import { startInBackground } from './run/background.js';
 import { Execution } from './run/execution.js';
 import { type Block, MAX_ALLOCATION } from './run/heap.js';
@@ -22,18 +22,12 @@ export interface WasmOptions {
   readonly threads?: number;
 }
 
-/** A trip to the workers and back through the event loop takes about 0.15 ms, which is much for a launch under this long. */
-const SHORT_MILLISECONDS = 1;
-/** After this long, such a launch goes to the workers all the same, so that a loop of them does not starve timers. */
-const HELD_MILLISECONDS = 4;
-
 export class WasmBackend implements Backend<Block, Program> {
   readonly capabilities: Capabilities;
   readonly #platform: Platform = detectPlatform();
   readonly #threads: Threads;
   readonly #released: Program[] = [];
-  /** For how long launches have held the event loop since one last went to the background. */
-  #held = 0;
+  readonly #holding = new Holding();
   #running: Machine | undefined;
   #pending: Pending | undefined;
 
@@ -100,9 +94,7 @@ export class WasmBackend implements Backend<Block, Program> {
     const machine = this.#machine;
     while (this.#released.length > 0) machine.unload(this.#released.pop()!);
     const execution = new Execution(machine, machine.load(program), launch);
-    const mayHold = !!launch.mayHold && execution.longest <= SHORT_MILLISECONDS && this.#held < HELD_MILLISECONDS;
-    if (launch.background && !execution.plan.brief && !mayHold) {
-      this.#held = 0;
+    if (launch.background && !this.#holding.admits(execution.plan, execution.longest, launch.mayHold)) {
       return (this.#pending = startInBackground(
         machine,
         execution,
@@ -110,7 +102,6 @@ export class WasmBackend implements Backend<Block, Program> {
       ));
     }
     execution.runToEnd();
-    if (mayHold && !execution.plan.brief) this.#held += execution.longest;
     execution.finish();
     return undefined;
   }

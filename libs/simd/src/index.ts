@@ -11,6 +11,7 @@ export { fixed, isFixed, type Linear, linear, plus, scaled, sum, times } from '.
 export { isVector, type NodeType, type Op, type VectorType } from './graph/types.js';
 export { type Control, writeLaunch } from './launch/control.js';
 export { fillCopy, mergeCopy } from './launch/copies.js';
+export { Holding } from './launch/holding.js';
 export { logBytes, type Outcome, readFailure, readLog } from './launch/outcome.js';
 export { threadsOption } from './launch/threads.js';
 export { alignUp, CONTROL, CONTROL_BYTES, FRAME, FRAME_MARGIN, MAX_THREADS } from './layout.js';

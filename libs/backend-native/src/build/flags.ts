@@ -27,8 +27,17 @@ export const KERNEL_FLAGS: readonly string[] = [
 
 export const RUNTIME_FLAGS: readonly string[] = ['-O1', '-pthread'];
 
-export function processorFlags(arch: string = process.arch): string[] {
-  if (arch === 'x64') return ['-march=native'];
-  // Apple's compiler targets its own processors anyway. Out-of-line atomics would need libgcc.
-  return arch === 'arm64' && !IS_APPLE ? ['-mcpu=native', '-mno-outline-atomics'] : [];
+/** Apple's compiler targets its own processors anyway. */
+export function processorFlags(): string[] {
+  // On Intel's processors Clang would otherwise split each 512-bit vector in two.
+  if (process.arch === 'x64') return ['-march=native', '-mprefer-vector-width=512'];
+  return process.arch === 'arm64' && !IS_APPLE ? ['-mcpu=native'] : [];
+}
+
+/** From these releases on, an atomic operation on AArch64 calls libgcc, which kernels are not linked with. */
+const OUTLINES_ATOMICS = { GCC: 10, Clang: 12 } as const;
+
+export function kernelFlags(family: 'GCC' | 'Clang', version: number): string[] {
+  const outlines = process.arch === 'arm64' && !IS_APPLE && version >= OUTLINES_ATOMICS[family];
+  return [...processorFlags(), ...KERNEL_FLAGS, ...(outlines ? ['-mno-outline-atomics'] : [])];
 }

@@ -4,7 +4,7 @@ import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { InstructionSet } from '../c/index.js';
 import { Cache, keyOf } from './cache.js';
 import { type Compiler, compilerFailure, findCompiler, installAdvice, runCompiler } from './compiler.js';
-import { KERNEL_FLAGS, LIBRARY_FLAGS, processorFlags } from './flags.js';
+import { kernelFlags, LIBRARY_FLAGS, processorFlags } from './flags.js';
 import { fs, os, path } from './node.js';
 import { makeWorkspace, removeWorkspace } from './workspace.js';
 
@@ -42,9 +42,10 @@ export class Toolchain {
     this.compiler = findCompiler(command);
     this.#extraFlags = extraFlags;
     this.#identity = keyOf(this.compiler.identity, describeProcessor(), LIBRARY_FLAGS, extraFlags);
-    this.kernelFlags = [...processorFlags(), ...KERNEL_FLAGS];
     const macros = this.#macros();
-    this.name = this.#checkedName(macros);
+    const { family, version } = this.#checkedRelease(macros);
+    this.name = `${family} ${version}`;
+    this.kernelFlags = kernelFlags(family, version);
     this.set = instructionSet(macros);
   }
 
@@ -87,7 +88,7 @@ export class Toolchain {
     return Object.fromEntries(Array.from(text.matchAll(MACROS_OF_INTEREST), ([, name, value]) => [name, value]));
   }
 
-  #checkedName(macros: Macros): string {
+  #checkedRelease(macros: Macros): { family: keyof typeof OLDEST; version: number } {
     const family = macros.__clang_major__ ? 'Clang' : 'GCC';
     const version = Number(macros.__clang_major__ ?? macros.__GNUC__);
     const refuse = (needs: string, found: string): Error =>
@@ -98,7 +99,7 @@ export class Toolchain {
       throw refuse(`GCC ${OLDEST.GCC}, Clang ${OLDEST.Clang} or later`, version ? `${family} ${version}` : 'neither');
     if (macros.__SIZEOF_POINTER__ !== '8' || macros.__BYTE_ORDER__ !== '__ORDER_LITTLE_ENDIAN__')
       throw refuse('a compiler for a 64-bit little-endian processor', 'for another kind');
-    return `${family} ${version}`;
+    return { family, version };
   }
 }
 

@@ -2,7 +2,7 @@
 import type { Plan, Program, Threads } from '@tessamp/simd';
 import { Job } from './job.js';
 import { type Builder, LoadedProgram } from './loaded-program.js';
-import { type Block, Memory } from './memory.js';
+import { type Block, Memory, type MemoryOptions } from './memory.js';
 import { Pool } from './pool.js';
 
 /** A block that is kept from launch to launch, and whose contents are not. */
@@ -20,8 +20,8 @@ export class Machine {
   readonly #jobs = new WeakMap<Plan, Job>();
   readonly #scratch: Partial<Record<'frames' | 'log' | 'copies', Scratch>> = {};
 
-  constructor(builder: Builder, threads: Threads, hasExactMemory: boolean) {
-    this.memory = new Memory(builder.runtime, hasExactMemory);
+  constructor(builder: Builder, threads: Threads, memory: MemoryOptions) {
+    this.memory = new Memory(builder.runtime, memory);
     this.pool = new Pool(builder.runtime, this.memory);
     this.threads = threads;
     this.#builder = builder;
@@ -58,7 +58,6 @@ export class Machine {
   dispose(): void {
     this.pool.dispose();
     for (const loaded of this.#programs.values()) loaded.unload();
-    for (const { block } of Object.values(this.#scratch)) this.memory.free(block);
     this.memory.dispose();
   }
 }

@@ -32,45 +32,58 @@ const SPARE = { bytes: 256 * 2 ** 20, count: 64 } as const;
 /** The longest `Uint8Array` in Node 20. */
 const MAX_LOAN_BYTES = 2 ** 32;
 
+export interface MemoryOptions {
+  /** The system promises more memory than it has, and kills a process that uses it. So the total is bounded here. */
+  readonly limit: number;
+  /** A block is neither padded nor reused, so that a sanitiser sees any access outside it. */
+  readonly isExact: boolean;
+}
+
 export class Memory {
   readonly #runtime: Runtime;
-  readonly #isExact: boolean;
+  readonly #options: MemoryOptions;
+  readonly #live = new Set<Block>();
+  #liveBytes = 0;
   /** Oldest first. */
   readonly #spares: Block[] = [];
   #spareBytes = 0;
   #staggered = 0;
 
-  /** With `isExact`, a block is neither padded nor reused, so that a sanitiser sees any access outside it. */
-  constructor(runtime: Runtime, isExact: boolean) {
+  constructor(runtime: Runtime, options: MemoryOptions) {
     this.#runtime = runtime;
-    this.#isExact = isExact;
+    this.#options = options;
   }
 
   allocate(bytes: number): Block {
-    if (this.#isExact) return new Block(reserve(bytes), 0, bytes);
-    const at = this.#spares.findLastIndex((spare) => roomIn(spare) >= bytes && spare.bytes <= 1.25 * bytes);
+    const { limit, isExact } = this.#options;
+    if (this.#liveBytes + bytes > limit)
+      throw exhausted(bytes, `it holds ${this.#liveBytes} already, and the machine has ${limit}`);
+    if (isExact) return this.#count(new Block(reserve(bytes, 0), 0, bytes));
+    const at = this.#spares.findLastIndex((spare) => roomIn(spare) >= bytes && roomIn(spare) <= 1.25 * bytes + LINE);
     if (at < 0) return this.allocateAligned(bytes);
     const { buffer, byteOffset, address } = this.#takeSpare(at);
-    return new Block(buffer, byteOffset, bytes, address);
+    return this.#count(new Block(buffer, byteOffset, bytes, address));
   }
 
   /** The block starts on a cache line, and is zero. */
   allocateAligned(bytes: number): Block {
     const stagger = bytes < STAGGER.fromBytes ? 0 : (this.#staggered++ % STAGGER.steps) * STAGGER.step;
-    const buffer = reserve(bytes + LINE + stagger, bytes);
+    const buffer = reserve(bytes, LINE + stagger);
     const start = addressOf(new DataView(buffer));
     const offset = LINE - (start % LINE) + stagger;
     // A fault then brings in 2 MiB at once, which fills new memory several times as fast.
     if (bytes >= 2 * HUGE_PAGE) this.#runtime.preferHugePages(start, buffer.byteLength);
     const block = new Block(buffer, offset, bytes, start + offset);
     block.isZero = true;
-    return block;
+    return this.#count(block);
   }
 
   free(block: Block): void {
-    if (block.wasLent || block.bytes > SPARE.bytes || this.#isExact) return this.#drop(block);
+    if (!this.#live.delete(block)) return;
+    this.#liveBytes -= block.bytes;
+    if (block.wasLent || block.bytes > SPARE.bytes || this.#options.isExact) return this.#drop(block);
     this.#spares.push(block);
-    this.#spareBytes += block.bytes;
+    this.#spareBytes += roomIn(block);
     while (this.#spareBytes > SPARE.bytes || this.#spares.length > SPARE.count) this.#drop(this.#takeSpare(0));
   }
 
@@ -100,12 +113,18 @@ export class Memory {
   }
 
   dispose(): void {
-    while (this.#spares.length > 0) this.#drop(this.#takeSpare(0));
+    for (const block of [...this.#live, ...this.#spares]) this.#drop(block);
+  }
+
+  #count(block: Block): Block {
+    this.#live.add(block);
+    this.#liveBytes += block.bytes;
+    return block;
   }
 
   #takeSpare(at: number): Block {
     const [spare] = this.#spares.splice(at, 1) as [Block];
-    this.#spareBytes -= spare.bytes;
+    this.#spareBytes -= roomIn(spare);
     return spare;
   }
 
@@ -128,13 +147,15 @@ export function locate(block: Block, offset: number, bytes: number): Address {
   );
 }
 
-function reserve(bytes: number, asked: number = bytes): SharedArrayBuffer {
+function reserve(bytes: number, slack: number): SharedArrayBuffer {
   try {
-    return new SharedArrayBuffer(bytes);
+    return new SharedArrayBuffer(bytes + slack);
   } catch (cause) {
-    throw new OutOfMemoryError(
-      `The native accelerator cannot allocate ${asked} bytes. Dispose of arrays that are no longer needed, or work in smaller pieces.`,
-      { cause },
-    );
+    throw exhausted(bytes, 'the system refused them', cause);
   }
+}
+
+function exhausted(bytes: number, reason: string, cause?: unknown): OutOfMemoryError {
+  const message = `The native accelerator cannot allocate ${bytes} bytes: ${reason}. Dispose of arrays that are no longer needed, or work in smaller pieces.`;
+  return new OutOfMemoryError(message, { cause });
 }
