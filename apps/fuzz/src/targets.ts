@@ -118,6 +118,7 @@ export const TARGETS: Readonly<Record<string, () => Target | Promise<Target>>> =
   // Generated kernels are so short that they would mostly run as scalar code.
   'native:forced': () => native('native:forced', { threads: 3, vectors: 2 }),
   'native:portable': () => native('native:portable', { threads: 1, vectors: 1, set: 'portable', lanes: 16 }),
+  'native:portable8': () => native('native:portable8', { threads: 1, vectors: 1, set: 'portable', lanes: 8 }),
   'gpujs:cpu': () => gpujs('cpu'),
   'gpujs:webasm': () => gpujs('webasm'),
   'gpujs:webgl2': () => inChromium('webgl2'),
