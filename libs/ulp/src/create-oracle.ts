@@ -4,7 +4,7 @@ import { Decimal } from 'decimal.js';
 import { contextAt, exact } from './decimals.js';
 import { type Format, ulp } from './format.js';
 import { Interval, Undecided } from './formula/interval.js';
-import { intervalOf, type Real, realAt } from './formula/real.js';
+import { intervalOf, Misuse, type Real, realAt } from './formula/real.js';
 import { castArguments, type Oracle, type Parameter } from './oracle.js';
 import { exactly, type Expected, round } from './rounding.js';
 
@@ -19,7 +19,9 @@ function enclose(formula: Formula, args: readonly number[], digits: number): Int
   const result: unknown = formula(...args.map((x) => realAt(digits, exact(contextAt(digits), x))));
   const interval = intervalOf(result);
   if (interval) return interval;
-  if (!Decimal.isDecimal(result)) throw new TypeError(`it returned ${typeof result}, not the result of a method`);
+  if (!Decimal.isDecimal(result)) {
+    throw new Misuse(`it returned ${typeof result}, not the result of a method. For a constant, return x.of(value)`);
+  }
   return new Interval(result, result, digits);
 }
 
@@ -59,8 +61,12 @@ export function createOracle(
       } catch (cause) {
         if (cause instanceof Undecided) continue;
         const reason = cause instanceof Error ? cause.message : String(cause);
-        const remedy = 'Start each operation from an argument, as in x.of(1).div(x).';
-        throw new RangeError(`The formula for ${call} failed: ${reason}. ${remedy}`, { cause });
+        const remedy = /is not a function/.test(reason)
+          ? " The methods are those of decimal.js and C's special functions, such as ln, erf and tgamma."
+          : ' Start each operation from an argument, as in x.of(1).div(x).';
+        throw new RangeError(`The formula for ${call} failed: ${reason}.${cause instanceof Misuse ? '' : remedy}`, {
+          cause,
+        });
       }
     }
     throw new RangeError(

@@ -109,6 +109,14 @@ describe("a formula's functions", () => {
     expect(() => at((x) => Math.exp(x.toNumber()), 3)).toThrow('it returned number');
   });
 
+  it("refuse JavaScript's arithmetic on a computed value, and let an argument be compared", () => {
+    expect(() => at((x) => x.of(Math.log(1 + x.exp().toNumber())), -200)).toThrow('rounded a value');
+    expect(() => at((x) => x.of(x.exp() > 1 ? 1 : 0), 1e-300)).toThrow('rounded a value');
+    expect(() => at((x) => x.of(x + 1), 1)).toThrow('gave a value to an operator');
+    expect(() => at((x) => x.gamma(), 1)).toThrow(/gamma is not a function.*tgamma/);
+    for (const x of [-0.1, -5e-324, 1e300]) expect(at((x) => (x > 0 ? x : x.neg()), x).value).toBe(Math.abs(x));
+  });
+
   it('name the input at which the formula failed', () => {
     expect(() => at((x) => x.plus('one'), 2)).toThrow(/f\(2\) failed: .*Invalid argument/);
   });

@@ -1,7 +1,7 @@
 // The numbers that a formula computes with. They have decimal.js's methods and the special functions, and each holds an
 // interval. They are no `Decimal`s, so decimal.js refuses one in an operation that would round it unseen.
 import { Decimal } from 'decimal.js';
-import { contextAt, memoize } from '../decimals.js';
+import { contextAt, exact, memoize } from '../decimals.js';
 import { FUNCTIONS, isInteger } from './functions.js';
 import { Interval } from './interval.js';
 
@@ -42,6 +42,16 @@ function comparison(holds: (order: number) => unknown): Method {
   return (x, other) => holds(x.compare(operand(x, other)));
 }
 
+/** A mistake in a formula. Its message has the remedy. */
+export class Misuse extends TypeError {}
+
+/** Only a value that a number holds exactly may leave the formula, since the oracle would not see it round. */
+function toNumber(x: Interval): number {
+  const value = x.lo.toNumber();
+  if (x.isPoint && (x.lo.isNaN() || exact(contextAt(x.digits), value).eq(x.lo))) return value;
+  throw new Misuse('it rounded a value to a JavaScript number. Use methods throughout, such as times, exp and gt');
+}
+
 /** By one of their names in decimal.js. Its other methods round or test a number, and must agree at both ends. */
 function methods(): Record<string, Method> {
   const computing = Object.entries(FUNCTIONS).map(([name, f]): [string, Method] => [
@@ -60,6 +70,7 @@ function methods(): Record<string, Method> {
     isZero: (x) => x.compare(0) === 0,
     isFinite: (x) => !x.isPoint || x.lo.isFinite(),
     isInt: isInteger,
+    toNumber,
     toString: (x: Interval) => (x.isPoint ? String(x.lo) : `[${String(x.lo)}, ${String(x.hi)}]`),
   };
 }
@@ -74,6 +85,16 @@ const classAt = /*#__PURE__*/ memoize((digits: number) => {
 
     constructor(value: unknown) {
       this[INTERVAL] = operand(like, value);
+    }
+
+    [Symbol.toPrimitive](hint: string): number | string {
+      // decimal.js gets here too, while it words its own refusal.
+      if (hint === 'default') {
+        throw new Misuse(
+          'it gave a value to an operator or to decimal.js. Start each operation from an argument, as in x.plus(1) or x.of(1).div(x)',
+        );
+      }
+      return hint === 'number' ? toNumber(this[INTERVAL]) : this.toString();
     }
 
     get s(): number {

@@ -24,7 +24,7 @@ export interface Reference {
   readonly circle?: Circle;
 }
 
-/** 16 to 32 binary64 ULP. Engines keep `Math` within 2, and the textbook functions were measured within 6. */
+/** 16 to 32 binary64 ULP. Engines keep `Math` within 2. In samples, no reference here used a third of its bound. */
 const RELATIVE_ERROR = 2 ** -48;
 
 const smooth = (at: Unary): Reference => ({ at, error: (value) => RELATIVE_ERROR * Math.abs(value) });
