@@ -94,6 +94,7 @@ describe("a visitor's program", () => {
     ['CompileError', 'Math.random', [launch('v.set(i, f(i))', 'v, f'), 'function f(x) {', 'return x * Math.random();', '}']],
     ['CompileError', 'Math.random', ['class A {', 'f() { return Math.random(); }', '}', launch('v.set(i, new A().f())', 'v, A')]],
     ['CompileError', typed, [typed, launch('v.set(i, typed(i))', 'v, typed')]],
+    ['CompileError[^]*Did you mean `Math.sqrt`.$', 'o.f(i)', ['const o = { f(x) { return Math.sqr(x); } };', launch('v.set(i, o.f(i))', 'v, o')]],
     ['KernelError: out-of-range', 'v.set(i + 1, 0)', [launch('v.set(i, 0)'), launch('v.set(i + 1, 0)')]],
     ['KernelError: errorf', 'direct3dErrorf("no")]);', ['parallelForEachAsync(v.extent, () => [[direct3dErrorf], () =>', 'direct3dErrorf("no")]);']],
     ['InvalidComputeDomainError', 'parallelForEach(v.extent.tile(3), () => {});', ['parallelForEach(v.extent.tile(3), () => {});']],
@@ -193,7 +194,7 @@ describe('on a GPU', () => {
   it('webgpu ends an endless kernel, with all that are queued behind it, and works afterwards', async () => {
     await user.type('');
     await user.use('webgpu');
-    await user.run(program('for (let k = 0; k < 1000; k++)', endless));
+    await user.run(program('for (let k = 0; k < 100; k++)', endless.replace('v.extent', 'extent(4, 2 ** 14)')));
     expect(await user.ending()).toBe('Failed.');
     expect(await user.text('#failure')).toMatch(/^The kernel ran too long.*choose wasm/s);
     expect(await user.marked()).toEqual(['v.get(i)']);
@@ -201,10 +202,10 @@ describe('on a GPU', () => {
   });
 
   it('webgpu gives a long loop that ends the time that it needs, even if the program catches errors', async () => {
-    const hash = 'let h = 1; for (let k = 0; k < (i === 0 ? 200 : 0); k++) h = (h * 31 + k) | 0;';
+    const hash = 'let h = 1; for (let k = 0; k < (i === 0 ? 3e6 : 0); k++) h = (h * 31 + k) | 0;';
     await user.run(
       program(
-        "const wide = arrayView(extent(2 ** 19), 'i32'); console.log('once');",
+        "const wide = arrayView(extent(4096), 'i32'); console.log('once');",
         `parallelForEach(wide.extent, () => [[wide], ([i]) => { ${hash} wide.set(i, h); }]);`,
         "try { console.log((await wide.toArrayAsync())[0]); } catch { console.log('caught'); }",
       ),

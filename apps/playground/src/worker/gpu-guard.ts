@@ -6,10 +6,10 @@ import { MAX_STEPS, OUT_OF_STEPS, withStepBudget } from './step-budget.js';
 
 type Backend = ReturnType<typeof backendOf>;
 
-/** The steps of a whole launch at first, which a slow device takes in under a second, and how many run side by side. */
+/** The steps that a slow device takes in under a second, and the number of work-items that it has going at once. */
 const HARDWARE = { steps: 2 ** 35, workItems: 2 ** 14 };
 const SOFTWARE = { steps: 2 ** 29, workItems: 2 ** 5 };
-/** Once doubling the steps costs this much, the next launch would take about two seconds, and trip a watchdog. */
+/** Once doubling the steps costs this much, the next attempt would hold the device for two seconds, and trip a watchdog. */
 const MAX_GROWTH_MILLISECONDS = 500;
 
 const REMARK = 'The playground counts the steps of each loop here, so that an endless one cannot freeze the page.';
@@ -18,10 +18,10 @@ export class GpuGuard {
   /** The error of the first launch that ran out of steps in this attempt, even if the program caught it. */
   failure: Error | undefined;
   readonly #guarded = new WeakSet<Backend>();
-  /** Where each device's launches in this attempt tell each other that one ran out. */
-  readonly #culprits = new Map<Backend, unknown>();
+  /** Where each device's work-items in this attempt tell each other that one ran out. */
+  readonly #flags = new Map<Backend, unknown>();
+  readonly #pending = new Set<{ cancel(): void }>();
   #scale = 1;
-  #launches = 0;
   #isAtMost = false;
   #lastMilliseconds = Infinity;
 
@@ -45,7 +45,7 @@ export class GpuGuard {
     this.#lastMilliseconds = milliseconds;
     this.#scale *= 2;
     this.failure = undefined;
-    this.#culprits.clear();
+    this.#flags.clear();
     return true;
   }
 
@@ -54,46 +54,58 @@ export class GpuGuard {
     const dispatch = backend.dispatch.bind(backend);
     const explain = backend.explain!.bind(backend);
     const { steps, workItems } = backend.capabilities.isEmulated ? SOFTWARE : HARDWARE;
-    const limitFor = (domain: readonly number[]): number => {
-      const size = domain.reduce((a, b) => a * b);
-      return Math.min(Math.ceil((steps * this.#scale) / Math.max(size, workItems)), MAX_STEPS);
+    /** The programs that have a budget. */
+    const budgeted = new Map<unknown, { tile: readonly number[] | undefined; hasFlag: boolean }>();
+    /** With the flag, only the work-items that have started can use up their steps. Without it, all of them can. */
+    const limitFor = (program: unknown, domain: readonly number[]): number => {
+      const { tile = [], hasFlag } = budgeted.get(program)!;
+      const together = (hasFlag ? tile : domain).reduce((a, b) => a * b, 1);
+      return Math.min(Math.ceil((steps * this.#scale) / Math.max(together, workItems)), MAX_STEPS);
     };
-    /** The number of buffers that each program with a budget takes. */
-    const budgeted = new Map<unknown, number>();
 
     backend.compile = (kernel) => {
       const bounded = withStepBudget(kernel);
       const program = compile(bounded);
-      if (bounded !== kernel) budgeted.set(program, bounded.buffers.length);
+      const hasFlag = bounded.buffers.length > kernel.buffers.length;
+      if (bounded !== kernel) budgeted.set(program, { tile: kernel.tile, hasFlag });
       return program;
     };
     backend.explain = (program, launch) => {
       if (!budgeted.has(program)) return explain(program, launch);
-      const parameters = [...launch.parameters, limitFor(launch.domain), 1];
+      const parameters = [...launch.parameters, limitFor(program, launch.domain)];
       const { remarks, code } = explain(program, { ...launch, parameters });
       return { remarks: [...remarks, REMARK], code };
     };
     backend.dispatch = (program, launch) => {
       if (!budgeted.has(program)) return dispatch(program, launch);
-      const limit = limitFor(launch.domain);
-      const parameters = [...launch.parameters, limit, ++this.#launches];
-      const buffers = [...launch.buffers, this.#culpritOn(backend)].slice(0, budgeted.get(program));
+      const limit = limitFor(program, launch.domain);
+      const parameters = [...launch.parameters, limit];
+      const buffers = budgeted.get(program)!.hasFlag ? [...launch.buffers, this.#flagOn(backend)] : launch.buffers;
       const pending = dispatch(program, { ...launch, parameters, buffers })!;
+      this.#pending.add(pending);
       const note = (error: Error): never => {
-        if (!this.failure && error.message.startsWith(OUT_OF_STEPS))
+        if (!this.failure && error.message.startsWith(OUT_OF_STEPS)) {
           [this.failure, this.#isAtMost] = [error, limit === MAX_STEPS];
+          // The attempt is lost, so its other launches need not be submitted.
+          for (const other of this.#pending) other.cancel();
+        }
         throw error;
       };
-      return { settled: () => pending.settled().catch(note), cancel: () => pending.cancel() };
+      const settled = (): Promise<void> =>
+        pending
+          .settled()
+          .finally(() => this.#pending.delete(pending))
+          .catch(note);
+      return { settled, cancel: () => pending.cancel() };
     };
   }
 
-  #culpritOn(backend: Backend): unknown {
-    if (!this.#culprits.has(backend)) {
-      this.#culprits.set(backend, backend.allocate(4));
-      backend.write(this.#culprits.get(backend), 0, new Uint8Array(4));
+  #flagOn(backend: Backend): unknown {
+    if (!this.#flags.has(backend)) {
+      this.#flags.set(backend, backend.allocate(4));
+      backend.write(this.#flags.get(backend), 0, new Uint8Array(4));
     }
-    return this.#culprits.get(backend);
+    return this.#flags.get(backend);
   }
 }
 

@@ -15,4 +15,6 @@ async function perform<J extends JobName>(job: J, request: Parameters<Task<J>>[0
   post({ ended });
 }
 
+// A mark may come from the stack, where the program's frame lies below the compiler's.
+Object.assign(Error, { stackTraceLimit: 200 });
 addEventListener('message', ({ data }) => void perform(data.job, data.request), { once: true });

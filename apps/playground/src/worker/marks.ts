@@ -6,6 +6,9 @@ import { FILE } from './program.js';
 const PLACE = `${RegExp(FILE).source}:(\\d+):(\\d+)`;
 /** A position in one of tessamp's messages: the line before it, and the excerpt with its marker. A race has two. */
 const EXCERPT = RegExp(`(.*)\\n *at ${PLACE}:\\n.*\\n *(\\^+)`, 'g');
+/** These end a message. The mark takes the first one's place, and the second would name the playground's own wrapper. */
+const PARSERS_PLACE = / \(\d+:\d+\)$/;
+const LAUNCH_PLACE = /\nThe kernel was (first )?launched at .*$/;
 
 type Parsed = Error & { loc?: { line: number } };
 
@@ -31,8 +34,7 @@ export class Marker {
   problem(thrown: unknown): Problem {
     const error = thrown instanceof Error ? thrown : new Error(`The program threw ${String(thrown)}.`);
     const { name, loc } = error as Parsed;
-    // A parser ends its message with the place, which the mark gives.
-    const message = loc ? error.message.replace(/ \(\d+:\d+\)$/, '') : error.message;
+    const message = error.message.replace(loc ? PARSERS_PLACE : LAUNCH_PLACE, '');
     const title = error instanceof AmpError && error.code !== 'compile' ? `${name}: ${error.code}` : name;
     const marks = this.inText(message);
     // A program that ends too soon fails past its last line, where a mark would not show.

@@ -18,7 +18,7 @@ const REPEAT_MILLISECONDS = 1500;
 const MAX_REPEATS = 5;
 
 const TOO_LONG =
-  'A GPU cannot be interrupted, so the playground ends a launch that would hold it for more than a second or two. ' +
+  'A GPU cannot be interrupted, so the playground ends a work-item that would hold it for more than a second or two. ' +
   'Make the loop end sooner, or choose wasm, which runs until you press Stop.';
 
 type Emit = (event: Events['run']) => void;

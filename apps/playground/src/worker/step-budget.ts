@@ -1,6 +1,6 @@
 // An IR pass that makes every loop end: a work-item counts the steps of its loops, and fails once they pass a limit.
-import { Builder, childrenOf, constant, contains, operandsOf, rewrite, walk } from '@tessamp/ir';
-import type { Access, Body, GlobalBuffer, Instruction, Kernel, Position, Variable } from '@tessamp/ir';
+import { Builder, childrenOf, constant, contains, operandsOf, rewrite, temp, walk } from '@tessamp/ir';
+import type { Access, Body, GlobalBuffer, Instruction, Kernel, Position, Value, Variable } from '@tessamp/ir';
 import { elementAt } from '@tessamp/ir/internal';
 
 /** How the failure's message starts. */
@@ -22,20 +22,22 @@ const STEPS: Partial<Record<Instruction['kind'], number>> = {
 const MAX_BUFFERS = 7;
 
 /**
- * The result takes two more parameters: the limit, and the launch's number, from 1. If a binding is free, it also takes
- * a zeroed buffer that all launches share. One that runs out leaves its number there, and those that were queued behind
- * it then fail at once. A kernel with no loop is given back as it is.
+ * The result takes the limit as one more parameter. If a binding is free, it also takes a zeroed flag that all launches
+ * share. A work-item that runs out sets it, and those that start later fail at once. A kernel with no loop is given
+ * back as it is.
  */
 export function withStepBudget(kernel: Kernel): Kernel {
   if (!contains(kernel.body, ({ kind }) => kind === 'loop')) return kernel;
   const { parameters, buffers } = kernel;
   const shared: GlobalBuffer[] = buffers.length < MAX_BUFFERS ? [{ space: 'global', binding: buffers.length }] : [];
-  const culprit: Access | undefined = shared[0] && elementAt(shared[0], 'i32', constant('i32', 0));
+  const flag: Access | undefined = shared[0] && elementAt(shared[0], 'i32', constant('i32', 0));
   const start = new Builder();
-  const [given, launch] = [start.parameter(parameters.length, 'i32'), start.parameter(parameters.length + 1, 'i32')];
-  const earlier = culprit ? start.load(culprit) : constant('i32', 0);
-  const isFirst = start.op('or', start.op('eq', earlier, 0), start.op('eq', earlier, launch));
-  const limit = start.op('select', isFirst, given, 0);
+  let limit: Value = start.parameter(parameters.length, 'i32');
+  if (flag) {
+    const result = temp('i32');
+    start.emit({ kind: 'atomic', result, op: 'load', access: flag, args: [] });
+    limit = start.op('select', start.op('eq', result, 0), limit, 0);
+  }
   const spent: Variable = { type: 'i32' };
   start.set(spent, constant('i32', 0));
 
@@ -47,7 +49,7 @@ export function withStepBudget(kernel: Kernel): Kernel {
     const total = b.op('add', b.get(spent), stepsIn(own));
     b.set(spent, total);
     b.if(b.op('lt', limit, total), () => {
-      if (culprit) b.if(isFirst, () => b.emit({ kind: 'store', access: culprit, value: launch }));
+      if (flag) b.emit({ kind: 'atomic', result: undefined, op: 'or', access: flag, args: [constant('i32', 1)] });
       const position = positionIn(own) ?? anywhere;
       b.emit({ kind: 'report', severity: 'fault', format: OUT_OF_STEPS, args: [], position });
     });
@@ -55,7 +57,7 @@ export function withStepBudget(kernel: Kernel): Kernel {
   });
   return {
     ...kernel,
-    parameters: [...parameters, { name: 'step limit', type: 'i32' }, { name: 'launch', type: 'i32' }],
+    parameters: [...parameters, { name: 'step limit', type: 'i32' }],
     buffers: [...buffers, ...shared],
     body: [...start.body, ...body],
   };
