@@ -94,7 +94,7 @@ describe("a visitor's program", () => {
     ['CompileError', 'Math.random', [launch('v.set(i, f(i))', 'v, f'), 'function f(x) {', 'return x * Math.random();', '}']],
     ['CompileError', 'Math.random', ['class A {', 'f() { return Math.random(); }', '}', launch('v.set(i, new A().f())', 'v, A')]],
     ['CompileError', typed, [typed, launch('v.set(i, typed(i))', 'v, typed')]],
-    ['CompileError[^]*Did you mean `Math.sqrt`.$', 'o.f(i)', ['const o = { f(x) { return Math.sqr(x); } };', launch('v.set(i, o.f(i))', 'v, o')]],
+    ['CompileError[^]*Did you mean `Math.sqrt`.Go to line 4', 'o.f(i)', ['const o = { f(x) { return Math.sqr(x); } };', launch('v.set(i, o.f(i))', 'v, o')]],
     ['KernelError: out-of-range', 'v.set(i + 1, 0)', [launch('v.set(i, 0)'), launch('v.set(i + 1, 0)')]],
     ['KernelError: errorf', 'direct3dErrorf("no")]);', ['parallelForEachAsync(v.extent, () => [[direct3dErrorf], () =>', 'direct3dErrorf("no")]);']],
     ['InvalidComputeDomainError', 'parallelForEach(v.extent.tile(3), () => {});', ['parallelForEach(v.extent.tile(3), () => {});']],

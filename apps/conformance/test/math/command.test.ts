@@ -80,11 +80,10 @@ describe('math', () => {
     const html = join(folder, 'page.html');
     await math(`${file('<b>&.mjs', 'export default Math.sinh;')}`, '--as', 'sinh', '--html', html, ...few);
     const page = readFileSync(html, 'utf8');
-    expect(page).toMatch(/class="marks Math" d="M\d.*class="marks own" d="M\d/);
     // Each has a strip with its name, so that colour is not all that tells them apart.
-    expect(page).toMatch(
-      /<g [^>]*>.*class="source Math"[^>]*>Math<.*<\/g><g [^>]*>.*class="source own"[^>]*>[^<]*&#60;b/,
-    );
+    const [own, builtIn] = page.match(/<g .*?<\/g>/g);
+    expect(own).toMatch(/&#60;b.*class="marks own" d="M\d/);
+    expect(builtIn).toMatch(/>Math<.*class="marks Math" d="M\d/);
     expect(page).not.toContain('<b>');
   });
 
