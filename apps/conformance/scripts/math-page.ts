@@ -1,6 +1,6 @@
 // Writes the generated sections of docs/math.md, each of which lies between `<!-- name -->` and `<!-- end -->`.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { format } from 'prettier';
+import { format, resolveConfig } from 'prettier';
 
 const PAGE = new URL('../../../docs/math.md', import.meta.url);
 
@@ -16,5 +16,5 @@ export async function writeSection(name: string, text: string): Promise<void> {
     section(name),
     (_, start, __, end) => `${start}\n\n${text}\n\n${end}`,
   );
-  writeFileSync(PAGE, await format(page, { parser: 'markdown' }));
+  writeFileSync(PAGE, await format(page, { ...(await resolveConfig(PAGE)), parser: 'markdown' }));
 }
