@@ -13,6 +13,8 @@ const LIBRARIES = readdirSync(join(repository, 'libs'))
   .map((name) => join(repository, 'libs', name))
   .map((folder) => ({ folder, ...JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) }));
 const THIRD_PARTIES = {
+  acorn: 'dist/acorn.mjs',
+  'acorn-walk': 'dist/walk.mjs',
   'decimal.js': 'decimal.mjs',
   'gpu.js': 'dist/gpu-browser.min.js',
 };
