@@ -70,7 +70,7 @@ describe('every pair of edge values', () => {
       const n = INTEGERS.length;
       const [v, out, real] = [
         arrayView(Int32Array.from(INTEGERS)),
-        zeros(Int32Array, 10, n, n),
+        zeros(Int32Array, 11, n, n),
         zeros(Float64Array, 3, n, n),
       ];
       await launch(extent(n, n), () => [
@@ -87,6 +87,7 @@ describe('every pair of edge values', () => {
           out.set(7, i, j, Math.min(u32(a), u32(b)));
           out.set(8, i, j, a < b ? b : a);
           out.set(9, i, j, Math.abs(b) | 0);
+          out.set(10, i, j, Math.max(u32(a), u32(b)));
           real.set(0, i, j, f32(u32(a ^ b)));
           real.set(1, i, j, f64(u32(a ^ b)));
           real.set(2, i, j, f32(b >>> 8));
@@ -96,10 +97,10 @@ describe('every pair of edge values', () => {
     });
   });
 
-  test.each([Float32Array, Float64Array])('minima, clamps and conversions of %o', async (Type) => {
+  test.each([Float32Array, Float64Array])('minima, clamps, roundings and conversions of %o', async (Type) => {
     await expectSameAsReference(async (launch) => {
       const n = REALS.length;
-      const [v, out] = [arrayView(Type.from(REALS)), zeros(Type, 8, n, n)];
+      const [v, out] = [arrayView(Type.from(REALS)), zeros(Type, 13, n, n)];
       const [whole, bytes] = [zeros(Int32Array, 5, n, n), zeros(Uint8ClampedArray, n, n)];
       await launch(extent(n, n), () => [
         [v, out, whole, bytes, i32],
@@ -113,6 +114,11 @@ describe('every pair of edge values', () => {
           out.set(5, i, j, a < b ? a : b);
           out.set(6, i, j, a < b ? b : a);
           out.set(7, i, j, Math.round(b));
+          out.set(8, i, j, Math.floor(b));
+          out.set(9, i, j, Math.ceil(b));
+          out.set(10, i, j, Math.trunc(b));
+          out.set(11, i, j, Math.sqrt(b));
+          out.set(12, i, j, -Math.abs(b));
           whole.set(0, i, j, a + b);
           whole.set(1, i, j, i32(a));
           whole.set(2, i, j, Math.floor(Math.min(Math.max(b, -300), 300)));
