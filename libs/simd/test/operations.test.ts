@@ -21,6 +21,7 @@ const INTEGERS = [
   1 - 2 ** 31,
   2 ** 30,
 ];
+/** One more than a multiple of 16, so that every target runs its widest vectors, and scalar code too. */
 const REALS = [
   0,
   -0,
@@ -29,6 +30,14 @@ const REALS = [
   1.5,
   2.5,
   -2.5,
+  -1.5,
+  3.5,
+  0.49999997,
+  -0.25,
+  65535.5,
+  2 ** 23 + 1,
+  2 ** 31 - 128,
+  -(2 ** 31) - 256,
   254.5,
   255.5,
   1e-40,
