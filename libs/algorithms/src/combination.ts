@@ -1,6 +1,6 @@
 // What an operation makes of some values: the types that hold its totals between launches, and whether the order
 // matters. The compiler's number rules decide. It is given the whole job as one collective, which is never run.
-import { type Collective, contains, type Instruction, isInteger, type Kernel, type ScalarType } from '@tessamp/ir';
+import { type Collective, contains, type Instruction, isFloat, isInteger, type Kernel, type ScalarType } from '@tessamp/ir';
 import { operatorsOf } from '@tessamp/ir/internal';
 import {
   AmpError,
@@ -37,6 +37,8 @@ export interface Combination<V> {
   readonly types: readonly DataType[];
   /** Whether the values may be taken in any order. */
   readonly commutes: boolean;
+  /** Whether it is known never to round, so that any grouping gives the same bits. */
+  readonly isExact?: boolean;
 }
 
 export interface Analysis<V> extends Combination<V> {
@@ -167,12 +169,18 @@ function read({ body }: Kernel, count: number): Findings {
     resultTypes: results!.map((type, k) => holding(type, natural[k] as ScalarType)),
     commutes: isBuiltIn,
     isBuiltIn,
+    isExact: !contains(used.combine, rounds),
     selects: !contains(used.combine, computes),
     wrapsProducts: contains(
       used.combine,
       (line) => line.kind === 'op' && line.op === 'mul' && isInteger(line.result.type),
     ),
   };
+}
+
+function rounds(line: Instruction): boolean {
+  if (line.kind !== 'op') return line.kind === 'call';
+  return isFloat(line.result.type) && !['min', 'max', 'select', 'abs', 'neg'].includes(line.op);
 }
 
 function computes(line: Instruction): boolean {

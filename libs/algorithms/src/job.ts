@@ -28,6 +28,8 @@ export class Job {
   readonly reals: AlgorithmOptions['reals'];
   /** Whether a few long work-items do better here than many short ones. */
   readonly runsTilesSerially: boolean;
+  /** False where a barrier or an atomic operation's result costs a pass over the whole domain. */
+  readonly hasCheapBarriers: boolean;
   readonly #operands: readonly Operand[];
   readonly #launchOptions: LaunchOptions | undefined;
   readonly #blocks: boolean;
@@ -48,7 +50,7 @@ export class Job {
     isLong?: boolean,
   ) {
     this.acceleratorView = chooseAcceleratorView(accelerator, operands);
-    const { canBlock, devicePath, runsTilesSerially } = this.acceleratorView.accelerator.capabilities;
+    const { canBlock, devicePath, isDebug, runsTilesSerially } = this.acceleratorView.accelerator.capabilities;
     if (blocks && !canBlock) {
       throw new AmpError(
         `The "${devicePath}" accelerator cannot block. Import the algorithm from '@tessamp/algorithms', and await it.`,
@@ -57,6 +59,7 @@ export class Job {
     }
     this.reals = reals;
     this.runsTilesSerially = !!runsTilesSerially;
+    this.hasCheapBarriers = this.runsTilesSerially || isDebug || !canBlock;
     this.#operands = operands;
     this.#launchOptions = signal === undefined && reals === undefined ? undefined : { signal, reals };
     this.#blocks = blocks;

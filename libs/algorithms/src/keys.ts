@@ -37,7 +37,8 @@ export function moveOf(elements: Vector): Move {
 }
 
 export function columnOf(job: Job, elements: Vector): Column {
-  return { cells: cellsOf(job, elements), move: moveOf(elements) };
+  const move = moveOf(elements);
+  return { cells: cellsOf(job, elements), move: move === moveTwoCells && job.runsTilesSerially ? moveDouble : move };
 }
 
 export function keyWordsOf(elements: Vector): Encoding['words'] {
@@ -91,6 +92,11 @@ function moveCell(from: Vector, position: number, to: Vector, place: number): vo
 function moveTwoCells(from: Vector, position: number, to: Vector, place: number): void {
   to.set(2 * place, from.get(2 * position));
   to.set(2 * place + 1, from.get(2 * position + 1));
+}
+
+/** A CPU moves any 64 bits unchanged as one number, which takes a third off a sort. */
+function moveDouble(from: Vector, position: number, to: Vector, place: number): void {
+  to.reinterpretAs('f64').set(place, from.reinterpretAs('f64').get(position));
 }
 
 function oneCell(cell: ElementType, word: KeyWord): Encoding {

@@ -3,7 +3,7 @@
 // not promise that those tiles make progress, so after a few tries a tile computes a missing total itself.
 import type { Writable } from '@tessamp/array';
 import { atomicFetchMax, atomicFetchOr } from '@tessamp/atomics';
-import { i32, kernelFunction, u32 } from '@tessamp/lang';
+import { f32, f32FromBits, f32ToBits, i32, kernelFunction, u32 } from '@tessamp/lang';
 import type { TiledIndex } from '@tessamp/tiling';
 import type { Combination } from './combination.js';
 import type { Reader } from './functions.js';
@@ -21,12 +21,12 @@ const [OWN_TOTAL, RUNNING_TOTAL] = [1, 2];
 const TRIES = 4;
 
 /**
- * Which totals meet depends on timing, so only integers give the same result every time. A CPU loses nothing by a
- * second pass over cached data, and gpu.js needs a pass for each atomic operation.
+ * Which totals meet depends on timing, so only an operation that does not round gives the same result every time. A CPU
+ * loses nothing by a second pass over cached data, and gpu.js needs a pass for each atomic operation.
  */
-export function canLookBack(job: Job, { types, example }: Combination<unknown>): boolean {
-  const { canBlock, isDebug } = job.acceleratorView.accelerator.capabilities;
-  return (!canBlock || isDebug) && typeof example === 'number' && (types[0] === 'i32' || types[0] === 'u32');
+export function canLookBack(job: Job, { types: [type], example, isExact }: Combination<unknown>): boolean {
+  const isOneWord = typeof example === 'number' && (type === 'i32' || type === 'u32' || (type === 'f32' && !!isExact));
+  return job.hasCheapBarriers && !job.runsTilesSerially && isOneWord;
 }
 
 /** Atomic operations on two words are not ordered, so each half of a total carries the state. */
@@ -60,25 +60,26 @@ export function lookBack(
 ): Carry<number> {
   const states = job.temporary(2 * tiles, 'u32');
   generate(job, states, { get: (_position) => 0 });
-  const cast = types[0] === 'u32' ? u32 : i32;
+  const cast = types[0] === 'f32' ? f32 : types[0] === 'u32' ? u32 : i32;
+  const [toBits, fromBits] = cast === f32 ? [f32ToBits, f32FromBits] : [cast, cast];
   return kernelFunction(() => [
-    [values, length, op, states, cast, publish, inspect, runTotal, width, OWN_TOTAL, RUNNING_TOTAL],
+    [values, length, op, states, cast, toBits, fromBits, publish, inspect, runTotal, width, OWN_TOTAL, RUNNING_TOTAL],
     (t: TiledIndex<1>, withinTile: number): number => {
       const [[tile], [item]] = [t.tile, t.local];
       const isLast = item === width() - 1;
-      if (isLast) publish(states, tile, tile > 0 ? OWN_TOTAL : RUNNING_TOTAL, withinTile);
+      if (isLast) publish(states, tile, tile > 0 ? OWN_TOTAL : RUNNING_TOTAL, toBits(withinTile));
       let carry = 0;
       for (let earlier = tile - 1; earlier >= 0; earlier--) {
         const [state, bits] = t.broadcast(item === 0 ? inspect(states, earlier) : ([0, 0] as const), 0);
-        let total = cast(bits);
+        let total = fromBits(bits);
         if (state === 0) {
           total = cast(t.reduce(runTotal(values, length, earlier * width() + item, op), op, 'tried'));
-          if (isLast) publish(states, earlier, OWN_TOTAL, total);
+          if (isLast) publish(states, earlier, OWN_TOTAL, toBits(total));
         }
         carry = earlier < tile - 1 ? cast(op(total, carry)) : total;
         if (state === RUNNING_TOTAL) break;
       }
-      if (isLast && tile > 0) publish(states, tile, RUNNING_TOTAL, op(carry, withinTile));
+      if (isLast && tile > 0) publish(states, tile, RUNNING_TOTAL, toBits(op(carry, withinTile)));
       return carry;
     },
   ]);

@@ -126,3 +126,13 @@ test('a scan of three levels of tiles keeps its order', async () => {
   await exclusiveScan(data, data, compose, 0x30007);
   expectElements(data, expected);
 });
+
+test('a running maximum of floats takes one pass where tiles run side by side', async () => {
+  const accelerator = await openAccelerator('reference');
+  const data = elements('f32', 4200, (bits, i) => (bits / 2 ** 32) * i - 50);
+  const [maxima, { launches }] = [new Float32Array(data.length), accelerator.statistics];
+  await inclusiveScan(data, maxima, Math.max, { accelerator });
+  expectElements(maxima, scanned(data, Math.max));
+  // The other launch clears the tiles' states.
+  expect(accelerator.statistics.launches - launches).toBe(2);
+});
