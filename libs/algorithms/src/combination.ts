@@ -1,6 +1,14 @@
 // What an operation makes of some values: the types that hold its totals between launches, and whether the order
 // matters. The compiler's number rules decide. It is given the whole job as one collective, which is never run.
-import { type Collective, contains, type Instruction, isFloat, isInteger, type Kernel, type ScalarType } from '@tessamp/ir';
+import {
+  type Collective,
+  contains,
+  type Instruction,
+  isFloat,
+  isInteger,
+  type Kernel,
+  type ScalarType,
+} from '@tessamp/ir';
 import { operatorsOf } from '@tessamp/ir/internal';
 import {
   AmpError,

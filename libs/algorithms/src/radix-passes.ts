@@ -124,7 +124,8 @@ function countRuns(job: Job, pass: Pass, runs: number): void {
       const [[item], [own]] = [t.local, t.global];
       if (own >= runs) return;
       const counts = countsOf(t, pass);
-      for (let digit = 0; digit < pass.shape.digits(); digit++) pass.places.set(digit * runs + own, counts.get(digit, item));
+      for (let digit = 0; digit < pass.shape.digits(); digit++)
+        pass.places.set(digit * runs + own, counts.get(digit, item));
     },
   ]);
 }
@@ -136,7 +137,8 @@ function moveRuns(job: Job, pass: Pass, runs: number): void {
       const next = t.tileStatic('i32', pass.shape.digits(), pass.shape.width());
       const [[item], [own]] = [t.local, t.global];
       if (own >= runs) return;
-      for (let digit = 0; digit < pass.shape.digits(); digit++) next.set(digit, item, pass.places.get(digit * runs + own));
+      for (let digit = 0; digit < pass.shape.digits(); digit++)
+        next.set(digit, item, pass.places.get(digit * runs + own));
       countRun(t, pass, next, (position, place) => moveKey(pass, position, place));
     },
   ]);

@@ -128,7 +128,6 @@ test('a scan of three levels of tiles keeps its order', async () => {
 });
 
 test('a running maximum of floats takes one pass where tiles run side by side', async () => {
-  const accelerator = await openAccelerator('reference');
   const data = elements('f32', 4200, (bits, i) => (bits / 2 ** 32) * i - 50);
   const [maxima, { launches }] = [new Float32Array(data.length), accelerator.statistics];
   await inclusiveScan(data, maxima, Math.max, { accelerator });

@@ -21,6 +21,8 @@ export interface Use {
   readonly reads: boolean;
   readonly writes: boolean;
   readonly replaces: boolean;
+  /** Nothing will look for edits to it, so the device's copy is good for this launch alone. */
+  readonly isUnwatched?: boolean;
 }
 
 /** Until a view of a plain array has been on a device, no launch need look for one among its captures. */
@@ -195,21 +197,28 @@ export class Storage {
 
   /**
    * The first step of a launch, which finds direct edits. All of its views take this step before any takes the next,
-   * since an edit that is found for one can concern another.
+   * since an edit that is found for one can concern another. Gives the use for the next step.
    */
-  prepare(region: Ranges, replica: Replica, { writes }: Use): void {
+  prepare(region: Ranges, replica: Replica, use: Use): Use {
     const directory = this.open(region, true);
     directory.isUsedInPlace = false;
-    if (writes && this.source instanceof RowClaims) this.source.checkDistinct();
-    directory.watch?.beforeUse(region, replica, true);
+    if (use.writes && this.source instanceof RowClaims) this.source.checkDistinct();
     nextEpoch();
+    const { watch } = directory;
+    if (!watch) return use;
+    const kind = use.replaces ? 'replaces' : use.writes ? 'other' : 'reads';
+    if (!isSmall(region) && watch.habits.noteUse(region, kind) && directory.isHostOnly(region))
+      return { ...use, isUnwatched: true };
+    watch.beforeUse(region, replica, true);
+    return use;
   }
 
   /** The second step: sends what the launch needs. Ends when what it reads is known to be good. */
-  send(region: Ranges, replica: Replica, { reads, writes, replaces }: Use): Outcome {
+  send(region: Ranges, replica: Replica, { reads, writes, replaces, isUnwatched }: Use): Outcome {
     const { directory } = this;
     if (replaces) return undefined;
     directory.send(region, replica);
+    if (isUnwatched) replica.valid.remove(region);
     if (!writes) noteUseAsInput(directory);
     if (reads) return directory.whenValid(region);
     return void throwIfFailed(directory.writes.on(region).filter(({ kind }) => kind === 'conflict'));

@@ -119,7 +119,7 @@ export class LaunchData {
     for (const [table, replica] of this.tables) valid = all([valid, sendTable(table, replica)]);
     for (let k = 0; k < layouts.length; k++) {
       const replica = uses[k] && this.replicaOf(k);
-      if (replica) layouts[k]!.storage.prepare(layouts[k]!.region, replica, uses[k]!);
+      if (replica) uses[k] = layouts[k]!.storage.prepare(layouts[k]!.region, replica, uses[k]!);
     }
     for (let k = 0; k < layouts.length; k++) {
       const use = uses[k];

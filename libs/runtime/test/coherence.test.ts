@@ -2,9 +2,9 @@ import { array, arrayView, copy, copyAsync } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
 import { OutOfMemoryError } from '@tessamp/lang';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { Accelerator, parallelForEach } from '../src/index.js';
+import { Accelerator, parallelForEach, parallelForEachAsync } from '../src/index.js';
 import { residentMemory } from '../src/internal.js';
-import { blocking, queued } from './devices.js';
+import { blocking, dirtyWasm, queued } from './devices.js';
 import { add, assign, fill } from './kernels.js';
 
 let device;
@@ -303,5 +303,53 @@ describe('arrays', () => {
     run(staging, add(arrayView(staging), 1));
     expect([ordinary.get(1), staging.get(1)]).toEqual([4, 5]);
     expect(arrayView(counting(1)).sourceAcceleratorView).toBe(host);
+  });
+});
+
+describe.each([parallelForEach, parallelForEachAsync])('a program that streams through large views', (launch) => {
+  async function stream() {
+    const [on, buffer] = [blocking({}, undefined, dirtyWasm()), new Int32Array(2 * LARGE + 8)];
+    const [from, to, neighbour] = [counting(LARGE), buffer.subarray(5, LARGE + 5), buffer.subarray(LARGE + 5)];
+    const [input, output, beside] = [arrayView(from), arrayView(to), arrayView(neighbour)];
+    run(beside, fill(beside, 7), on);
+    await beside.synchronizeAsync();
+    on.resetStatistics();
+    for (let round = 0; round < 6; round++) {
+      from.fill(round);
+      input.refresh();
+      output.discardData();
+      launch(on.defaultView, output.extent, assign(input, output));
+      await output.synchronizeAsync();
+      expect([to.every((value) => value === round), moved(on)]).toEqual([true, [4 * LARGE, 4 * LARGE]]);
+    }
+    return { on, from, to, input, output, beside };
+  }
+
+  it('has its edits seen when it stops calling refresh, and is then watched again', async () => {
+    const { on, from, to, input, output } = await stream();
+    from[9000] = -1;
+    for (const uploaded of [4 * LARGE, 0]) {
+      run(output, assign(input, output), on);
+      await output.synchronizeAsync();
+      expect([to[9000], moved(on)[0]]).toEqual([-1, uploaded]);
+    }
+  });
+
+  it('can edit a result and use it, and leaves its neighbours alone', async () => {
+    const { on, to, output, beside } = await stream();
+    to[9000] = 40;
+    for (const view of [output, beside]) run(view, add(view, 2), on);
+    expect(moved(on)[0]).toBe(4 * LARGE);
+    await output.synchronizeAsync();
+    expect([to[0], to[9000], (await beside.toArrayAsync())[0]]).toEqual([7, 42, 9]);
+  });
+
+  it('still hears of an edit to unread results', async () => {
+    const { on, to, input, output } = await stream();
+    output.discardData();
+    run(output, assign(input, output), on);
+    to[9000] = -1;
+    await expect(output.synchronizeAsync()).rejects.toMatchObject({ code: 'data-lost' });
+    expect(to[9000]).toBe(-1);
   });
 });

@@ -16,7 +16,7 @@ import { BLOCK_BYTES } from './fingerprint.js';
 import { bytesOfWrites, canBeUndone, conflictError, failedBytes } from './pending-writes.js';
 import { isSpoiledInPlace, type PendingWrite, whenWritten, type WriteKind } from './pending-writes.js';
 import { forgetResults } from './unread-results.js';
-import { Watch, type Watched } from './watch.js';
+import { isSmall, Watch, type Watched } from './watch.js';
 
 /** Bytes on their way to the host. `refresh()` or a conflict takes bytes out of `region`, and they are not written. */
 interface Incoming {
@@ -242,13 +242,14 @@ export class Directory implements CacheOwner<Replica>, Watched {
     for (const { region: bytes, task } of spoiled) this.writes.add(intersect(bytes, region), task, 'inPlace');
     this.setCurrent(region, this.host);
     this.watch?.release(region, true);
+    this.watch?.habits.noteRefresh(region);
   }
 
   /** Bytes on their way to the host still arrive, since earlier readers may be waiting for them. */
   discard(region: Ranges): void {
     if (region.length === 0) return;
-    // In place there is no transfer to save, and watching the region would cost a pass over it.
-    if (this.isUsedInPlace && this.isHostOnly(region)) return this.writes.clear(region);
+    // In place, or before a launch that replaces it, there is no transfer to save, and watching it would cost a pass.
+    if ((this.isUsedInPlace || this.isStreamedOut(region)) && this.isHostOnly(region)) return this.writes.clear(region);
     this.watch?.beforeDiscard(region);
     const unsettled = bytesOfWrites(this.writes.on(region));
     this.writes.clear(region);
@@ -354,7 +355,7 @@ export class Directory implements CacheOwner<Replica>, Watched {
     const admit = (write: (allowed: Ranges) => void): void => {
       const run = (): void => write(subtract(incoming.region, failedBytes(before)));
       if (!this.watch) return run();
-      if (cause !== 'copy') return this.watch.during(incoming.region, run);
+      if (cause !== 'copy') return this.takeResults(this.watch, incoming.region, isImmediate, run);
       // A copy's bytes are not watched, but a launch that came while it was queued may have taken note of the old ones.
       this.watch.during(union(this.watchedIn(alignOutwards(region, BLOCK_BYTES)), isImmediate ? NOTHING : region), run);
     };
@@ -368,6 +369,21 @@ export class Directory implements CacheOwner<Replica>, Watched {
       // A reader that blocks finds the conflict in `writes`. One that waits took its list of those before it arose.
       if (incoming.hasConflict && !isImmediate) throw conflictError();
     });
+  }
+
+  private takeResults(watch: Watch, region: Ranges, isImmediate: boolean, write: () => void): void {
+    watch.habits.noteFetch();
+    // While a transfer waited, a later launch may have made newer results.
+    const isNewest = (isImmediate || this.host.valid.covers(region)) && this.incoming.size === 1;
+    if (!isNewest || !this.isStreamedOut(region)) return watch.during(region, write);
+    watch.duringLast(region, write);
+    for (const replica of this.replicas.near(region)) replica.valid.remove(region);
+  }
+
+  /** A device that checks reads of discarded data must hear of every discard. */
+  private isStreamedOut(region: Ranges): boolean {
+    if (!this.watch?.habits.replacesResults || region.length !== 2 || isSmall(region)) return false;
+    return this.replicas.near(region).every(({ device, pinnedBy }) => !device.driver.discard && pinnedBy.length === 0);
   }
 
   /** The writes that a read on the host depends on. An upload of bytes that the host still holds is not one. */

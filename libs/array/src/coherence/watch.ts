@@ -7,6 +7,7 @@ import { alignOutwards, covers, intersect, type Ranges, RangeSet, sizeOf, subtra
 import { after, isPending, type Outcome } from '../task.js';
 import { EditDetector, SMALL_BYTES } from './edit-detector.js';
 import { BLOCK_BYTES } from './fingerprint.js';
+import { Habits } from './habits.js';
 
 /** What a watch needs of the data that it watches. */
 export interface Watched {
@@ -78,6 +79,7 @@ export function resetWatches(): void {
 }
 
 export class Watch {
+  readonly habits: Habits = new Habits();
   private readonly data: Watched;
   private readonly detector: EditDetector;
   /** The bytes of large views that need no check before the next read, and those that launches have used without one. */
@@ -118,6 +120,7 @@ export class Watch {
    */
   beforeUse(region: Ranges, replica: Replica, isLaunch: boolean): void {
     if (isSmall(region)) return void this.scan(region);
+    if (!isLaunch) this.habits.noteUse(region, 'other');
     if (!this.isDue(region) && replica.valid.covers(region)) return this.noteUnchecked(region);
     // Bytes that the replica lacks may have been edited while nothing watched them.
     const due = union(this.checked.outside(region), this.data.host.valid.inside(replica.valid.outside(region)));
@@ -156,6 +159,14 @@ export class Watch {
     this.scan(region);
     write();
     this.detector.record(region);
+  }
+
+  /** As `during`, for one range that no device will have a copy of afterwards. Only the blocks at its ends still matter. */
+  duringLast(region: Ranges, write: () => void): void {
+    const [start, end] = region as [number, number];
+    this.scan(region);
+    write();
+    this.detector.record(subtract(region, [start + BLOCK_BYTES, end - BLOCK_BYTES]));
   }
 
   /** Takes what a region holds now as unedited. */
