@@ -43,10 +43,10 @@ export class NativeAddress implements Address {
     if (!this.#step) {
       const [[base, offset], indices] = this.#indexed();
       const isSpilled = each && indices.kind === 'vector';
-      const index = isSpilled
-        ? this.#unit.extract('i32', [this.#unit.spill(indices.vector[0]!)], lane)
-        : this.#gang.scalar('i32', indices, lane);
-      return [code.op('i64.add', base, this.#bytes(index)), offset];
+      const bytes = isSpilled
+        ? this.#spilledBytes(indices.vector[0]!, lane)
+        : this.#bytes(this.#gang.scalar('i32', indices, lane));
+      return [code.op('i64.add', base, bytes), offset];
     }
     const [base, offset] = this.#pointer(this.#reference.terms as readonly RampTerm[]);
     const apart = scaled(this.#step, lane);
@@ -216,6 +216,17 @@ export class NativeAddress implements Address {
       this.#pointer(terms.filter(isShared)),
       products.length > 0 ? products.reduce((a, b) => apply('add', a, b)) : ramp(fixed(0)),
     ];
+  }
+
+  /** Two lanes come in one load, which leaves the memory ports to the accesses. No running lane's index is negative. */
+  #spilledBytes(indices: Node, lane: number): Node {
+    const { code, width } = this.#unit;
+    const pair = code.pure(`i64x${width / 2}.extract_lane`, [lane >> 1], this.#unit.spill(indices));
+    const index =
+      lane & 1
+        ? code.op('i64.shr_u', pair, code.constant('i64', 32))
+        : code.op('i64.extend_i32_u', code.op('i32.wrap_i64', pair));
+    return code.op('i64.mul', index, code.constant('i64', this.#size));
   }
 
   #bytes(elements: Node, size: number = this.#size): Node {

@@ -11,7 +11,7 @@ import {
   type Node,
 } from '@tessamp/simd';
 import type { Program, Scope, Variant } from '@tessamp/simd';
-import { type InstructionSet, preludeFor } from './dialect.js';
+import { type InstructionSet, isX86, preludeFor, registerOf } from './dialect.js';
 import { memoryExpression, touchesMemory } from './memory.js';
 import { isStridedLoad, loadsBeside, printRecordLoads } from './records.js';
 import { literal, scalarExpression } from './scalars.js';
@@ -48,18 +48,18 @@ ${printBody(set, each, frameBytes)}
   return { source: `${preludeFor(code)}\n\n${code}\n`, frameBytes };
 }
 
-/** What has an effect, and the values that it needs. */
-function neededIn(scope: Scope, needed: Set<Node>): Set<Node> {
+/** The values that effects need, and how often each is used. */
+function neededIn(scope: Scope, needed: Map<Node, number>): Map<Node, number> {
   for (const node of scope.nodes.toReversed()) {
     if (node.kind !== 'effect' && !needed.has(node)) continue;
     if (!isBranch(node)) for (const inner of node.scopes) neededIn(inner, needed);
-    for (const arg of node.args) needed.add(arg);
+    for (const arg of node.args) needed.set(arg, (needed.get(arg) ?? 0) + 1);
   }
   return needed;
 }
 
 function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes: number): string {
-  const needed = neededIn(code.root, new Set());
+  const needed = neededIn(code.root, new Map());
   const locals = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const labels = new Map<Scope, number>();
   const [declarations, lines]: [string[], string[]] = [[], []];
@@ -114,6 +114,11 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
         );
         for (const load of loads) loaded.add(load);
         printRecordLoads(set, loads, operand(0)).forEach(say);
+      } else if (node.op.member === 'load' && isVector(node.type) && isX86(set) && needed.get(node)! > 2) {
+        // GCC would load it again for each use, and a matrix product would wait for the load ports.
+        say(
+          `${node.type} v${node.id} = ${expressionOf(node, operand)}; __asm__("" : "+${registerOf(set, node.type)}"(v${node.id}));`,
+        );
       } else if (node.op.member === 'spill') {
         // The empty assembly keeps the compiler from turning the loads back into extractions.
         say(`${node.type} v${node.id} = ${operand(0, node.type)}; __asm__("" : "+m"(v${node.id}));`);

@@ -94,7 +94,7 @@ export function splitAtBarriers(original: Body, tile: readonly number[]): TilePr
         emitPhase(pending, []);
         pending = [];
       };
-      for (const instruction of list) {
+      for (const instruction of withLateBarrier(list)) {
         if (hasBarrier(instruction)) {
           flush();
           if (!isBarrier(instruction)) builder.emit(mapChildren(instruction, split));
@@ -118,6 +118,12 @@ export function splitAtBarriers(original: Body, tile: readonly number[]): TilePr
   }
 
   return { body: verified('splitAtBarriers', original, connectPhases(split(body), phases, tile)), phases };
+}
+
+/** A loop's variables are set at its end, after its last barrier. Setting them before it saves a phase that only copies. */
+function withLateBarrier(list: Body): Body {
+  const at = list.findLastIndex(({ kind }) => kind !== 'op' && kind !== 'get' && kind !== 'set');
+  return at >= 0 && isBarrier(list[at]!) ? [...list.toSpliced(at, 1), list[at]!] : list;
 }
 
 function setFlag(variable: Variable, value: number): Instruction {
