@@ -6,5 +6,5 @@ prefix="${TMPDIR:-/tmp}/node-24"
 [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge nodejs=24
 export PATH="$prefix/bin:$PATH"
 node --version | grep '^v24\.'
-npx vitest run apps/acceptance/test/toolchains.test.ts libs/backend-wasm/test/process.test.ts
+npx vitest run apps/acceptance/test/toolchains.test.ts libs/backend-{wasm,native}/test/process.test.ts
 node apps/conformance/dist/cli.js run --accelerator wasm

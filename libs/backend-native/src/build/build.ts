@@ -29,7 +29,7 @@ export class Build {
     this.#toolchain = toolchain;
     this.#runtime = runtime;
     this.#onBuilt = onBuilt;
-    const { folder, args } = (this.#job = toolchain.prepare(source, toolchain.kernelFlags));
+    const { folder, args } = (this.#job = toolchain.prepare(source, toolchain.flagsForKernel(source)));
     const environment = Object.entries(environmentIn(folder)).map(([name, value]) => `${name}=${value}`);
     this.#log = path.join(folder, 'log');
     this.#pid = runtime.spawn([...toolchain.compiler.command, ...args, null], [...environment, null], this.#log);

@@ -25,6 +25,14 @@ export const KERNEL_FLAGS: readonly string[] = [
   ...(IS_APPLE ? [] : ['-nostdlib']),
 ];
 
+/** Past this length, GCC's time at -O2 outgrows the source: 2 MB took over 25 seconds, and 7 at -O1. */
+const LARGE_SOURCE = 512 * 1024;
+
+/** These follow the others. */
+export function sizeFlags(source: string): string[] {
+  return source.length > LARGE_SOURCE ? ['-O1'] : [];
+}
+
 export const RUNTIME_FLAGS: readonly string[] = ['-O1', '-pthread'];
 
 /** Apple's compiler targets its own processors anyway. */

@@ -4,7 +4,7 @@ import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { InstructionSet } from '../c/index.js';
 import { Cache, keyOf } from './cache.js';
 import { type Compiler, compilerFailure, findCompiler, installAdvice, runCompiler } from './compiler.js';
-import { kernelFlags, LIBRARY_FLAGS, processorFlags } from './flags.js';
+import { kernelFlags, LIBRARY_FLAGS, processorFlags, sizeFlags } from './flags.js';
 import { fs, os, path } from './node.js';
 import { makeWorkspace, removeWorkspace } from './workspace.js';
 
@@ -29,7 +29,7 @@ export class Toolchain {
   readonly name: string;
   /** The widest that both the processor and the compiler have. */
   readonly set: InstructionSet;
-  readonly kernelFlags: readonly string[];
+  readonly #kernelFlags: readonly string[];
   readonly #extraFlags: readonly string[];
   readonly #identity: string;
 
@@ -45,8 +45,12 @@ export class Toolchain {
     const macros = this.#macros();
     const { family, version } = this.#checkedRelease(macros);
     this.name = `${family} ${version}`;
-    this.kernelFlags = kernelFlags(family, version);
+    this.#kernelFlags = kernelFlags(family, version);
     this.set = instructionSet(macros);
+  }
+
+  flagsForKernel(source: string): string[] {
+    return [...this.#kernelFlags, ...sizeFlags(source)];
   }
 
   keyOf(source: string, flags: readonly string[]): string {

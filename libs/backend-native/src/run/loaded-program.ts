@@ -97,7 +97,7 @@ export class LoadedProgram {
   #obtain(variants: readonly Variant[]): void {
     const { toolchain, runtime, caches } = this.#builder;
     const { source, frameBytes } = printUnit(this.program, variants, (table) => this.#tableOffset(table));
-    const key = caches ? toolchain.keyOf(source, toolchain.kernelFlags) : undefined;
+    const key = caches ? toolchain.keyOf(source, toolchain.flagsForKernel(source)) : undefined;
     const cached = key && toolchain.cache.read(key);
     if (cached) return this.#load({ variants, frameBytes }, cached);
     const build = new Build(toolchain, runtime, source, (library) => key && toolchain.cache.write(key, library));
