@@ -4,7 +4,7 @@ import { rewrite } from '@tessamp/ir';
 import { backendOf } from '@tessamp/runtime/internal';
 import fc from 'fast-check';
 import { Accelerator, explain } from 'tessamp';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { describeOnDevice } from '../../../libs/backend-webgpu/test/support.js';
 import { ArbitraryKernels } from '../src/arbitrary.js';
 import { Bigints } from '../src/bigints/campaign.js';
@@ -39,7 +39,9 @@ async function expectAgreement(seeds, ...names) {
 test('kernels give the same bits as JavaScript, on wasm, and minified', () =>
   expectAgreement(70, 'javascript', 'wasm:1', 'wasm:3', 'wasm:forced', 'esbuild', 'terser'));
 
-test("kernels give wasm's bits on native", () => expectAgreement(4, 'native', 'native:forced'));
+test.skipIf(inject('skipsNative'))("kernels give wasm's bits on native", () =>
+  expectAgreement(4, 'native', 'native:forced'),
+);
 
 test("the comparison with wasm's bits allows no rounding and no other zero", () => {
   const outcome = (value) => [{ values: Float32Array.of(NaN, value), isRounded: true }];

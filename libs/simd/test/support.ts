@@ -2,7 +2,7 @@ import { forcedNativeAccelerator } from '@tessamp/backend-native/internal';
 import { referenceAccelerator } from '@tessamp/backend-reference';
 import { wasmAccelerator } from '@tessamp/backend-wasm';
 import { arrayView, extent, KernelError, parallelForEach, parallelForEachAsync } from 'tessamp';
-import { expect } from 'vitest';
+import { expect, inject } from 'vitest';
 
 export const one = wasmAccelerator({ threads: 1 }).defaultView;
 export const many = wasmAccelerator({ threads: 3 }).defaultView;
@@ -16,15 +16,10 @@ export const WASM_LAUNCHERS = {
 
 /** TESSAMP_NATIVE chooses other settings, such as `{"set":"portable","lanes":16,"compiler":"clang"}`. */
 function nativeLaunchers() {
-  try {
-    const settings = { threads: 2, vectors: 2, cache: false, ...JSON.parse(process.env.TESSAMP_NATIVE ?? '{}') };
-    const native = forcedNativeAccelerator(settings).defaultView;
-    return { native: async (domain, kernel) => parallelForEach(native, domain, kernel) };
-  } catch (error) {
-    if (process.env.CI) throw error;
-    console.warn(`Skipping the native accelerator. ${error.message}`);
-    return {};
-  }
+  if (inject('skipsNative')) return {};
+  const settings = { threads: 2, vectors: 2, cache: false, ...JSON.parse(process.env.TESSAMP_NATIVE ?? '{}') };
+  const native = forcedNativeAccelerator(settings).defaultView;
+  return { native: async (domain, kernel) => parallelForEach(native, domain, kernel) };
 }
 
 export const LAUNCHERS = { ...WASM_LAUNCHERS, ...nativeLaunchers() };
