@@ -9,7 +9,7 @@ import {
   type Readable,
   type Writable,
 } from '@tessamp/array';
-import { type Layout, layoutOf, overlap, owedTurn, readIfReady, scratchArray } from '@tessamp/array/internal';
+import { aliasOf, type Layout, layoutOf, overlap, owedTurn, readIfReady, scratchArray } from '@tessamp/array/internal';
 import type { Extent, Index, TiledExtent } from '@tessamp/extent';
 import { AmpError, type DataType, type ElementType, type TypedArray } from '@tessamp/lang';
 import { elementTypeOf } from '@tessamp/lang/internal';
@@ -278,6 +278,6 @@ export class Job {
     const own = container.extent;
     let isAlike = own.length === form.length;
     for (let d = 0; isAlike && d < own.length; d++) isAlike = own[d] === form[d];
-    return isAlike ? container : this.derived(container.viewAs(form));
+    return isAlike ? container : aliasOf(container, form);
   }
 }

@@ -12,7 +12,7 @@ export { type Layout, layoutOf, shapeOf } from './layout.js';
 export { Device, type Queue, type Replica, type TransferCounts, zeroCounts } from './memory/device.js';
 export { hasRows } from './memory/rows.js';
 export { checkAccessType, type MemorySpace, memorySpaceOf, provideDefaults } from './placement.js';
-export { readIfReady, scratchArray } from './scratch.js';
+export { aliasOf, readIfReady, scratchArray } from './scratch.js';
 export { retireAllStorage, type Use } from './storage.js';
 export { pin } from './synchronize.js';
 export {

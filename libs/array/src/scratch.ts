@@ -10,7 +10,7 @@ import { bytesOf } from './memory/host.js';
 import { memorySpaceOf, type Placement } from './placement.js';
 import { Storage } from './storage.js';
 import { isPending } from './task.js';
-import type { DeviceArray, Readable } from './types.js';
+import type { DeviceArray, Readable, Writable } from './types.js';
 
 interface Reading {
   readonly type: ElementType;
@@ -27,6 +27,21 @@ export function scratchArray(shape: Extent<1>, given: DataType, view: Placement)
   const storage = Storage.own('array', shape[0] * sizeOfType(type));
   storage.bindUndefined(memorySpaceOf(view));
   return createArray(new Layout(storage, type, shape), undefined) as unknown as DeviceArray<ElementType, 1>;
+}
+
+const aliases = /*#__PURE__*/ new WeakMap<Readable, Writable>();
+
+/**
+ * As `viewAs`, for use only while `source` itself is. It keeps no data alive and is never disposed of, so the next call
+ * with that extent gets the same one.
+ */
+export function aliasOf(source: Writable, shape: Extent): Writable {
+  let alias = aliases.get(source);
+  if (alias?.extent !== shape) {
+    aliases.set(source, (alias = source.viewAs(shape)));
+    layoutOf(alias)!.storage.users--;
+  }
+  return alias;
 }
 
 /**

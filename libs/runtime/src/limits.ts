@@ -21,12 +21,16 @@ function plain(extent: Extent): number[] {
   return lengths;
 }
 
-/** Extents are frozen, and a loop launches over the same one again and again. */
+/** Extents are frozen, and a loop launches over the same one or two again and again. */
 let latest: { readonly given: unknown; readonly domain: Domain } | undefined;
+let previous: typeof latest;
 
 export function checkDomain(given: unknown): Domain {
-  if (!latest || latest.given !== given) latest = { given, domain: toDomain(given) };
-  return latest.domain;
+  if (latest && latest.given === given) return latest.domain;
+  const known = previous && previous.given === given ? previous : { given, domain: toDomain(given) };
+  previous = latest;
+  latest = known;
+  return known.domain;
 }
 
 function toDomain(given: unknown): Domain {
