@@ -1,6 +1,6 @@
 // Users' functions, in the form that the kernels call.
 import { AmpError, kernelFunction } from '@tessamp/lang';
-import { describeValue } from '@tessamp/lang/internal';
+import { describeValue, staged } from '@tessamp/lang/internal';
 
 /** A function in the kernel language: bare, from `kernelFunction`, or with a list in place as `() => [[…], (…) => …]`. */
 export type KernelFunction<Args extends unknown[], Result> = (
@@ -62,3 +62,9 @@ function functionOf<Args extends unknown[], Result>(
 export function add(left: number, right: number): number {
   return left + right;
 }
+
+/** A captured number as a literal. Another value compiles anew. */
+export const literal: (value: number) => number = /*#__PURE__*/ staged<(value: number) => number>(
+  'a size',
+  (stage, [value]) => stage.apply('i32', stage.known(value!, 'a size')),
+);

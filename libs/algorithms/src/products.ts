@@ -3,8 +3,8 @@
 import type { Readable, Writable } from '@tessamp/array';
 import { extent } from '@tessamp/extent';
 import type { ElementType } from '@tessamp/lang';
-import { staged } from '@tessamp/lang/internal';
 import { batchOf, rowsOf } from './extents.js';
+import { literal } from './functions.js';
 import type { Job } from './job.js';
 import { blocksOn, chainedTotal } from './tree.js';
 
@@ -44,11 +44,6 @@ const SMALL_SIDE = 32;
 const WORTH_COMPILING = 2 ** 17;
 /** Up to this many terms, a column of `b` stays in registers, and a column of `c` is written out in full. */
 const TINY_SIDE = 8;
-
-/** A captured number as a literal. Another value compiles anew. */
-const literal = /*#__PURE__*/ staged<(value: number) => number>('a size', (stage, [value]) =>
-  stage.apply('i32', stage.known(value!, 'a size')),
-);
 
 function at({ view, order, serves }: Factor, matrix: number, i: number, j: number): number {
   const m = serves === 'all' ? 0 : matrix;

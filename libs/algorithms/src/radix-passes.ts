@@ -35,6 +35,8 @@ export interface Pass {
   readonly keys: Vector;
   readonly word: KeyWord;
   readonly shift: number;
+  /** Makes a literal of a shift or a gap, where the sort is long enough to repay a kernel for each. */
+  readonly fix: (value: number) => number;
   readonly moves: readonly { readonly source: Vector; readonly target: Vector; readonly move: Move }[];
   /** One number for each digit and group, with those of a digit together. */
   readonly places: Vector;
@@ -45,11 +47,11 @@ type Counters = Writable<'i32', 2>;
 
 /** Counts each key of a work-item's run, and tells `visit` what its counter held. */
 function countRun(t: TiledIndex<1>, pass: Pass, counters: Counters, visit: (at: number, old: number) => void): void {
-  const { shape, length, run, spacing, gapBefore, keys, word, shift } = pass;
+  const { shape, length, run, spacing, gapBefore, keys, word, shift, fix } = pass;
   const first = (t.global[0] * run) | 0;
   const start = (first + (first >> spacing) * gapBefore) | 0;
   const size = Math.max(Math.min(run, length - first), 0);
-  const digitAt = (k: number): number => (word(keys, (start + k) | 0) >>> shift) & (shape.digits() - 1);
+  const digitAt = (k: number): number => (word(keys, (start + k) | 0) >>> fix(shift)) & (shape.digits() - 1);
   const count = (digit: number): number => {
     const old = counters.get(digit, t.local[0]);
     counters.set(digit, t.local[0], old + 1);
@@ -95,8 +97,8 @@ function rankInTile(t: TiledIndex<1>, { digits, width }: Shape, counters: Counte
   return t.broadcast(after, width() - 1);
 }
 
-function moveKey({ moves, spacing, gapAfter }: Pass, position: number, place: number): void {
-  const spaced = (place + (place >> spacing) * gapAfter) | 0;
+function moveKey({ moves, spacing, gapAfter, fix }: Pass, position: number, place: number): void {
+  const spaced = (place + (place >> fix(spacing)) * fix(gapAfter)) | 0;
   for (const { source, target, move } of moves) move(source, position, target, spaced);
 }
 

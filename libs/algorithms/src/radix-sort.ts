@@ -1,5 +1,7 @@
 // A radix sort from the least significant digit: its passes, and where the columns are between them.
 import { extent } from '@tessamp/extent';
+import { unchanged } from './combination.js';
+import { literal } from './functions.js';
 import type { Job, Vector } from './job.js';
 import type { Column, KeyWord } from './keys.js';
 import { groupsOf, type Pass, queuePass, type Shape } from './radix-passes.js';
@@ -26,6 +28,8 @@ const WIDE_CPU: Shape = { bits: 8, digits: () => 256, width: () => 1, batch: () 
  */
 const LINE = 16;
 const LEAST_SPACING = 12;
+/** On x86 a shift by a variable ties up a register that the loops need. */
+const WORTH_COMPILING = 2 ** 21;
 
 /** Queues a stable sort of all the columns, by words from the least significant on. */
 export function radixSort(job: Job, columns: readonly Column[], length: number, words: readonly Digits[]): void {
@@ -46,12 +50,13 @@ export function radixSort(job: Job, columns: readonly Column[], length: number, 
     Array.from({ length: Math.ceil(bits / shape.bits) }, (_, k) => ({ column, word, shift: k * shape.bits })),
   );
   const stages = [spare(), gap > 0 && steps.length > 2 ? spare() : home];
+  const fix = job.runsTilesSerially && length >= WORTH_COMPILING ? literal : unchanged<number>;
   let from = home;
   steps.forEach(({ column, word, shift }, k) => {
     const to = k === steps.length - 1 && from !== home ? home : stages[k % 2]!;
     const [keys, moves] = [from.columns[column]!, movesOf(columns, from, to)];
     const [gapBefore, gapAfter] = [from.gap, to.gap];
-    queuePass(job, { shape, length, run, spacing, gapBefore, gapAfter, keys, word, shift, moves, places });
+    queuePass(job, { shape, length, run, spacing, gapBefore, gapAfter, keys, word, shift, fix, moves, places });
     from = to;
   });
   if (from === home) return;
