@@ -97,6 +97,13 @@ test('long data is sorted and selected from through its gaps and blocks', () => 
   expectElements(bytes, Uint8Array.from(keys).sort());
 });
 
+test('a sort that is long enough for a kernel for each pass', () => {
+  const keys = elements('i32', 2 ** 21 + 3, (bits) => bits);
+  const sorted = keys.toSorted();
+  algorithms.sort(keys);
+  expect(keys.findIndex((key, k) => key !== sorted[k])).toBe(-1);
+});
+
 test('rows are matrices', () => {
   const c = [
     [0, 0],
