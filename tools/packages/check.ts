@@ -98,7 +98,12 @@ describe('installs', { concurrency: availableParallelism() }, () => {
 
   it('under Jest, in its default set-up', async () => {
     const folder = newProject(scratch);
-    const wanted = withSiblings(['tessamp', '@tessamp/algorithms', '@tessamp/backend-gpujs']);
+    const wanted = withSiblings([
+      'tessamp',
+      '@tessamp/algorithms',
+      '@tessamp/backend-gpujs',
+      '@tessamp/backend-native',
+    ]);
     await install(folder, '--ignore-scripts', 'jest', ...wanted.map(({ name }) => tarballs[name]!));
     cpSync(join(root, 'tools/packages/consumer/jest.test.cjs'), join(folder, 'a.test.js'));
     await execute(folder, 'node', 'node_modules/jest/bin/jest.js');

@@ -49,7 +49,7 @@ export function chooseAcceleratorView(given: unknown, operands: readonly Operand
   if (!view && given !== undefined) {
     throw new AmpError(
       `Expected an accelerator or an accelerator view as \`accelerator\`, got ${describeValue(given)}. ` +
-        "Get one with `await openAccelerator('wasm')`.",
+        `Get one with \`await openAccelerator('${typeof given === 'string' ? given : 'wasm'}')\`.`,
     );
   }
   for (const { data } of operands) {

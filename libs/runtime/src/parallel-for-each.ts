@@ -99,8 +99,15 @@ export function launchStep(
   options: LaunchOptions | undefined,
 ): CompletionFuture | undefined {
   const requested = performance.now();
-  const outcome = launch(makeRequest(view, domain, kernel, options, useDefault, true), requested, true);
-  return outcome && futureOf(outcome);
+  try {
+    const request = makeRequest(view, domain, kernel, options, useDefault, true);
+    const outcome = launch(request, requested, true);
+    if (isPending(outcome)) noteLaunchSite(outcome, request.invocation.kernel, launchStep);
+    if (outcome?.failure) withLaunchSite(outcome.failure.error, launchStep);
+    return outcome && futureOf(outcome);
+  } catch (error) {
+    throw withLaunchSite(error, launchStep);
+  }
 }
 
 /** Compiles a kernel as `parallelForEach` would, and says how it would run. Nothing runs and no data moves. */

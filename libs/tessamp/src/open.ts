@@ -60,7 +60,10 @@ async function loadNative(): Promise<NativeFactory> {
     // In a bundle for browsers the package is empty, by the `browser` field of this one's manifest.
     const loaded: { nativeAccelerator?: NativeFactory } = await import('@tessamp/backend-native');
     if (loaded.nativeAccelerator) return loaded.nativeAccelerator;
-    throw new AmpError('The "native" accelerator needs Node. In a browser, use "wasm".', 'accelerator-unavailable');
+    throw new AmpError(
+      'The "native" accelerator needs Node, and a bundle for browsers leaves it out. Use "wasm".',
+      'accelerator-unavailable',
+    );
   } catch (cause) {
     throw missing('native', '@tessamp/backend-native', cause);
   }

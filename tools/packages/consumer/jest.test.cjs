@@ -10,7 +10,7 @@ const {
   preciseMath,
 } = require('tessamp');
 
-test.each(['wasm', 'reference', 'gpujs'])('a kernel runs on %s', async (name) => {
+test.each(['wasm', 'native', 'reference', 'gpujs'])('a kernel runs on %s', async (name) => {
   const { defaultView } = await openAccelerator(name, name === 'gpujs' ? { mode: 'cpu' } : undefined);
   const data = Float64Array.of(1, 2, 3);
   const v = arrayView(data);
