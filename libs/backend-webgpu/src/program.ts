@@ -25,8 +25,11 @@ const MAX_SHADERS = 4;
 const MAX_CHOICES = 256;
 /** A proof costs more than a small launch, so a kernel whose numbers keep changing stops being given them. */
 const MAX_PROOFS = 1024;
-/** From this many work-items, views that start at their buffers' starts, on a whole grid, earn a shader of their own. */
+/** From this many work-items, views that start at their buffers' starts earn a shader of their own. */
 const LARGE_LAUNCH = 2 ** 18;
+/** The most instructions of a work-item that is taken to be short. */
+const SHORT_ITEM = 512;
+const NONE: readonly number[] = [];
 /** How much longer a work-item with a loop is taken to run. */
 const LOOP_WORK = 32;
 /**
@@ -45,7 +48,7 @@ const COMPILERS = {
   hardware: { largest: 60_000, patience: 2 ** 20 },
 };
 
-type Wanted = Pick<Variation, 'folding' | 'unproved' | 'sliced'>;
+type Wanted = Pick<Variation, 'folding' | 'unproved' | 'sliced' | 'zeros'>;
 
 interface Variant extends Variation {
   readonly shader: Shader;
@@ -127,7 +130,7 @@ export class Program {
   explain(numbers?: Numbers): { remarks: string[]; code: string } {
     const { folding, unproved, shader } = numbers
       ? this.choose(numbers)
-      : this.#generate({ folding: 'folded', unproved: this.#general().unproved, sliced: true });
+      : this.#generate({ folding: 'folded', unproved: this.#general().unproved, sliced: true, zeros: NONE });
     const copied = shader.bindings.find(({ members }) => members.length > 1)?.members.length;
     const remarks = [
       `A workgroup has ${this.#geometry.size} work-items, on a ${folding} grid.`,
@@ -155,9 +158,10 @@ export class Program {
       const grid = this.#geometry.plan(domain, plain);
       const { unproved, itemWork } = this.#proofs++ < MAX_PROOFS ? this.#prover.prove(numbers) : this.#general();
       const work = product(domain) * itemWork;
-      // Finding a slice's place costs a software driver a fifth of a very short work-item.
-      const sliced = grid.folding !== 'whole' || work > this.pace.firstBudget;
-      choice = { ...this.#variant({ folding: grid.folding, unproved, sliced }), grid, work };
+      // Finding a slice's place costs a software driver a sixth of a short work-item, so only a long launch can be cut.
+      const sliced = grid.folding === 'folded' || itemWork > SHORT_ITEM || work > this.pace.firstBudget;
+      const zeros = plain && grid.folding !== 'folded' ? this.#offsets : NONE;
+      choice = { ...this.#variant({ folding: grid.folding, unproved, sliced, zeros }), grid, work };
       if (this.#choices.size >= MAX_CHOICES) this.#choices.delete(this.#choices.keys().next().value!);
       this.#choices.set(key, choice);
     }
@@ -187,9 +191,10 @@ export class Program {
     return (this.#neverProved ??= this.#prover.prove());
   }
 
-  #variant({ folding, unproved: needed, sliced }: Wanted): Variant {
+  #variant({ folding, unproved: needed, sliced, zeros }: Wanted): Variant {
     const suits = (variant: Variant): boolean =>
       variant.folding === folding &&
+      variant.zeros === zeros &&
       variant.copies === this.#copies &&
       (variant.sliced || !sliced) &&
       (variant.shader.compiledSize ?? Infinity) > this.#sizes().now &&
@@ -202,16 +207,12 @@ export class Program {
     // A loop gets no guard in a shader that cannot fail, so leaving them all unproved lets that one serve for any count.
     const loops = this.#prover.subjects.filter(({ kind }) => kind === 'loop');
     const unproved = new Set([...needed, ...(full ? this.#general().unproved : checks ? [] : loops)]);
-    this.variants.push(this.#generate({ folding, unproved, sliced }));
+    this.variants.push(this.#generate({ folding, unproved, sliced, zeros }));
     return this.variants.at(-1)!;
   }
 
   #generate(wanted: Wanted): Variant {
     const variation = { ...wanted, copies: this.#copies, sizes: this.#sizes() };
-    const zeros = variation.folding === 'whole' ? this.#offsets : [];
-    return {
-      ...variation,
-      shader: generateShader(this.#kernel, this.#geometry, { ...variation, zeros }, this.#target),
-    };
+    return { ...variation, shader: generateShader(this.#kernel, this.#geometry, variation, this.#target) };
   }
 }

@@ -48,7 +48,15 @@ export interface Variation {
   readonly sizes: SizeLimits;
   readonly sliced: boolean;
   /** The `i32` parameters that are known to be 0. */
-  readonly zeros?: readonly number[];
+  readonly zeros: readonly number[];
+}
+
+const ZERO = 'let zero = launch.zero;';
+
+/** Those of the `let` statements that the code needs. A software driver loads a uniform for each work-item, at each use. */
+function usedBy(code: readonly string[], declarations: readonly string[]): string[] {
+  const names = new Set(code.flatMap((line) => line.match(/(?<![\w.])(p\d+|zero)\b/g) ?? []));
+  return declarations.filter((line) => names.has(line.split(' ')[1]!)).map((line) => `  ${line}`);
 }
 
 export function generateShader(kernel: Kernel, geometry: Geometry, variation: Variation, target: Target): Shader {
@@ -89,16 +97,17 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
       results.length > 1 ? `${name}_results(${results.join(', ')})` : results[0]!;
     const builtIn = BUILT_INS[fn.id];
     const parameters = fn.parameters.map((parameter) => printer.value(parameter));
+    lines.push(`  return ${pack(fn.results.map((result) => printer.value(result)))};`);
     return [
       ...(types.length > 1
         ? [`struct ${name}_results { ${types.map((type, k) => `r${k}: ${type}`).join(', ')} }`]
         : []),
       `fn ${name}(${fn.parameters.map(({ type }, k) => `${parameters[k]}: ${typeName(type)}`).join(', ')})` +
         ` -> ${types.length > 1 ? `${name}_results` : types[0]} {`,
+      ...usedBy(lines, [ZERO]),
       ...(builtIn ? parameters.map((parameter, k) => `  let ${'xy'[k]} = ${parameter};`) : []),
       ...(builtIn ? [`  if ${builtIn.when} { return ${pack(builtIn.results)}; }`] : []),
       ...lines,
-      `  return ${pack(fn.results.map((result) => printer.value(result)))};`,
       '}',
     ].join('\n');
   }
@@ -106,8 +115,9 @@ export function generateShader(kernel: Kernel, geometry: Geometry, variation: Va
   const scratch = bindings.list.find(({ members }) => members.length > 1);
   const uniforms = new Uniforms(kernel, scratch?.members.length ?? 0, variation.zeros);
   const { header, lines } = geometry.prologue(variation.folding, { hasSubgroups, sliced, spills });
-  const prologue = [...lines, ...uniforms.prologue].map((line) => `  ${line}`);
-  const main = [`${header} {`, ...prologue, ...print(weakenBarriers(body), false).lines, '}'].join('\n');
+  const own = print(weakenBarriers(body), false).lines;
+  const prologue = [...lines.map((line) => `  ${line}`), ...usedBy(own, [...uniforms.prologue, ZERO])];
+  const main = [`${header} {`, ...prologue, ...own, '}'].join('\n');
   const code = [main, ...functions.map(printFunction)].join('\n\n');
   return {
     code: [

@@ -5,6 +5,7 @@ import { countInstructions, toBytecode } from '@tessamp/ir/internal';
 import { sizeOf } from '../costs.js';
 import { roomForArrays } from '../wgsl/local-arrays.js';
 import { usesSubgroups } from '../wgsl/subgroups.js';
+import { mergeExits } from './exits.js';
 
 /** `lowerFailures` has dealt with the checked accesses. */
 const FEATURES: Required<Features> = {
@@ -17,7 +18,7 @@ const FEATURES: Required<Features> = {
   labels: false,
 };
 
-/** WGSL guarantees 127 levels of braces, and Tint counts two for each `if` and `switch`. */
+/** WGSL guarantees 127 levels of braces, and Tint counts two for each `if` and `switch`. A loop may add one. */
 const MAX_DEPTH = 59;
 
 /** Sizes as `sizeOf` gives them. */
@@ -42,7 +43,7 @@ export function fit(body: Body, copies: Copies, limits: SizeLimits): Fitted {
   const measure = (code: Body): number =>
     depthOf(code) <= MAX_DEPTH && roomForArrays(code) >= 0 ? sizeOf(code) : Infinity;
   const mustCompile = usesSubgroups(body);
-  const few = mustCompile || countInstructions(body) <= limits.ever ? legal(body, 'few') : undefined;
+  const few = mustCompile || countInstructions(body) <= limits.ever ? legal(mergeExits(body), 'few') : undefined;
   const size = few ? measure(few) : Infinity;
   if (size > limits.now && !mustCompile) {
     // The reports that are left are proved never to run.
@@ -50,6 +51,6 @@ export function fit(body: Body, copies: Copies, limits: SizeLimits): Fitted {
     // A kernel may be large only by the many different functions that it calls, and bytecode would need them all too.
     if (2 * sizeOf(bytecode) < size) return { body: bytecode, compiledSize: size <= limits.ever ? size : Infinity };
   }
-  const copied = copies === 'few' ? undefined : legal(body, copies);
+  const copied = copies === 'few' ? undefined : legal(mergeExits(body), copies);
   return { body: copied && measure(copied) <= limits.ever ? copied : few!, compiledSize: undefined };
 }

@@ -30,6 +30,10 @@ const HELPERS: Readonly<Record<string, string>> = {
   round_u32: `fn round_u32(x: u32) -> f32 {
   return select(f32(bitcast<i32>(x)), 2 * f32(bitcast<i32>((x >> 1u) | (x & 1u))), x >= 0x80000000u);
 }`,
+  // Tint makes 25 operations of the built-in. With no two ones together, no rounding can carry into the exponent.
+  leading_zeros: `fn leading_zeros(x: i32) -> i32 {
+  return select(min(158 - (bitcast<i32>(f32(x & ~(x >> 1u))) >> 23u), 32), 0, x < 0);
+}`,
   high_u32: `fn high_u32(a: u32, b: u32) -> u32 {
   let first = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
   let second = (a & 0xffffu) * (b >> 16u) + (first & 0xffffu);

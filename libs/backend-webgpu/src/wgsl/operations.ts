@@ -71,7 +71,7 @@ function printInteger(op: IntegerOp, args: readonly Value[], a: string, b: strin
     case 'not':
       return `~${a}`;
     case 'clz':
-      return `countLeadingZeros(${a})`;
+      return reinterpret(`leading_zeros(${reinterpret(a, type, 'i32')})`, 'i32', type);
     case 'ctz':
       return `countTrailingZeros(${a})`;
     case 'popcnt':

@@ -1,5 +1,5 @@
 // Prints the body of the kernel, or of a function, as WGSL statements. It has been legalized, so it has no labels.
-import { childrenOf, contains, operandsOf, variablesOf } from '@tessamp/ir';
+import { childrenOf, contains, effectOf, operandsOf, variablesOf } from '@tessamp/ir';
 import type { Access, Body, Buffer, Call, Instruction, IrFunction, MemoryInstruction, Region } from '@tessamp/ir';
 import type { Value, Variable } from '@tessamp/ir';
 import { analyseLoop, breaksTo, definitionsOf, isConstant, namer, neverEnds, strideOf } from '@tessamp/ir/internal';
@@ -132,7 +132,7 @@ export class StatementPrinter {
       this.#nested('switch 0 { default {', loop.body);
       return this.#add('} }');
     }
-    if (this.#countedLoop(loop, fresh)) return;
+    if (this.#countedLoop(loop, fresh) || this.#whileLoop(loop)) return;
     this.#nested('loop {', loop.body);
     // A loop with no way out is a compile error.
     if (!breaksTo(loop.body, loop.label)) this.#add('  if launch.zero != 0u { break; }');
@@ -155,6 +155,22 @@ export class StatementPrinter {
       `for (var ${name} = ${start}; ${name} < ${this.value(bound)}; ${name}++) {`,
       tested ? [test, ...rest] : rest,
     );
+    this.#add('}');
+    return true;
+  }
+
+  /** An innermost `while` loop gets a 32-bit counter in that form, and starts again if the counter ever runs out. */
+  #whileLoop(loop: Region): boolean {
+    const { spine, exit } = analyseLoop(loop, this.#definitions);
+    const at = spine.findIndex((line) => effectOf(line) !== 'none' || line.kind === 'set');
+    if (!exit || spine[at] !== exit.branch || exit.branch.else.length > 1) return false;
+    const ends = (line: Instruction): boolean => effectOf(line) === 'jumps' || effectOf(line) === 'synchronizes';
+    if (contains(spine.slice(at + 1), ends)) return false;
+    this.#nested('loop {', [...spine.slice(0, at), { ...exit.branch, then: [] }]);
+    this.#depth++;
+    this.#nested('for (var turn = 0u; turn < 0xffffffffu; turn++) {', loop.body);
+    this.#add('}');
+    this.#depth--;
     this.#add('}');
     return true;
   }

@@ -18,14 +18,14 @@ export function reinterpret(expression: string, from: ScalarType, to: ScalarType
   return isInteger(from) && isInteger(to) ? `${to}(${expression})` : `bitcast<${to}>(${expression})`;
 }
 
-/** An `f32` with these bits that no compiler can see into, since `launch.zero` is only known at run time. */
+/** An `f32` with these bits that no compiler can see into, since `zero` is only known at run time. */
 export function opaque(bits: string): string {
-  return `bitcast<f32>(${bits} | launch.zero)`;
+  return `bitcast<f32>(${bits} | zero)`;
 }
 
 /** As `opaque`, and a compiler cannot find it equal to any other value, even one that is opaque. */
 export function distinct(value: string): string {
-  return `bitcast<f32>(bitcast<u32>(${value}) ^ launch.zero)`;
+  return `bitcast<f32>(bitcast<u32>(${value}) ^ zero)`;
 }
 
 export function literal({ type, value }: Constant): string {
