@@ -31,6 +31,8 @@ export function explainPlan(
   const { tile } = program.kernel;
   const remarks = isTiny(program, launch.domain)
     ? ['Not vectorised: the launch is too small to gain from it.']
+    : program.isHuge
+      ? ['Not vectorised: the kernel is so large that vectors would take too long to compile.']
     : tile
       ? describePhases(program.target, schedule, tile)
       : describeGang(program.target, schedule.body, schedule.shapes[0]!, launch.domain);

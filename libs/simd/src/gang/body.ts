@@ -39,6 +39,8 @@ interface Frame {
 
 /** An arm of at most this many pure instructions is cheaper to run than to test for. */
 const UNGUARDED_ARM = 10;
+/** Every branch copies what is known of variables, so that must not grow with the kernel. */
+const MAX_KNOWN = 256;
 
 export function emitBody(context: GangContext, body: Body, hooks: BodyHooks): void {
   new BodyEmitter(context, body, hooks).list(body, undefined);
@@ -150,6 +152,7 @@ class BodyEmitter {
   #nested(owner: If | Region, frame: Frame, write: () => void): void {
     const known = this.#variables.known;
     for (const variable of variablesSetIn(owner)) known.delete(variable);
+    if (known.size > MAX_KNOWN) known.clear();
     this.#variables.known = new Map(known);
     this.#frames.push(frame);
     write();

@@ -5,6 +5,7 @@ import type { PhaseBound } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import { alignUp, ARGUMENTS, CONTROL, regionBytes, REGIONS, scratchOffset, SIGNAL } from '../layout.js';
 import { Code, type Node } from '../graph/code.js';
+import { type Room, split } from '../graph/split.js';
 import { emitBody } from './body.js';
 import type { Environment, FunctionContext, GangContext, ModuleContext } from './context.js';
 import { Gang, type GangShape, type Parts, ramp, scalarShape, uniform } from './gang.js';
@@ -84,7 +85,14 @@ export function generate(environment: Environment, schedules: readonly Schedule[
   );
   const library: GeneratedFunction[] = [];
   for (const callee of callees) library.push(generateFunction(module, callee));
-  return { entries, library, frameBytes: alignUp(Math.max(arraysEnd, failureEnd)) };
+  let frameEnd = Math.max(arraysEnd, failureEnd);
+  const room: Room = {
+    reserve: (bytes) => (frameEnd = Math.ceil(frameEnd / bytes) * bytes + bytes) - bytes,
+    define: (piece) => library.push({ name: 'piece', ...piece }) - 1,
+  };
+  // Scratch memory belongs to one function.
+  const fitted = entries.map((entry, k) => (schedules[k]!.isWrittenOut ? entry : { ...entry, ...split(entry, room) }));
+  return { entries: fitted, library, frameBytes: alignUp(frameEnd) };
 }
 
 function generateFunction(module: ModuleContext, { id, parameters, body, results }: IrFunction): GeneratedFunction {

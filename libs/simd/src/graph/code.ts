@@ -174,6 +174,24 @@ export class Code {
     this.#add(condition ? 'br_if' : 'br', condition ? [condition] : NONE, NONE, 'effect', this.scope, NONE, [target]);
   }
 
+  /** Appends another function's node as it is, with these operands. `write` fills the copy of each of its lists. */
+  copy(node: Node, args: readonly Node[], locals: readonly Local[], write: (original: Scope, copy: Scope) => void): Node {
+    this.#epoch++;
+    const scopes = node.scopes.map((original) => {
+      const kind = node.op.name === 'loop' ? 'loop' : original.cold ? 'cold' : undefined;
+      const scope = this.#nested((inner) => write(original, inner), kind);
+      return Object.assign(scope, original.unlikely && { unlikely: true });
+    });
+    const copy: Node = { ...node, id: this.#count++, args, scope: this.scope, locals, scopes };
+    this.scope.nodes.push(copy);
+    return copy;
+  }
+
+  /** No later load shares an earlier one. */
+  forgetMemory(): void {
+    this.#epoch++;
+  }
+
   #nested(write: (scope: Scope) => void, kind?: 'loop' | 'cold'): Scope {
     const depth = this.#stack.length;
     const loopDepth = kind === 'loop' ? depth : this.scope.loopDepth;

@@ -103,6 +103,10 @@ export function planLaunch(
   const shapeFor = ({ body }: Specialisation, box: Box, limits: Limits): GangShape =>
     tile ? scalarShape(rank) : chooseShape(target, body, lengthsOf(box), limits).shape;
 
+  if (program.isHuge) {
+    add(program.specialise(strongest(everywhere.facts), false), whole, [scalarShape(rank)]);
+    return { regions, sharing, work, mostWork, brief, otherWidths: [] };
+  }
   const interior = findInterior(finder, launch, whole, everywhere.facts);
   const inner = program.specialise(interior.facts, true);
   let { box } = interior;

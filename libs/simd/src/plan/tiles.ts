@@ -5,7 +5,7 @@ import { unrollLoops } from '@tessamp/ir/internal';
 import type { Phase, Schedule } from '../gang/module.js';
 import type { Target } from '../target.js';
 import { patternOf } from './costs.js';
-import { chooseShape, withRemainders } from './shapes.js';
+import { chooseShape, type Limits, withRemainders } from './shapes.js';
 
 export type Phased = Pick<Schedule, 'body' | 'phases' | 'isWrittenOut'>;
 
@@ -17,18 +17,19 @@ const UNROLLING = {
   wanted: (loop: Region): boolean => contains(loop.body, ({ kind }) => kind === 'barrier'),
 };
 
-export function schedulePhases(target: Target, body: Body, tile: readonly number[] | undefined): Phased {
+export function schedulePhases(target: Target, body: Body, tile: readonly number[] | undefined, isHuge: boolean): Phased {
   if (!tile) return { body, phases: new Map(), isWrittenOut: false };
+  if (isHuge) return split(target, body, tile, false, { vectors: 0 });
   return writeOut(target, body, tile) ?? split(target, interleaveLoops(body, tile), tile, false);
 }
 
-function split(target: Target, original: Body, tile: readonly number[], isWrittenOut: boolean): Phased {
+function split(target: Target, original: Body, tile: readonly number[], isWrittenOut: boolean, limits?: Limits): Phased {
   const { body, phases: bounded } = splitAtBarriers(original, tile);
   const phases = new Map<Label, Phase>();
   walk(body, (block) => {
     const bounds = block.kind === 'block' && bounded.get(block.label);
     if (!bounds) return;
-    const { shape } = chooseShape(target, block.body, tile);
+    const { shape } = chooseShape(target, block.body, tile, limits);
     const rows = shape.rows > 1 && bounds.length === 0 && tile[shape.across]! % shape.rows === 0 ? shape.rows : 1;
     phases.set(block.label, { bounds, shapes: withRemainders({ ...shape, rows }, isWrittenOut) });
   });
