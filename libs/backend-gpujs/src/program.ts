@@ -1,5 +1,5 @@
 // A kernel's two plans, and the choice between them at each launch.
-import { type Buffer, buffersOf, functionsOf, type Kernel } from '@tessamp/ir';
+import type { Buffer, ConstantBuffer, Kernel } from '@tessamp/ir';
 import { TYPE_RANGES } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
 import type { Launch } from '@tessamp/runtime';
@@ -29,18 +29,11 @@ export class Program {
     this.#dialect = dialect;
     this.#prepared = prepare(kernel, dialect);
     this.#direct = planDirect(kernel, this.#prepared, dialect);
-    const { body } = this.#prepared;
-    for (const buffer of new Set([body, ...functionsOf(body).map((fn) => fn.body)].flatMap(buffersOf))) {
-      if (buffer.space !== 'constant') continue;
-      const memory = new Memory(buffer.data.length * elementSize(buffer.element));
-      memory.view(buffer.element).set(buffer.data);
-      this.#tables.set(buffer, memory);
-    }
   }
 
   *run(device: Device, { domain, parameters, buffers, background }: Launch<Memory>): Steps {
     const memoryOf = (buffer: Buffer): Memory =>
-      buffer.space === 'global' ? buffers[buffer.binding]! : this.#tables.get(buffer)!;
+      buffer.space === 'global' ? buffers[buffer.binding]! : this.#table(buffer as ConstantBuffer);
     const job: Job = { device, dialect: this.#dialect, domain, parameters, background, memoryOf };
     const direct = this.#direct;
     if (typeof direct !== 'string') {
@@ -75,6 +68,15 @@ export class Program {
       remarks.push('One more kernel runs first, since the sizes of the launch do not show that no work-item can fail.');
     }
     return { remarks, code: passes.map(({ text }) => text).join('\n\n') };
+  }
+
+  #table(table: ConstantBuffer): Memory {
+    let memory = this.#tables.get(table);
+    if (!memory) {
+      this.#tables.set(table, (memory = new Memory(table.data.length * elementSize(table.element))));
+      memory.view(table.element).set(table.data);
+    }
+    return memory;
   }
 
   #resumablePlan(): ResumablePlan {

@@ -1,6 +1,7 @@
 // Flattens structured control flow into numbered steps and jumps, for a register machine that interprets them. Its
 // users choose the steps for every other kind of instruction, and their encoding.
 import { LiveIntervals } from './analysis/live-intervals.js';
+import { PersistentMap } from './analysis/persistent-map.js';
 import { Builder, constant } from './builder.js';
 import type { Access, Body, Break, Constant, GetVariable, If, Instruction, Label, Region } from './types.js';
 import type { SetVariable, Temp, Value, Variable } from './types.js';
@@ -24,6 +25,13 @@ type Name = Temp | Variable;
 type Symbolic = Name | Operand | Mark;
 export type LeafInstruction = Exclude<Instruction, GetVariable | SetVariable | If | Region | Break>;
 
+/** For each variable that every path has set, the earliest step that its value may come from. Undefined after a `break`. */
+type Assigned = PersistentMap<Variable, number> | undefined;
+
+function join(a: Assigned, b: Assigned): Assigned {
+  return a && b ? a.merge(b, (x, y) => (x === undefined || y === undefined ? undefined : Math.min(x, y))) : (a ?? b);
+}
+
 /** The first operand of a jump that is always taken. */
 export const ALWAYS: Constant = /*#__PURE__*/ constant('bool', 0);
 
@@ -32,7 +40,8 @@ export class LinearCode<Action> {
   readonly #flattenLeaf: (instruction: LeafInstruction) => void;
   readonly #code: { action: Step<Action>['action']; targets: readonly Symbolic[]; operands: Symbolic[] }[] = [];
   readonly #lives = new LiveIntervals();
-  readonly #exits = new Map<Label, Mark>();
+  readonly #exits = new Map<Label, Mark & { assigned?: Assigned }>();
+  #assigned: Assigned = new PersistentMap();
 
   /** `entry` is the number of the first step, and `inputs` hold their values before it. */
   constructor(entry: number, inputs: readonly Name[], flattenLeaf: (instruction: LeafInstruction) => void) {
@@ -47,13 +56,20 @@ export class LinearCode<Action> {
   }
 
   emit(action: Step<Action>['action'], targets: readonly Symbolic[], ...operands: Symbolic[]): void {
-    this.keep([...operands, ...targets]);
+    this.keep(operands);
+    for (const target of targets.filter(isName)) {
+      this.#lives.mention(target, this.here, this.here);
+      if (!('kind' in target)) this.#assigned = this.#assigned?.with(target, this.here);
+    }
     this.#code.push({ action, targets, operands });
   }
 
   /** Makes these keep their registers up to the next step. */
   keep(operands: readonly Symbolic[]): void {
-    for (const operand of operands) if (isName(operand)) this.#lives.mention(operand, this.here);
+    for (const name of operands.filter(isName)) {
+      const since = 'kind' in name ? undefined : (this.#assigned?.get(name) ?? this.#entry - 1);
+      this.#lives.mention(name, this.here, since);
+    }
   }
 
   append(body: Body): void {
@@ -91,15 +107,22 @@ export class LinearCode<Action> {
         return this.emit('move', [instruction.result], instruction.variable);
       case 'set':
         return this.emit('move', [instruction.variable], instruction.value);
-      case 'break':
-        return this.emit('jump', [], ALWAYS, this.#exits.get(instruction.label)!);
+      case 'break': {
+        const exit = this.#exits.get(instruction.label)!;
+        exit.assigned = join(exit.assigned, this.#assigned);
+        this.#assigned = undefined;
+        return this.emit('jump', [], ALWAYS, exit);
+      }
       case 'if': {
-        const [otherwise, end] = [{ at: 0 }, { at: 0 }];
+        const [otherwise, end, before] = [{ at: 0 }, { at: 0 }, this.#assigned];
         this.emit('jump', [], instruction.condition, otherwise);
         this.append(instruction.then);
         if (instruction.else.length > 0) this.emit('jump', [], ALWAYS, end);
         otherwise.at = this.here;
+        const afterThen = this.#assigned;
+        this.#assigned = before;
         this.append(instruction.else);
+        this.#assigned = join(afterThen, this.#assigned);
         end.at = this.here;
         return;
       }
@@ -111,7 +134,9 @@ export class LinearCode<Action> {
         if (instruction.kind === 'loop') {
           this.emit('jump', [], ALWAYS, start);
           this.#lives.repeat(start.at, this.here);
+          this.#assigned = undefined;
         }
+        this.#assigned = join(this.#assigned, this.#exits.get(instruction.label)!.assigned);
         end.at = this.here;
         return;
       }

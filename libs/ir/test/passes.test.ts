@@ -95,7 +95,7 @@ const PASSES = {
   simplify: ({ body }) => simplify(body),
   soften: ({ body }) => softenDoubles(body, { registers: 'kernel' }),
   'split-at-barriers': split,
-  'to-bytecode': (kernel) => toBytecode(expandBoundsChecks(expandCollectives(kernel).body)),
+  'to-bytecode': (kernel) => toBytecode(expandBoundsChecks(expandCollectives(kernel).body), { fastArrays: true }),
   unroll(kernel, launch) {
     const { body, unwrappedLoops } = assumed(kernel, launch);
     return unrollLoops(body, { maxTrips: 4, maxSize: 100, unwrapped: unwrappedLoops });

@@ -17,10 +17,11 @@ import type { Range } from '@tessamp/ir/internal';
 import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { cellCount } from '../lower/cells.js';
-import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
+import type { FloatCode, Inputs } from '../lower/lower.js';
 import { isIntrinsic, marker, pick, readScalar, threadPosition, threadResult } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { whole, Wholes } from '../lower/wholes.js';
+import { fitter } from './fit.js';
 import { burnFuel, countIterations, guardLoops } from './loops.js';
 import type { Prepared } from './prepare.js';
 import { Variants } from './variants.js';
@@ -106,8 +107,9 @@ export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect)
     strides: strides.map(uniform),
   }));
   const fuelIndex = kernel.parameters.length + kernel.rank;
+  const fit = fitter(body, dialect);
   const make = (inputs: Inputs): DirectVariant =>
-    new DirectVariant(lower(body, inputs, dialect), outputs, firstOutput, fuelIndex, dialect);
+    new DirectVariant(fit(inputs), outputs, firstOutput, fuelIndex, dialect);
   return { isFlat, outputs, variants: new Variants(kernel.parameters, make) };
 }
 

@@ -8,9 +8,21 @@ import { suitsGlsl } from '../lower/glsl.js';
 import { marker } from '../lower/primitives.js';
 import { isPrintable } from '../lower/print.js';
 
+export interface ReportSite {
+  readonly kind: 'failure' | 'print';
+  readonly report: Report;
+  /** The site stands for all of these, and its last argument says which. */
+  readonly reports?: readonly Report[];
+}
+
+/** The report that a marker with these values makes. */
+export function reportOf({ report, reports }: ReportSite, values: readonly number[]): Report {
+  return reports?.[values[report.args.length]!] ?? report;
+}
+
 /** What a marker means. A write's arguments are the address and then the instruction's own. */
 export type Site =
-  | { readonly kind: 'failure' | 'print'; readonly report: Report }
+  | ReportSite
   | { readonly kind: 'write'; readonly instruction: Store | Atomic };
 
 export interface Prepared {

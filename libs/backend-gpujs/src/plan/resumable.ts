@@ -4,10 +4,11 @@ import { buffersOf, Builder, constant, contains, rewrite, walk } from '@tessamp/
 import type { Access, Body, Buffer, Instruction, Kernel, LocalBuffer, Value, Variable } from '@tessamp/ir';
 import { cloneBody, elementAt, writtenBuffers } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
-import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
+import type { FloatCode, Inputs } from '../lower/lower.js';
 import { marker, suspension } from '../lower/primitives.js';
 import { type Pass, printPass } from '../lower/print.js';
 import { coordinates } from './direct.js';
+import { fitter } from './fit.js';
 import { countIterations } from './loops.js';
 import { buildMachine, type Machine } from './machine.js';
 import type { Prepared, Site } from './prepare.js';
@@ -56,8 +57,9 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
   const transient = [...unapplied.values()].flatMap(Object.values) as Variable[];
   const firstParameter = kernel.parameters.length + 2 * kernel.rank + 2;
 
+  const fit = fitter(body, dialect, sites);
   const make = (inputs: Inputs): ResumableVariant => {
-    const code = lower(body, inputs, dialect);
+    const code = fit(inputs);
     const machines: (Machine & { pass: Pass })[] = [];
     const build = (hasFuel: boolean): Machine & { pass: Pass } => {
       const machine = buildMachine(code.body, { firstParameter, stateSource: code.sources.length, transient, hasFuel });
@@ -125,7 +127,7 @@ function route(kernel: Kernel, tile: readonly number[], body: Body, { sites, rep
   /** Addresses in different element types cannot be compared, so in such a buffer all count as one. */
   const placeOf = (b: Builder, { buffer }: Access, address: Value): Value =>
     elements.get(buffer)!.size > 1 ? constant('f32', 0) : b.convert(address, 'f32');
-  // The machine clears these by itself, but the range analysis must see it to drop needless tests.
+  // The machine clears these by itself, but not in bytecode, and the range analysis must see it to drop needless tests.
   const forgetWrites = (b: Builder): void => unapplied.forEach(({ any }) => b.set(any, constant('bool', 0)));
 
   const routed = rewrite(body, (instruction, b) => {
@@ -140,7 +142,10 @@ function route(kernel: Kernel, tile: readonly number[], body: Body, { sites, rep
     const [hasAny, low, high] = [b.get(any), b.get(lowest), b.get(highest)];
     if (instruction.kind === 'load') {
       const isAmong = b.op('and', b.op('le', low, place), b.op('le', place, high));
-      b.if(b.op('and', hasAny, isAmong), () => b.emit(suspension()));
+      b.if(b.op('and', hasAny, isAmong), () => {
+        b.emit(suspension());
+        forgetWrites(b);
+      });
       return b.load(elementAt(access.buffer, access.element, address));
     }
     const operands = instruction.kind === 'store' ? [instruction.value] : instruction.args;

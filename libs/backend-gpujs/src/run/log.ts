@@ -5,6 +5,7 @@ import type { KernelError, TypedArray } from '@tessamp/lang';
 import { readCells } from '../lower/cells.js';
 import type { Encoding } from '../lower/lower.js';
 import type { Memory } from '../memory.js';
+import { reportOf } from '../plan/prepare.js';
 import type { ResumablePlan } from '../plan/resumable.js';
 
 /** Reads a marker's arguments from one lane's column of cells, and gives the position after them. */
@@ -76,7 +77,7 @@ export class Log {
     const site = this.#plan.sites[number]!;
     this.#used[number] = 1;
     if (site.kind === 'write') this.#actions[number] = this.#writer(site.instruction);
-    else if (site.kind === 'print') this.#actions[number] = (values) => this.#print(site.report, values);
+    else if (site.kind === 'print') this.#actions[number] = (values) => this.#print(reportOf(site, values), values);
   }
 
   #print(report: Report, values: readonly number[]): void {

@@ -12,6 +12,7 @@ import { EXACT_LIMIT } from '../lower/wholes.js';
 import { Memory, type Plane } from '../memory.js';
 import { fuelFor } from '../plan/loops.js';
 import { FAILED, FINISHED, type Machine } from '../plan/machine.js';
+import { reportOf } from '../plan/prepare.js';
 import type { ResumablePlan, ResumableVariant } from '../plan/resumable.js';
 import { argumentsOf, type Job, product, type Sizes, type Steps } from './job.js';
 import { decode, Log } from './log.js';
@@ -194,7 +195,7 @@ class Batch {
     const [site, encodings] = [plan.sites[number]!, code.encodings.get(number)!];
     const values: number[] = [];
     decode(encodings, this.#pass(1 + MAX_CELLS_OF_VALUE * encodings.length), lane + this.#width, this.#width, values);
-    return () => site.kind === 'failure' && deliverReport(site.report, values);
+    return () => site.kind === 'failure' && deliverReport(reportOf(site, values), values.slice(0, site.report.args.length));
   }
 
   /** Chooses the lanes of the next pass, and says whether there are any. */

@@ -33,7 +33,7 @@ export function printUnit(
     const [result = 'void', ...others] = code.results;
     const outputs = others.map((type, n) => `${type} *o${n}`);
     const parameters = [...code.parameters.map(({ type }, n) => `${type} l${n}`), ...outputs];
-    return `static __attribute__((noinline)) ${result} f${k}(${parameters.join(', ')})`;
+    return `static __attribute__((noinline)) ${result} g${k}(${parameters.join(', ')})`;
   });
   const code = [
     ...signatures.map((signature) => `${signature};`),
@@ -147,7 +147,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
       }
       case 'call': {
         const [result, ...others] = own.map(nameOf);
-        return `${result ? `${result} = ` : ''}f${immediates[0]}(${[...operands(), ...others.map((name) => `&${name}`)].join(', ')})`;
+        return `${result ? `${result} = ` : ''}g${immediates[0]}(${[...operands(), ...others.map((name) => `&${name}`)].join(', ')})`;
       }
     }
     if (touchesMemory(node)) return memoryExpression(set, node, operand);

@@ -47,7 +47,7 @@ export function fit(body: Body, copies: Copies, limits: SizeLimits): Fitted {
   const size = few ? measure(few) : Infinity;
   if (size > limits.now && !mustCompile) {
     // The reports that are left are proved never to run.
-    const bytecode = legal(toBytecode(rewrite(body, (line) => (line.kind === 'report' ? [] : line))), copies);
+    const bytecode = legal(toBytecode(rewrite(body, (line) => (line.kind === 'report' ? [] : line)), FEATURES), copies);
     // A kernel may be large only by the many different functions that it calls, and bytecode would need them all too.
     if (2 * sizeOf(bytecode) < size) return { body: bytecode, compiledSize: size <= limits.ever ? size : Infinity };
   }

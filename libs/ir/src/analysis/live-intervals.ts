@@ -10,23 +10,23 @@ interface Span {
 export class LiveIntervals {
   readonly #spans = new Map<Temp | Variable, Span>();
   /** In order, so that a loop looks only at its own. */
-  readonly #mentions: { span: Span; at: number }[] = [];
+  readonly #mentions: { span: Span; at: number; since: number }[] = [];
 
-  /** Positions must never decrease. */
-  mention(name: Temp | Variable, at: number): void {
+  /** Positions must never decrease. `since` is the earliest at which it may have been given the value that is wanted here. */
+  mention(name: Temp | Variable, at: number, since?: number): void {
     let span = this.#spans.get(name);
-    if (!span) this.#spans.set(name, (span = { name, first: at, last: at }));
+    if (!span) this.#spans.set(name, (span = { first: at, last: at, name }));
+    since ??= span.first;
+    span.first = Math.min(span.first, since);
     span.last = at;
-    this.#mentions.push({ span, at });
+    this.#mentions.push({ span, at, since });
   }
 
-  /** Ends a loop. A variable that it mentions, or a temp that it brings in, must outlast every iteration. */
+  /** Ends a loop. A value that it brings in must outlast every iteration. */
   repeat(start: number, end: number): void {
     for (let k = this.#mentions.length - 1; k >= 0 && this.#mentions[k]!.at >= start; k--) {
-      const { span } = this.#mentions[k]!;
-      if ('kind' in span.name && span.first >= start) continue;
-      span.first = Math.min(span.first, start);
-      span.last = end;
+      const { span, since } = this.#mentions[k]!;
+      if (since < start) span.last = end;
     }
   }
 

@@ -2,10 +2,11 @@
 // instruction, so a compiler whose time grows faster than its input gets about the same code however long the body is.
 import { Builder, constant, elementAt } from '../builder.js';
 import { operandsOf, resultsOf, unexpected } from '../kinds.js';
+import type { Features } from '../legalize.js';
 import { type LeafInstruction, LinearCode, type Step } from '../linear-code.js';
 import type { ScalarType } from '../scalars.js';
-import { elementOf, fromRegister, toRegister, wordsOf } from '../soft-float/registers.js';
-import type { Body, ConstantBuffer, Label, LocalBuffer, ReadBuiltin, ReadParameter } from '../types.js';
+import { elementOf, fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from '../soft-float/registers.js';
+import type { Body, ConstantBuffer, Label, ReadBuiltin, ReadParameter } from '../types.js';
 import type { Synchronization, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
 import { contains, namer, walk } from '../walk.js';
@@ -37,9 +38,9 @@ interface Program {
  * The body has no collective, and its bounds checks are explicit, since the result makes none. Work-items that come to
  * different barriers, as failed ones may, still all run to their ends.
  */
-export function toBytecode(body: Body): Body {
+export function toBytecode(body: Body, { fastArrays }: Pick<Features, 'fastArrays'>): Body {
   const isWide = contains(body, (line) => [...operandsOf(line), ...resultsOf(line)].some(({ type }) => type === 'f64'));
-  return verified('toBytecode', body, interpret(assemble(body), isWide));
+  return verified('toBytecode', body, interpret(assemble(body), isWide, fastArrays ? registersInArray : registersInVariables));
 }
 
 /** An instruction's operands, apart from its address. */
@@ -126,10 +127,10 @@ function encode(
 }
 
 /** Registers hold 64 bits if `isWide`, and otherwise 32. */
-function interpret(program: Program, isWide: boolean): Body {
+function interpret(program: Program, isWide: boolean, fileFor: typeof registersInArray): Body {
   const b = new Builder();
   const cell = isWide ? 'f64' : 'u32';
-  const registers: LocalBuffer = { space: 'private', name: 'registers', element: cell, length: program.registers };
+  const registers = fileFor(b, { space: 'private', name: 'registers', element: cell, length: program.registers });
   const { table, targets, operands } = encode(program.steps, isWide);
   const width = table.data.length / program.steps.length;
   const counter: Variable = { type: 'i32' };
@@ -139,8 +140,6 @@ function interpret(program: Program, isWide: boolean): Body {
     isWide ? toRegister(b, value) : value.type === 'f32' ? b.op('bitcast', value) : b.convert(value, 'u32');
   const fromCell = (bits: Value, type: ScalarType): Value =>
     isWide ? fromRegister(b, bits, type) : type === 'f32' ? b.op('bitcast', bits) : b.convert(bits, type);
-  const write = (number: Value, value: Value): void =>
-    b.emit({ kind: 'store', access: elementOf(registers, number), value });
 
   function perform(line: Performed, cells: readonly Value[]): void {
     const args = valuesOf(line).map(({ type }, k) => fromCell(cells[k + +('access' in line)]!, type));
@@ -176,18 +175,18 @@ function interpret(program: Program, isWide: boolean): Body {
     const cells = Array.from({ length: operands }, (_, k) => {
       const low = word(1 + targets + (isWide ? 2 * k : k));
       const isConstant = b.op('ne', b.op('and', head, 2 ** (OPCODE_BITS + k)), 0);
-      const held = b.load(elementOf(registers, b.op('select', isConstant, SINK, b.convert(low, 'i32'))));
+      const held = registers.read(b.op('select', isConstant, SINK, b.convert(low, 'i32')));
       return b.op('select', isConstant, isWide ? b.op('fromBits', word(2 + targets + 2 * k), low) : low, held);
     });
     for (const outcome of outcomes) b.set(outcome, cells[0]!);
     dispatch(opcode, cells, OPCODES.move, FIRST_INSTRUCTION + program.instructions.length);
-    outcomes.forEach((outcome, k) => write(b.convert(word(1 + k), 'i32'), b.get(outcome)));
+    outcomes.forEach((outcome, k) => registers.write(b.convert(word(1 + k), 'i32'), b.get(outcome)));
   }
 
-  write(constant('i32', SINK), constant(cell, 0));
+  registers.write(constant('i32', SINK), constant(cell, 0));
   for (const [input, register] of program.inputs) {
     b.emit(input);
-    write(constant('i32', register), toCell(input.result));
+    registers.write(constant('i32', register), toCell(input.result));
   }
   b.set(counter, constant('i32', 0));
   const { barrier } = program;

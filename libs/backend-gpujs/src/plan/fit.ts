@@ -1,0 +1,60 @@
+// Lowers a kernel to float code that gpu.js can compile. Its time and its engine's memory grow with the square of a
+// kernel's length, so a long one becomes bytecode, whose interpreter is of about the same length for any kernel.
+import { type Body, constant, type Report, rewrite, variablesOf } from '@tessamp/ir';
+import { cloneBody, countInstructions, namer, toBytecode } from '@tessamp/ir/internal';
+import { UnsupportedFeatureError } from '@tessamp/lang';
+import type { Dialect } from '../dialect.js';
+import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
+import { isIntrinsic, marker } from '../lower/primitives.js';
+import type { Site } from './prepare.js';
+
+/** In instructions of float code. `webasm` mode takes about three seconds for the first, and 700 MB for the second. */
+const [SHORT, LONGEST] = [10_000, 20_000];
+/** From this many work-items, interpreting even once takes longer than compiling. */
+const MANY_ITEMS = 1024;
+/** The interpreter has no arrays, so each register adds to its code. */
+const MAX_REGISTERS = 256;
+
+/** `sites` gains those of the bytecode, if its markers are to reach the host. */
+export function fitter(body: Body, dialect: Dialect, sites?: Site[]): (inputs: Inputs) => FloatCode {
+  let bytecode: Body | undefined;
+  return (inputs) => {
+    const plain = countInstructions(body) <= LONGEST ? lower(body, inputs, dialect) : undefined;
+    const length = plain ? countInstructions(plain.body) : Infinity;
+    const items = inputs.threads.reduce((all, { max }) => all * (max + 1), 1);
+    if (length <= (items >= MANY_ITEMS ? LONGEST : SHORT)) return plain!;
+    bytecode ??= cloneBody(toBytecode(shareSites(body, sites), { fastArrays: false }));
+    const registers = variablesOf(bytecode).length;
+    const interpreted = registers <= MAX_REGISTERS ? lower(bytecode, inputs, dialect) : undefined;
+    // Software binary64 alone can make a short kernel's code long, and its interpreter would be no shorter.
+    if (interpreted && (length > LONGEST || 2 * countInstructions(interpreted.body) < length)) return interpreted;
+    if (length <= LONGEST) return plain!;
+    throw new UnsupportedFeatureError(
+      `The kernel is too long for gpu.js to compile, and keeps about ${registers} values at once, where its interpreter ` +
+        `has room for ${MAX_REGISTERS}. Keep them in an array, split the kernel, or use the \`wasm\` accelerator.`,
+    );
+  };
+}
+
+/** Gives markers that differ only in their place in the source one site, and so one opcode. */
+function shareSites(body: Body, sites: Site[] | undefined): Body {
+  const name = namer('');
+  const shared = new Map<string, { number: number; reports: Report[] }>();
+  return rewrite(body, (line) => {
+    if (!isIntrinsic(line, 'record', 'fail')) return undefined;
+    if (!sites) return line.name === 'fail' ? marker('fail', 0, []) : undefined;
+    const site = sites[line.immediate]!;
+    const types = line.args.map(({ type }) => type).join();
+    const write = site.kind === 'write' && site.instruction;
+    const action = write && (write.kind === 'store' ? write.kind : `${write.op} ${!write.result}`);
+    const key = `${types} ${write ? `${name(write.access.buffer)} ${write.access.element} ${action}` : site.kind}`;
+    if (!shared.has(key)) {
+      const reports: Report[] = [];
+      const number = site.kind === 'write' ? line.immediate : sites.push({ ...site, reports }) - 1;
+      shared.set(key, { number, reports });
+    }
+    const { number, reports } = shared.get(key)!;
+    if (site.kind === 'write') return marker(line.name, number, line.args);
+    return marker(line.name, number, [...line.args, constant('i32', reports.push(site.report) - 1)]);
+  });
+}
