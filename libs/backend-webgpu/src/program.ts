@@ -5,12 +5,11 @@ import {
   type Copies,
   type Instruction,
   type Kernel,
-  simplify,
   type Subgroups,
   type Value,
   walk,
 } from '@tessamp/ir';
-import { gainsFromCopies, splitWideAtomics } from '@tessamp/ir/internal';
+import { gainsFromCopies, simplifyUnlessHuge, splitWideAtomics } from '@tessamp/ir/internal';
 import { sizeOf } from './costs.js';
 import { Geometry, type Grid, product } from './grid.js';
 import type { SizeLimits } from './lower/fit.js';
@@ -101,7 +100,7 @@ export class Program {
     const subgroups = subgroupsFor(product(kernel.tile ?? []), target.subgroups);
     // Proofs and failures are worked out before `legalize` runs, and know only 32-bit atomics.
     const prepare = (options: { subgroups?: Subgroups | undefined }): Body =>
-      simplify(splitWideAtomics(expandCollectives(kernel, options).body));
+      simplifyUnlessHuge(splitWideAtomics(expandCollectives(kernel, options).body));
     const body = prepare({ subgroups });
     // Work-items that interpret bytecode are not in step, so a kernel that may become bytecode has no subgroups.
     const isLarge = usesSubgroups(body) && 2 * sizeOf(body) > SMALL_SHADER;

@@ -22,7 +22,7 @@ export { removeDeadCode } from './passes/dead-code.js';
 export { inlineCallsInFunction } from './passes/inline.js';
 export { interleaveLoops } from './passes/interleave-loops.js';
 export { outlineArms } from './passes/outline.js';
-export { simplifyFunction } from './passes/simplify.js';
+export { simplifyFunction, simplifyUnlessHuge } from './passes/simplify.js';
 export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js';
 export { toBytecode } from './passes/to-bytecode.js';
 export { unrollLoops } from './passes/unroll.js';

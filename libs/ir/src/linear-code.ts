@@ -86,18 +86,19 @@ export class LinearCode<Action> {
     return address;
   }
 
-  /** Numbers the registers from `firstFree`. `end` is the first number that is left. */
+  /** Ends the code, and numbers its registers from `firstFree`. `end` is the first number that is left. */
   allocate(firstFree: number): { steps: Step<Action>[]; resolve: (operand: Symbolic) => Operand; end: number } {
     const { registers, end } = this.#lives.allocate(firstFree);
     const resolve = (operand: Symbolic): Operand => {
       if (isName(operand)) return registers.get(operand)!;
       return typeof operand === 'object' && 'at' in operand ? constant('i32', operand.at) : operand;
     };
-    const steps = this.#code.map(({ action, targets, operands }) => ({
-      action,
-      targets: targets.map(resolve) as number[],
-      operands: operands.map(resolve),
-    }));
+    // A long kernel has half a million steps, so they are resolved in place.
+    for (const step of this.#code) {
+      step.targets = step.targets.map(resolve);
+      step.operands = step.operands.map(resolve);
+    }
+    const steps = this.#code as Step<Action>[];
     return { steps, resolve, end };
   }
 
@@ -130,10 +131,11 @@ export class LinearCode<Action> {
       case 'block': {
         const [start, end] = [{ at: this.here }, { at: 0 }];
         this.#exits.set(instruction.label, end);
+        if (instruction.kind === 'loop') this.#lives.beginLoop();
         this.append(instruction.body);
         if (instruction.kind === 'loop') {
           this.emit('jump', [], ALWAYS, start);
-          this.#lives.repeat(start.at, this.here);
+          this.#lives.endLoop(start.at, this.here);
           this.#assigned = undefined;
         }
         this.#assigned = join(this.#assigned, this.#exits.get(instruction.label)!.assigned);

@@ -1,33 +1,41 @@
 // Lowers a kernel to float code that gpu.js can compile. Its time and its engine's memory grow with the square of a
 // kernel's length, so a long one becomes bytecode, whose interpreter is of about the same length for any kernel.
-import { type Body, constant, type Report, rewrite, variablesOf } from '@tessamp/ir';
+import { type Body, constant, effectOf, type Report, rewrite, variablesOf, walk } from '@tessamp/ir';
 import { cloneBody, countInstructions, namer, toBytecode } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
 import { isIntrinsic, marker } from '../lower/primitives.js';
-import type { Site } from './prepare.js';
+import { legalizeFor, LONGEST, type Site } from './prepare.js';
 
-/** In instructions of float code. `webasm` mode takes about three seconds for the first, and 700 MB for the second. */
-const [SHORT, LONGEST] = [10_000, 20_000];
+/** In instructions of float code. `webasm` mode takes about three seconds for these. */
+const SHORT = 10_000;
 /** From this many work-items, interpreting even once takes longer than compiling. */
 const MANY_ITEMS = 1024;
 /** The interpreter has no arrays, so each register adds to its code. */
-const MAX_REGISTERS = 256;
+const MAX_REGISTERS = 400;
+
+/** The state machine adds code for each place where it may stop or log. */
+function lengthOf(code: Body): number {
+  let length = 0;
+  walk(code, (line) => (length += effectOf(line) === 'synchronizes' || isIntrinsic(line, 'record') ? 10 : 1));
+  return length;
+}
 
 /** `sites` gains those of the bytecode, if its markers are to reach the host. */
 export function fitter(body: Body, dialect: Dialect, sites?: Site[]): (inputs: Inputs) => FloatCode {
   let bytecode: Body | undefined;
   return (inputs) => {
     const plain = countInstructions(body) <= LONGEST ? lower(body, inputs, dialect) : undefined;
-    const length = plain ? countInstructions(plain.body) : Infinity;
+    const length = plain ? lengthOf(plain.body) : Infinity;
     const items = inputs.threads.reduce((all, { max }) => all * (max + 1), 1);
-    if (length <= (items >= MANY_ITEMS ? LONGEST : SHORT)) return plain!;
-    bytecode ??= cloneBody(toBytecode(shareSites(body, sites), { fastArrays: false }));
+    // A resumable pass runs a work-item once for each of the interpreter's registers.
+    if (length <= (items >= MANY_ITEMS || sites ? LONGEST : SHORT)) return plain!;
+    bytecode ??= cloneBody(legalizeFor(toBytecode(shareSites(body, sites), { fastArrays: false }), dialect));
     const registers = variablesOf(bytecode).length;
     const interpreted = registers <= MAX_REGISTERS ? lower(bytecode, inputs, dialect) : undefined;
     // Software binary64 alone can make a short kernel's code long, and its interpreter would be no shorter.
-    if (interpreted && (length > LONGEST || 2 * countInstructions(interpreted.body) < length)) return interpreted;
+    if (interpreted && (length > LONGEST || 2 * lengthOf(interpreted.body) < length)) return interpreted;
     if (length <= LONGEST) return plain!;
     throw new UnsupportedFeatureError(
       `The kernel is too long for gpu.js to compile, and keeps about ${registers} values at once, where its interpreter ` +

@@ -1,7 +1,7 @@
 // What both ways of running a kernel start with: the kernel legalized for gpu.js, with its reports as markers.
-import { buffersOf, contains, effectOf, expandCollectives, legalize, rewrite, simplify } from '@tessamp/ir';
+import { buffersOf, contains, effectOf, expandCollectives, legalize, rewrite } from '@tessamp/ir';
 import type { Atomic, Body, Features, IrFunction, Kernel, Report, SoftFloatOptions, Store } from '@tessamp/ir';
-import { countInstructions } from '@tessamp/ir/internal';
+import { countInstructions, simplifyUnlessHuge } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor } from '../lower/floats.js';
 import { suitsGlsl } from '../lower/glsl.js';
@@ -60,12 +60,24 @@ function featuresOf(dialect: Dialect): Required<Features> {
   };
 }
 
-export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
-  const sites: Site[] = [];
+/** The most instructions that gpu.js is ever given to compile. `webasm` mode needs about 700 MB for them. */
+export const LONGEST: number = 20_000;
+
+export function legalizeFor(body: Body, dialect: Dialect): Body {
   const hasIntegers = dialect.mode === 'webgl2' && dialect.loopLimit === Infinity;
   const softFloat: SoftFloatOptions = hasIntegers ? { registers: 'function' } : { copies: 'none' };
-  const legal = legalize({ ...kernel, body: simplify(expandCollectives(kernel).body) }, featuresOf(dialect), softFloat);
-  const body = rewrite(legal.body, (report) => {
+  return legalize({ body }, featuresOf(dialect), softFloat).body;
+}
+
+export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
+  const sites: Site[] = [];
+  const simple = simplifyUnlessHuge(expandCollectives(kernel).body);
+  // Bytecode needs only one copy of each routine and function, so a kernel that is sure to be that keeps its calls.
+  const legal =
+    countInstructions(simple) > LONGEST
+      ? legalize({ body: simple }, { ...featuresOf(dialect), binary64: true, calls: true }).body
+      : legalizeFor(simple, dialect);
+  const body = rewrite(legal, (report) => {
     // A work-item's writes reach memory in order, so a fence has nothing to do.
     if (report.kind !== 'report') return report.kind === 'fence' ? [] : undefined;
     const fails = effectOf(report) === 'exits';

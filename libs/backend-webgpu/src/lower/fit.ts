@@ -1,6 +1,6 @@
 // Legalizes a kernel in a form that WGSL and a driver's compiler can take. Drivers need time and memory that grow with
 // the square of a shader's size, so a kernel that is too large for them, or for WGSL's limits, becomes bytecode.
-import { type Body, childrenOf, type Copies, type Features, legalize, rewrite } from '@tessamp/ir';
+import { type Body, childrenOf, contains, type Copies, type Features, type Instruction, legalize, rewrite } from '@tessamp/ir';
 import { countInstructions, toBytecode } from '@tessamp/ir/internal';
 import { sizeOf } from '../costs.js';
 import { roomForArrays } from '../wgsl/local-arrays.js';
@@ -47,7 +47,9 @@ export function fit(body: Body, copies: Copies, limits: SizeLimits): Fitted {
   const size = few ? measure(few) : Infinity;
   if (size > limits.now && !mustCompile) {
     // The reports that are left are proved never to run.
-    const bytecode = legal(toBytecode(rewrite(body, (line) => (line.kind === 'report' ? [] : line)), FEATURES), copies);
+    const isReport = (line: Instruction): boolean => line.kind === 'report';
+    const plain = contains(body, isReport) ? rewrite(body, (line) => (isReport(line) ? [] : line)) : body;
+    const bytecode = legal(toBytecode(plain, FEATURES), copies);
     // A kernel may be large only by the many different functions that it calls, and bytecode would need them all too.
     if (2 * sizeOf(bytecode) < size) return { body: bytecode, compiledSize: size <= limits.ever ? size : Infinity };
   }

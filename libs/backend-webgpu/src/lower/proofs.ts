@@ -11,6 +11,8 @@ import { workOf } from '../costs.js';
 const SHORT_LOOP = 2 ** 16;
 /** How far an index is followed back to a stepping variable. */
 const MAX_DEPTH = 4;
+/** A kernel with more values is bytecode, where checks add no code. The analysis would take hundreds of megabytes. */
+const MAX_VALUES = 50_000;
 
 export type Numbers = Pick<Launch<unknown>, 'domain' | 'parameters'>;
 
@@ -52,6 +54,8 @@ export class Prover {
 
   /** What holds in one launch, or else in any. */
   prove(numbers?: Numbers): Proof {
+    if (this.#definitions.size > MAX_VALUES)
+      return { unproved: new Set(this.subjects), itemWork: workOf(this.#body, undefined) };
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
     // The analysis takes a work-item to end at an abort or a fault, and here it runs on.
     const aborts = this.subjects.some((subject) => subject.kind === 'report' && ranges.operands.has(subject));

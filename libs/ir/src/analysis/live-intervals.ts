@@ -9,8 +9,9 @@ interface Span {
 
 export class LiveIntervals {
   readonly #spans = new Map<Temp | Variable, Span>();
-  /** In order, so that a loop looks only at its own. */
+  /** Those inside the open loops, in order, so that a loop looks only at its own. */
   readonly #mentions: { span: Span; at: number; since: number }[] = [];
+  #openLoops = 0;
 
   /** Positions must never decrease. `since` is the earliest at which it may have been given the value that is wanted here. */
   mention(name: Temp | Variable, at: number, since?: number): void {
@@ -19,15 +20,20 @@ export class LiveIntervals {
     since ??= span.first;
     span.first = Math.min(span.first, since);
     span.last = at;
-    this.#mentions.push({ span, at, since });
+    if (this.#openLoops > 0 && since < at) this.#mentions.push({ span, at, since });
   }
 
-  /** Ends a loop. A value that it brings in must outlast every iteration. */
-  repeat(start: number, end: number): void {
+  beginLoop(): void {
+    this.#openLoops++;
+  }
+
+  /** A value that the loop brings in must outlast every iteration. */
+  endLoop(start: number, end: number): void {
     for (let k = this.#mentions.length - 1; k >= 0 && this.#mentions[k]!.at >= start; k--) {
       const { span, since } = this.#mentions[k]!;
       if (since < start) span.last = end;
     }
+    if (--this.#openLoops === 0) this.#mentions.length = 0;
   }
 
   /** Numbers the registers from `firstFree`. `end` is the first number that is left. */

@@ -81,8 +81,9 @@ function divide(body: Body, isSite: IsSite): { stretches: Stretch[]; carriers: M
     for (const input of inputs) intervals.get(input.type)!.mention(input, 2 * number);
     for (const result of run.flatMap(resultsOf))
       if (carried.has(result)) intervals.get(result.type)!.mention(result, 2 * number + 1);
+    if (next?.kind === 'loop') intervals.forEach((ofType) => ofType.beginLoop());
     lists.flat().forEach(visit);
-    if (next?.kind === 'loop') intervals.forEach((ofType) => ofType.repeat(2 * number + 2, 2 * last + 1));
+    if (next?.kind === 'loop') intervals.forEach((ofType) => ofType.endLoop(2 * number + 2, 2 * last + 1));
   };
   stretches.forEach(visit);
   const carriers = new Map<Value, Variable>();

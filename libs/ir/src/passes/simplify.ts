@@ -9,12 +9,19 @@ import { numberValues } from './number-values.js';
 
 /** Each round exposes work for the next, as a nested `&&` does. Real kernels settle in two or three. */
 const MAX_ROUNDS = 6;
+/** Past this many instructions the first round must do. Each further one takes seconds, and gains little. */
+const HUGE = 50_000;
 
 const simplified = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
 /** Folds constants, shares equal values, flattens branches and drops dead code. Callees are simplified too, once each. */
 export function simplify(body: Body): Body {
   return simplifyCode({ body, results: [] }).body;
+}
+
+/** For a target that runs a huge body as bytecode, which needs no clean-up. Even one round makes 300 MB of garbage. */
+export function simplifyUnlessHuge(body: Body): Body {
+  return countInstructions(body) > 2 * HUGE ? body : simplify(body);
 }
 
 export function simplifyFunction(fn: IrFunction): IrFunction {
@@ -33,7 +40,7 @@ function simplifyCode({ body, results }: Code): Code {
     body = removeDeadCode(body, results);
     const previous = size;
     size = countInstructions(body);
-    if (size === previous && round > 0) break;
+    if ((size === previous && round > 0) || size > HUGE) break;
   }
   return { body, results };
 }
