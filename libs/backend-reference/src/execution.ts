@@ -25,7 +25,8 @@ export class Execution {
   private readonly checker: Checker;
   private readonly machine: Machine;
   private readonly schedule: Generator<void, void>;
-  private readonly preserved: Int32Array;
+  /** By the step after a barrier, the registers to keep there. */
+  private readonly preserved = new Map<number, number[]>();
   /** The preserved registers of every work-item of the tile. */
   private readonly parked: Float64Array;
   private patience = PATIENCE;
@@ -41,8 +42,7 @@ export class Execution {
     this.messages = new Messages(this.geometry, seed, program.kernel.tiledParameters);
     this.checker = new Checker(program, launch.buffers, this.registers, tileSize, this.messages);
     this.machine = new Machine(program, this.registers, this.checker, this.messages, warned);
-    this.preserved = Int32Array.from(program.synchronizations.length > 0 ? program.preserved : []);
-    this.parked = new Float64Array(this.preserved.length * tileSize);
+    this.parked = new Float64Array(program.synchronizations.length > 0 ? program.preserved.size * tileSize : 0);
     this.schedule = this.runTiles();
   }
 
@@ -78,14 +78,14 @@ export class Execution {
         phaseKey = mix(phaseKey + 1);
         for (let turn = 0; turn < tileSize; turn++) {
           const local = this.pick(turn, tileSize, phaseKey);
-          if (start > 0) this.unpark(local);
+          if (start > 0) this.unpark(local, this.preservedAt(start));
           geometry.locate(tile, local, registers, indices);
           checker.switchTo((machine.item = tile * tileSize + local), local);
           machine.next = start;
           while (!machine.run()) yield;
           if (turn > 0 && machine.next !== stop) throw this.divergence(Math.min(machine.next, stop));
           stop = machine.next;
-          this.park(local);
+          if (program.steps[stop - 1]!.code === BARRIER) this.park(local, this.preservedAt(stop));
         }
         const last = program.steps[stop - 1]!;
         if (last.code !== BARRIER) break;
@@ -98,14 +98,23 @@ export class Execution {
     return this.seed === 0 ? turn : permute(turn, count, key);
   }
 
-  private park(local: number): void {
-    const { preserved, parked, registers } = this;
-    for (let k = 0; k < preserved.length; k++) parked[local * preserved.length + k] = registers[preserved[k]!]!;
+  private preservedAt(step: number): number[] {
+    let slots = this.preserved.get(step);
+    if (!slots) {
+      this.preserved.set(step, (slots = []));
+      for (const [slot, { from, to }] of this.program.preserved) if (from < step && step <= to.at) slots.push(slot);
+    }
+    return slots;
   }
 
-  private unpark(local: number): void {
-    const { preserved, parked, registers } = this;
-    for (let k = 0; k < preserved.length; k++) registers[preserved[k]!] = parked[local * preserved.length + k]!;
+  private park(local: number, slots: readonly number[]): void {
+    const [{ parked, registers }, first] = [this, local * this.program.preserved.size];
+    for (let k = 0; k < slots.length; k++) parked[first + k] = registers[slots[k]!]!;
+  }
+
+  private unpark(local: number, slots: readonly number[]): void {
+    const [{ parked, registers }, first] = [this, local * this.program.preserved.size];
+    for (let k = 0; k < slots.length; k++) registers[slots[k]!] = parked[first + k]!;
   }
 
   /** The compiler refuses a barrier in divergent code, so this checks its analysis. */

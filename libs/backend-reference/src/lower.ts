@@ -7,7 +7,7 @@ import { checkOperations, legalizeWithoutSoftFloat, unexpected } from '@tessamp/
 import { elementSize } from '@tessamp/lang/internal';
 import { ACCESS, AUDIT, BARRIER, builtinRegister, BUILTINS, CALL, END, EVALUATE, FENCE, JUMP } from './program.js';
 import { JUMP_UNLESS, MOVE, REPORT, RETURN, SHORTCUTS } from './program.js';
-import type { Evaluate, Program, Site, Step } from './program.js';
+import type { Evaluate, Program, Site, Span, Step } from './program.js';
 
 /** All of them, so that the kernel stays as the front end left it. */
 const FEATURES: Required<Features> = {
@@ -41,13 +41,17 @@ class Lowering {
   /** A temp made before the latest barrier or loop head, and used after it, may be live across a barrier. */
   private firstFresh = 0;
   private inKernel = true;
+  /** The step at which each register was first named. */
+  private readonly births = new Map<number, number>();
+  /** The open loops, the outermost first. */
+  private readonly loops: Span[] = [];
 
   constructor(kernel: Kernel) {
     this.program = {
       kernel,
       steps: [],
       registers: new Array<number>(kernel.parameters.length + BUILTINS.length * kernel.rank).fill(0),
-      preserved: new Set(),
+      preserved: new Map(),
       sites: [],
       buffers: [],
       audits: [],
@@ -80,6 +84,7 @@ class Lowering {
   }
 
   private allocate(value = 0): number {
+    this.births.set(this.program.registers.length, this.program.steps.length);
     return this.program.registers.push(value) - 1;
   }
 
@@ -91,8 +96,15 @@ class Lowering {
 
   private variable(variable: Variable): number {
     const slot = this.slot(variable);
-    if (this.inKernel) this.program.preserved.add(slot);
+    if (this.inKernel) this.preserve(slot, this.loops[0]);
     return slot;
+  }
+
+  /** Keeps a register up to this step, and through the whole of `loop` if there is one. */
+  private preserve(slot: number, loop: Span | undefined): void {
+    const { preserved, steps } = this.program;
+    const from = Math.min(preserved.get(slot)?.from ?? this.births.get(slot) ?? 0, loop?.from ?? Infinity);
+    preserved.set(slot, { from, to: loop?.to ?? { at: steps.length } });
   }
 
   private use(value: Value): number {
@@ -105,7 +117,8 @@ class Lowering {
     const exchange = this.exchanges.get(value);
     if (exchange) exchange.reads = true;
     const slot = this.slot(value);
-    if (this.inKernel && slot < this.firstFresh) this.program.preserved.add(slot);
+    const enters = ({ from }: Span): boolean => from >= (this.births.get(slot) ?? 0);
+    if (this.inKernel && slot < this.firstFresh) this.preserve(slot, this.loops.find(enters));
     return slot;
   }
 
@@ -157,9 +170,13 @@ class Lowering {
       case 'block': {
         const [head, breaks] = [steps.length, new Array<Step>()];
         this.exits.set(instruction.label, breaks);
-        if (instruction.kind === 'loop') this.firstFresh = registers.length;
-        this.body(instruction.body);
-        if (instruction.kind === 'loop') this.emit(JUMP, 0, head);
+        if (instruction.kind === 'loop') {
+          this.firstFresh = registers.length;
+          this.loops.push({ from: head, to: { at: head } });
+          this.body(instruction.body);
+          this.emit(JUMP, 0, head);
+          this.loops.pop()!.to.at = steps.length;
+        } else this.body(instruction.body);
         return breaks.forEach((jump) => (jump.a = steps.length));
       }
       case 'break':

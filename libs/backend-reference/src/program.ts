@@ -95,13 +95,19 @@ export interface Bound<I> {
   readonly args: readonly number[];
 }
 
+/** From one step to another. `to` is an object, since a loop's end is known only later. */
+export interface Span {
+  from: number;
+  to: { at: number };
+}
+
 export interface Program {
   readonly kernel: Kernel;
   readonly steps: Step[];
   /** The registers' first values. The parameters come first, then the built-ins. */
   readonly registers: number[];
-  /** The registers that a work-item must keep while it waits at a barrier. */
-  readonly preserved: Set<number>;
+  /** The registers that a work-item may have to keep while it waits at a barrier, and between which steps. */
+  readonly preserved: Map<number, Span>;
   readonly sites: Site[];
   readonly buffers: BufferUse[];
   readonly audits: Bound<Operation | Call>[];

@@ -31,7 +31,7 @@ export function explainPlan(
   const { tile } = program.kernel;
   const remarks = isTiny(program, launch.domain)
     ? ['Not vectorised: the launch is too small to gain from it.']
-    : program.isHuge
+    : program.size === 'huge'
       ? ['Not vectorised: the kernel is so large that vectors would take too long to compile.']
     : tile
       ? describePhases(program.target, schedule, tile)

@@ -103,8 +103,10 @@ export function planLaunch(
   const shapeFor = ({ body }: Specialisation, box: Box, limits: Limits): GangShape =>
     tile ? scalarShape(rank) : chooseShape(target, body, lengthsOf(box), limits).shape;
 
-  if (program.isHuge) {
-    add(program.specialise(strongest(everywhere.facts), false), whole, [scalarShape(rank)]);
+  if (program.size !== 'ordinary') {
+    const only = program.specialise(strongest(everywhere.facts), false);
+    const shape = program.size === 'huge' ? scalarShape(rank) : shapeFor(only, whole, { isBorder: true });
+    add(only, whole, whole.to[shape.along]! % shape.lanes === 0 ? [shape] : [shape, { ...shape, lanes: 1 }]);
     return { regions, sharing, work, mostWork, brief, otherWidths: [] };
   }
   const interior = findInterior(finder, launch, whole, everywhere.facts);

@@ -13,7 +13,7 @@ import type { Target } from '../target.js';
 import { implies } from './boxes.js';
 import { prepareBody } from './prepare.js';
 import { type AtomicUse, findAtomicUses } from './sharing.js';
-import { isHuge } from './size.js';
+import { classify, type Size } from './size.js';
 import { type Phased, schedulePhases } from './tiles.js';
 
 export interface Specialisation extends Phased, Pick<Schedule, 'shortLoops'> {
@@ -34,8 +34,7 @@ export class Program {
   readonly kernel: Kernel;
   readonly target: Target;
   readonly body: Body;
-  /** It runs as one scalar variant. */
-  readonly isHuge: boolean;
+  readonly size: Size;
   readonly atomicUses: readonly AtomicUse[];
   /** The size of a record in the log, or 0 if the kernel prints nothing. */
   readonly logRecordBytes: number;
@@ -52,7 +51,7 @@ export class Program {
     this.kernel = kernel;
     this.target = target;
     this.body = prepareBody(kernel, target.widths[0]!);
-    this.isHuge = isHuge(this.body);
+    this.size = classify(this.body);
     this.atomicUses = findAtomicUses(this.body);
     let logRecordBytes = 0;
     walk(this.body, (line) => {
@@ -79,7 +78,7 @@ export class Program {
     const unrolled =
       unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
     const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
-    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(this.target, body, this.kernel.tile, this.isHuge) };
+    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(this.target, body, this.kernel.tile, this.size === 'huge') };
     this.#specialisations.push(made);
     return made;
   }

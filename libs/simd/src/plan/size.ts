@@ -1,4 +1,4 @@
-// Which kernels are so large that only their plainest code is worth generating. Vectors, remainders, borders and
+// Which kernels are so large that only their plainer code is worth generating. Vectors, remainders, borders and
 // unrolling each multiply the code, and so the seconds that it takes to compile.
 import { type Body, type Instruction, walk } from '@tessamp/ir';
 
@@ -12,10 +12,13 @@ const WEIGHTS: Partial<Record<Instruction['kind'], number>> = {
   loop: 8,
   barrier: 8,
 };
-const MAX_WEIGHT = 10_000;
+const [LARGE, HUGE] = [4000, 10_000];
 
-export function isHuge(body: Body): boolean {
+/** A `large` kernel has one variant, whose gang is one vector. A `huge` one is scalar as well. */
+export type Size = 'ordinary' | 'large' | 'huge';
+
+export function classify(body: Body): Size {
   let weight = 0;
   walk(body, ({ kind }) => (weight += WEIGHTS[kind] ?? 1));
-  return weight > MAX_WEIGHT;
+  return weight > HUGE ? 'huge' : weight > LARGE ? 'large' : 'ordinary';
 }
