@@ -2,8 +2,11 @@
 // keeps busy for about two seconds, and WebGPU can stop work only between submissions.
 import { product } from './grid.js';
 
-/** How long a slice should take. It leaves room for work-items that are ten times as slow as those before them. */
-const TARGET_MILLISECONDS = 125;
+/**
+ * How long a slice should take. On a GPU that leaves room for work-items ten times as slow as those before them. A
+ * software driver has no watchdog, and its threads idle at the end of each slice.
+ */
+const TARGET_MILLISECONDS = { hardware: 125, software: 400 };
 /** The most that a slice grows over the one before it, and over the first of its launch. Cheap rows often come first. */
 const [STEP_GROWTH, LAUNCH_GROWTH] = [4, 16];
 /** A launch with less than this share of the first budget is not timed. */
@@ -35,10 +38,13 @@ export function sliceAt(grid: readonly number[], first: number, most: number): S
 export class Pace {
   readonly firstBudget: number;
   readonly #fewestGroups: number;
+  readonly #target: number;
   #budget: number;
 
   constructor(isEmulated: boolean, groupSize: number) {
-    this.#budget = this.firstBudget = FIRST_BUDGET[isEmulated ? 'software' : 'hardware'];
+    const kind = isEmulated ? 'software' : 'hardware';
+    this.#budget = this.firstBudget = FIRST_BUDGET[kind];
+    this.#target = TARGET_MILLISECONDS[kind];
     this.#fewestGroups = isEmulated ? FEWEST_SOFTWARE_GROUPS : Math.ceil(FEWEST_ITEMS / groupSize);
   }
 
@@ -51,8 +57,8 @@ export class Pace {
   timer(work: number): ((milliseconds: number) => void) | undefined {
     if (work < SMALL_SHARE * this.firstBudget) return undefined;
     return (milliseconds) => {
-      if (milliseconds < 2 * TARGET_MILLISECONDS) return;
-      this.#budget = Math.min(this.#budget, (work * TARGET_MILLISECONDS) / milliseconds);
+      if (milliseconds < 2 * this.#target) return;
+      this.#budget = Math.min(this.#budget, (work * this.#target) / milliseconds);
     };
   }
 
@@ -70,9 +76,9 @@ export class Pace {
       const slice = sliceAt(grid, first, wanted);
       const groups = product(slice.counts);
       const timed = (milliseconds: number): void => {
-        const ideal = (groups * groupWork * TARGET_MILLISECONDS) / milliseconds;
+        const ideal = (groups * groupWork * this.#target) / milliseconds;
         // The short end of a row cannot show how much would fit, only that less would.
-        if (2 * groups < wanted && milliseconds < TARGET_MILLISECONDS) return;
+        if (2 * groups < wanted && milliseconds < this.#target) return;
         budget = Math.min(ideal, STEP_GROWTH * Math.max(budget, groups * groupWork), ceiling);
         this.#budget = slowest = Math.min(slowest, ideal);
       };

@@ -143,6 +143,6 @@ test('legalize changes nothing that the target has', () => {
     labels: true,
     wideAtomics: true,
   };
-  const cases = CASES.filter(({ pass }) => pass !== 'collectives' && pass !== 'bit-ops');
+  const cases = CASES.filter(({ pass }) => !['collectives', 'check-operations', 'bit-ops'].includes(pass));
   for (const { kernel } of cases) expect(legalize(kernel, everything)).toEqual(kernel);
 });

@@ -12,7 +12,7 @@ const table = () => filled(Int32Array, [256], (word) => word & 255);
 
 /** Values, variables and every kind of exit cross between the pieces, from inside a loop. */
 const tangle = (count) => `
-  const first = data.get(i) * 0.5; let s = i, x = 0;
+  const first = Math.fround(data.get(i)) * 0.5; let s = i, x = 0;
   rounds: for (let round = 0; round < 3; round++) {
     ${repeat(count, (k) => `s = data.get(s ^ ${k & 255} ^ round); x = ((x * 0.5 + first) * 0.25 - 3) * 0.75 + 1;
       ${k % 40 === 7 ? `if (s === ${k & 255}) ${['continue rounds', 'break rounds', 'return'][k % 3]};` : ''}`)}

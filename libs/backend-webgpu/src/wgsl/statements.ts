@@ -161,9 +161,11 @@ export class StatementPrinter {
 
   /** An innermost `while` loop gets a 32-bit counter in that form, and starts again if the counter ever runs out. */
   #whileLoop(loop: Region): boolean {
-    const { spine, exit } = analyseLoop(loop, this.#definitions);
+    const { spine, exit, inductions } = analyseLoop(loop, this.#definitions);
     const at = spine.findIndex((line) => effectOf(line) !== 'none' || line.kind === 'set');
     if (!exit || spine[at] !== exit.branch || exit.branch.else.length > 1) return false;
+    // A loop that tests a counter may be short, or one that a driver would unroll.
+    if (spine.slice(0, at).some((line) => line.kind === 'get' && inductions.has(line.variable))) return false;
     const ends = (line: Instruction): boolean => effectOf(line) === 'jumps' || effectOf(line) === 'synchronizes';
     if (contains(spine.slice(at + 1), ends)) return false;
     this.#nested('loop {', [...spine.slice(0, at), { ...exit.branch, then: [] }]);
