@@ -9,7 +9,8 @@ afterAll(() => accelerator.dispose());
 
 const repeat = (count, line) => Array.from({ length: count }, (_, k) => line(k)).join('\n');
 const data = arrayView(Uint8Array.from({ length: 256 }, (_, k) => k * 37));
-const kernelOf = (text, out) => new Function('data', 'out', `return () => [[data, out], ([i]) => { ${text} }]`)(data, out);
+const kernelOf = (text, out) =>
+  new Function('data', 'out', `return () => [[data, out], ([i]) => { ${text} }]`)(data, out);
 const loops = (count) =>
   `let s = i; ${repeat(count, (k) => `for (let j = 0; j < 2; j++) s = data.get((s + j + ${k}) & 255);`)}`;
 

@@ -33,9 +33,9 @@ export function explainPlan(
     ? ['Not vectorised: the launch is too small to gain from it.']
     : program.size === 'huge'
       ? ['Not vectorised: the kernel is so large that vectors would take too long to compile.']
-    : tile
-      ? describePhases(program.target, schedule, tile)
-      : describeGang(program.target, schedule.body, schedule.shapes[0]!, launch.domain);
+      : tile
+        ? describePhases(program.target, schedule, tile)
+        : describeGang(program.target, schedule.body, schedule.shapes[0]!, launch.domain);
   if (borders.length > 0) {
     const share = sizeOf(box) / plan.regions.reduce((all, region) => all + sizeOf(region.box), 0);
     remarks.push(

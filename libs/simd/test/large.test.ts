@@ -21,7 +21,9 @@ const tangle = (count) => `
 
 const functionsOf = (text) => {
   const scope = { data: table(), out: zeros(Float32Array, 203) };
-  return explain(one, scope.out.extent, kernelOf('[i]', text, scope)).code.split('(func').slice(1);
+  return explain(one, scope.out.extent, kernelOf('[i]', text, scope))
+    .code.split('(func')
+    .slice(1);
 };
 
 test.each([
@@ -40,7 +42,8 @@ test.each([
 });
 
 test('a tile keeps its barriers, and a failure is reported from any piece', async () => {
-  const turn = (k) => `cells.set(l, s); t.barrier.wait(); s = cells.get((l + ${k}) & 7) ^ data.get(s); t.barrier.wait();`;
+  const turn = (k) =>
+    `cells.set(l, s); t.barrier.wait(); s = cells.get((l + ${k}) & 7) ^ data.get(s); t.barrier.wait();`;
   const text = `const [l] = t.local, cells = t.tileStatic('i32', 8); let s = t.global[0];
     ${repeat(200, turn)} out.set(t.global, s + data.get(mask + l));`;
   await expectSameAsReference(async (launch) => {
@@ -52,4 +55,3 @@ test('a tile keeps its barriers, and a failure is reported from any piece', asyn
   const failing = LAUNCHERS['one thread'](out.extent.tile(8), kernelOf('t', text, { data: table(), out, mask: 249 }));
   expect((await failureOf(failing)).message).toContain('Index (256)');
 });
-

@@ -21,9 +21,7 @@ export function reportOf({ report, reports }: ReportSite, values: readonly numbe
 }
 
 /** What a marker means. A write's arguments are the address and then the instruction's own. */
-export type Site =
-  | ReportSite
-  | { readonly kind: 'write'; readonly instruction: Store | Atomic };
+export type Site = ReportSite | { readonly kind: 'write'; readonly instruction: Store | Atomic };
 
 export interface Prepared {
   /** Its accesses are all unchecked. */

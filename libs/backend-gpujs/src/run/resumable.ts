@@ -195,7 +195,8 @@ class Batch {
     const [site, encodings] = [plan.sites[number]!, code.encodings.get(number)!];
     const values: number[] = [];
     decode(encodings, this.#pass(1 + MAX_CELLS_OF_VALUE * encodings.length), lane + this.#width, this.#width, values);
-    return () => site.kind === 'failure' && deliverReport(reportOf(site, values), values.slice(0, site.report.args.length));
+    return () =>
+      site.kind === 'failure' && deliverReport(reportOf(site, values), values.slice(0, site.report.args.length));
   }
 
   /** Chooses the lanes of the next pass, and says whether there are any. */

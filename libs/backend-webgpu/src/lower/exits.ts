@@ -1,6 +1,15 @@
 // Gives a loop one way out where it had two. A driver keeps a mask for each, which adds a quarter to a short loop on
 // SwiftShader, and the fast path of whole numbers and the check for a failure each end a loop's body with one.
-import { type Body, constant, contains, effectOf, type If, type Instruction, type Label, type Region } from '@tessamp/ir';
+import {
+  type Body,
+  constant,
+  contains,
+  effectOf,
+  type If,
+  type Instruction,
+  type Label,
+  type Region,
+} from '@tessamp/ir';
 import { rewrite, type Variable, walk } from '@tessamp/ir';
 import { analyseLiveness, analyseLoop, definitionsOf, type Liveness, verified } from '@tessamp/ir/internal';
 
@@ -39,7 +48,8 @@ export function mergeExits(body: Body): Body {
     b.set(stays, constant('bool', 1));
     const inner = b.collect(() =>
       spine.forEach((line, k) => {
-        if (k === first) b.emit({ ...exit.branch, condition: b.op('and', exit.branch.condition, b.get(stays)), then: [] });
+        if (k === first)
+          b.emit({ ...exit.branch, condition: b.op('and', exit.branch.condition, b.get(stays)), then: [] });
         else if (k === last) b.set(stays, b.op('not', late.condition));
         else b.emit(line);
       }),

@@ -1,6 +1,15 @@
 // Legalizes a kernel in a form that WGSL and a driver's compiler can take. Drivers need time and memory that grow with
 // the square of a shader's size, so a kernel that is too large for them, or for WGSL's limits, becomes bytecode.
-import { type Body, childrenOf, contains, type Copies, type Features, type Instruction, legalize, rewrite } from '@tessamp/ir';
+import {
+  type Body,
+  childrenOf,
+  contains,
+  type Copies,
+  type Features,
+  type Instruction,
+  legalize,
+  rewrite,
+} from '@tessamp/ir';
 import { countInstructions, toBytecode } from '@tessamp/ir/internal';
 import { sizeOf } from '../costs.js';
 import { roomForArrays } from '../wgsl/local-arrays.js';

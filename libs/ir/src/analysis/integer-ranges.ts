@@ -202,7 +202,7 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     trips.set(loop.label, Infinity);
     setHead((variable) => variableIn(entry, variable));
     let end: State | undefined;
-    for (let grew = true; grew; ) {
+    for (let grew = true; grew;) {
       if (steps > STEP_BUDGET) {
         setHead(({ type }) => TYPE_RANGES[type]);
         return void iterate();
@@ -215,7 +215,12 @@ export function analyseIntegerRanges(body: Body, input: InputRange): IntegerRang
     const counters = new Counters(loop, { operands, trips }, definitions);
     const count = end ? counters.trips(atHead, (variable) => entry.get(variable)?.copy) : 1;
     trips.set(loop.label, count);
-    setHead((variable) => intersect(atHead(variable), counters.reach(variable, (one) => variableIn(entry, one), count)));
+    setHead((variable) =>
+      intersect(
+        atHead(variable),
+        counters.reach(variable, (one) => variableIn(entry, one), count),
+      ),
+    );
     exits.clear();
     for (const [label, state] of outerExits) exits.set(label, state);
     iterate();

@@ -5,7 +5,14 @@ import { operandsOf, resultsOf, unexpected } from '../kinds.js';
 import type { Features } from '../legalize.js';
 import { type LeafInstruction, LinearCode, type Step } from '../linear-code.js';
 import type { ScalarType } from '../scalars.js';
-import { elementOf, fromRegister, registersInArray, registersInVariables, toRegister, wordsOf } from '../soft-float/registers.js';
+import {
+  elementOf,
+  fromRegister,
+  registersInArray,
+  registersInVariables,
+  toRegister,
+  wordsOf,
+} from '../soft-float/registers.js';
 import type { Body, ConstantBuffer, Label, ReadBuiltin, ReadParameter } from '../types.js';
 import type { Synchronization, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
@@ -40,7 +47,11 @@ interface Program {
  */
 export function toBytecode(body: Body, { fastArrays }: Pick<Features, 'fastArrays'>): Body {
   const isWide = contains(body, (line) => [...operandsOf(line), ...resultsOf(line)].some(({ type }) => type === 'f64'));
-  return verified('toBytecode', body, interpret(assemble(body), isWide, fastArrays ? registersInArray : registersInVariables));
+  return verified(
+    'toBytecode',
+    body,
+    interpret(assemble(body), isWide, fastArrays ? registersInArray : registersInVariables),
+  );
 }
 
 /** An instruction's operands, apart from its address. */

@@ -175,7 +175,12 @@ export class Code {
   }
 
   /** Appends another function's node as it is, with these operands. `write` fills the copy of each of its lists. */
-  copy(node: Node, args: readonly Node[], locals: readonly Local[], write: (original: Scope, copy: Scope) => void): Node {
+  copy(
+    node: Node,
+    args: readonly Node[],
+    locals: readonly Local[],
+    write: (original: Scope, copy: Scope) => void,
+  ): Node {
     this.#epoch++;
     const scopes = node.scopes.map((original) => {
       const kind = node.op.name === 'loop' ? 'loop' : original.cold ? 'cold' : undefined;

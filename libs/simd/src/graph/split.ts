@@ -40,7 +40,9 @@ export function split(whole: FramedCode, room: Room): FramedCode {
   function write(items: readonly Item[], { code, frame }: FramedCode, isPiece: boolean): Set<Exit> {
     const values = new Map<Node, Node>([[whole.frame, frame]]);
     const scopes = new Map<Scope, Scope>();
-    const locals = new Map<Local, Local>(isPiece ? [] : whole.code.parameters.map((own, k) => [own, code.parameters[k]!]));
+    const locals = new Map<Local, Local>(
+      isPiece ? [] : whole.code.parameters.map((own, k) => [own, code.parameters[k]!]),
+    );
     const exits = new Set<Exit>();
     const store = (name: Node | Local, value: Node): void =>
       void code.effect(`${name.type}.store`, [slotOf(name)], frame, value);

@@ -78,7 +78,12 @@ export class Program {
     const unrolled =
       unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
     const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
-    const made = { facts, shortLoops, variants: new Map(), ...schedulePhases(this.target, body, this.kernel.tile, this.size === 'huge') };
+    const made = {
+      facts,
+      shortLoops,
+      variants: new Map(),
+      ...schedulePhases(this.target, body, this.kernel.tile, this.size === 'huge'),
+    };
     this.#specialisations.push(made);
     return made;
   }

@@ -17,13 +17,24 @@ const UNROLLING = {
   wanted: (loop: Region): boolean => contains(loop.body, ({ kind }) => kind === 'barrier'),
 };
 
-export function schedulePhases(target: Target, body: Body, tile: readonly number[] | undefined, isHuge: boolean): Phased {
+export function schedulePhases(
+  target: Target,
+  body: Body,
+  tile: readonly number[] | undefined,
+  isHuge: boolean,
+): Phased {
   if (!tile) return { body, phases: new Map(), isWrittenOut: false };
   if (isHuge) return split(target, body, tile, false, { vectors: 0 });
   return writeOut(target, body, tile) ?? split(target, interleaveLoops(body, tile), tile, false);
 }
 
-function split(target: Target, original: Body, tile: readonly number[], isWrittenOut: boolean, limits?: Limits): Phased {
+function split(
+  target: Target,
+  original: Body,
+  tile: readonly number[],
+  isWrittenOut: boolean,
+  limits?: Limits,
+): Phased {
   const { body, phases: bounded } = splitAtBarriers(original, tile);
   const phases = new Map<Label, Phase>();
   walk(body, (block) => {
