@@ -4,7 +4,7 @@
 // With no names it sweeps those that have not passed yet, so a run that was stopped goes on where it ended.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { AmpError, ampUninitialize } from 'tessamp';
-import { misrounded, ulpText } from '../src/math/results.js';
+import { misrounded } from '../src/math/results.js';
 import { chooseSubjects } from '../src/math/subjects.js';
 import { canSweep, sweep } from '../src/math/sweep/index.js';
 import { printResult, sweepProgress } from '../src/math/terminal.js';
@@ -20,19 +20,25 @@ interface Swept {
 }
 
 const RESULTS = new URL('../sweeps.json', import.meta.url);
-const HEADING = ['Function', 'Results', 'Misrounded', 'Max ULP', 'Sent to the oracle', 'Accelerator'];
+const HEADING = ['Functions', 'Results of each', 'Misrounded', 'Accelerator'];
 
 const read = (): Record<string, Swept> => JSON.parse(readFileSync(RESULTS, 'utf8')) as Record<string, Swept>;
 const count = (n: number): string => n.toLocaleString('en');
 
-async function save(name: string, swept: Swept): Promise<void> {
+function save(name: string, swept: Swept): void {
   const entries = Object.entries({ ...read(), [name]: swept }).sort(([a], [b]) => (a < b ? -1 : 1));
   writeFileSync(RESULTS, `${JSON.stringify(Object.fromEntries(entries), null, 2)}\n`);
-  const rows = entries.map(([key, one]) => {
-    const figures = [count(one.results), count(one.misrounded), ulpText(one.maxUlp), count(one.oracleCalls)];
-    return [`\`${key}\``, ...figures, `\`${one.accelerator}\``];
-  });
-  await writeSection('sweeps', table([HEADING, ...rows]));
+}
+
+/** Functions with the same outcome share a row. */
+function writeTable(): Promise<void> {
+  const names = new Map<string, string[]>();
+  for (const [name, one] of Object.entries(read())) {
+    const outcome = [count(one.results), count(one.misrounded), `\`${one.accelerator}\``].join('|');
+    names.set(outcome, [...(names.get(outcome) ?? []), `\`${name}\``]);
+  }
+  const rows = [...names].map(([outcome, all]) => [all.join(' '), ...outcome.split('|')]);
+  return writeSection('sweeps', table([HEADING, ...rows]));
 }
 
 const [target, ...names] = process.argv.slice(2);
@@ -48,7 +54,7 @@ for (const subject of subjects.filter(canSweep)) {
   printResult(result);
   if (result.status !== 'pass') process.exitCode = 1;
   const figures = result.figures!;
-  await save(name, {
+  save(name, {
     accelerator: target.split(':')[0]!,
     results: figures.count,
     misrounded: misrounded(figures),
@@ -56,4 +62,5 @@ for (const subject of subjects.filter(canSweep)) {
     oracleCalls: result.oracleCalls!,
   });
 }
+await writeTable();
 ampUninitialize();
