@@ -20,7 +20,7 @@ async function buildPackage(folder) {
   const extras = name === 'tessamp' ? [...(await browserModule(folder)), await standaloneModule(folder)] : [];
   const files = [
     ...[...built, ...extras].map(({ path, text }) => [path, text]),
-    ...declarations(folder, sourcesOf(entries.filter((entry) => entry.types ?? entry.import?.types))),
+    ...(await declarations(folder, sourcesOf(entries.filter((entry) => entry.types ?? entry.import?.types)))),
     ...built.filter(({ path }) => required.includes(path)).flatMap(forwarders),
     ...(required.length > 0 ? [['jest.cjs', readFileSync(join(import.meta.dirname, 'build/jest.cjs'), 'utf8')]] : []),
   ];

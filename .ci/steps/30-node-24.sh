@@ -6,5 +6,7 @@ prefix="${TMPDIR:-/tmp}/node-24"
 [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge nodejs=24
 export PATH="$prefix/bin:$PATH"
 node --version | grep '^v24\.'
-npx vitest run apps/acceptance/test/toolchains.test.ts libs/backend-{wasm,native}/test/process.test.ts
+# What the other toolchains emit does not depend on Node's version, and `npm test` has run it.
+npx vitest run apps/acceptance/test/toolchains.test.ts -t 'plain Node|tsx|tsc to CommonJS|V8 coverage'
+npx vitest run libs/backend-{wasm,native}/test/process.test.ts
 node apps/conformance/dist/cli.js run --accelerator wasm

@@ -45,7 +45,9 @@ export function assembleGitPackage(): void {
   rmSync(dist, { recursive: true, force: true });
   for (const { name, folder } of contents) {
     const home = name === 'tessamp' ? root : join(dist, 'node_modules', name);
-    cpSync(join(folder, 'dist'), join(home, 'dist'), { recursive: true });
+    // Only tessamp itself is required by name, so only it needs the declarations for that.
+    const filter = (path: string): boolean => home === root || !path.endsWith('.d.cts');
+    cpSync(join(folder, 'dist'), join(home, 'dist'), { recursive: true, filter });
     if (home !== root) cpSync(join(folder, 'package.json'), join(home, 'package.json'));
   }
   // Not in the root's own manifest, where `sideEffects` would cover the examples and tools too.

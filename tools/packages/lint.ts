@@ -12,7 +12,12 @@ function dependencyProblems(contents: Package, manifest: Manifest): string[] {
   const used = new Set<string>();
   for (const path of contents.listFiles().filter((file) => /\.c?[jt]s$/.test(file))) {
     const { importedFiles, typeReferenceDirectives } = ts.preProcessFile(contents.readFile(path));
-    for (const { fileName } of [...importedFiles, ...typeReferenceDirectives]) {
+    const required = contents.readFile(path).matchAll(/createRequire\(import\.meta\.url\)\("(?<fileName>.*?)"\)/g);
+    for (const { fileName = '' } of [
+      ...importedFiles,
+      ...typeReferenceDirectives,
+      ...[...required].map(({ groups }) => groups!),
+    ]) {
       // The scanner also finds imports in regular expressions, which name no package.
       const name = /^(@[\w-]+\/)?\w[\w.-]*/.exec(fileName)?.[0];
       if (name && !isBuiltin(fileName)) used.add(name);
