@@ -35,11 +35,5 @@ export async function declarations(folder, entries) {
   const named = entries.map((entry) => [entry.slice('./src/'.length, -3), join(folder, entry.replace(/ts$/, 'd.ts'))]);
   const bundle = await rollup({ input: Object.fromEntries(named), plugins: [declaring, dts()], onwarn });
   const { output } = await bundle.generate({ entryFileNames: '[name].d.ts', chunkFileNames: 'shared-[hash].d.ts' });
-  // The plugin drops these directives, without which a project that targets ES2022 fails to compile.
-  const libsOf = (id) =>
-    readFileSync(id.replace(/\.d\.ts$/, '.ts'), 'utf8').match(/^\/\/\/ <reference lib=.*\n/gm) ?? [];
-  return output.map(({ fileName, code, moduleIds }) => [
-    fileName,
-    [...new Set(moduleIds.flatMap(libsOf)), code].join(''),
-  ]);
+  return output.map(({ fileName, code }) => [fileName, code]);
 }
