@@ -1,7 +1,7 @@
 // Whole jobs, each built from several of the library's functions or from one large one.
 import { fft, histogram } from '@tessamp/algorithms';
-import { dot, fill, map } from '@tessamp/algorithms/sync';
-import { type AcceleratorView, copyAsync, extent, parallelForEach, type Writable } from 'tessamp';
+import { dot, fft as blockingFft, fill, map } from '@tessamp/algorithms/sync';
+import { type AcceleratorView, copy, copyAsync, extent, parallelForEach, type Writable } from 'tessamp';
 import { fftJs, jax, tfjs } from '../peers/libraries.js';
 import { type Case, type Contender, giving, resident, writing } from './case.js';
 
@@ -99,6 +99,10 @@ function transforming(type: typeof Float32Array | typeof Float64Array, tolerance
               resident(extent(2 * length), signal, accelerator),
             ];
             return writing(to, () => copyAsync(from, to).then(() => fft(to)), from, to);
+          },
+          '-sync'(accelerator) {
+            const [from, to] = [0, 1].map(() => resident(extent(2 * length), signal, accelerator));
+            return writing(to!, () => (copy(from!, to!), blockingFft(to!)), from!, to!);
           },
           '-copies': (accelerator) => writing(sent, () => (sent.set(signal), fft(sent, { accelerator }))),
         },

@@ -1,7 +1,7 @@
 // Sorts, sums, scans and selection.
 import { inclusiveScan, reduce, sort, sum, topK } from '@tessamp/algorithms';
 import * as blocking from '@tessamp/algorithms/sync';
-import { copyAsync, extent, parallelForEach, type TypedArray } from 'tessamp';
+import { copy, copyAsync, extent, parallelForEach, type TypedArray } from 'tessamp';
 import type { Inputs } from '../inputs.js';
 import { ISPC, loadIspc } from '../peers/ispc.js';
 import { jax, tfjs } from '../peers/libraries.js';
@@ -29,6 +29,10 @@ function sorting(input: (inputs: Inputs) => TypedArray): Case {
               resident(extent(LENGTH), keys, accelerator),
             ];
             return writing(to, () => copyAsync(from, to).then(() => sort(to)), from, to);
+          },
+          '-sync'(accelerator) {
+            const [from, to] = [0, 1].map(() => resident(extent(LENGTH), keys, accelerator));
+            return writing(to!, () => (copy(from!, to!), blocking.sort(to!)), from!, to!);
           },
           '-copies': (accelerator) => writing(sent, () => (sent.set(keys), sort(sent, { accelerator }))),
         },

@@ -150,7 +150,7 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
       ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes, width, tuning)))
       : size <= 24
         ? 4
-        : tuning.straightVectors / (body === whole ? 1 : 2);
+        : straightVectors(body, body !== whole, tuning);
   const across = along === rank - 1 ? along - 1 : rank - 1;
   const option = { along, width, across, cost: vector / scalar, vectors: Math.min(wanted, room), rows: 1 };
 
@@ -167,6 +167,17 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
     return { ...option, rows: Math.max(option.vectors / 2, 1) };
   }
   return loops.length === 0 && has(body, 'strided', 'consecutive') ? { ...option, vectors: room, rows: room } : option;
+}
+
+/**
+ * More vectors hide the latency of one chain of operations. A body with many stores has many chains already, and one
+ * with many loads needs its registers. A rare path is code too, once for each vector.
+ */
+function straightVectors(body: Body, hasRarePath: boolean, tuning: Tuning): number {
+  const counts = { load: 0, store: 0 };
+  walk(body, ({ kind }) => (kind === 'load' || kind === 'store') && counts[kind]++);
+  const most = counts.store >= 8 ? 1 : counts.load >= 8 ? 2 : Infinity;
+  return Math.min(tuning.straightVectors / (hasRarePath ? 2 : 1), most);
 }
 
 /** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
