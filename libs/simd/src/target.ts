@@ -45,6 +45,8 @@ export interface Tuning {
   /** For each lane of a load or store whose elements lie a constant apart, or anywhere. */
   readonly stridedCost: number;
   readonly scatteredCost: number;
+  /** Whether large buffers start in different sets of the cache. Typed arrays all start at one place in a page. */
+  readonly staggersBuffers: boolean;
   /** Whether one instruction shifts each lane by its own count. */
   readonly shiftsByLane: boolean;
 }

@@ -29,6 +29,7 @@ export function targetFor(set: InstructionSet, lanes: 4 | 8 | 16 = WIDEST[set]):
       maxUnrolledTile: 2500,
       stridedCost: 1.25,
       scatteredCost: isX86(set) ? 2 : 2.5,
+      staggersBuffers: false,
       shiftsByLane: true,
     },
     unit: (code, width) => new NativeUnit(code, width, set),

@@ -17,6 +17,7 @@ export const WASM_TARGET: Target = {
     maxUnrolledTile: 0,
     stridedCost: 1.75,
     scatteredCost: 2.5,
+    staggersBuffers: true,
     shiftsByLane: false,
   },
   unit: (code) => new WasmUnit(code),

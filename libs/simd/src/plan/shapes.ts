@@ -6,6 +6,7 @@ import { analyseDivergence, countInstructions, type Divergence, variablesSetIn }
 import { type GangShape, scalarShape } from '../gang/gang.js';
 import type { Target, Tuning } from '../target.js';
 import { estimate, type Pattern, patternOf } from './costs.js';
+import { limitForRows } from './row-walks.js';
 
 /** The best that a body could do along one dimension, given room. */
 interface Option {
@@ -15,6 +16,8 @@ interface Option {
   readonly cost: number;
   /** Vectors in all, which may be spread over rows. */
   readonly vectors: number;
+  /** The most work-items side by side. */
+  readonly maxItems: number;
   /** How many of them may be rows, and along which dimension. */
   readonly rows: number;
   readonly across: number;
@@ -61,6 +64,7 @@ export function chooseShape(
     for (const width of target.widths) {
       if (width > length || (width > 4 && width > items)) continue;
       const option = optionFor(target, body, along, width, lengths.length);
+      if (width > option.maxItems) continue;
       const rest = length % width;
       // Leaving the last dimension must be worth a worse use of the cache.
       const cost: number =
@@ -152,7 +156,9 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
         ? 4
         : straightVectors(body, body !== whole, tuning);
   const across = along === rank - 1 ? along - 1 : rank - 1;
-  const option = { along, width, across, cost: vector / scalar, vectors: Math.min(wanted, room), rows: 1 };
+  const maxItems = limitForRows(body, loops, lanes, tuning);
+  const vectors = Math.min(wanted, room, Math.max(maxItems / width, 1));
+  const option = { along, width, across, cost: vector / scalar, vectors, maxItems, rows: 1 };
 
   const rows = across >= 0 && analyseDivergence(body, { along: across });
   if (!rows || (body === whole ? rows : analyseDivergence(whole, { along: across })).diverges) return option;
