@@ -152,3 +152,10 @@ describe('an endless loop', () => {
     accelerators.forEach((accelerator) => accelerator.dispose());
   });
 });
+
+test('a launch that nobody awaits is built, runs and prints', async () => {
+  const on = forcedNativeAccelerator({ cache: false }).defaultView;
+  const printed = new Promise((resolve) => setDebugSink(resolve));
+  void parallelForEachAsync(on, extent(1), () => [[direct3dPrintf], () => direct3dPrintf('ran')]);
+  expect(await printed).toBe('ran');
+});

@@ -54,10 +54,10 @@ export class Build {
     return this.#outcome!.library;
   }
 
-  /** While there is a listener, the build keeps the process running. */
-  listen(listener: (() => void) | undefined): void {
+  /** With `holds`, the build keeps the process running. */
+  listen(listener: (() => void) | undefined, holds: boolean = false): void {
     this.#listener = listener;
-    if (listener) this.#timer.ref();
+    if (holds) this.#timer.ref();
     else this.#timer.unref();
   }
 

@@ -19,6 +19,7 @@ export class BackgroundLaunch implements Pending {
     this.#pool = pool;
     this.#execution = execution;
     if (execution.build(0)) this.#start(execution);
+    else this.#listen(execution);
   }
 
   get hasEnded(): boolean {
@@ -61,7 +62,13 @@ export class BackgroundLaunch implements Pending {
 
   #start(execution: Execution): void {
     this.#buildEnd = performance.now();
-    execution.start();
+    this.#pool.listen(() => this.#advance(0), !!this.#whenEnded);
+    try {
+      execution.start();
+    } catch (error) {
+      this.#pool.listen(undefined);
+      throw error;
+    }
     this.#hasStarted = true;
   }
 
@@ -72,7 +79,7 @@ export class BackgroundLaunch implements Pending {
     try {
       if (!this.#hasStarted) {
         if (execution.build(milliseconds)) this.#start(execution);
-        if (this.#whenEnded) this.#listen(execution);
+        else this.#listen(execution);
       }
       if (!this.#hasStarted || !execution.wait(deadline - performance.now())) return;
     } catch (error) {
@@ -89,8 +96,9 @@ export class BackgroundLaunch implements Pending {
     }
   }
 
+  /** It goes ahead whether or not it is awaited, but keeps the process running only if it is. */
   #listen({ loaded }: Execution): void {
-    (this.#hasStarted ? this.#pool : loaded.build)?.listen(() => this.#advance(0));
+    (this.#hasStarted ? this.#pool : loaded.build)?.listen(() => this.#advance(0), !!this.#whenEnded);
   }
 
   #end(): void {

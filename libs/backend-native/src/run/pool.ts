@@ -64,14 +64,15 @@ export class Pool {
     Atomics.store(this.control.words, CONTROL.signal / 4, SIGNAL.stop);
   }
 
-  /** The listener is called when a job that ends from now on may have ended. It keeps the process running. */
-  listen(listener: (() => void) | undefined): void {
+  /** The listener is called when a job that ends from now on may have ended. `holds` keeps the process running. */
+  listen(listener: (() => void) | undefined, holds: boolean = false): void {
     this.#listener = listener;
     clearInterval(this.#timer);
     if (!listener) return void this.#doorbell?.unref();
     this.#doorbell ??= this.#openDoorbell();
-    if (this.#doorbell) this.#doorbell.ref();
-    else this.#timer = setInterval(listener, POLL_MILLISECONDS);
+    const source = this.#doorbell ?? (this.#timer = setInterval(listener, POLL_MILLISECONDS));
+    if (holds) source.ref();
+    else source.unref();
   }
 
   /** Stops any job, and returns once the workers have ended. */

@@ -233,7 +233,6 @@ export const tileRequirements: readonly Requirement[] = [
   {
     id: 'TS-03',
     statement: 'Tile memory is declared in a kernel or a helper, with an element type and fixed lengths.',
-    deviation: 'It holds numbers of any element type, and no structs: declare one array for each field.',
     cases: {
       'in-a-helper': async ({ on }) => {
         const out = ints(6);
