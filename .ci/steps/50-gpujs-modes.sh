@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `npm test` runs the conformance suite in gpu.js's webgl2 mode. This runs it in the two modes that Node has.
+# `npm run test:long` runs the conformance suite in gpu.js's webgl2 mode. This runs it in the two modes that Node has.
 set -euo pipefail
 
 check() {

@@ -35,5 +35,10 @@ export async function declarations(folder, entries) {
   const named = entries.map((entry) => [entry.slice('./src/'.length, -3), join(folder, entry.replace(/ts$/, 'd.ts'))]);
   const bundle = await rollup({ input: Object.fromEntries(named), plugins: [declaring, dts()], onwarn });
   const { output } = await bundle.generate({ entryFileNames: '[name].d.ts', chunkFileNames: 'shared-[hash].d.ts' });
-  return output.map(({ fileName, code }) => [fileName, code]);
+  // A directive counts only at the top of a file, and without these a project that targets ES2022 fails to compile.
+  const directive = /^\/\/\/ <reference lib=.*\n/gm;
+  return output.map(({ fileName, code }) => [
+    fileName,
+    [...new Set(code.match(directive)), code.replace(directive, '')].join(''),
+  ]);
 }
