@@ -81,8 +81,12 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   if (guarded) {
     const guards = new Map([...guarded.guards].filter(([node]) => !tested!.has(node) || !facts.trustsData));
     const fast = new Lowering(numbers, bindings, math, placeTests(guarded, guards, isCommit)).run([]);
-    const redo: If = { kind: 'if', condition: fast.results[0]!, then: lowered.body, else: [], rare: true };
-    body = [...bindings.prologue, ...fast.body, ...(guards.size > 0 ? [redo] : [])];
+    const redo = (): If => {
+      const exact = lowered.hasSignedZeros ? new Lowering(numbers, bindings, math, 'exact').run([]) : lowered;
+      return { kind: 'if', condition: fast.results[0]!, then: exact.body, else: [], rare: true };
+    };
+    const paths = guards.size > 0 ? [...fast.body, redo()] : fast.body;
+    body = [...bindings.prologue, ...paths];
   }
   if (tile) body = zeroTileMemory(body, tile, toZero);
   const { parameters, buffers } = bindings;

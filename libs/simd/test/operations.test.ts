@@ -199,3 +199,27 @@ test.each(TYPES)('elements of %o move in every pattern, with and without a mask'
     return [rows, spread];
   });
 });
+
+test('a whole zero has one sign, whether or not a neighbour makes its gang start again in binary64', async () => {
+  const run = (neighbour) =>
+    expectSameAsReference(async (launch) => {
+      const a = filled(Int32Array, [67], (_, k) => (k === 40 ? neighbour : (k % 3) - 1));
+      const out = zeros(Float32Array, 4, 67);
+      await launch(a.extent, () => [
+        [a, out],
+        ([i]) => {
+          const x = a.get(i);
+          const product = x * -3 * (x - 1) * (x + 2) + x * -5 * (x - 1);
+          out.set(0, i, product * -1);
+          out.set(1, i, x * -7 * 0.5);
+          out.set(2, i, -x);
+          out.set(3, i, 1 / (x * -7));
+        },
+      ]);
+      return [out];
+    });
+  const [[narrow], [wide]] = [await run(0), await run(2 ** 31 - 1)];
+  const others = (values) => values.filter((_, k) => k % 67 !== 40);
+  expect(others(wide)).toEqual(others(narrow));
+  expect(wide[3 * 67 + 1]).toBe(-Infinity);
+});

@@ -26,7 +26,7 @@ import { Guards } from './guards.js';
 import { anyHighWord } from './pairs.js';
 import { repairScopes } from './scopes.js';
 import { smallWhole } from './wholes.js';
-import { exactFloat, wholeToFloat } from './wide-wholes.js';
+import { exactFloat, hasSignedZero, wholeToFloat } from './wide-wholes.js';
 
 /** The compiled function behind one of `Math`'s, at one width. */
 export type MathFunctions = (type: FloatType, name: string) => ir.IrFunction | undefined;
@@ -41,11 +41,21 @@ export interface Lowered {
   readonly branches: ReadonlyMap<ir.Instruction, Position>;
   /** The nodes that were lowered with binary64 values. */
   readonly doubles: ReadonlySet<ComputedNode>;
+  /** Whether a whole -0 may be stored or meet a fraction, where 0 would do as well. */
+  readonly hasSignedZeros: boolean;
 }
+
+/**
+ * Which code is lowered: a kernel's only path, or one of two. The fast path's one result says whether the work-item
+ * must start again on the exact one.
+ */
+export type Path = 'only' | 'exact' | Speculation;
 
 export class Lowering extends Emitter {
   readonly #math: MathFunctions;
   readonly #speculation: Speculation | undefined;
+  readonly #isOnlyPath: boolean;
+  #hasSignedZeros = false;
   readonly #guards = new Guards(this);
   readonly #code = new Map<Statement, ir.Instruction[]>();
   readonly #conditions = new Map<Statement, ir.Value>();
@@ -55,11 +65,11 @@ export class Lowering extends Emitter {
   /** A kernel may be lowered twice into one body, so each lowering has labels of its own. */
   readonly #labels = new Map<ir.Label, ir.Label>();
 
-  /** With `speculation`, it lowers the fast path, whose one result says whether the work-item must start again. */
-  constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, speculation?: Speculation) {
-    super(speculation?.numbers ?? numbers, bindings);
+  constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, path: Path = 'only') {
+    super(typeof path === 'string' ? numbers : path.numbers, bindings);
     this.#math = math;
-    this.#speculation = speculation;
+    this.#speculation = typeof path === 'string' ? undefined : path;
+    this.#isOnlyPath = path === 'only';
   }
 
   /** `inputs` are a library function's parameters. The body leaves the reads of a kernel's parameters to the caller. */
@@ -95,7 +105,7 @@ export class Lowering extends Emitter {
         if (this.#branches.has(original)) this.#branches.set(copy, this.#branches.get(original)!);
       },
     );
-    return { ...repaired, branches: this.#branches, doubles };
+    return { ...repaired, branches: this.#branches, doubles, hasSignedZeros: this.#hasSignedZeros };
   }
 
   override own(node: Node): ir.Value {
@@ -143,9 +153,22 @@ export class Lowering extends Emitter {
   }
 
   #fraction(node: ComputedNode, type: FloatType): ir.Value {
-    const operand = (use: Use): ir.Value => (type === 'f64' ? this.exact(use) : this.float(use, type));
+    const operand = (use: Use): ir.Value =>
+      this.#settled(node, use, type === 'f64' ? this.exact(use) : this.float(use, type));
     if (isJoin(node)) return this.joined(node, type, type, operand);
     return this.form(node, type, type, () => floatOperation(this, node, this.numbers.usesOf(node).map(operand)));
+  }
+
+  /**
+   * An operand, with a zero whose sign is the same on both paths. Integers have no -0, so the exact path must lose it
+   * too: a whole gang is redone when one lane fails a guard, and the sign would depend on the width of the vectors.
+   */
+  #settled(user: ComputedNode, use: Use, value: ir.Value): ir.Value {
+    const { b, numbers } = this;
+    const isLoose = isFloat(value.type) && numbers.isWhole(use.node) && hasSignedZero(this, use);
+    if (!isLoose || !numbers.ignoresSign(user, use)) return value;
+    this.#hasSignedZeros = true;
+    return this.#isOnlyPath ? value : b.op('select', b.op('eq', value, 0), 0, value);
   }
 
   /** A value in the narrowest type that holds it. */
@@ -169,13 +192,14 @@ export class Lowering extends Emitter {
     const { position } = node;
     const uses = numbers.usesOf(node);
     const [first, second] = uses as [Use, Use];
+    const operand = (use: Use, as: ir.ScalarType): ir.Value => this.#settled(node, use, this.#converted(use, as));
     switch (node.op) {
       case 'input':
         return node.temp;
       case 'builtin':
         return b.builtin(node.name, node.dimension);
       case 'cast':
-        return this.#converted(first, type);
+        return operand(first, type);
       case 'highWord':
         return b.convert(anyHighWord(this, first), type);
       case 'clamp':
@@ -191,7 +215,7 @@ export class Lowering extends Emitter {
         return b.operation(
           node.name,
           type,
-          uses.map((use) => this.#converted(use, node.operand)),
+          uses.map((use) => operand(use, node.operand)),
         );
       case 'load':
         return b.load(this.#access(node, node.place, uses));
@@ -199,10 +223,10 @@ export class Lowering extends Emitter {
         return b.emit({
           kind: 'store',
           access: this.#access(node, node.place, uses),
-          value: this.#converted(uses.at(-1)!, type),
+          value: operand(uses.at(-1)!, type),
         });
       case 'atomic': {
-        const args = uses.slice(1 + 3 * node.place.rank).map((use) => this.#converted(use, type));
+        const args = uses.slice(1 + 3 * node.place.rank).map((use) => operand(use, type));
         const result = temp(valueType(node.place.element));
         const wide = node.wide && { wide: node.wide, high: this.#resultsOf(node)[0] };
         b.emit({ kind: 'atomic', op: node.name, result, access: this.#access(node, node.place, uses), args, ...wide });
@@ -215,7 +239,8 @@ export class Lowering extends Emitter {
         return void (uses.length > 0 && this.#sources.set(node, this.#converted(first, 'i32')));
       case 'report': {
         const { severity, format } = node;
-        return b.emit({ kind: 'report', severity, format, args: uses.map((use) => this.#natural(use)), position });
+        const args = uses.map((use) => this.#settled(node, use, this.#natural(use)));
+        return b.emit({ kind: 'report', severity, format, args, position });
       }
       case 'result':
         return this.#resultsOf(first.node as OperatorNode)[node.index];

@@ -2,7 +2,7 @@
 // binary32 are used wherever they give the same.
 import { constant, type Value } from '@tessamp/ir';
 import { type ComputedNode, isJoin, isRounding, isSelection, isStatic, isSumOrProduct } from '../frontend/graph.js';
-import { fits32, FRACTION, magnitude, MINUS_INFINITY, PLUS_INFINITY } from '../numbers/intervals.js';
+import { fits32, FRACTION, magnitude, MINUS_INFINITY, MINUS_ZERO, PLUS_INFINITY } from '../numbers/intervals.js';
 import { declaredType } from '../numbers/kinds.js';
 import type { Use } from '../numbers/numbers.js';
 import type { Emitter, FloatType } from './emitter.js';
@@ -15,15 +15,29 @@ export function wholeToFloat(l: Emitter, use: Use, type: FloatType): Value {
   const { b, numbers } = l;
   const node = use.node as ComputedNode;
   if (declaredType(node)) return b.convert(l.own(node), type);
-  const isPlain = !numbers.isRounded(node) && !numbers.keepsSign(node) && !roundsFloat(l, node);
-  if (isPlain && numbers.isSmall(use) && (isJoin(node) || integerCode(l, node)))
-    return b.convert(smallWhole(l, use).value, type);
+  if (comesFromInteger(l, use)) return b.convert(smallWhole(l, use).value, type);
   if (computesInSingle(l, node) && (type === 'f32' || numbers.isSingle({ node })))
     return b.convert(inFloat(l, node, 'f32'), type);
-  if (isPlain && !numbers.isSmall(use) && usesPair(l, use)) return pairToFloat(l, use, type);
+  if (isPlain(l, node) && !numbers.isSmall(use) && usesPair(l, use)) return pairToFloat(l, use, type);
   // As an operand of a binary32 fraction, a power need only be as accurate as that is.
   const isRough = type === 'f32' && node.op === 'pow' && l.avoidsDoubles && !numbers.isSingle({ node });
   return b.convert(inFloat(l, node, isRough ? 'f32' : 'f64'), type);
+}
+
+/** Whether `wholeToFloat` may give -0. */
+export function hasSignedZero(l: Emitter, use: Use): boolean {
+  const isComputed = use.node.op !== 'constant' && !declaredType(use.node);
+  return isComputed && !!(l.numbers.rangeOf(use).may & MINUS_ZERO) && !comesFromInteger(l, use);
+}
+
+function comesFromInteger(l: Emitter, use: Use): boolean {
+  const node = use.node as ComputedNode;
+  return isPlain(l, node) && l.numbers.isSmall(use) && (isJoin(node) || !!integerCode(l, node));
+}
+
+/** Whether its bits as an integer are all that there is to a whole number. */
+function isPlain(l: Emitter, node: ComputedNode): boolean {
+  return !l.numbers.isRounded(node) && !l.numbers.keepsSign(node) && !roundsFloat(l, node);
 }
 
 /** The narrowest float that holds a whole number exactly. */

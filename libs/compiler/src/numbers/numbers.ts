@@ -58,19 +58,22 @@ export class Numbers implements RangeInputs {
   readonly guards: Guards;
   readonly widths: Widths;
   readonly #ranges: Ranges;
+  /** The numbers that hold without guards. */
+  readonly #exact: Numbers;
   readonly #sets = new Map<string, ReadonlySet<Node>>();
 
-  constructor(inputs: RangeInputs, isLibrary: boolean, guards: Guards = new Map(), widths?: Widths) {
+  constructor(inputs: RangeInputs, isLibrary: boolean, guards: Guards = new Map(), exact?: Numbers) {
     ({ graph: this.graph, kinds: this.kinds, facts: this.facts, tile: this.tile } = inputs);
     this.isLibrary = isLibrary;
     this.guards = guards;
     this.#ranges = new Ranges(inputs, guards);
-    this.widths = widths ?? findWidths(inputs, this.#ranges);
+    this.#exact = exact ?? this;
+    this.widths = exact?.widths ?? findWidths(inputs, this.#ranges);
   }
 
   /** The same numbers, for work-items that pass these guards. Fractions keep their widths, so results do not change. */
   assuming(guards: Guards): Numbers {
-    return new Numbers(this, this.isLibrary, guards, this.widths);
+    return new Numbers(this, this.isLibrary, guards, this.#exact);
   }
 
   usesOf(user: ComputedNode): Use[] {
@@ -145,12 +148,21 @@ export class Numbers implements RangeInputs {
         this.operandsOf(from).filter((use) => use.node.op !== 'constant' || this.isWhole(from));
       const seeds = this.graph.nodes.flatMap((user) => sources(this.#showingSign(user)));
       const results = sources(this.graph.results.map((result) => ({ node: result })));
-      return reachable<Node>([...seeds, ...results], (from) =>
+      const inherited = (from: Node): boolean => this.kinds.isFractional(from) && this.#exact.keepsSign(from);
+      const fractions = this.#exact === this ? [] : this.graph.nodes.filter(inherited);
+      return reachable<Node>([...seeds, ...results, ...fractions], (from) =>
         from.op === 'constant' || (declaredType(from) && (from.op !== 'cast' || !isFloat(from.type)))
           ? []
           : sources(computed(from)),
       );
     }).has(node);
+  }
+
+  /** Whether `user` may be given 0 for a whole number that is -0. The answer is the same under any guards. */
+  ignoresSign(user: ComputedNode, { node }: Use): boolean {
+    const exact = this.#exact;
+    const passesOn = exact.keepsSign(user) && (!declaredType(user) || user.op === 'cast');
+    return !passesOn && !exact.#showingSign(user).some((use) => use.node === node);
   }
 
   /**
@@ -182,8 +194,8 @@ export class Numbers implements RangeInputs {
         .slice(1)
         .filter((use) => use.node.op !== 'constant' || this.kinds.isQuotient(node));
     if (node.op === 'pow') {
-      const [base, exponent] = this.usesOf(node) as [Use, Use];
-      return this.rangeOf(exponent).min < 0 ? [base] : [];
+      const exact = this.kinds.isFractional(node) ? this.#exact : this;
+      return exact.rangeOf(exact.usesOf(node)[1]!).min < 0 ? this.usesOf(node).slice(0, 1) : [];
     }
     // A library function gives the bits that it gives on the host.
     const shows =
