@@ -357,7 +357,8 @@ export class Directory implements CacheOwner<Replica>, Watched {
       if (!this.watch) return run();
       if (cause !== 'copy') return this.takeResults(this.watch, incoming.region, isImmediate, run);
       // A copy's bytes are not watched, but a launch that came while it was queued may have taken note of the old ones.
-      this.watch.during(union(this.watchedIn(alignOutwards(region, BLOCK_BYTES)), isImmediate ? NOTHING : region), run);
+      const noted = !isImmediate && this.watch.hasNotes ? region : NOTHING;
+      this.watch.during(union(this.watchedIn(alignOutwards(region, BLOCK_BYTES)), noted), run);
     };
     this.incoming.add(incoming);
     const moved = attempt(() => transfer(from, this.host, runs, { before: before.map(({ task }) => task), admit }));

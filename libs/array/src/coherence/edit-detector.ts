@@ -50,6 +50,10 @@ export class EditDetector {
     return this.fingerprints !== undefined;
   }
 
+  get isEmpty(): boolean {
+    return !this.fingerprints && this.snapshots.size === 0;
+  }
+
   /** Gives what has changed in a region, which may be whole blocks around it, and remembers what it holds now. */
   scan(region: Ranges): Ranges {
     const changed: number[] = [];

@@ -154,6 +154,11 @@ export class Watch {
     this.scan(subtract(region, this.data.watchedIn(region)));
   }
 
+  /** Whether anything is remembered of what the memory held. */
+  get hasNotes(): boolean {
+    return !this.detector.isEmpty;
+  }
+
   /** Lets a transfer write to a region without that being taken for an edit. It first finds the real ones. */
   during(region: Ranges, write: () => void): void {
     this.scan(region);

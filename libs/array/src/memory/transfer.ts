@@ -1,7 +1,7 @@
 // Moves bytes between two places, at once where both are idle and otherwise in the order of their queues.
 // It knows nothing of which bytes are current.
 import { bytesOfRuns, clipRuns, forEachRun, type Ranges, RangeSet, type Runs, runsInPlace } from '../ranges.js';
-import { isPending, type Outcome } from '../task.js';
+import { isPending, type Outcome, type Work } from '../task.js';
 import type { Replica } from './device.js';
 import { allocateBuffer, type Host, MAX_PIECE_BYTES } from './host.js';
 
@@ -67,32 +67,55 @@ export function transfer(from: Source, to: Place, whole: Runs, guard?: WriteGuar
     });
   }
   const span = from.device && spanIfCrowded(read);
-  const isIdle = ![...before, ...from.commandsBefore(read, 'read'), ...to.commandsBefore(written, 'write')].some(
-    isPending,
-  );
+  const obstacles = [...before, ...to.commandsBefore(written, 'write')];
+  const isSourceBusy = from.commandsBefore(read, 'read').some(isPending);
+  const isIdle = !isSourceBusy && !obstacles.some(isPending);
   if (isIdle && !from.device) {
     return void writeRuns(runs, (source, target, length) => to.write(target, from.peek(source, length)));
   }
-  if (isIdle && !span && from.device?.canBlock && !to.device && to.isBuffer) {
-    return void writeRuns(runs, (source, target, length) => from.read(source, to.peek(target, length)));
-  }
+  const readStraight =
+    !span && from.device?.canBlock && !to.device && to.isBuffer
+      ? (): void => writeRuns(runs, (source, target, length) => from.read(source, to.peek(target, length)))
+      : undefined;
+  if (isIdle && readStraight) return void readStraight();
 
   // What is left goes through a staging buffer: the runs end to end, or the whole span, read in one piece.
   const reads = span ? inPieces(runsInPlace(span)) : runs;
-  const staging = allocateBuffer(forEachRun(reads));
-  const staged: number[] = [];
-  forEachRun(runs, (source, target, length, packed) => staged.push(span ? source - span[0]! : packed, target, length));
-  const filled = from.submit(read, 'read', [], () => {
+  const isLate = isSourceBusy && readStraight !== undefined;
+  let staging = isLate ? undefined : allocateBuffer(forEachRun(reads));
+  const stage = (): Work | undefined => {
+    const buffer = (staging ??= allocateBuffer(forEachRun(reads)));
     const promises: Promise<void>[] = [];
     forEachRun(reads, (source, _target, length, packed) => {
-      const reading = from.read(source, new Uint8Array(staging, packed, length));
+      const reading = from.read(source, new Uint8Array(buffer, packed, length));
       if (reading) promises.push(reading);
     });
     const done = promises.length > 0 ? Promise.all(promises) : undefined;
     return done && { settled: () => done };
-  });
+  };
+  // A read that waits only for a launch needs no staging, which would take several times as long in its fresh pages.
+  // The device's queue must not wait for the obstacles, since one of them may be on a device that cannot block.
+  const choose = (): Work => soon(() => (obstacles.some(isPending) ? stage() : readStraight!()));
+  const filled = from.submit(read, 'read', [], isLate ? choose : stage);
   return to.submit(written, 'write', [filled, ...before], () => {
     filled?.check();
-    writeRuns(staged, (source, target, length) => to.write(target, new Uint8Array(staging, source, length)));
+    if (!staging) return;
+    const staged: number[] = [];
+    forEachRun(runs, (source, target, length, packed) =>
+      staged.push(span ? source - span[0]! : packed, target, length),
+    );
+    writeRuns(staged, (source, target, length) => to.write(target, new Uint8Array(staging!, source, length)));
   });
+}
+
+/** Work that is done once, when the tasks that are now ending have all ended. */
+function soon(action: () => unknown): Work {
+  let isDone = false;
+  const run = (): boolean => {
+    if (isDone) return true;
+    isDone = true;
+    action();
+    return true;
+  };
+  return { settled: async () => run(), wait: run };
 }
