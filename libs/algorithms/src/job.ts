@@ -128,6 +128,7 @@ export class Job {
 
   /** Host data of the algorithm's own, which it only reads. */
   table(data: TypedArray): Readable<ElementType, 1> {
+    if (this.#borrows) return this.#own(arrayView(data));
     const table = this.temporary(data.length, elementTypeOf(data)!);
     this.copy(data, table);
     return table;

@@ -101,15 +101,15 @@ export class NativeBackend implements Backend<Block, Program> {
   }
 
   write(memory: Block, offset: number, source: Uint8Array): void {
-    this.#machine.memory.write(memory, offset, source);
+    this.#machine.write(memory, offset, source);
   }
 
   read(memory: Block, offset: number, destination: Uint8Array): void {
-    this.#machine.memory.read(memory, offset, destination);
+    this.#machine.read(memory, offset, destination);
   }
 
   copy(source: Block, sourceOffset: number, destination: Block, destinationOffset: number, bytes: number): void {
-    this.#machine.memory.copy(source, sourceOffset, destination, destinationOffset, bytes);
+    this.#machine.copy(source, sourceOffset, destination, destinationOffset, bytes);
   }
 
   clear(memory: Block, offset: number, bytes: number): void {

@@ -2,7 +2,7 @@
 import type { Plan, Program, Threads } from '@tessamp/simd';
 import { Job } from './job.js';
 import { type Builder, LoadedProgram } from './loaded-program.js';
-import { type Block, Memory, type MemoryOptions } from './memory.js';
+import { type Block, locate, Memory, type MemoryOptions } from './memory.js';
 import { Pool } from './pool.js';
 
 /** A block that is kept from launch to launch, and whose contents are not. */
@@ -45,6 +45,21 @@ export class Machine {
     const executables = loaded.executablesFor(plan, milliseconds);
     if (executables) this.#jobs.set(plan, (job = new Job(loaded.program, plan, executables, buffers)));
     return job;
+  }
+
+  write(block: Block, offset: number, source: Uint8Array): void {
+    block.isZero = false;
+    this.pool.copy(locate(block, offset, source.length), source, source.length, this.threads.count);
+  }
+
+  read(block: Block, offset: number, destination: Uint8Array): void {
+    this.pool.copy(destination, locate(block, offset, destination.length), destination.length, this.threads.count);
+  }
+
+  copy(source: Block, sourceOffset: number, destination: Block, destinationOffset: number, bytes: number): void {
+    destination.isZero = false;
+    const [to, from] = [locate(destination, destinationOffset, bytes), locate(source, sourceOffset, bytes)];
+    this.pool.copy(to, from, bytes, this.threads.count);
   }
 
   scratch(name: 'frames' | 'log' | 'copies', bytes: number): Scratch {

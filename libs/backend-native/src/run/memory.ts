@@ -87,20 +87,6 @@ export class Memory {
     while (this.#spareBytes > SPARE.bytes || this.#spares.length > SPARE.count) this.#drop(this.#takeSpare(0));
   }
 
-  write(block: Block, offset: number, source: Uint8Array): void {
-    block.isZero = false;
-    this.#runtime.copy(locate(block, offset, source.length), source, source.length);
-  }
-
-  read(block: Block, offset: number, destination: Uint8Array): void {
-    this.#runtime.copy(destination, locate(block, offset, destination.length), destination.length);
-  }
-
-  copy(source: Block, sourceOffset: number, destination: Block, destinationOffset: number, bytes: number): void {
-    destination.isZero = false;
-    this.#runtime.copy(locate(destination, destinationOffset, bytes), locate(source, sourceOffset, bytes), bytes);
-  }
-
   clear(block: Block, offset: number, bytes: number): void {
     if (!block.isZero) this.#runtime.clear(locate(block, offset, bytes), bytes);
   }

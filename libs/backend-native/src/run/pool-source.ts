@@ -34,6 +34,9 @@ const WORTH_WAKING = 0.01;
 /** Milliseconds of spinning before sleep. A worker's bridges launches in a loop, and the caller's a last chunk. */
 const WORKER_SPIN = 0.1;
 const CALLER_SPIN = 0.25;
+/** A copy is shared in chunks of this size, once it has `LEAST_COPY_CHUNKS` for each thread. */
+const COPY_CHUNK_BYTES = 2 ** 17;
+const LEAST_COPY_CHUNKS = 4;
 /** The default is 128 KiB with musl and 512 KiB on macOS. A kernel's arrays are in its frame, but its spills are not. */
 const STACK_BYTES = 8 * 2 ** 20;
 
@@ -79,7 +82,9 @@ struct worker { struct signal invited; struct pool *pool; pthread_t thread; };
 
 struct pool {
   char *control;
+  /* With no job, the chunks are those of the transfer. */
   struct job *job;
+  struct { char *to; const char *from; size_t bytes; } transfer;
   unsigned started, seatCount, inBackground, closing;
   int doorbell;
   /* The processor that the calling thread, and then each worker, last ran on. */
@@ -168,13 +173,23 @@ ${merges.map(([, result], k) => `      case ${k}: MERGE(${result}) break;`).join
   }
 }
 
+static void transfer_chunk(struct pool *pool, size_t chunk) {
+  size_t start = chunk * ${COPY_CHUNK_BYTES}, left = pool->transfer.bytes - start;
+  memcpy(pool->transfer.to + start, pool->transfer.from + start, left < ${COPY_CHUNK_BYTES} ? left : ${COPY_CHUNK_BYTES});
+}
+
 /* Returns when no chunk is left to start. */
 static void work(struct pool *pool, unsigned seat) {
   double start = now();
   struct seat *own = pool->seats + seat;
   for (unsigned k = 0; k < pool->seatCount; k++) {
     struct seat *range = pool->seats + (seat + k) % pool->seatCount;
-    for (unsigned chunk; !is_stopped(pool) && LOAD(&range->next) < range->end && (chunk = ADD(&range->next, 1)) < range->end;) {
+    for (unsigned chunk; LOAD(&range->next) < range->end && (chunk = ADD(&range->next, 1)) < range->end;) {
+      if (!pool->job) {
+        transfer_chunk(pool, chunk);
+        continue;
+      }
+      if (is_stopped(pool)) break;
       if (!own->taken && seat > 0) furnish(pool->job, seat);
       own->taken = 1;
       run_chunk(pool, pool->job, seat, chunk);
@@ -274,9 +289,9 @@ static unsigned start_workers(struct pool *pool, unsigned count) {
   return pool->started;
 }
 
-/* Shares out the chunks from the given one on. */
-static void open_launch(struct pool *pool, struct job *job, unsigned first, unsigned seatCount, unsigned inBackground) {
-  unsigned long long count = chunk_count(job) - first;
+/* Shares out the chunks from the first up to the end. */
+static void open_launch(struct pool *pool, struct job *job, unsigned first, unsigned end, unsigned seatCount, unsigned inBackground) {
+  unsigned long long count = end - first;
   pool->job = job;
   pool->seatCount = seatCount;
   pool->inBackground = inBackground;
@@ -314,7 +329,7 @@ double tessamp_run(struct pool *pool, struct job *job, unsigned threads, double 
     unsigned helpers = start_workers(pool, worth < threads - 1 ? worth : threads - 1);
     if (helpers > 0) {
       double alone = now() - start;
-      open_launch(pool, job, chunk, helpers + 1, 0);
+      open_launch(pool, job, chunk, count, helpers + 1, 0);
       work(pool, 0);
       await(&pool->members, 0, ${CALLER_SPIN}, __builtin_inf());
       return alone + close_launch(pool);
@@ -324,10 +339,26 @@ double tessamp_run(struct pool *pool, struct job *job, unsigned threads, double 
   return now() - start;
 }
 
+/* As memmove. One core cannot use all of the memory's bandwidth, so the workers help unless they have a launch. */
+void tessamp_copy(struct pool *pool, unsigned threads, char *to, const char *from, size_t bytes) {
+  size_t chunks = (bytes + ${COPY_CHUNK_BYTES - 1}) / ${COPY_CHUNK_BYTES}, worth = chunks / ${LEAST_COPY_CHUNKS};
+  int areApart = (size_t)to - (size_t)from >= bytes && (size_t)from - (size_t)to >= bytes;
+  if (threads > worth) threads = worth;
+  unsigned helpers = threads > 1 && areApart && pool->seatCount == 0 ? start_workers(pool, threads - 1) : 0;
+  if (helpers == 0) return (void)memmove(to, from, bytes);
+  pool->transfer.to = to;
+  pool->transfer.from = from;
+  pool->transfer.bytes = bytes;
+  open_launch(pool, 0, 0, chunks, helpers + 1, 0);
+  work(pool, 0);
+  await(&pool->members, 0, ${CALLER_SPIN}, __builtin_inf());
+  close_launch(pool);
+}
+
 /* Starts a launch on workers alone, and says whether there are any. */
 int tessamp_start(struct pool *pool, struct job *job, unsigned threads) {
   unsigned seatCount = start_workers(pool, threads < chunk_count(job) ? threads : chunk_count(job));
-  if (seatCount > 0) open_launch(pool, job, 0, seatCount, 1);
+  if (seatCount > 0) open_launch(pool, job, 0, chunk_count(job), seatCount, 1);
   return seatCount > 0;
 }
 

@@ -44,6 +44,11 @@ export class Pool {
     return this.#runtime.run(this.#address, job.address, threads, estimate);
   }
 
+  /** The two ranges may overlap. */
+  copy(to: Address | Uint8Array, from: Address | Uint8Array, bytes: number, threads: number): void {
+    this.#runtime.copy(this.#address, threads, to, from, bytes);
+  }
+
   /** Starts the job on workers alone. */
   start(job: Job, threads: number): void {
     if (this.#runtime.start(this.#address, job.address, threads)) return;

@@ -14,13 +14,13 @@ export interface Runtime {
   spawn(args: readonly (string | null)[], environment: readonly (string | null)[], log: string): number;
   reap(pid: number, milliseconds: number): number;
   kill(pid: number): void;
-  copy(to: Address | Uint8Array, from: Address | Uint8Array, bytes: number): void;
   clear(start: Address, bytes: number): void;
   preferHugePages(start: Address, bytes: number): void;
   dropPages(start: Address, bytes: number): void;
   create(control: Address): Address;
   runBriefly(pool: Address, job: Address): void;
   run(pool: Address, job: Address, threads: number, estimate: number): number;
+  copy(pool: Address, threads: number, to: Address | Uint8Array, from: Address | Uint8Array, bytes: number): void;
   start(pool: Address, job: Address, threads: number): number;
   wait(pool: Address, milliseconds: number): number;
   doorbell(pool: Address): number;
@@ -31,13 +31,13 @@ const PROTOTYPES: Readonly<Record<keyof Runtime, string>> = {
   spawn: 'int tessamp_spawn(const char **, const char **, const char *)',
   reap: 'int tessamp_reap(int, double)',
   kill: 'void tessamp_kill(int)',
-  copy: 'void tessamp_copy(void *, void *, size_t)',
   clear: 'void tessamp_clear(uintptr_t, size_t)',
   preferHugePages: 'void tessamp_prefer_huge_pages(uintptr_t, size_t)',
   dropPages: 'void tessamp_drop_pages(uintptr_t, size_t)',
   create: 'uintptr_t tessamp_create(uintptr_t)',
   runBriefly: 'void tessamp_run_briefly(uintptr_t, uintptr_t)',
   run: 'double tessamp_run(uintptr_t, uintptr_t, unsigned int, double)',
+  copy: 'void tessamp_copy(uintptr_t, unsigned int, void *, void *, size_t)',
   start: 'int tessamp_start(uintptr_t, uintptr_t, unsigned int)',
   wait: 'double tessamp_wait(uintptr_t, double)',
   doorbell: 'int tessamp_doorbell(uintptr_t)',

@@ -52,8 +52,6 @@ void tessamp_kill(int pid) {
   tessamp_reap(pid, 1000);
 }
 
-void tessamp_copy(void *to, const void *from, size_t bytes) { memmove(to, from, bytes); }
-
 void tessamp_clear(void *start, size_t bytes) { memset(start, 0, bytes); }
 
 /* Only for the pages that lie wholly in the range. */
