@@ -2,7 +2,16 @@
 import type { Kernel } from '@tessamp/ir';
 import type { LaunchValues } from '@tessamp/ir/internal';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { explainPlan, Holding, MAX_THREADS, Program, type Target, type Threads, threadsOption } from '@tessamp/simd';
+import {
+  CPU_CAPABILITIES,
+  explainPlan,
+  Holding,
+  MAX_THREADS,
+  Program,
+  type Target,
+  type Threads,
+  threadsOption,
+} from '@tessamp/simd';
 import { os } from './build/node.js';
 import { Toolchain } from './build/toolchain.js';
 import { type InstructionSet, printUnit, targetFor } from './c/index.js';
@@ -72,13 +81,7 @@ export class NativeBackend implements Backend<Block, Program> {
     this.capabilities = {
       devicePath: 'native',
       description: `Native code with ${VECTORS[set]} on ${count === 1 ? 'one thread' : `${count} threads`}, built by ${toolchain.name}`,
-      isEmulated: false,
-      isDebug: false,
-      runsTilesSerially: true,
-      supportsDoublePrecision: true,
-      canBlock: true,
-      maxTileSize: 1024,
-      maxTileMemoryBytes: 32768,
+      ...CPU_CAPABILITIES,
       maxAllocationBytes: memoryBytes,
       cacheBytes: Math.floor(memoryBytes / 2),
     };

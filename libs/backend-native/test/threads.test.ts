@@ -1,8 +1,16 @@
 import { nativeAccelerator } from '@tessamp/backend-native';
 import { forcedNativeAccelerator } from '@tessamp/backend-native/internal';
-import { arrayView, atomicFetchAdd, atomicFetchAnd, atomicFetchMax, atomicFetchMin, atomicFetchOr } from 'tessamp';
+import {
+  array,
+  arrayView,
+  atomicFetchAdd,
+  atomicFetchAnd,
+  atomicFetchMax,
+  atomicFetchMin,
+  atomicFetchOr,
+} from 'tessamp';
 import { atomicFetchXor, direct3dErrorf, direct3dPrintf, extent, parallelForEach } from 'tessamp';
-import { parallelForEachAsync, setDebugSink } from 'tessamp';
+import { copy, parallelForEachAsync, setDebugSink } from 'tessamp';
 import { afterEach, describe, expect, test } from 'vitest';
 import { pause } from './sandbox.js';
 
@@ -82,21 +90,29 @@ describe.each(Object.entries(LAUNCHERS))('a launch, %s,', (_, launch) => {
   });
 });
 
-test('a sink may launch while an async launch prints, which still fails', async () => {
-  const [lines, count] = [[], zeros(1)];
-  setDebugSink((text) => {
-    lines.push(text);
-    parallelForEach(many, count.extent, () => [[count], (i) => count.set(i, count.get(i) + 1)]);
-  });
-  const launching = parallelForEachAsync(many, extent(1e6), () => [
-    [direct3dPrintf, direct3dErrorf],
-    ([i]) => {
-      if (i === 3) direct3dPrintf('first');
-      if (i === 5) direct3dErrorf('second');
+test('large copies are shared among the threads, even after a failed launch or beside a running one', async () => {
+  const data = Int32Array.from({ length: 2 ** 20 + 3 }, (_, k) => Math.imul(k, 0x9e3779b1));
+  const [first, second] = [array(extent(data.length), 'i32', many), array(extent(data.length), 'i32', many)];
+  const roundTrip = (source) => {
+    copy(source, first);
+    copy(first, second);
+    expect(Buffer.from(second.toArray().buffer).equals(Buffer.from(source.buffer))).toBe(true);
+  };
+  roundTrip(data);
+  const [flag, stop] = [zeros(1), new AbortController()];
+  expect(() => parallelForEach(many, extent(1e6), () => [[flag], (i) => flag.get(i)])).toThrow('out of range');
+  roundTrip(data.reverse());
+  const endless = () => [
+    [flag],
+    () => {
+      while (flag.get(0) === 0);
     },
-  ]);
-  await expect(launching).rejects.toThrow('second');
-  expect([lines, count.get(0)]).toEqual([['first', 'second'], 2]);
+  ];
+  const running = parallelForEachAsync(many, extent(64), endless, { signal: stop.signal });
+  await pause(300);
+  roundTrip(data.reverse());
+  stop.abort();
+  await expect(running).rejects.toMatchObject({ code: 'cancelled' });
 });
 
 test('each work-item runs once, however launches of different kinds and sizes follow each other', async () => {

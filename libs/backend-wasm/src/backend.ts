@@ -2,7 +2,15 @@
 import type { Kernel } from '@tessamp/ir';
 import type { LaunchValues } from '@tessamp/ir/internal';
 import type { Backend, Capabilities, Launch, Pending } from '@tessamp/runtime';
-import { explainPlan, Holding, MAX_THREADS, Program, type Threads, threadsOption } from '@tessamp/simd';
+import {
+  CPU_CAPABILITIES,
+  explainPlan,
+  Holding,
+  MAX_THREADS,
+  Program,
+  type Threads,
+  threadsOption,
+} from '@tessamp/simd';
 import { startInBackground } from './run/background.js';
 import { Execution } from './run/execution.js';
 import { type Block, MAX_ALLOCATION } from './run/heap.js';
@@ -41,13 +49,7 @@ export class WasmBackend implements Backend<Block, Program> {
     this.capabilities = {
       devicePath: 'wasm',
       description: `WebAssembly SIMD on ${count === 1 ? 'one thread' : `${count} threads`}${note}`,
-      isEmulated: false,
-      isDebug: false,
-      runsTilesSerially: true,
-      supportsDoublePrecision: true,
-      canBlock: true,
-      maxTileSize: 1024,
-      maxTileMemoryBytes: 32768,
+      ...CPU_CAPABILITIES,
       maxAllocationBytes: MAX_ALLOCATION,
       cacheBytes: 3 * 2 ** 30,
     };

@@ -152,23 +152,6 @@ describe.each(Object.entries(WASM_LAUNCHERS))('reports, on %s', (_, launch) => {
   });
 });
 
-test('a sink may launch while an async launch prints, which still fails', async () => {
-  const [lines, count] = [[], zeros(Int32Array, 1)];
-  setDebugSink((text) => {
-    lines.push(text);
-    parallelForEach(many, count.extent, () => [[count], (i) => count.set(i, count.get(i) + 1)]);
-  });
-  const launching = parallelForEachAsync(many, extent(1e6), () => [
-    [direct3dPrintf, direct3dErrorf],
-    ([i]) => {
-      if (i === 3) direct3dPrintf('first');
-      if (i === 5) direct3dErrorf('second');
-    },
-  ]);
-  await expect(launching).rejects.toThrow('second');
-  expect([lines, count.get(0)]).toEqual([['first', 'second'], 2]);
-});
-
 describe('a background launch', () => {
   const endless = (on, v, signal?) =>
     parallelForEachAsync(

@@ -7,13 +7,16 @@ import { backendOf } from '@tessamp/runtime/internal';
 import { describe, expect, test } from 'vitest';
 import { expandArrays, promoteArrays } from '../src/passes/arrays.js';
 import { assumeFacts } from '../src/passes/assume-facts.js';
+import { batchLoops } from '../src/passes/batch-loops.js';
 import { expandBitOps } from '../src/passes/bit-ops.js';
 import { checkOperations } from '../src/passes/check-operations.js';
+import { closeLoops } from '../src/passes/close-loops.js';
 import { expandCollectives } from '../src/passes/collectives.js';
 import { expandBoundsChecks } from '../src/passes/bounds-checks.js';
 import { tidyControlFlow } from '../src/passes/control-flow.js';
 import { removeDeadCode } from '../src/passes/dead-code.js';
 import { groupExits } from '../src/passes/group-exits.js';
+import { hoistLoads } from '../src/passes/hoist-loads.js';
 import { interleaveLoops } from '../src/passes/interleave-loops.js';
 import { numberValues } from '../src/passes/number-values.js';
 import { outlineArms } from '../src/passes/outline.js';
@@ -73,14 +76,17 @@ const PASSES = {
   algebra: ({ body }) => removeDeadCode(numberValues({ body, results: [] }).body),
   arrays: ({ body }) => expandArrays(body),
   'assume-facts': (kernel, launch) => assumed(kernel, launch).body,
+  'batch-loops': ({ body }) => batchLoops(body, 4, () => true),
   'bit-ops': ({ body }) => expandBitOps(body, []),
   'check-operations': (kernel) => checkOperations(kernel).body,
+  'close-loops': ({ body }) => closeLoops(body, 0),
   collectives: (kernel) => expandCollectives(kernel).body,
   'bounds-checks': ({ body }) => expandBoundsChecks(body),
   'connect-phases': split,
   'control-flow': ({ body }) => tidyControlFlow(body),
   'dead-code': ({ body }) => removeDeadCode(body),
   'group-exits': ({ body }) => groupExits(body),
+  'hoist-loads': ({ body }) => hoistLoads(body, () => true),
   inline: ({ body }) => inlineCalls(body, ({ rare }) => !rare),
   'interleave-loops': ({ body, tile }) => interleaveLoops(body, tile),
   legalize: (kernel) => legalize(kernel, {}).body,

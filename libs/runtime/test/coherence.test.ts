@@ -49,6 +49,18 @@ describe('transfers', () => {
     expect([output.get(7), moved()]).toEqual([17, [0, 4 * LARGE - 8]]);
   });
 
+  it.each([
+    ['an awaited read', (view) => view.synchronizeAsync()],
+    ['a read that a blocking call overtakes', (view) => (view.synchronizeAsync(), view.synchronize())],
+  ])('go straight to the host after the launch that they wait for, in %s', async (_, read) => {
+    const [data, buffers] = [counting(LARGE), []];
+    const spy = (inner) => ({ read: (...args) => (buffers.push(args[2].buffer), inner.read(...args)) });
+    const view = arrayView(data);
+    void parallelForEachAsync(blocking({}, spy, dirtyWasm()).defaultView, view.extent, add(view, 10));
+    await read(view);
+    expect([data[7], buffers.map((buffer) => buffer === data.buffer)]).toEqual([17, [true]]);
+  });
+
   it('move exactly the bytes of a strided section', () => {
     const data = counting(64);
     const block = arrayView(extent(4, 4, 4), data).section([1, 1, 1], [2, 2, 2]);

@@ -1,5 +1,6 @@
 // What a CPU back end needs to plan a launch, generate its code, and read its outcome.
 export { explainPlan } from './explain.js';
+export { identityOf } from './gang/atomics.js';
 export { type Gang, isUniform, type Part, ramp, type Ramp } from './gang/gang.js';
 export type { Generated, GeneratedFunction } from './gang/module.js';
 export type { Address, Place } from './gang/places.js';
@@ -8,9 +9,9 @@ export { loadScalar, signOfElement, storeScalar } from './gang/transfers.js';
 export { type Sign, type Vector, VectorUnit } from './gang/vector-unit.js';
 export { type Code, constantOf, isBranch, type Local, type Node, type Scope } from './graph/code.js';
 export { fixed, isFixed, type Linear, linear, plus, scaled, sum, times } from './graph/linear.js';
-export { isVector, type NodeType, type Op, type VectorType } from './graph/types.js';
+export { bytesOf, isVector, type NodeType, type Op, type VectorType } from './graph/types.js';
+export { CPU_CAPABILITIES } from './launch/capabilities.js';
 export { type Control, writeLaunch } from './launch/control.js';
-export { fillCopy, mergeCopy } from './launch/copies.js';
 export { Holding } from './launch/holding.js';
 export { logBytes, type Outcome, readFailure, readLog } from './launch/outcome.js';
 export { threadsOption } from './launch/threads.js';

@@ -47,6 +47,8 @@ export interface Tuning {
   readonly scatteredCost: number;
   /** Whether large buffers start in different sets of the cache. Typed arrays all start at one place in a page. */
   readonly staggersBuffers: boolean;
+  /** Whether it joins the loads of neighbouring words in rows whose length is known only at run time. */
+  readonly transposesRows: boolean;
   /** Whether one instruction shifts each lane by its own count. */
   readonly shiftsByLane: boolean;
 }

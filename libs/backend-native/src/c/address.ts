@@ -8,6 +8,8 @@ import { storeScalar, sum, times } from '@tessamp/simd';
 import { isX86 } from './dialect.js';
 import type { NativeUnit } from './unit.js';
 
+const CACHE_LINE = 64;
+
 interface RampTerm {
   readonly index: Ramp;
   readonly stride: Ramp;
@@ -15,6 +17,7 @@ interface RampTerm {
 
 export class NativeAddress implements Address {
   readonly stride: number | undefined;
+  readonly pitch: Node | undefined;
   readonly isPadded: boolean;
   readonly #gang: Gang;
   readonly #unit: NativeUnit;
@@ -35,6 +38,7 @@ export class NativeAddress implements Address {
     if (terms.every(isRampTerm) && (!mask || terms.every(creeps)))
       this.#step = terms.map(({ index, stride }) => times(gang.code, index.step, stride.base)).reduce(plus);
     this.stride = this.#step?.terms.length === 0 ? this.#step.constant * this.#size : undefined;
+    if (this.#step && this.stride === undefined && !mask) this.pitch = this.#bytes(sum(gang.code, this.#step));
   }
 
   /** With `each`, every other lane's place is wanted too. */
@@ -119,10 +123,20 @@ export class NativeAddress implements Address {
     } else {
       const [[base, offset], indices] = this.#indexed();
       for (const [k, register] of value.entries()) {
-        const operands = [base, unit.spill(gang.vector('i32', indices)[0]!), register, ...(mask ? [mask] : [])];
+        const operands = [
+          base,
+          unit.spill(gang.vector('i32', indices)[0]!),
+          unit.spill(register),
+          ...(mask ? [mask] : []),
+        ];
         code.effect(unit.nameOf('scatter', element), [offset, (k * unit.width) / 2], ...operands);
       }
     }
+  }
+
+  prefetchNext(): void {
+    const [base, offset] = this.place(0);
+    this.#unit.code.effect('i32.prefetch', [offset + CACHE_LINE], base);
   }
 
   get #hasMaskedMoves(): boolean {
@@ -150,8 +164,9 @@ export class NativeAddress implements Address {
     if (size === 4 && stride === 8)
       return unit.shuffle(words(0), words(width - 1), (lane) => 2 * lane + +(2 * lane >= width));
     // In a buffer that is written, a wide load would have to wait for a narrow store beside its element.
-    if (size === 4 && stride! > 8 && !this.#reference.isWritten)
-      return code.load(unit.nameOf('load_strided', element), [offset, stride!], base);
+    const pitch = stride! > 8 ? code.constant('i64', stride!) : this.pitch;
+    if (size === 4 && pitch && !this.#reference.isWritten)
+      return code.load(unit.nameOf('load_strided', element), [offset], base, pitch);
     if (size >= 4 || stride !== 4 || !isX86(unit.set)) return undefined;
     const [aligned, skipped] = this.#aligned([base, offset]);
     const whole = code.load(`${unit.typeOf('i32')}.load_words`, [0], aligned);

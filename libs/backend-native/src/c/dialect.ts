@@ -3,6 +3,7 @@
 // The source includes no header, since `immintrin.h` alone takes longer to parse than a kernel takes to build. What
 // the extensions cannot say is inline assembly, which both compilers read alike, where their built-ins differ from
 // one version to the next.
+import { bytesOf } from '@tessamp/simd';
 
 /** `avx512` needs F, VL, DQ and BW. `portable` has no assembly and takes any width, so sanitisers see every access. */
 export type InstructionSet = 'avx512' | 'avx2' | 'neon' | 'portable';
@@ -49,10 +50,6 @@ export function laneOf(type: string): string {
 
 export function countOf(type: string): number {
   return Number(type.split('x')[1] ?? 1);
-}
-
-export function bytesOf(type: string): number {
-  return (Number(laneOf(type).slice(1)) * countOf(type)) / 8;
 }
 
 /** The vector of the same size with other lanes. */

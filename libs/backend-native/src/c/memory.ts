@@ -1,10 +1,10 @@
 // The graph's loads, stores and atomic operations as C. A pointer is a 64-bit integer until the moment of the access.
-import { isVector, type Node } from '@tessamp/simd';
-import { asLanes, bytesOf, countOf, type InstructionSet, isX86, laneOf, listOf, registerOf, x86 } from './dialect.js';
+import { bytesOf, isVector, type Node } from '@tessamp/simd';
+import { asLanes, countOf, type InstructionSet, isX86, laneOf, listOf, registerOf, x86 } from './dialect.js';
 import { bitmask, type Operand } from './vectors.js';
 
 export function touchesMemory({ op }: Node): boolean {
-  return /^(load|store|atomic|gather|scatter)/.test(op.member);
+  return /^(load|store|atomic|gather|scatter|prefetch)/.test(op.member);
 }
 
 /** The first operand is a base, and the first immediate an offset. */
@@ -15,6 +15,7 @@ export function memoryExpression(set: InstructionSet, node: Node, operand: Opera
   const base =
     node.args[0]!.op.member === 'scratch' && /^(load|store)\d*(_[su])?$/.test(member) ? 'scratch' : operand(0);
   const address = offset === 0 ? base : `${base} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}ull`;
+  if (member === 'prefetch') return `__builtin_prefetch((void *)(${address}), 1)`;
   if (member.startsWith('atomic')) return atomic(type, member.split('.').at(-1)!, address, operand);
   const [, action, bits, form] = /^([a-z]+)(\d*)_?(\w*)$/.exec(member)!;
   const element = bits ? `${form === 's' ? 's' : 'i'}${bits}` : laneOf(type);

@@ -19,7 +19,7 @@ import type { NativeTarget } from './target.js';
 import { type Operand, vectorExpression } from './vectors.js';
 
 /** How many operations apart the loads of one record may be. */
-const LOOKAHEAD = 200;
+const LOOKAHEAD = 1000;
 
 /** Variant k is `void run<k>(void *control, void *frame, unsigned thread, void *region, unsigned chunk)`. */
 export function printUnit(
@@ -113,7 +113,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
           (load) => !loaded.has(load),
         );
         for (const load of loads) loaded.add(load);
-        printRecordLoads(set, loads, operand(0)).forEach(say);
+        printRecordLoads(set, loads, operand).forEach(say);
       } else if (node.op.member === 'load' && isVector(node.type) && isX86(set) && needed.get(node)! > 2) {
         // GCC would load it again for each use, and a matrix product would wait for the load ports.
         say(

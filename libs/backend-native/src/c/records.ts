@@ -1,31 +1,31 @@
-// Loads of 32-bit words that lie a constant apart in each lane. Neighbouring fields of a record are loaded together,
+// Loads of 32-bit words that lie the same distance apart from lane to lane. Neighbouring fields of a record are loaded together,
 // as 16 bytes for each lane and a transposition. Only here are all of a record's loads in sight, and with them the
 // proof that those bytes lie inside the buffer.
-import type { Node } from '@tessamp/simd';
+import { constantOf, type Node } from '@tessamp/simd';
 import { countOf, type InstructionSet, listOf } from './dialect.js';
-import { concatenate } from './vectors.js';
+import { concatenate, type Operand } from './vectors.js';
 
 export function isStridedLoad({ op }: Node): boolean {
   return op.member === 'load_strided';
 }
 
-/** The first load, and those after it of the same records that nothing can change or skip first. */
+/** The first load, and those after it of the same records that nothing can skip. The kernel never writes their buffer. */
 export function loadsBeside(first: Node, later: Iterable<Node>): Node[] {
   const found = [first];
   for (const node of later) {
-    if (node.kind === 'effect' && node.op.name !== 'local.set') break;
-    const isSame = isStridedLoad(node) && node.args[0] === first.args[0] && node.immediates[1] === first.immediates[1];
+    if (node.kind === 'effect' && !/^(set|store|scatter)/.test(node.op.member)) break;
+    const isSame = isStridedLoad(node) && node.args.every((arg, k) => arg === first.args[k]);
     if (isSame && countOf(node.type!) === countOf(first.type!)) found.push(node);
   }
   return found;
 }
 
-/** Statements that define each load's value. Its immediates are an offset and a stride, in bytes. */
-export function printRecordLoads(set: InstructionSet, loads: readonly Node[], base: string): string[] {
-  const [lanes, stride] = [countOf(loads[0]!.type!), loads[0]!.immediates[1]!];
+/** Statements that define each load's value. Its operands are a base and a stride, and its immediate an offset, in bytes. */
+export function printRecordLoads(set: InstructionSet, loads: readonly Node[], operand: Operand): string[] {
+  const [lanes, hasRoom] = [countOf(loads[0]!.type!), constantOf(loads[0]!.args[1]!) !== undefined];
   const [floats, words] = [`f32x${lanes}`, `i32x${lanes}`];
   const at = (type: string, offset: number, lane: number): string =>
-    `AT(${type}, ${base} + (i64)${offset + lane * stride}ll)`;
+    `AT(${type}, ${operand(0)} + ${lane} * ${operand(1)} + (i64)${offset}ll)`;
   const lines: string[] = [];
   const waiting = loads.toSorted((a, b) => a.immediates[0]! - b.immediates[0]!);
   while (waiting.length > 0) {
@@ -33,9 +33,10 @@ export function printRecordLoads(set: InstructionSet, loads: readonly Node[], ba
     const columnOf = ({ immediates }: Node): number => (immediates[0]! - start) / 4;
     const group = waiting.splice(0, waiting.findLastIndex((load) => columnOf(load) < 4) + 1);
     const spare = 3 - columnOf(group.at(-1)!);
-    if (spare === 3) {
-      for (const { id, type } of group)
-        lines.push(`${type} v${id} = (${type})${listOf(floats, (lane) => at('f32', start, lane))};`);
+    // A stride that is not a constant may be anything, so only bytes between two fields are known to be there.
+    if (spare === 3 || (spare > 0 && !hasRoom)) {
+      for (const { id, type, immediates } of group)
+        lines.push(`${type} v${id} = (${type})${listOf(floats, (lane) => at('f32', immediates[0]!, lane))};`);
       continue;
     }
     // The last lane's 16 bytes end at its last field. The others' end before the next lane's does.

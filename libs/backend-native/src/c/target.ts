@@ -30,6 +30,7 @@ export function targetFor(set: InstructionSet, lanes: 4 | 8 | 16 = WIDEST[set]):
       stridedCost: 1.25,
       scatteredCost: isX86(set) ? 2 : 2.5,
       staggersBuffers: false,
+      transposesRows: true,
       shiftsByLane: true,
     },
     unit: (code, width) => new NativeUnit(code, width, set),

@@ -1,6 +1,6 @@
 // The graph's operations on vectors, as C expressions.
-import type { Node } from '@tessamp/simd';
-import { asLanes, bytesOf, countOf, instruction, type InstructionSet, isX86, laneOf, listOf } from './dialect.js';
+import { bytesOf, type Node } from '@tessamp/simd';
+import { asLanes, countOf, instruction, type InstructionSet, isX86, laneOf, listOf } from './dialect.js';
 import { neon, signed, x86 } from './dialect.js';
 import { extremum, floatExpression, OPERATORS } from './scalars.js';
 

@@ -3,17 +3,8 @@
 import { AmpError } from '@tessamp/lang';
 import type { Launch } from '@tessamp/runtime';
 import { alignUp, CONTROL, FRAME, FRAME_MARGIN, regionBytes, REGIONS, SIGNAL, writeLaunch } from '@tessamp/simd';
-import {
-  type AtomicUse,
-  fillCopy,
-  logBytes,
-  mergeCopy,
-  type Plan,
-  type Outcome,
-  readFailure,
-  readLog,
-  type Trial,
-} from '@tessamp/simd';
+import { type AtomicUse, logBytes, type Plan, type Outcome, readFailure, readLog, type Trial } from '@tessamp/simd';
+import { fillCopy, mergeCopy } from './copies.js';
 import type { Block } from './heap.js';
 import type { Executable, LoadedProgram, Machine } from './machine.js';
 import type { Listener } from './pool.js';

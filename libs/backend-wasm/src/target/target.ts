@@ -18,6 +18,7 @@ export const WASM_TARGET: Target = {
     stridedCost: 1.75,
     scatteredCost: 2.5,
     staggersBuffers: true,
+    transposesRows: false,
     shiftsByLane: false,
   },
   unit: (code) => new WasmUnit(code),

@@ -14,12 +14,10 @@ export interface UnrollOptions {
   readonly maxSize: number;
   /** Loops whose counters and bounds are known not to wrap, so that `for (y = row - 1; y <= row + 1; y++)` counts. */
   readonly unwrapped: ReadonlySet<Label>;
-  /** Which loops to look at. The default is all. */
-  readonly wanted?: (loop: Region) => boolean;
 }
 
 /** Gives the body itself if nothing was unrolled. Otherwise it wants simplifying. */
-export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped, wanted }: UnrollOptions): Body {
+export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped }: UnrollOptions): Body {
   const definitions = definitionsOf(body);
   let changed = false;
 
@@ -67,7 +65,7 @@ export function unrollLoops(body: Body, { maxTrips, maxSize, unwrapped, wanted }
   }
 
   const unrolled = rewrite(body, (loop, b, original) => {
-    if (loop.kind !== 'loop' || wanted?.(loop) === false) return undefined;
+    if (loop.kind !== 'loop') return undefined;
     const { trips = Infinity, guard = 0 } = countTrips(original as Region, b.body) ?? {};
     if (trips > maxTrips || trips * countInstructions(loop.body) > maxSize) return undefined;
     if (loop.body.at(-1)!.kind === 'break' || contains(loop.body, ({ kind }) => kind === 'loop')) return undefined;

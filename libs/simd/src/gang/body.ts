@@ -6,6 +6,7 @@ import { analyseDivergence, type Divergence, unexpected, variablesSetIn } from '
 import { ARGUMENTS, CONTROL, SIGNAL, THREADS } from '../layout.js';
 import type { Code, Local, Node, Scope } from '../graph/code.js';
 import { itemAt } from './addresses.js';
+import { findAppends } from './appends.js';
 import { emitAtomic } from './atomics.js';
 import { emitCall } from './calls.js';
 import type { GangContext, Mask } from './context.js';
@@ -54,6 +55,7 @@ class BodyEmitter {
   readonly #lanes: Divergence | undefined;
   readonly #variables: Variables;
   readonly #fields: FieldStores;
+  readonly #appends: ReadonlySet<Instruction>;
   readonly #frames: Frame[] = [];
 
   constructor(context: GangContext, body: Body, hooks: BodyHooks) {
@@ -62,6 +64,7 @@ class BodyEmitter {
     this.#code = code;
     this.#hooks = hooks;
     this.#fields = new FieldStores(this.#gang.unit);
+    this.#appends = findAppends(body);
     this.#lanes = shape.lanes > 1 ? analyseDivergence(body, { along: shape.along }) : undefined;
     this.#variables = new Variables(
       this.#gang,
@@ -114,7 +117,7 @@ class BodyEmitter {
       case 'load':
         return gang.define(instruction.result, emitLoad(context, instruction, mask));
       case 'store':
-        return emitStore(context, instruction, mask, this.#fields);
+        return emitStore(context, instruction, mask, this.#fields, this.#appends.has(instruction));
       case 'atomic': {
         const previous = emitAtomic(context, instruction, mask);
         return resultsOf(instruction).forEach((result, k) => gang.define(result, previous[k]!));

@@ -1,6 +1,7 @@
 // Functions that were too large to inline are scalar, and run for one lane at a time.
 import type { Call, ScalarType } from '@tessamp/ir';
 import type { Node } from '../graph/code.js';
+import { bytesOf } from '../graph/types.js';
 import { itemAt } from './addresses.js';
 import type { GangContext, Mask } from './context.js';
 import { isUniform, type Part, uniform } from './gang.js';
@@ -37,8 +38,7 @@ function callEachLane(context: GangContext, call: Call, parts: readonly Part[], 
   const { gang, module, frame } = context;
   const { code, unit } = gang;
   const { args, results } = call;
-  const bytesOf = (type: ScalarType): number => (type === 'f64' ? 8 : 4);
-  const slots = [...args, ...results].map(({ type }) => module.reserve(bytesOf(type) * unit.width));
+  const slots = [...args, ...results].map(({ type }) => module.reserve(bytesOf(machineType(type)) * unit.width));
   for (const [n, { type }] of args.entries()) {
     if (!isUniform(parts[n]!))
       unit.storeConsecutive(machineType(type), [frame, slots[n]!], gang.vector(type, parts[n]!));
@@ -49,7 +49,7 @@ function callEachLane(context: GangContext, call: Call, parts: readonly Part[], 
       const bits = code.get(waiting);
       code.branch(done, code.op('i32.eqz', bits));
       const lane = code.op('i32.ctz', bits);
-      const at = (type: ScalarType): Node => itemAt(context, frame, lane, bytesOf(type));
+      const at = (type: ScalarType): Node => itemAt(context, frame, lane, bytesOf(machineType(type)));
       const scalars = args.map(({ type }, n) => {
         if (isUniform(parts[n]!)) return gang.scalar(type, parts[n]!);
         const value = loadScalar(code, machineType(type), [at(type), slots[n]!]);

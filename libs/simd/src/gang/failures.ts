@@ -3,6 +3,7 @@ import { type Access, effectOf, MAX_PRINTED_LINES, type Report } from '@tessamp/
 import { outOfRangeReport } from '@tessamp/ir/internal';
 import { CONTROL, FAILURE, scratchOffset } from '../layout.js';
 import type { Node } from '../graph/code.js';
+import { bytesOf } from '../graph/types.js';
 import { itemAt } from './addresses.js';
 import type { GangContext, Mask } from './context.js';
 import { isUniform, type Part } from './gang.js';
@@ -23,7 +24,7 @@ function fail({ gang, module, frame, launch }: GangContext, report: Report, lane
   const args = report.args.map((value) =>
     gang.each([gang.partsOf(value)], ([part]): [number, number] => {
       const element = machineType(value.type);
-      const bytes = element === 'f64' ? 8 : 4;
+      const bytes = bytesOf(element);
       const offset = reserve(isUniform(part) ? bytes : bytes * shape.lanes);
       if (isUniform(part)) storeScalar(code, element, [frame, offset], gang.scalar(value.type, part));
       else unit.storeConsecutive(element, [frame, offset], gang.vector(value.type, part));

@@ -19,13 +19,13 @@ export class FieldStores {
   }
 
   /** Whether stores of elements of that size may be held. */
-  takes({ stride = 0 }: Address, size: number): boolean {
-    return size === 4 ? this.#unit.joinsFields(stride) : size < 4 && stride === 4;
+  takes({ stride = 0, pitch }: Address, size: number): boolean {
+    return size === 4 ? !!pitch || this.#unit.joinsFields(stride) : size < 4 && stride === 4;
   }
 
   add(buffer: Buffer, size: number, address: Address, words: Node): void {
     const [base, offset] = address.place(0);
-    const family = `${base.id} ${address.stride} ${size}`;
+    const family = `${base.id} ${address.stride} ${address.pitch?.id} ${size}`;
     if (family !== this.#family) this.flush();
     [this.#family, this.#buffer, this.#size] = [family, buffer, size];
     this.#held.set(offset, { address, words });
@@ -39,7 +39,7 @@ export class FieldStores {
       const first = held.get(start);
       if (!first) continue;
       const fields: Node[] = [];
-      for (let at = start; held.has(at) && at - start < first.address.stride!; at += size)
+      for (let at = start; held.has(at) && at - start < (first.address.stride ?? Infinity); at += size)
         fields.push(held.get(at)!.words);
       const stored =
         size === 4 ? this.#unit.storeFields(first.address, fields) : this.#storeChannels(first.address, fields);

@@ -8,6 +8,8 @@ export type Place = readonly [base: Node, offset: number];
 export interface Address {
   /** The bytes from one lane's element to the next, if that is a constant. */
   readonly stride: number | undefined;
+  /** Those bytes if they are known only at run time, all lanes are running, and the target can join such accesses. */
+  readonly pitch?: Node | undefined;
   /** Whether a whole vector may be read at `place(0)`, whichever lanes are running. */
   readonly isPadded: boolean;
   /** Needs a constant stride, or a lane that is running. */
@@ -19,4 +21,6 @@ export interface Address {
   /** The best load and store that the target has for lanes that are not simply consecutive. */
   gather(): readonly Node[];
   scatter(value: readonly Node[]): void;
+  /** Hints that the first lane will soon store to what follows its element. */
+  prefetchNext?(): void;
 }

@@ -46,13 +46,21 @@ export function emitLoad(context: GangContext, { access, result }: Load, mask: M
   });
 }
 
-export function emitStore(context: GangContext, { access, value }: Store, mask: Mask, fields: FieldStores): void {
+/** With `appends`, the element after this one is likely to be stored soon. */
+export function emitStore(
+  context: GangContext,
+  { access, value }: Store,
+  mask: Mask,
+  fields: FieldStores,
+  appends: boolean,
+): void {
   const { gang } = context;
   const { code, unit } = gang;
   const { element, buffer } = access;
   const size = elementSize(element);
   const parts = gang.partsOf(value);
   const addresses = addressesOf(context, access, mask, parts.every(isUniform));
+  if (appends && gang.shape.lanes === 1) addresses[0]!.prefetchNext?.();
   const mayBeFields = !mask && (buffer.space === 'global' || buffer.space === 'tile');
   if (mayBeFields && addresses.every((address) => fields.takes(address, size))) {
     return void gang.each([addresses, parts], ([address, part]) =>

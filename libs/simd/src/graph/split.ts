@@ -2,7 +2,7 @@
 // piece returns 0 when it comes to its end, and otherwise the number of the list that it branches to.
 import { Code, isBranch, type Local, type Node, type Scope } from './code.js';
 import { isConstant, type Item, partition, type Piece } from './pieces.js';
-import type { NodeType } from './types.js';
+import { bytesOf } from './types.js';
 
 export interface FramedCode {
   readonly code: Code;
@@ -19,11 +19,6 @@ export interface Room {
 
 /** Where a branch goes, or else out of the whole function. */
 type Exit = Scope | 'return';
-
-function bytesOf(type: NodeType): number {
-  const [bits, count = 1] = type.slice(1).split('x').map(Number);
-  return (bits! / 8) * count;
-}
 
 /** Gives a function that does the same with calls of its pieces, or this one if it is small. It has no results. */
 export function split(whole: FramedCode, room: Room): FramedCode {

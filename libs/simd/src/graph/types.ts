@@ -26,6 +26,12 @@ export function isVector(type: string | undefined): type is VectorType {
   return !!type?.includes('x');
 }
 
+/** The size of a number or a vector. */
+export function bytesOf(type: string): number {
+  const [bits, count = 1] = type.slice(1).split('x').map(Number);
+  return (bits! / 8) * count;
+}
+
 export function opNamed(name: string): Op {
   let op = ops.get(name);
   if (!op) {
@@ -38,7 +44,7 @@ export function opNamed(name: string): Op {
 
 function resultOf(family: string, member: string): Op['result'] {
   if (member === 'select') return 'operand';
-  if (family === '' || family === 'local' || /store|scatter/.test(member)) return undefined;
+  if (family === '' || family === 'local' || /store|scatter|prefetch/.test(member)) return undefined;
   if (member.endsWith('_true') || member === 'bitmask') return 'i32';
   if (family === 'vec') return 'operand';
   const [lane, count] = family.split('x') as [NumberType, string?];

@@ -1,8 +1,8 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
-import { effectOf, simplify, walk } from '@tessamp/ir';
+import { effectOf, walk } from '@tessamp/ir';
 import type { Body, ConstantBuffer, GlobalBuffer, Kernel } from '@tessamp/ir';
-import { assumeFacts, findFacts, unrollLoops } from '@tessamp/ir/internal';
+import { assumeFacts, findFacts } from '@tessamp/ir/internal';
 import type { FactFinder } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { Environment, Site } from '../gang/context.js';
@@ -11,6 +11,7 @@ import { generate, type Generated, type Schedule } from '../gang/module.js';
 import { MAX_PARAMETERS } from '../layout.js';
 import type { Target } from '../target.js';
 import { implies } from './boxes.js';
+import { tuneLoops } from './loops.js';
 import { prepareBody } from './prepare.js';
 import { type AtomicUse, findAtomicUses } from './sharing.js';
 import { classify, type Size } from './size.js';
@@ -27,8 +28,6 @@ export interface Variant {
 
 /** Past this many sets of facts, a launch makes do with one that it implies. */
 const MAX_SPECIALISATIONS = 8;
-
-const UNROLLING = { maxTrips: 9, maxSize: 400 } as const;
 
 export class Program {
   readonly kernel: Kernel;
@@ -75,14 +74,13 @@ export class Program {
     if (full) facts = new Uint8Array();
     const assumed = assumeFacts(this.body, facts.length > 0 ? this.finder.subjects : [], facts);
     const { shortLoops, unwrappedLoops: unwrapped } = assumed;
-    const unrolled =
-      unroll && !this.kernel.tile ? unrollLoops(assumed.body, { ...UNROLLING, unwrapped }) : assumed.body;
-    const body = unrolled === assumed.body ? unrolled : simplify(unrolled);
+    const { rank, tile } = this.kernel;
+    const body = unroll && !tile ? tuneLoops(assumed.body, rank - 1, unwrapped, this.target.tuning) : assumed.body;
     const made = {
       facts,
       shortLoops,
       variants: new Map(),
-      ...schedulePhases(this.target, body, this.kernel.tile, this.size === 'huge'),
+      ...schedulePhases(this.target, body, tile, this.size === 'huge'),
     };
     this.#specialisations.push(made);
     return made;

@@ -85,7 +85,7 @@ export function chooseShape(
   const total = isBorder ? 1 : Math.min(wanted ?? best.vectors, powerBelow(items / width));
   // Never more rows than the option has, whatever the width: rows cannot take different branches.
   const rows = powerBelow(Math.min((total * best.rows) / best.vectors, best.rows, lengths[across] ?? 1));
-  const vectors = Math.min(total / rows, powerBelow(lengths[along]! / width));
+  const vectors = Math.min(total / rows, powerBelow(lengths[along]! / width), wanted ?? best.maxItems / width);
   return { shape: { lanes: width, vectors, along, rows, across: rows > 1 ? across : -1 } };
 }
 
@@ -151,7 +151,7 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
   );
   const wanted =
     loops.length > 0
-      ? Math.min(...loops.map((loop) => vectorsFor(loop, lanes, width, tuning)))
+      ? Math.min(...loops.map((loop) => Math.min(vectorsFor(loop, lanes, width, tuning), limitForGathers(loop, lanes))))
       : size <= 24
         ? 4
         : straightVectors(body, body !== whole, tuning);
@@ -169,9 +169,13 @@ function optionAlong(tuning: Tuning, whole: Body, along: number, width: number, 
         'access' in line && patternOf(line.access, lanes) === inLanes && patternOf(line.access, rows) === inRows,
     );
   // Rows that run together share a loop's vector loads, as in a matrix product, or cache lines, as in a transpose.
-  if (loops.some((loop) => has(loop.body, 'consecutive', 'uniform') || has(loop.body, 'strided', 'uniform'))) {
-    return { ...option, rows: Math.max(option.vectors / 2, 1) };
+  if (loops.some((loop) => has(loop.body, 'strided', 'uniform') || has(loop.body, 'scattered', 'uniform'))) {
+    // Such a load is dear, so all the registers go to rows, which need no more ways of the cache.
+    const count = powerBelow(Math.min(room, ...loops.map((loop) => vectorsFor(loop, lanes, width, tuning))));
+    return { ...option, vectors: count, rows: count, maxItems: Math.min(maxItems, vectors * width) };
   }
+  if (loops.some((loop) => has(loop.body, 'consecutive', 'uniform')))
+    return { ...option, rows: Math.max(option.vectors / 2, 1) };
   return loops.length === 0 && has(body, 'strided', 'consecutive') ? { ...option, vectors: room, rows: room } : option;
 }
 
@@ -186,21 +190,26 @@ function straightVectors(body: Body, hasRarePath: boolean, tuning: Tuning): numb
   return Math.min(tuning.straightVectors / (hasRarePath ? 2 : 1), most);
 }
 
+/** Each lane of a gather has an address to keep. */
+function limitForGathers(loop: Region, lanes: Divergence): number {
+  const gathers = (line: Instruction): boolean =>
+    line.kind === 'load' && ['strided', 'scattered'].includes(patternOf(line.access, lanes));
+  return !lanes.splits(loop.label) && contains(loop.body, gathers) ? 2 : Infinity;
+}
+
 /** As many as the registers hold: more vectors hide the latency of a loop's chain, and share its overhead. */
 function vectorsFor(loop: Region, lanes: Divergence, width: number, tuning: Tuning): number {
   const [held, own] = [new Set<Value | Variable>(variablesSetIn(loop)), new Set<Value>()];
-  let gathers = false;
   walk(loop.body, (instruction) => {
     for (const value of operandsOf(instruction)) if (!own.has(value)) held.add(value);
     for (const result of resultsOf(instruction)) own.add(result);
-    gathers ||= instruction.kind === 'load' && ['strided', 'scattered'].includes(patternOf(instruction.access, lanes));
   });
   const registers = [...held].reduce(
     (all, value) => all + (Number.isNaN(lanes.stepOf(value)) ? (value.type === 'f64' ? 2 : 1) : 0),
     0,
   );
   if (!lanes.splits(loop.label))
-    return powerBelow(Math.min(tuning.registers / Math.max(registers, 1), gathers ? 2 : tuning.maxVectors));
+    return powerBelow(Math.min(tuning.registers / Math.max(registers, 1), tuning.maxVectors));
   // Each vector also has its mask.
   const most = Math.min(
     tuning.divergingRegisters / (registers + 1),

@@ -1,5 +1,5 @@
 // Splits a tiled kernel into phases, and gives each its gang shapes.
-import { type Body, buffersOf, contains, type Instruction, type Label, type Region, simplify, walk } from '@tessamp/ir';
+import { type Body, buffersOf, contains, type Instruction, type Label, simplify, walk } from '@tessamp/ir';
 import { analyseDivergence, countInstructions, interleaveLoops, splitAtBarriers } from '@tessamp/ir/internal';
 import { unrollLoops } from '@tessamp/ir/internal';
 import type { Phase, Schedule } from '../gang/module.js';
@@ -10,12 +10,7 @@ import { chooseShape, type Limits, withRemainders } from './shapes.js';
 export type Phased = Pick<Schedule, 'body' | 'phases' | 'isWrittenOut'>;
 
 /** A tree over the largest tile has ten levels. */
-const UNROLLING = {
-  maxTrips: 10,
-  maxSize: 600,
-  unwrapped: /*#__PURE__*/ new Set<never>(),
-  wanted: (loop: Region): boolean => contains(loop.body, ({ kind }) => kind === 'barrier'),
-};
+const UNROLLING = { maxTrips: 10, maxSize: 600, unwrapped: /*#__PURE__*/ new Set<never>() };
 
 export function schedulePhases(
   target: Target,

@@ -1,6 +1,5 @@
 // Workers' own copies of buffers that a kernel only accumulates into. Each is given as its 32-bit words.
-import { identityOf } from '../gang/atomics.js';
-import type { AtomicUse } from '../plan/sharing.js';
+import { type AtomicUse, identityOf } from '@tessamp/simd';
 
 export function fillCopy({ merge }: AtomicUse, copy: Int32Array): void {
   copy.fill(identityOf(merge!.combiner, merge!.type));
