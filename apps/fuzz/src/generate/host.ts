@@ -71,12 +71,13 @@ function fixed(least: number): Dimension {
   return { length: String(least), least };
 }
 
-/** The domain's dimensions: as they are, transposed, or with channels. */
+/** The domain's dimensions: as they are, transposed, or with channels or a row for each work-item. */
 function arranged({ dice }: Scope, domain: readonly Dimension[]): Dimension[] {
   return dice.choose({
     same: [5, () => [...domain]],
     transposed: [1, () => domain.toReversed()],
     channels: [2, () => [...domain, fixed(dice.pick([1, 2, 3, 4, 4, 5, 8]))]],
+    rows: [1.5, () => [...domain, fixed(dice.pick([11, 12, 14]))]],
     planes: [0.5, () => [fixed(2), ...domain]],
   });
 }

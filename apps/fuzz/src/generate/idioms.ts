@@ -46,6 +46,44 @@ export function sweep(scope: Scope): string {
   return text;
 }
 
+/** Those in which each work-item has a row of its own, too long for a loop over it to be unrolled. */
+export function rows(memories: readonly Memory[]): Memory[] {
+  return memories.filter(({ dimensions }) => {
+    const { coordinate, least } = dimensions.at(-1)!;
+    return (
+      dimensions.length > 1 && !coordinate && least > 9 && dimensions.slice(0, -1).every((each) => each.coordinate)
+    );
+  });
+}
+
+/** A loop along the work-item's row: a search, or a running total that may be stored in a row of an output. */
+export function walk(scope: Scope, input: Memory): string {
+  const { dice } = scope;
+  const type = typeOf(input.element);
+  const alike = (memories: readonly Memory[]): Memory[] =>
+    rows(memories).filter(({ element }) => typeOf(element) === type);
+  const rowOf = ({ dimensions }: Memory): string =>
+    dimensions
+      .slice(0, -1)
+      .map(({ coordinate }) => coordinate)
+      .join();
+  const [total, k, end] = [dice.name('v'), dice.name('k'), dice.pick([10, 11])];
+  const own = `${input.name}.get(${rowOf(input)}, ${k})`;
+  if (dice.chance(0.3)) {
+    const search = `let ${k} = 0;\nwhile (${k} < ${end} && ${own} ${dice.pick(['<', '>', '!=='])} ${expression(scope, type, 0)}) ${k}++;`;
+    scope.variables.push({ name: k, type: 'i32', small: true });
+    return search;
+  }
+  const second = dice.among(alike(scope.inputs));
+  const other = `${second.name}.get(${rowOf(second)}, ${dice.pick([k, `${end} - 1 - ${k}`, '3'])})`;
+  const output = alike(scope.outputs).length > 0 && dice.among(alike(scope.outputs));
+  const step = `${total} = ${combine(scope, type, total, own, other)};`;
+  const store = output ? `${output.name}.set(${rowOf(output)}, ${k}, ${total});` : '';
+  const start = `let ${total} = ${pinned(type, literal(scope, type))};`;
+  scope.variables.push({ name: total, type, mutable: true });
+  return `${start}\nfor (let ${k} = 0; ${k} < ${end}; ${k}++) { ${step} ${store} }`;
+}
+
 export function records(memories: readonly Memory[]): Memory[] {
   return memories.filter(({ subscripted, dimensions }) => {
     const { coordinate, least } = dimensions.at(-1)!;

@@ -2,7 +2,7 @@
 // hash of values that would otherwise go unseen.
 import { ELEMENT_ARRAYS } from '@tessamp/lang/internal';
 import { condition, expression, position } from './expressions.js';
-import { fields, records, sweep, views } from './idioms.js';
+import { fields, records, rows, sweep, views, walk } from './idioms.js';
 import { accumulate, privateAtomic, store, stray } from './memory.js';
 import { type Callee, elementType, inner, type Scope, type Type, type Variable } from './scope.js';
 
@@ -36,6 +36,7 @@ export function statement(scope: Scope): string {
   const mutable = scope.variables.filter((variable) => variable.mutable);
   const atomic = outputs.filter(({ element, subscripted }) => !subscripted && (element === 'i32' || element === 'u32'));
   const withFields = records([...outputs, ...scope.inputs]);
+  const withRows = scope.coordinates.length > 0 ? rows(scope.inputs) : [];
   const nests = depth > 0 ? 1 : 0;
   const branch = (): string => `if (${condition(scope)}) ${block(scope)}`;
   return dice.choose({
@@ -57,6 +58,7 @@ export function statement(scope: Scope): string {
       () => ((name) => `${name}: ${block(scope, { jumps: [...jumps, `break ${name};`] })}`)(dice.name('out')),
     ],
     sweep: [views(scope).length && scope.depth >= scope.sweepDepth && 1.5, () => sweep(scope)],
+    walk: [withRows.length && scope.depth >= scope.sweepDepth && 8, () => walk(scope, dice.among(withRows))],
     fields: [withFields.length && 2.5, () => fields(scope, dice.among(withFields))],
     closure: [0.8 * nests, () => closure(scope)],
     object: [1, () => object(scope)],
