@@ -11,6 +11,7 @@ import type { Encoder, Task, Ticket } from './batch.js';
 import { backendFailure, type Resource } from './connection.js';
 import { type Memory, roundUp } from './memory.js';
 import type { Queue } from './queue.js';
+import { withoutSpinning } from './waiting.js';
 
 const COMPUTE_STAGE = 4;
 const MAX_BIND_GROUPS = 32;
@@ -173,12 +174,11 @@ export class Pipeline implements Resource {
       const entries = buffers.map((buffer, binding) => ({ binding, visibility: COMPUTE_STAGE, buffer }));
       this.#layout = device.createBindGroupLayout({ entries });
       const layout = device.createPipelineLayout({ bindGroupLayouts: [this.#layout] });
-      created = device
-        .createComputePipelineAsync({ layout, compute: { module: device.createShaderModule({ code }) } })
-        .then(
-          (pipeline) => void (this.#pipeline = pipeline),
-          (error: Error) => backendFailure('to compile a kernel', error),
-        );
+      const compute = { module: device.createShaderModule({ code }) };
+      created = withoutSpinning(device.createComputePipelineAsync({ layout, compute })).then(
+        (pipeline) => void (this.#pipeline = pipeline),
+        (error: Error) => backendFailure('to compile a kernel', error),
+      );
     });
     return (await rejected) ?? created;
   }

@@ -4,6 +4,7 @@ import { AmpError } from '@tessamp/lang';
 import { Batch, type Task, type Ticket } from './batch.js';
 import { backendFailure, type Connection } from './connection.js';
 import { ARRAY_USAGE, type Memory, Pool, READBACK_USAGE, UNIFORM_USAGE } from './memory.js';
+import { withoutSpinning } from './waiting.js';
 
 /** Room for about a thousand launches with different numbers. */
 const UNIFORM_BYTES = 2 ** 18;
@@ -213,7 +214,7 @@ export class Queue {
       this.#running++;
       const start = performance.now();
       const ended = readback?.buffer?.mapAsync(MAP_MODE_READ, 0, bytes) ?? device.queue.onSubmittedWorkDone();
-      const waited = ended.then(
+      const waited = withoutSpinning(ended).then(
         () => undefined,
         (error: Error) => backendFailure('to finish a batch of work', error),
       );
