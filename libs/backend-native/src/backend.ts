@@ -159,7 +159,7 @@ export class NativeBackend implements Backend<Block, Program> {
 
   explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
     const { remarks, variant } = explainPlan(program, launch, this.#threads);
-    return { remarks, code: printUnit(program, [variant], () => 0).source };
+    return { remarks, code: printUnit(program, [variant], () => 0).sources.join('\n') };
   }
 
   dispose(): void {

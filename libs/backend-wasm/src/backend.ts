@@ -115,7 +115,8 @@ export class WasmBackend implements Backend<Block, Program> {
 
   explain(program: Program, launch: LaunchValues): { remarks: string[]; code: string } {
     const { remarks, variant } = explainPlan(program, launch, this.#threads);
-    return { remarks, code: printModule(flatten(program.generate([variant], () => 0))) };
+    const { entries, library } = program.generate([variant], () => 0, flatten);
+    return { remarks, code: printModule([...entries, ...library]) };
   }
 
   dispose(): void {

@@ -29,7 +29,7 @@ import type { OperatorNode, Statement } from './frontend/graph.js';
 import type { Slot } from './frontend/recorder.js';
 import { routineOf } from './library.js';
 import { Bindings, type BoundParameter, type BoundView } from './lowering/bindings.js';
-import { type Lowered, Lowering, type MathFunctions } from './lowering/lowering.js';
+import { type Lowered, Lowering, type MathFunctions, type Path } from './lowering/lowering.js';
 import type { MathLibrary } from './math.js';
 import { describeNumbers, type Note, whyDoubles } from './notes.js';
 import type { Facts } from './numbers/facts.js';
@@ -58,8 +58,8 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   };
   const numbers = inferNumbers({ list, results: [], tile, isLibrary: false }, facts);
   const bindings = new Bindings(trace.storages);
-  const lowering = new Lowering(numbers, bindings, math);
-  const lowered = lowering.run([]);
+  const lower = (path: Path): Lowered => new Lowering(numbers, bindings, math, path).run([]);
+  const lowered = lower('only');
   let body = resolveBarriers([...bindings.prologue, ...lowered.body], lowered.branches);
   const localBytes = buffersOf(body).reduce(
     (sum, b) => sum + (b.space === 'private' ? b.length * elementSize(b.element) : 0),
@@ -74,15 +74,15 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   const checks = [racingStore && refuseRace(racingStore), fold && refuseFold(fold)].filter((check) => !!check);
   const toZero = tile ? findUnwrittenReads(body, tile) : [];
 
-  const wide = new Set([...lowering.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
+  const wide = new Set([...lowered.wide].flatMap(([node, form]) => (form === 'f64' ? [node] : [])));
   const isCommit = commitTest(numbers, trace);
   const guarded = chooseGuards(numbers, wide, isCommit);
   const tested = guarded && testedLoads(guarded, trace.storages);
   if (guarded) {
     const guards = new Map([...guarded.guards].filter(([node]) => !tested!.has(node) || !facts.trustsData));
-    const fast = new Lowering(numbers, bindings, math, placeTests(guarded, guards, isCommit)).run([]);
+    const fast = lower(placeTests(guarded, guards, isCommit));
     const redo = (): If => {
-      const exact = lowered.hasSignedZeros ? new Lowering(numbers, bindings, math, 'exact').run([]) : lowered;
+      const exact = lowered.hasSignedZeros ? lower('exact') : lowered;
       return { kind: 'if', condition: fast.results[0]!, then: exact.body, else: [], rare: true };
     };
     const paths = guards.size > 0 ? [...fast.body, redo()] : fast.body;
@@ -100,7 +100,7 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
     ...(tile && { tiledParameters: trace.tiledParameters }),
     body,
   };
-  const notes = describeNumbers(numbers, lowering.wide, lowered.doubles, guarded?.guards);
+  const notes = describeNumbers(numbers, lowered.wide, lowered.doubles, guarded?.guards);
   const sources = bindings.views.map(({ source }) => source);
   const slots = sources.map((source) => (typeof source === 'number' ? source : -1));
   return {

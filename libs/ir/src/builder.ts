@@ -47,7 +47,8 @@ export class Builder {
     const inner: Instruction[] = (this.body = []);
     write();
     this.body = outer;
-    return inner;
+    // V8 gives a list that was pushed to room for 16 more, and most hold one or two. A copy has none to spare.
+    return inner.slice();
   }
 
   /** A plain number among the operands becomes a constant of the type of the last operand that has one. */

@@ -38,4 +38,4 @@ export { isSoftFloat } from './soft-float/recipes.js';
 export { gainsFromCopies } from './soft-float/sharing.js';
 export { NOWHERE } from './source.js';
 export { verified, verifyEveryPass } from './verify.js';
-export { assignmentsOf, countInstructions, definitionsOf, namer } from './walk.js';
+export { assignmentsOf, countInstructions, definitionsOf, inputsOf, namer } from './walk.js';

@@ -113,13 +113,11 @@ export function addressOperands({ offset, indices, lengths, strides }: Access): 
 
 function mapAccess(access: Access, map: MapValue): Access {
   const { offset, indices, lengths, strides } = access;
-  return {
-    ...access,
-    offset: map(offset),
-    indices: indices.map(map),
-    lengths: lengths.map(map),
-    strides: strides.map(map),
+  const all = (values: readonly Value[]): readonly Value[] => {
+    const mapped = values.map(map);
+    return mapped.every((value, k) => value === values[k]) ? values : mapped;
   };
+  return { ...access, offset: map(offset), indices: all(indices), lengths: all(lengths), strides: all(strides) };
 }
 
 /**

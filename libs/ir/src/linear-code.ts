@@ -16,6 +16,13 @@ export interface Step<Action> {
   readonly operands: readonly Operand[];
 }
 
+/** Each pass over them makes them anew. */
+export interface Steps<Action> extends Iterable<Step<Action>> {
+  readonly length: number;
+}
+
+const CHUNK_STEPS = 1024;
+
 /** A place in the code, which is known once it is reached. */
 interface Mark {
   at: number;
@@ -38,7 +45,12 @@ export const ALWAYS: Constant = /*#__PURE__*/ constant('bool', 0);
 export class LinearCode<Action> {
   readonly #entry: number;
   readonly #flattenLeaf: (instruction: LeafInstruction) => void;
-  readonly #code: { action: Step<Action>['action']; targets: readonly Symbolic[]; operands: Symbolic[] }[] = [];
+  /**
+   * A long kernel has a million steps, so they are not objects. Each is its action, its numbers of targets and of
+   * operands, and then those. One array of them all would leave a large copy behind each time that it grew.
+   */
+  readonly #chunks: (Step<Action>['action'] | Symbolic)[][] = [];
+  #length = 0;
   readonly #lives = new LiveIntervals();
   readonly #exits = new Map<Label, Mark & { assigned?: Assigned }>();
   #assigned: Assigned = new PersistentMap();
@@ -52,7 +64,7 @@ export class LinearCode<Action> {
 
   /** The number of the next step. */
   get here(): number {
-    return this.#entry + this.#code.length;
+    return this.#entry + this.#length;
   }
 
   emit(action: Step<Action>['action'], targets: readonly Symbolic[], ...operands: Symbolic[]): void {
@@ -61,7 +73,8 @@ export class LinearCode<Action> {
       this.#lives.mention(target, this.here, this.here);
       if (!('kind' in target)) this.#assigned = this.#assigned?.with(target, this.here);
     }
-    this.#code.push({ action, targets, operands });
+    if (this.#length++ % CHUNK_STEPS === 0) this.#chunks.push([]);
+    this.#chunks.at(-1)!.push(action, targets.length, operands.length, ...targets, ...operands);
   }
 
   /** Makes these keep their registers up to the next step. */
@@ -87,19 +100,24 @@ export class LinearCode<Action> {
   }
 
   /** Ends the code, and numbers its registers from `firstFree`. `end` is the first number that is left. */
-  allocate(firstFree: number): { steps: Step<Action>[]; resolve: (operand: Symbolic) => Operand; end: number } {
-    const { registers, end } = this.#lives.allocate(firstFree);
+  allocate(firstFree: number): { steps: Steps<Action>; resolve: (operand: Symbolic) => Operand; end: number } {
+    const { spans, end } = this.#lives.allocate(firstFree);
     const resolve = (operand: Symbolic): Operand => {
-      if (isName(operand)) return registers.get(operand)!;
+      if (isName(operand)) return spans.get(operand)!.register;
       return typeof operand === 'object' && 'at' in operand ? constant('i32', operand.at) : operand;
     };
-    // A long kernel has half a million steps, so they are resolved in place.
-    for (const step of this.#code) {
-      step.targets = step.targets.map(resolve);
-      step.operands = step.operands.map(resolve);
+    const chunks = this.#chunks;
+    function* each(): Iterator<Step<Action>> {
+      for (const chunk of chunks) {
+        let next = 0;
+        const take = (count: number): Operand[] => (chunk.slice(next, (next += count)) as Symbolic[]).map(resolve);
+        while (next < chunk.length) {
+          const [action, targets, operands] = chunk.slice(next, (next += 3)) as [Action, number, number];
+          yield { action, targets: take(targets) as number[], operands: take(operands) };
+        }
+      }
     }
-    const steps = this.#code as Step<Action>[];
-    return { steps, resolve, end };
+    return { steps: { length: this.#length, [Symbol.iterator]: each }, resolve, end };
   }
 
   #flatten(instruction: Instruction): void {

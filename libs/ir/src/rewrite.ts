@@ -1,6 +1,6 @@
 // The one rewriter. It copies a body, lets a rule replace each instruction, and redirects the uses of replaced temps.
 import { Builder, label, temp } from './builder.js';
-import { mapChildren, mapOperands, resultsOf } from './kinds.js';
+import { mapChildren, mapOperands, operandsOf, resultsOf } from './kinds.js';
 import type { Body, Buffer, Instruction, IrFunction, Label, Temp, Value, Variable } from './types.js';
 import { contains } from './walk.js';
 
@@ -41,6 +41,8 @@ export class Rewriter extends Builder {
     return replacement ? this.current(replacement) : value;
   };
 
+  readonly #isReplaced = (value: Value): boolean => this.#replaced.has(value);
+
   /** Rewrites a list into a new one. */
   readonly list = (body: Body): Instruction[] => this.collect(() => this.append(body));
 
@@ -59,7 +61,9 @@ export class Rewriter extends Builder {
   append(body: Body): void {
     for (const original of body) {
       if (this.body.at(-1)?.kind === 'break') return;
-      const redirected = this.#replaced.size > 0 ? mapOperands(original, this.current) : original;
+      // What does not change is shared with the input, which may stay in memory too.
+      const isAffected = this.#replaced.size > 0 && operandsOf(original).some(this.#isReplaced);
+      const redirected = isAffected ? mapOperands(original, this.current) : original;
       const instruction = this.#topDown ? redirected : this.descend(redirected);
       const outcome =
         this.#rule(instruction, this, original) ?? (this.#topDown ? this.descend(instruction) : instruction);

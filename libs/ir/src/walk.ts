@@ -1,6 +1,16 @@
 // Traversals of a body, and the lists of what it uses.
 import { childrenOf, operandsOf, resultsOf } from './kinds.js';
-import type { Body, Buffer, Instruction, IrFunction, Label, Value, Variable } from './types.js';
+import type {
+  Body,
+  Buffer,
+  Instruction,
+  IrFunction,
+  Label,
+  ReadBuiltin,
+  ReadParameter,
+  Value,
+  Variable,
+} from './types.js';
 
 /** Visits every instruction in program order, a parent before its children. It does not enter callees. */
 export function walk(body: Body, visit: (instruction: Instruction) => void): void {
@@ -28,6 +38,13 @@ export function definitionsOf(body: Body): Map<Value, Instruction> {
   const definitions = new Map<Value, Instruction>();
   walk(body, (instruction) => resultsOf(instruction).forEach((result) => definitions.set(result, instruction)));
   return definitions;
+}
+
+/** As `definitionsOf`, for the few temps that read a parameter or a built-in. */
+export function inputsOf(body: Body): Map<Value, ReadParameter | ReadBuiltin> {
+  const inputs = new Map<Value, ReadParameter | ReadBuiltin>();
+  walk(body, (line) => (line.kind === 'parameter' || line.kind === 'builtin') && inputs.set(line.result, line));
+  return inputs;
 }
 
 /** The values that each variable is set to. */

@@ -2,7 +2,7 @@
 export { explainPlan } from './explain.js';
 export { identityOf } from './gang/atomics.js';
 export { type Gang, isUniform, type Part, ramp, type Ramp } from './gang/gang.js';
-export type { Generated, GeneratedFunction } from './gang/module.js';
+export type { GeneratedFunction } from './gang/module.js';
 export type { Address, Place } from './gang/places.js';
 export { scalarOp } from './gang/scalar-ops.js';
 export { loadScalar, signOfElement, storeScalar } from './gang/transfers.js';

@@ -5,8 +5,7 @@ import type { Access, Body, Buffer, Instruction, Kernel, Value, Variable } from 
 import {
   addressOperands,
   asStored,
-  cloneBody,
-  definitionsOf,
+  inputsOf,
   elementAt,
   isInRange,
   rangeOf,
@@ -50,7 +49,7 @@ export interface DirectPlan {
 
 /** Why the kernel cannot run this way, or else the first store to each buffer. */
 function findOutputs(kernel: Kernel, { body, sites }: Prepared): string | Map<Buffer, Access> {
-  const definitions = definitionsOf(body);
+  const definitions = inputsOf(body);
   const layout = ({ offset, lengths, strides }: Access): Value[] => [offset, ...lengths, ...strides];
   const isUniform = (value: Value): boolean =>
     value.kind === 'constant' || definitions.get(value)?.kind === 'parameter';
@@ -89,7 +88,7 @@ function findOutputs(kernel: Kernel, { body, sites }: Prepared): string | Map<Bu
 export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect): DirectPlan | string {
   const found = findOutputs(kernel, prepared);
   if (typeof found === 'string') return found;
-  const definitions = definitionsOf(prepared.body);
+  const definitions = inputsOf(prepared.body);
   const uniform = (value: Value): Uniform => {
     const definition = definitions.get(value);
     return (parameters) =>
@@ -98,7 +97,7 @@ export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect)
   // A GL kernel's textures must all have one rank, or gpu.js compiles it again for each mixture.
   const isFlat = dialect.isGl || kernel.rank === 1;
   const firstOutput = prepared.sites.length;
-  const body = cloneBody(route(kernel, prepared.body, [...found.values()], firstOutput, isFlat));
+  const body = route(kernel, prepared.body, [...found.values()], firstOutput, isFlat);
   const outputs = [...found.values()].map(({ buffer, element, offset, lengths, strides }) => ({
     buffer,
     element,
@@ -120,7 +119,7 @@ function route(kernel: Kernel, body: Body, stores: readonly Access[], firstOutpu
   const global = isFlat
     ? coordinates(top, top.builtin('global', 0), domain)
     : [...coordinates(top, top.builtin('global', 1), domain.slice(0, -1)), top.builtin('global', 0)];
-  const definitions = definitionsOf(body);
+  const definitions = inputsOf(body);
   const atTop = (value: Value): Value => {
     const definition = definitions.get(value);
     return definition?.kind === 'parameter' ? top.parameter(definition.index, 'i32') : value;

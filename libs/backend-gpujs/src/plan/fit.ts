@@ -24,9 +24,11 @@ function lengthOf(code: Body): number {
 
 /** `sites` gains those of the bytecode, if its markers are to reach the host. */
 export function fitter(body: Body, dialect: Dialect, sites?: Site[]): (inputs: Inputs) => FloatCode {
+  // The range analysis knows an instruction by its identity, and a pass may put one in several places.
+  const short = countInstructions(body) <= LONGEST ? cloneBody(body) : undefined;
   let bytecode: Body | undefined;
   return (inputs) => {
-    const plain = countInstructions(body) <= LONGEST ? lower(body, inputs, dialect) : undefined;
+    const plain = short && lower(short, inputs, dialect);
     const length = plain ? lengthOf(plain.body) : Infinity;
     const items = inputs.threads.reduce((all, { max }) => all * (max + 1), 1);
     // A resumable pass runs a work-item once for each of the interpreter's registers.

@@ -2,7 +2,7 @@
 // atomics for the host to apply, and are suspended where they need to see the outcome.
 import { buffersOf, Builder, constant, contains, rewrite, walk } from '@tessamp/ir';
 import type { Access, Body, Buffer, Instruction, Kernel, LocalBuffer, Value, Variable } from '@tessamp/ir';
-import { cloneBody, elementAt, writtenBuffers } from '@tessamp/ir/internal';
+import { elementAt, writtenBuffers } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import type { FloatCode, Inputs } from '../lower/lower.js';
 import { marker, suspension } from '../lower/primitives.js';
@@ -53,7 +53,7 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
   for (const buffer of writtenBuffers(prepared.body)) {
     unapplied.set(buffer, { any: { type: 'bool' }, lowest: { type: 'f32' }, highest: { type: 'f32' } });
   }
-  const body = cloneBody(route(kernel, tile, prepared.body, { sites, replies, unapplied }));
+  const body = route(kernel, tile, prepared.body, { sites, replies, unapplied });
   const transient = [...unapplied.values()].flatMap(Object.values) as Variable[];
   const firstParameter = kernel.parameters.length + 2 * kernel.rank + 2;
 

@@ -25,11 +25,11 @@ export class Build {
   #listener: (() => void) | undefined;
 
   /** `onBuilt` is called even if nobody waits any more, so a launch that was cancelled still fills the cache. */
-  constructor(toolchain: Toolchain, runtime: Runtime, source: string, onBuilt: (library: Buffer) => void) {
+  constructor(toolchain: Toolchain, runtime: Runtime, sources: readonly string[], onBuilt: (library: Buffer) => void) {
     this.#toolchain = toolchain;
     this.#runtime = runtime;
     this.#onBuilt = onBuilt;
-    const { folder, args } = (this.#job = toolchain.prepare(source, toolchain.flagsForKernel(source)));
+    const { folder, args } = (this.#job = toolchain.prepare(sources, toolchain.flagsForKernel(sources)));
     const environment = Object.entries(environmentIn(folder)).map(([name, value]) => `${name}=${value}`);
     this.#log = path.join(folder, 'log');
     this.#pid = runtime.spawn([...toolchain.compiler.command, ...args, null], [...environment, null], this.#log);

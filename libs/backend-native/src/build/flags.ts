@@ -29,8 +29,8 @@ export const KERNEL_FLAGS: readonly string[] = [
 const LARGE_SOURCE = 512 * 1024;
 
 /** These follow the others. */
-export function sizeFlags(source: string): string[] {
-  return source.length > LARGE_SOURCE ? ['-O1'] : [];
+export function sizeFlags(sources: readonly string[]): string[] {
+  return sources.reduce((sum, { length }) => sum + length, 0) > LARGE_SOURCE ? ['-O1'] : [];
 }
 
 export const RUNTIME_FLAGS: readonly string[] = ['-O1', '-pthread'];

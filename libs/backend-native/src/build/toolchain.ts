@@ -15,7 +15,7 @@ type Macros = Readonly<Record<string, string | undefined>>;
 
 const MACROS_OF_INTEREST = /^#define (__(?:GNUC|clang|AVX|ARM_NEON|aarch64|SIZEOF_POINTER|BYTE_ORDER)\w*) (.*)/gm;
 
-/** A source file in a folder of its own, and the arguments that build it. */
+/** Source files in a folder of their own, and the arguments that build one library of them. */
 export interface Job {
   readonly folder: string;
   readonly args: readonly string[];
@@ -49,19 +49,24 @@ export class Toolchain {
     this.set = instructionSet(macros);
   }
 
-  flagsForKernel(source: string): string[] {
-    return [...this.#kernelFlags, ...sizeFlags(source)];
+  flagsForKernel(sources: readonly string[]): string[] {
+    return [...this.#kernelFlags, ...sizeFlags(sources)];
   }
 
-  keyOf(source: string, flags: readonly string[]): string {
-    return keyOf(this.#identity, flags, source);
+  keyOf(sources: readonly string[], flags: readonly string[]): string {
+    return keyOf(this.#identity, flags, ...sources);
   }
 
   /** The caller removes the job's folder. */
-  prepare(source: string, flags: readonly string[]): Job {
-    const folder = makeWorkspace((folder) => fs.writeFileSync(path.join(folder, 'source.c'), source));
-    const [input, output] = [path.join(folder, 'source.c'), path.join(folder, 'output')];
-    return { folder, output, args: [...LIBRARY_FLAGS, ...flags, ...this.#extraFlags, '-x', 'c', input, '-o', output] };
+  prepare(sources: readonly string[], flags: readonly string[]): Job {
+    const inputIn = (folder: string, k: number): string => path.join(folder, `source${k}.c`);
+    const folder = makeWorkspace((folder) => sources.forEach((text, k) => fs.writeFileSync(inputIn(folder, k), text)));
+    const [inputs, output] = [sources.map((_, k) => inputIn(folder, k)), path.join(folder, 'output')];
+    return {
+      folder,
+      output,
+      args: [...LIBRARY_FLAGS, ...flags, ...this.#extraFlags, '-x', 'c', ...inputs, '-o', output],
+    };
   }
 
   /** Reads what a job made, once its compiler has ended well. */
@@ -73,10 +78,10 @@ export class Toolchain {
 
   /** Blocks, unless the result is in the cache. */
   build(source: string, flags: readonly string[], task: string): Buffer {
-    const key = this.keyOf(source, flags);
+    const key = this.keyOf([source], flags);
     const cached = this.cache.read(key);
     if (cached) return cached;
-    const job = this.prepare(source, flags);
+    const job = this.prepare([source], flags);
     try {
       runCompiler(this.compiler, job.args, job.folder, task);
       const output = this.outputOf(job, task);

@@ -1,4 +1,4 @@
-// Prints variants of a kernel as one translation unit. Every name in it is a letter and a number, and every literal a
+// Prints variants of a kernel as C. Every name in it is a letter and a number, and every literal a
 // number, so no text of the user's can reach the compiler.
 import type { ConstantBuffer } from '@tessamp/ir';
 import {
@@ -20,32 +20,54 @@ import { type Operand, vectorExpression } from './vectors.js';
 
 /** How many operations apart the loads of one record may be. */
 const LOOKAHEAD = 1000;
+/** In characters. A C compiler holds a whole file in memory, at about a hundred times its size. */
+const FILE_LENGTH = 512 * 1024;
 
 /** Variant k is `void run<k>(void *control, void *frame, unsigned thread, void *region, unsigned chunk)`. */
 export function printUnit(
   program: Program,
   variants: readonly Variant[],
   tableOffset: (table: ConstantBuffer) => number,
-): { source: string; frameBytes: number } {
+): { sources: string[]; frameBytes: number } {
   const { set } = program.target as NativeTarget;
-  const { entries, library, frameBytes } = program.generate(variants, tableOffset);
-  const signatures = library.map(({ code }, k) => {
-    const [result = 'void', ...others] = code.results;
-    const outputs = others.map((type, n) => `${type} *o${n}`);
-    const parameters = [...code.parameters.map(({ type }, n) => `${type} l${n}`), ...outputs];
-    return `static __attribute__((noinline)) ${result} g${k}(${parameters.join(', ')})`;
+  const { entries, library, frameBytes } = program.generate(variants, tableOffset, (generated, bytes) => {
+    const { parameters, results } = generated.code;
+    return { parameters, results, body: printBody(set, generated, bytes) };
   });
-  const code = [
-    ...signatures.map((signature) => `${signature};`),
-    ...library.map((each, k) => `${signatures[k]} {\n${printBody(set, each, frameBytes)}\n}`),
+  const signatures = library.map(({ parameters, results: [result = 'void', ...others] }, k) => {
+    const outputs = others.map((type, n) => `${type} *o${n}`);
+    return `${result} g${k}(${[...parameters.map(({ type }, n) => `${type} l${n}`), ...outputs].join(', ')})`;
+  });
+  const files = intoFiles([
+    ...library.map(({ body }, k) => `${signatures[k]} {\n${body}\n}`),
     ...entries.map(
-      (each, k) => `void run${k}(void *control, void *frame, unsigned thread, void *region, unsigned chunk) {
+      ({ body }, k) => `void run${k}(void *control, void *frame, unsigned thread, void *region, unsigned chunk) {
  i64 l0 = (i64)control, l1 = (i64)frame, l3 = (i64)region; i32 l2 = thread, l4 = chunk;
-${printBody(set, each, frameBytes)}
+${body}
 }`,
     ),
-  ].join('\n\n');
-  return { source: `${preludeFor(code)}\n\n${code}\n`, frameBytes };
+  ]);
+  const linkage = files.length > 1 ? '__attribute__((visibility("hidden")))' : 'static';
+  const declarations = signatures.map((signature) => `${linkage} __attribute__((noinline)) ${signature};`);
+  const sources = files.map((definitions) => {
+    const code = [...declarations, ...definitions].join('\n\n');
+    return `${preludeFor(code)}\n\n${code}\n`;
+  });
+  return { sources, frameBytes };
+}
+
+function intoFiles(definitions: readonly string[]): string[][] {
+  const files: string[][] = [];
+  let room = 0;
+  for (const definition of definitions) {
+    if (definition.length > room) {
+      files.push([]);
+      room = FILE_LENGTH;
+    }
+    files.at(-1)!.push(definition);
+    room -= definition.length;
+  }
+  return files;
 }
 
 /** The values that effects need, and how often each is used. */

@@ -96,11 +96,11 @@ export class LoadedProgram {
   /** Loads the variants from the cache, or starts one build of them all. */
   #obtain(variants: readonly Variant[]): void {
     const { toolchain, runtime, caches } = this.#builder;
-    const { source, frameBytes } = printUnit(this.program, variants, (table) => this.#tableOffset(table));
-    const key = caches ? toolchain.keyOf(source, toolchain.flagsForKernel(source)) : undefined;
+    const { sources, frameBytes } = printUnit(this.program, variants, (table) => this.#tableOffset(table));
+    const key = caches ? toolchain.keyOf(sources, toolchain.flagsForKernel(sources)) : undefined;
     const cached = key && toolchain.cache.read(key);
     if (cached) return this.#load({ variants, frameBytes }, cached);
-    const build = new Build(toolchain, runtime, source, (library) => key && toolchain.cache.write(key, library));
+    const build = new Build(toolchain, runtime, sources, (library) => key && toolchain.cache.write(key, library));
     this.#building = { variants, frameBytes, build };
   }
 

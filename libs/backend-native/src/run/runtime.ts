@@ -51,7 +51,7 @@ export function runtimeSource(): string {
 }
 
 export function loadRuntime(toolchain: Toolchain): Runtime {
-  const key = toolchain.keyOf('', RUNTIME_FLAGS);
+  const key = toolchain.keyOf([], RUNTIME_FLAGS);
   let runtime = loaded.get(key);
   if (!runtime) {
     const library = loadLibrary(toolchain.build(runtimeSource(), RUNTIME_FLAGS, 'build the thread pool'), (file) => {

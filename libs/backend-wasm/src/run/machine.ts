@@ -3,7 +3,7 @@
 import type { ConstantBuffer } from '@tessamp/ir';
 import { ELEMENT_ARRAYS, elementSize } from '@tessamp/lang/internal';
 import { FRAME_MARGIN, PlanCache, type Program, type Threads, type Variant } from '@tessamp/simd';
-import { encodeModule } from '../wasm/encode.js';
+import { encodeFunction, encodeModule } from '../wasm/encode.js';
 import { flatten } from '../wasm/flatten.js';
 import { compileModule } from './engine.js';
 import { type Block, Heap } from './heap.js';
@@ -76,14 +76,18 @@ export class Machine {
   executable(loaded: LoadedProgram, variant: Variant): Executable {
     let executable = loaded.executables.get(variant);
     if (!executable) {
-      const generated = loaded.program.generate([variant], (table) => this.#tableAddress(loaded, table));
-      const module = compileModule(encodeModule(flatten(generated), this.#shared));
+      const { entries, library, frameBytes } = loaded.program.generate(
+        [variant],
+        (table) => this.#tableAddress(loaded, table),
+        (generated) => encodeFunction(flatten(generated)),
+      );
+      const module = compileModule(encodeModule([...entries, ...library], this.#shared));
       const { exports } = new WebAssembly.Instance(module, { env: { memory: this.heap.memory } });
       // Masked stores write back what idle lanes read, which must never be another thread's.
       executable = {
         id: ++this.#modules,
         module,
-        frameBytes: generated.frameBytes + 2 * FRAME_MARGIN,
+        frameBytes: frameBytes + 2 * FRAME_MARGIN,
         run: exports.run as Executable['run'],
       };
       loaded.executables.set(variant, executable);

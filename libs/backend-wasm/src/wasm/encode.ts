@@ -2,6 +2,11 @@
 import type { FlatFunction, FlatInstruction } from './flatten.js';
 import type { WasmType } from './opcodes.js';
 
+export interface EncodedFunction {
+  readonly signature: number[];
+  readonly body: Uint8Array;
+}
+
 export const MAX_PAGES = 65536;
 
 const TYPE_CODES: Readonly<Record<WasmType, number>> = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b };
@@ -39,31 +44,38 @@ function counted(items: readonly (number | readonly number[])[]): number[] {
   return out.concat(...(typeof items[0] === 'number' ? [items as number[]] : items));
 }
 
-function encodeBody({ parameters, locals, instructions }: FlatFunction): number[] {
+export function encodeFunction({ parameters, results, locals, instructions }: FlatFunction): EncodedFunction {
+  const types = (list: readonly WasmType[]): number[] => counted(list.map((type) => TYPE_CODES[type]));
   const out = counted(locals.slice(parameters.length).map((type) => [1, TYPE_CODES[type]]));
   for (const instruction of instructions) encodeInstruction(out, instruction);
-  return counted(out);
+  return { signature: [0x60, ...types(parameters), ...types(results)], body: new Uint8Array(counted(out)) };
 }
 
-export function encodeModule(functions: readonly FlatFunction[], sharedMemory: boolean): Uint8Array<ArrayBuffer> {
+export function encodeModule(functions: readonly EncodedFunction[], sharedMemory: boolean): Uint8Array<ArrayBuffer> {
   const text = (name: string): number[] => counted([...name].map((letter) => letter.charCodeAt(0)));
-  const types = (list: readonly WasmType[]): number[] => counted(list.map((type) => TYPE_CODES[type]));
   const section = (id: number, items: readonly number[][]): number[] => [id].concat(counted(counted(items)));
   const number = (value: number): number[] => {
     const out: number[] = [];
     unsigned(out, value);
     return out;
   };
-  const signatures = functions.map(({ parameters, results }) => [0x60, ...types(parameters), ...types(results)]);
-  return Uint8Array.from(
-    [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
-      section(1, signatures),
-      section(2, [[...text('env'), ...text('memory'), 2, sharedMemory ? 3 : 1, 1, ...number(MAX_PAGES)]]),
-      section(3, [...functions.keys()].map(number)),
-      section(7, [[...text('run'), 0, 0]]),
-      section(10, functions.map(encodeBody)),
-    ),
+  const signatures = functions.map(({ signature }) => signature);
+  const count = number(functions.length);
+  const codeBytes = functions.reduce((sum, { body }) => sum + body.length, 0);
+  const head = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0].concat(
+    section(1, signatures),
+    section(2, [[...text('env'), ...text('memory'), 2, sharedMemory ? 3 : 1, 1, ...number(MAX_PAGES)]]),
+    section(3, [...functions.keys()].map(number)),
+    section(7, [[...text('run'), 0, 0]]),
+    [10, ...number(count.length + codeBytes), ...count],
   );
+  const bytes = new Uint8Array(head.length + codeBytes);
+  let end = 0;
+  for (const part of [head, ...functions.map(({ body }) => body)]) {
+    bytes.set(part, end);
+    end += part.length;
+  }
+  return bytes;
 }
 
 export function printModule(functions: readonly FlatFunction[]): string {
@@ -74,8 +86,7 @@ export function printModule(functions: readonly FlatFunction[]): string {
     // One line for each statement, which ends at whatever leaves nothing on the stack.
     let [depth, line] = [1, [] as string[]];
     for (const { op, immediates } of instructions.slice(0, -1)) {
-      const shown = op.name.endsWith('.const') && op.result !== 'v128' ? immediates.slice(0, 1) : immediates;
-      const words = shown.map((value) => (Object.is(value, -0) ? '-0' : String(value)));
+      const words = immediates.map((value) => (Object.is(value, -0) ? '-0' : String(value)));
       if (op.alignment !== undefined) words[0] = `offset=${words[0]}`;
       if (op.name === 'v128.const') words.unshift('i32x4');
       line.push([op.name, ...words].join(' '));

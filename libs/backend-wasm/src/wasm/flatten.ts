@@ -1,7 +1,7 @@
 // Turns a function's graph into a list of stack instructions: it drops what is unused, nests what is used once, and
 // gives the rest locals, which are reused since a function may have only 50,000.
 import { constantOf, type GeneratedFunction, isBranch, isVector, type Local, type Node } from '@tessamp/simd';
-import type { Generated, NodeType, Scope } from '@tessamp/simd';
+import type { NodeType, Scope } from '@tessamp/simd';
 import { type Opcode, opcode, type WasmType } from './opcodes.js';
 
 export interface FlatInstruction {
@@ -31,16 +31,11 @@ interface Usage {
 /** Keeps the recursion shallow on a long chain of operations. */
 const MAX_NESTING = 32;
 
-/** The variant's entry, and then the functions that it calls. */
-export function flatten({ entries, library }: Generated): FlatFunction[] {
-  return [...entries, ...library].map(flattenFunction);
-}
-
 /**
  * V8 moves a pure value down to its uses, and brings it out of a loop again only if the loop has no earlier exit. A
  * store holds it outside, and the frame starts with 16 bytes that nothing reads.
  */
-function flattenFunction({ name, code, frame: anchor }: GeneratedFunction): FlatFunction {
+export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatFunction {
   const usages = new Map<Node, Usage>();
   const locals: WasmType[] = code.parameters.map(({ type }) => wasmType(type));
   const variables = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));

@@ -4,7 +4,7 @@
 import { Builder, constant, contains, MAX_PRINTED_LINES, temp, walk } from '@tessamp/ir';
 import type { Access, Atomic, Body, GlobalBuffer, Instruction, MemoryInstruction, Region, Report } from '@tessamp/ir';
 import type { Value, Variable } from '@tessamp/ir';
-import { definitionsOf, elementAt, outOfRangeReport, Rewriter } from '@tessamp/ir/internal';
+import { inputsOf, elementAt, outOfRangeReport, Rewriter } from '@tessamp/ir/internal';
 import { HEADER, prints, type ReportLayout, type Site, wordsOf } from '../reports.js';
 
 /** Iterations between two looks at whether another work-item has failed. A power of two. */
@@ -29,7 +29,7 @@ export function lowerFailures(
   needsHeader: boolean,
 ): { body: Body; layout: ReportLayout | undefined } {
   const b: Rewriter = new Rewriter(lower, 'top-down');
-  const definitions = definitionsOf(body);
+  const definitions = inputsOf(body);
   const ends = (instruction: Instruction): boolean => instruction.kind !== 'loop' && unproved.has(instruction);
   const canFail = contains(body, ends);
   if (!canFail && !needsHeader && !contains(body, prints)) return { body, layout: undefined };

@@ -1,6 +1,15 @@
 // Proves, from the numbers of one launch, which accesses stay in range and which loops end soon. What is proved
 // needs no code on the device, so most kernels run with no checks at all.
-import { type Body, effectOf, type Instruction, rewrite, type Value, type Variable, walk } from '@tessamp/ir';
+import {
+  type Body,
+  effectOf,
+  type Instruction,
+  resultsOf,
+  rewrite,
+  type Value,
+  type Variable,
+  walk,
+} from '@tessamp/ir';
 import { analyseIntegerRanges, assignmentsOf, builtinRange, definitionsOf, integerSlice } from '@tessamp/ir/internal';
 import { intersect, isWithin, operationRange, rangeOf, recurrence, strideOf, TYPE_RANGES } from '@tessamp/ir/internal';
 import type { InputRange, IntegerRanges, Range } from '@tessamp/ir/internal';
@@ -34,14 +43,19 @@ export class Prover {
   readonly relevant: readonly number[];
   readonly #body: Body;
   readonly #tile: readonly number[] | undefined;
+  readonly #isHuge: boolean;
   readonly #definitions: Map<Value, Instruction>;
   readonly #assigned: Map<Variable, Value[]>;
 
   constructor(body: Body, tile: readonly number[] | undefined) {
     this.#body = body;
     this.#tile = tile;
-    this.#definitions = definitionsOf(body);
-    this.#assigned = assignmentsOf(body);
+    let values = 0;
+    walk(body, (line) => (values += resultsOf(line).length));
+    this.#isHuge = values > MAX_VALUES;
+    const analysed = this.#isHuge ? [] : body;
+    this.#definitions = definitionsOf(analysed);
+    this.#assigned = assignmentsOf(analysed);
     const roots: Value[] = [];
     walk(body, (line) => {
       const isChecked = 'access' in line && line.access.checked;
@@ -49,13 +63,12 @@ export class Prover {
       if (isChecked) roots.push(...line.access.indices, ...line.access.lengths);
       if (line.kind === 'if') roots.push(line.condition);
     });
-    this.relevant = integerSlice(body, this.#definitions, roots).parameters;
+    this.relevant = integerSlice(analysed, this.#definitions, roots).parameters;
   }
 
   /** What holds in one launch, or else in any. */
   prove(numbers?: Numbers): Proof {
-    if (this.#definitions.size > MAX_VALUES)
-      return { unproved: new Set(this.subjects), itemWork: workOf(this.#body, undefined) };
+    if (this.#isHuge) return { unproved: new Set(this.subjects), itemWork: workOf(this.#body, undefined) };
     const ranges = analyseIntegerRanges(this.#body, this.#inputs(numbers));
     // The analysis takes a work-item to end at an abort or a fault, and here it runs on.
     const aborts = this.subjects.some((subject) => subject.kind === 'report' && ranges.operands.has(subject));

@@ -75,7 +75,8 @@ export abstract class Flow {
   }
 
   emit(operator: Operator, ...args: Node[]): Node {
-    const node = { ...operator, kind: 'node' as const, id: this.#nextId(), position: this.at, args };
+    // With the spread first, V8 would give each node a hidden class of its own.
+    const node = { kind: 'node' as const, id: this.#nextId(), position: this.at, args, ...operator };
     this.list.push(node);
     return node;
   }

@@ -11,6 +11,9 @@ export type FloatType = 'f32' | 'f64';
 /** How a number becomes 32 bits: as a bit operator or a `Uint8ClampedArray` converts it, or after a `Math` function. */
 export type IntegerMode = 'wrap' | 'clamp' | RoundingOp;
 
+/** By the name of a form, and then by node. There are few forms and many nodes. */
+type Forms<T> = Map<string, Map<Node, T>>;
+
 interface Task {
   readonly at: Statement;
   readonly node: ComputedNode | undefined;
@@ -31,9 +34,11 @@ export abstract class Emitter {
   protected readonly components: Map<Node, Record<'left' | 'right' | 'result', ir.Variable>[]> = new Map();
   /** The statement whose task is running. */
   protected current: Statement | undefined;
-  readonly #promised = new Map<Node, Map<string, { readonly promise: ir.Temp; run(): void }>>();
+  readonly #promised: Forms<ir.Temp> = new Map();
+  /** How to compute each promised value that has not been yet. */
+  readonly #pending = new Map<ir.Temp, () => ir.Value | void>();
   readonly #fulfilled = new Map<ir.Value, ir.Value>();
-  readonly #variables = new Map<Node, Map<string, ir.Variable>>();
+  readonly #variables: Forms<ir.Variable> = new Map();
   /** The row that the `pick` being lowered reads, if its arm is a column. */
   #row: { readonly index: ir.Value; readonly position: ir.Position } | undefined;
 
@@ -72,22 +77,14 @@ export abstract class Emitter {
 
   /** One form of a node. `compute` runs later, where the node stands. */
   form(node: ComputedNode, key: string, type: ir.ScalarType, compute: () => ir.Value | void): ir.Value {
-    const { promise, run } = memo(this.#promised, node, key, () => {
-      let isDone = false;
-      const made = {
-        promise: temp(type),
-        run: (): void => {
-          if (isDone) return;
-          isDone = true;
-          const value = compute();
-          if (value) this.#fulfilled.set(made.promise, this.b.convert(value, type));
-        },
-      };
-      this.tasks.push({ at: node as Statement, node, run: made.run });
+    const promise = memo(this.#promised, node, key, () => {
+      const made = temp(type);
+      this.#pending.set(made, compute);
+      this.tasks.push({ at: node as Statement, node, run: () => this.#fulfil(made) });
       return made;
     });
     // A form that another form of the same node needs must come before that one.
-    if (this.current === node) run();
+    if (this.current === node) this.#fulfil(promise);
     return promise;
   }
 
@@ -117,6 +114,13 @@ export abstract class Emitter {
   protected resolve(value: ir.Value): ir.Value {
     while (this.#fulfilled.has(value)) value = this.#fulfilled.get(value)!;
     return value;
+  }
+
+  #fulfil(promise: ir.Temp): void {
+    const compute = this.#pending.get(promise);
+    this.#pending.delete(promise);
+    const value = compute?.();
+    if (value) this.#fulfilled.set(promise, this.b.convert(value, promise.type));
   }
 
   /** The host applies the function to the whole column, so a row has every form that a constant has. */
@@ -167,11 +171,10 @@ const SUM: HostValue = { name: 'sum', evaluate: (...terms) => terms.reduce((a, b
 /** Past this many, a table of literals is cheaper than a chain of selects. */
 const MAX_SELECTS = 4;
 
-function memo<T>(table: Map<Node, Map<string, T>>, node: Node, key: string, make: () => T): T {
-  const forms = table.get(node) ?? new Map<string, T>();
-  table.set(node, forms);
-  if (!forms.has(key)) forms.set(key, make());
-  return forms.get(key)!;
+function memo<T>(forms: Forms<T>, node: Node, key: string, make: () => T): T {
+  const known = forms.get(key) ?? forms.set(key, new Map()).get(key)!;
+  if (!known.has(node)) known.set(node, make());
+  return known.get(node)!;
 }
 
 export function append<K>(lists: Map<K, ir.Instruction[]>, key: K, code: ir.Instruction[]): void {

@@ -41,6 +41,7 @@ export interface Lowered {
   readonly branches: ReadonlyMap<ir.Instruction, Position>;
   /** The nodes that were lowered with binary64 values. */
   readonly doubles: ReadonlySet<ComputedNode>;
+  readonly wide: Emitter['wide'];
   /** Whether a whole -0 may be stored or meet a fraction, where 0 would do as well. */
   readonly hasSignedZeros: boolean;
 }
@@ -85,11 +86,14 @@ export class Lowering extends Emitter {
     const results = graph.results.map((node) => this.#natural({ node }));
     const epilogue = b.body;
     const doubles = new Set<ComputedNode>();
-    for (const { at, node, run } of this.tasks) {
-      this.current = at;
-      const code = b.collect(run);
-      append(this.#code, at, code);
-      if (node && code.some(needsDoubles)) doubles.add(node);
+    // Tasks add more. Those that are done are let go, since their closures hold much of the memory.
+    while (this.tasks.length > 0) {
+      for (const { at, node, run } of this.tasks.splice(0)) {
+        this.current = at;
+        const code = b.collect(run);
+        append(this.#code, at, code);
+        if (node && code.some(needsDoubles)) doubles.add(node);
+      }
     }
     const whole = b.collect(() => {
       if (this.#speculation) results.push(this.#guards.around(() => this.#flatten(graph.list)));
@@ -105,7 +109,7 @@ export class Lowering extends Emitter {
         if (this.#branches.has(original)) this.#branches.set(copy, this.#branches.get(original)!);
       },
     );
-    return { ...repaired, branches: this.#branches, doubles, hasSignedZeros: this.#hasSignedZeros };
+    return { ...repaired, branches: this.#branches, doubles, wide: this.wide, hasSignedZeros: this.#hasSignedZeros };
   }
 
   override own(node: Node): ir.Value {

@@ -31,17 +31,21 @@ export function repairScopes(
   findEscapes(body);
   note(undefined, results);
 
-  const read = (user: Instruction | undefined, promised: Value): Value => {
-    const value = resolve(promised);
-    return escapes.get(user)?.includes(value) ? b.get(spills.get(value)!) : value;
+  const reader = (user: Instruction | undefined): ((promised: Value) => Value) => {
+    if (!escapes.has(user)) return resolve;
+    const reads = new Map(escapes.get(user)!.map((value) => [value, b.get(spills.get(value)!)]));
+    return (promised) => reads.get(resolve(promised)) ?? resolve(promised);
   };
   const b: Rewriter = new Rewriter((instruction, _, original) => {
-    const copy = mapOperands(instruction, (value) => read(original, value));
+    const read = reader(original);
+    const copy = operandsOf(instruction).some((value) => read(value) !== value)
+      ? mapOperands(instruction, read)
+      : instruction;
     onCopy(original, copy);
     b.emit(copy);
     for (const result of resultsOf(copy)) if (spills.has(result)) b.set(spills.get(result)!, result);
     return [];
   });
   b.append(body);
-  return { results: results.map((value) => read(undefined, value)), body: b.body };
+  return { results: results.map(reader(undefined)), body: b.body };
 }

@@ -56,6 +56,7 @@ export class Ranges {
   readonly #guards: Guards;
   /** Floats are analysed only where a whole number is made of them, so most captured fractions are never probed. */
   readonly #tracked: ReadonlySet<Node>;
+  #feedingTracked: ReadonlySet<Node> | undefined;
   readonly #defined = new Map<Node, Range>();
   /** Operands that a condition narrowed. For a phi, all that have arrived. */
   readonly #used = new Map<Node, (Range | undefined)[]>();
@@ -223,11 +224,10 @@ export class Ranges {
   #isRefinable(node: Node): boolean {
     const { kinds, graph } = this.#inputs;
     if (node.op === 'constant') return false;
-    return (
-      this.#tracked.has(node) ||
-      kinds.of(node) === 'whole' ||
-      graph.usersOf(node).some((user) => this.#tracked.has(user))
-    );
+    if (this.#tracked.has(node) || kinds.of(node) === 'whole') return true;
+    // One value may be compared thousands of times, and each comparison is a user.
+    this.#feedingTracked ??= new Set([...this.#tracked].flatMap((user) => graph.argsOf(user)));
+    return this.#feedingTracked.has(node);
   }
 
   #assumeComparison(op: ComparisonOp, truth: boolean, a: Node, b: Node): boolean {

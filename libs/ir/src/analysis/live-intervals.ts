@@ -5,6 +5,8 @@ interface Span {
   readonly name: Temp | Variable;
   first: number;
   last: number;
+  /** Set by `allocate`. */
+  register: number;
 }
 
 export class LiveIntervals {
@@ -16,7 +18,7 @@ export class LiveIntervals {
   /** Positions must never decrease. `since` is the earliest at which it may have been given the value that is wanted here. */
   mention(name: Temp | Variable, at: number, since?: number): void {
     let span = this.#spans.get(name);
-    if (!span) this.#spans.set(name, (span = { first: at, last: at, name }));
+    if (!span) this.#spans.set(name, (span = { first: at, last: at, name, register: -1 }));
     since ??= span.first;
     span.first = Math.min(span.first, since);
     span.last = at;
@@ -37,15 +39,14 @@ export class LiveIntervals {
   }
 
   /** Numbers the registers from `firstFree`. `end` is the first number that is left. */
-  allocate(firstFree: number = 0): { registers: Map<Temp | Variable, number>; end: number } {
-    const registers = new Map<Temp | Variable, number>();
+  allocate(firstFree: number = 0): { spans: ReadonlyMap<Temp | Variable, Span>; end: number } {
     const ending = [...this.#spans.values()].sort((a, b) => b.last - a.last);
     const free: number[] = [];
     let end = firstFree;
-    for (const { name, first } of [...this.#spans.values()].sort((a, b) => a.first - b.first)) {
-      while (ending.at(-1)!.last < first) free.push(registers.get(ending.pop()!.name)!);
-      registers.set(name, free.pop() ?? end++);
+    for (const span of [...this.#spans.values()].sort((a, b) => a.first - b.first)) {
+      while (ending.at(-1)!.last < span.first) free.push(ending.pop()!.register);
+      span.register = free.pop() ?? end++;
     }
-    return { registers, end };
+    return { spans: this.#spans, end };
   }
 }

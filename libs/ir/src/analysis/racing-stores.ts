@@ -1,9 +1,9 @@
 // Finds a plain store that every work-item of a launch makes to one element, with a value that depends on that element
 // or on the work-item. Such a store is always a race. Which stores may be one is decided once for a kernel, and whether
 // one is reached, by a launch with more than one work-item, is decided for each launch.
-import { addressOperands, isSourceOfDivergence, operandsOf } from '../kinds.js';
+import { addressOperands, isSourceOfDivergence, operandsOf, resultsOf } from '../kinds.js';
 import { rewrite } from '../rewrite.js';
-import type { Access, Body, Instruction, Kernel, Label, Load, Store, Value } from '../types.js';
+import type { Access, Body, Instruction, Kernel, Label, Load, Store, Value, Variable } from '../types.js';
 import { assignmentsOf, contains, definitionsOf, walk } from '../walk.js';
 import { analyseDivergence, type Divergence } from './divergence.js';
 import { escapingLabels } from './effects.js';
@@ -42,18 +42,34 @@ function isCoordinate(instruction: Instruction): boolean {
   return instruction.kind === 'builtin' && instruction.name !== 'domain';
 }
 
+/** The stores to shared memory, less those whose address one walk shows to come from a coordinate, as nearly all do. */
+function findSuspects(body: Body): Set<Instruction> {
+  const fromCoordinate = new Set<Value | Variable>();
+  const isFromCoordinate = (value: Value): boolean => fromCoordinate.has(value);
+  const suspects = new Set<Instruction>();
+  walk(body, (line) => {
+    if (line.kind === 'store') {
+      if (line.access.buffer.space !== 'private' && !addressOperands(line.access).some(isFromCoordinate))
+        suspects.add(line);
+    } else if (line.kind === 'get') {
+      if (fromCoordinate.has(line.variable)) fromCoordinate.add(line.result);
+    } else if (isCoordinate(line) || operandsOf(line).some(isFromCoordinate)) {
+      for (const name of line.kind === 'set' ? [line.variable] : resultsOf(line)) fromCoordinate.add(name);
+    }
+  });
+  return suspects;
+}
+
 /** Gives nothing for a kernel in which no launch can have such a store, as is the case for most. */
 export function racingStoreTest({
   body,
   rank,
   tile,
 }: Pick<Kernel, 'body' | 'rank' | 'tile'>): RacingStoreTest | undefined {
+  const suspects = findSuspects(body);
+  if (suspects.size === 0) return undefined;
   const slice = sliceOf(body);
-  const isFixed = (line: Instruction): line is Store =>
-    line.kind === 'store' &&
-    line.access.buffer.space !== 'private' &&
-    ![...slice(addressOperands(line.access))].some(isCoordinate);
-  if (!contains(body, isFixed)) return undefined;
+  const isFixed = (store: Store): boolean => ![...slice(addressOperands(store.access))].some(isCoordinate);
 
   // The divergence analysis compares the work-items of one tile, and here those of different tiles count too.
   const spread = rewrite(body, (line) =>
@@ -68,7 +84,8 @@ export function racingStoreTest({
   walk(body, (store) => {
     // A loop around an atomic operation may be the wait for a lock, which orders the stores that follow it.
     mayHoldLock ||= store.kind === 'loop' && contains(store.body, ({ kind }) => kind === 'atomic');
-    if (mayHoldLock || !isFixed(store) || analyses.some(([, analysis]) => analysis.divergenceAt(store))) return;
+    if (mayHoldLock || store.kind !== 'store' || !suspects.has(store)) return;
+    if (analyses.some(([, analysis]) => analysis.divergenceAt(store)) || !isFixed(store)) return;
     const inputs = [...slice([store.value])];
     // That analysis takes a local array or a collective to differ between work-items, which is safe and no proof.
     const mayBeUniform =

@@ -4,6 +4,12 @@ import { rewriteTopDown } from '../rewrite.js';
 import type { Body, Instruction, Value, Variable } from '../types.js';
 import { verified } from '../verify.js';
 
+/** What holds an instruction. A pass may put one `set` or `break` object in several places, so there may be more. */
+interface Parent {
+  readonly instruction: Instruction;
+  readonly next?: Parent;
+}
+
 function hasEffect(instruction: Instruction): boolean {
   const effect = effectOf(instruction);
   return effect === 'reads'
@@ -13,29 +19,30 @@ function hasEffect(instruction: Instruction): boolean {
 
 /** `results` are read after the body. */
 export function removeDeadCode(body: Body, results: readonly Value[] = []): Body {
-  const producers = new Map<Value | Variable, Instruction[]>();
-  const parents = new Map<Instruction, Instruction[]>();
+  const definitions = new Map<Value | Variable, Instruction>();
+  const assignments = new Map<Value | Variable, Instruction[]>();
+  const parents = new Map<Instruction, Parent>();
   const work: Instruction[] = [];
-  const append = <K>(map: Map<K, Instruction[]>, key: K, instruction: Instruction): void => {
-    if (!map.get(key)?.push(instruction)) map.set(key, [instruction]);
-  };
-  const index = (list: Body, parent?: Instruction): void => {
+  const index = (list: Body, parent?: Parent): void => {
     for (const instruction of list) {
-      // A pass may put one `set` or `break` object in several places.
-      if (parent) append(parents, instruction, parent);
-      for (const result of resultsOf(instruction)) append(producers, result, instruction);
-      if (instruction.kind === 'set') append(producers, instruction.variable, instruction);
+      if (parent)
+        parents.set(instruction, parents.has(instruction) ? { ...parent, next: parents.get(instruction)! } : parent);
+      for (const result of resultsOf(instruction)) definitions.set(result, instruction);
+      if (instruction.kind === 'set' && !assignments.get(instruction.variable)?.push(instruction))
+        assignments.set(instruction.variable, [instruction]);
       if (hasEffect(instruction)) work.push(instruction);
-      for (const child of childrenOf(instruction)) index(child, instruction);
+      for (const child of childrenOf(instruction)) index(child, { instruction });
     }
   };
   index(body);
 
-  const needed = new Set<Instruction | Value | Variable>();
+  const needed = new Set<Instruction>();
+  /** What is needed leaves the two maps. */
   const need = (read: Value | Variable): void => {
-    if (needed.has(read)) return;
-    needed.add(read);
-    for (const producer of producers.get(read) ?? []) work.push(producer);
+    const definition = definitions.get(read);
+    if (definition) work.push(definition);
+    else for (const assignment of assignments.get(read) ?? []) work.push(assignment);
+    (definition ? definitions : assignments).delete(read);
   };
   results.forEach(need);
   for (let instruction = work.pop(); instruction; instruction = work.pop()) {
@@ -43,13 +50,13 @@ export function removeDeadCode(body: Body, results: readonly Value[] = []): Body
     needed.add(instruction);
     operandsOf(instruction).forEach(need);
     if (instruction.kind === 'get') need(instruction.variable);
-    work.push(...(parents.get(instruction) ?? []));
+    for (let parent = parents.get(instruction); parent; parent = parent.next) work.push(parent.instruction);
   }
 
   const swept = rewriteTopDown(body, (instruction) => {
     if (!needed.has(instruction)) return [];
     const isUnread =
-      instruction.kind === 'atomic' && instruction.result && !resultsOf(instruction).some((r) => needed.has(r));
+      instruction.kind === 'atomic' && instruction.result && resultsOf(instruction).every((r) => definitions.has(r));
     return isUnread ? { ...instruction, result: undefined, ...(instruction.high && { high: undefined }) } : undefined;
   });
   return verified('removeDeadCode', { body, results }, { body: swept, results }).body;

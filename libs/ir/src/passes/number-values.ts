@@ -14,19 +14,22 @@ import { type Folder, simplifyOperation } from './algebra.js';
 class ScopedMap<K, V> {
   readonly #entries = new Map<K, V | undefined>();
   readonly #undo: [K, V | undefined][] = [];
+  #depth = 0;
 
   get(key: K): V | undefined {
     return this.#entries.get(key);
   }
 
   set(key: K, value: V | undefined): void {
-    this.#undo.push([key, this.#entries.get(key)]);
+    if (this.#depth > 0) this.#undo.push([key, this.#entries.get(key)]);
     this.#entries.set(key, value);
   }
 
   scoped<T>(run: () => T): T {
     const mark = this.#undo.length;
+    this.#depth++;
     const result = run();
+    this.#depth--;
     while (this.#undo.length > mark) this.#entries.set(...this.#undo.pop()!);
     return result;
   }
@@ -52,11 +55,15 @@ export function numberValues(code: Code): Code {
   }
 
   function make(op: OpName, type: ScalarType, ...args: Value[]): Value {
-    const simpler = simplifyOperation(op, type, args, folder);
+    return fold({ kind: 'op', result: temp(type), op, args });
+  }
+
+  function fold(operation: Operation): Value {
+    const { op, result, args } = operation;
+    const simpler = simplifyOperation(op, result.type, args, folder);
     if (simpler) return simpler;
-    const operation: Operation = { kind: 'op', result: temp(type), op, args };
-    definitions.set(operation.result, operation);
-    return share(`${op} ${type} ${keyOf(args)}`, operation);
+    definitions.set(result, operation);
+    return share(`${op} ${result.type} ${keyOf(args)}`, operation);
   }
 
   function forget(instruction: Instruction): void {
@@ -87,7 +94,9 @@ export function numberValues(code: Code): Code {
     }
     switch (instruction.kind) {
       case 'op':
-        return make(instruction.op, instruction.result.type, ...instruction.args);
+        return instruction.audit
+          ? make(instruction.op, instruction.result.type, ...instruction.args)
+          : fold(instruction);
       case 'parameter':
         return share(`parameter ${instruction.index}`, instruction);
       case 'builtin':

@@ -89,7 +89,7 @@ function divide(body: Body, isSite: IsSite): { stretches: Stretch[]; carriers: M
   const carriers = new Map<Value, Variable>();
   for (const [type, ofType] of intervals) {
     const variables: Variable[] = [];
-    for (const [name, register] of ofType.allocate().registers)
+    for (const { name, register } of ofType.allocate().spans.values())
       carriers.set(name as Temp, (variables[register] ??= { type }));
   }
   return { stretches, carriers };

@@ -3,7 +3,7 @@
 import { Builder, constant, elementAt } from '../builder.js';
 import { operandsOf, resultsOf, unexpected } from '../kinds.js';
 import type { Features } from '../legalize.js';
-import { type LeafInstruction, LinearCode, type Step } from '../linear-code.js';
+import { type LeafInstruction, LinearCode, type Steps } from '../linear-code.js';
 import type { ScalarType } from '../scalars.js';
 import {
   elementOf,
@@ -31,7 +31,7 @@ type Input = ReadParameter | ReadBuiltin;
 type Performed = Exclude<LeafInstruction, Input>;
 
 interface Program {
-  readonly steps: readonly Step<number>[];
+  readonly steps: Steps<number>;
   /** For each opcode, one of the instructions that differ only in their operands. */
   readonly instructions: readonly Performed[];
   /** The register in which each starts. */
@@ -120,20 +120,25 @@ function encode(
   steps: Program['steps'],
   isWide: boolean,
 ): { table: ConstantBuffer; targets: number; operands: number } {
-  const targets = steps.reduce((most, step) => Math.max(most, step.targets.length), 1);
-  const operands = steps.reduce((most, step) => Math.max(most, step.operands.length), 2);
+  let [targets, operands] = [1, 2];
+  for (const step of steps) {
+    targets = Math.max(targets, step.targets.length);
+    operands = Math.max(operands, step.operands.length);
+  }
   const field = isWide ? 2 : 1;
   const width = 1 + targets + field * operands;
   const data = new Uint32Array(steps.length * width);
-  steps.forEach((step, k) => {
-    data[k * width] = typeof step.action === 'number' ? step.action : OPCODES[step.action];
-    data.set(step.targets, k * width + 1);
-    step.operands.forEach((operand, j) => {
-      if (typeof operand !== 'number') data[k * width]! |= 1 << (OPCODE_BITS + j);
+  let start = 0;
+  for (const step of steps) {
+    data[start] = typeof step.action === 'number' ? step.action : OPCODES[step.action];
+    data.set(step.targets, start + 1);
+    for (const [j, operand] of step.operands.entries()) {
+      if (typeof operand !== 'number') data[start]! |= 1 << (OPCODE_BITS + j);
       const words = typeof operand === 'number' ? [operand] : wordsOf(operand).slice(0, field);
-      data.set(words, k * width + 1 + targets + field * j);
-    });
-  });
+      data.set(words, start + 1 + targets + field * j);
+    }
+    start += width;
+  }
   return { table: { space: 'constant', name: 'bytecode', element: 'u32', data }, targets, operands };
 }
 

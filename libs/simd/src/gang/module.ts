@@ -36,11 +36,14 @@ export interface GeneratedFunction {
   readonly frame: Node;
 }
 
-export interface Generated {
+/** Gives a function as the target has it. It uses at most that many bytes of the frame. */
+export type Finish<T> = (generated: GeneratedFunction, frameBytes: number) => T;
+
+export interface Generated<T> {
   /** One for each schedule. */
-  readonly entries: readonly GeneratedFunction[];
+  readonly entries: readonly T[];
   /** A call's immediate is a position in this list. */
-  readonly library: readonly GeneratedFunction[];
+  readonly library: readonly T[];
   readonly frameBytes: number;
 }
 
@@ -49,7 +52,8 @@ interface Span {
   readonly to: Linear;
 }
 
-export function generate(environment: Environment, schedules: readonly Schedule[]): Generated {
+/** Each piece of a large kernel is finished as soon as it is cut, so that their graphs are never all in memory. */
+export function generate<T>(environment: Environment, schedules: readonly Schedule[], finish: Finish<T>): Generated<T> {
   const scratch = scratchOffset(environment.kernel.buffers.length);
   const arrays = new Map<LocalBuffer, Map<number, number>>();
   const callees: IrFunction[] = [];
@@ -83,16 +87,18 @@ export function generate(environment: Environment, schedules: readonly Schedule[
       schedule,
     ),
   );
-  const library: GeneratedFunction[] = [];
-  for (const callee of callees) library.push(generateFunction(module, callee));
+  const functions: GeneratedFunction[] = [];
+  for (const callee of callees) functions.push(generateFunction(module, callee));
   let frameEnd = Math.max(arraysEnd, failureEnd);
+  const finished = (generated: GeneratedFunction): T => finish(generated, alignUp(frameEnd));
+  const library = functions.map(finished);
   const room: Room = {
     reserve: (bytes) => (frameEnd = Math.ceil(frameEnd / bytes) * bytes + bytes) - bytes,
-    define: (piece) => library.push({ name: 'piece', ...piece }) - 1,
+    define: (piece) => library.push(finished({ name: 'piece', ...piece })) - 1,
   };
   // Scratch memory belongs to one function.
   const fitted = entries.map((entry, k) => (schedules[k]!.isWrittenOut ? entry : { ...entry, ...split(entry, room) }));
-  return { entries: fitted, library, frameBytes: alignUp(frameEnd) };
+  return { entries: fitted.map(finished), library, frameBytes: alignUp(frameEnd) };
 }
 
 function generateFunction(module: ModuleContext, { id, parameters, body, results }: IrFunction): GeneratedFunction {
@@ -173,6 +179,7 @@ function generateEntry(module: ModuleContext, { body, shapes, phases }: Schedule
   });
   code.effect('i32.atomic.rmw.cmpxchg', [CONTROL.failedThread], control, 0, code.op('i32.add', thread, 1));
   code.effect('i32.atomic.store', [CONTROL.signal], control, SIGNAL.stop);
+  code.end();
   return { name: 'run', code, frame };
 }
 

@@ -2,20 +2,45 @@
 // is placed outside every loop that it does not depend on. Whatever ends up unused costs nothing.
 import { isVector, type NodeType, type NumberType, type Op, opNamed } from './types.js';
 
-export interface Node {
-  readonly id: number;
-  readonly op: Op;
-  readonly type: NodeType | undefined;
-  readonly args: readonly Node[];
+// These are classes because V8 learns to allocate a literal whose objects last, as a large function's do, straight in
+// its old generation. The short-lived graphs of that function's pieces would then stay until a full collection.
+
+export class Node {
+  declare readonly id: number;
+  declare readonly op: Op;
+  declare readonly type: NodeType | undefined;
+  declare readonly args: readonly Node[];
   /** A constant's value or words, a lane, a shuffle's words, a memory offset and its lane, or a function's index. */
-  readonly immediates: readonly number[];
-  readonly scope: Scope;
+  declare readonly immediates: readonly number[];
+  declare readonly scope: Scope;
   /** `pure` may move, `read` stays where it is, and `effect` stays even if nothing uses it. */
-  readonly kind: 'pure' | 'read' | 'effect';
+  declare readonly kind: 'pure' | 'read' | 'effect';
   /** The one that it gets or sets, or those that take a call's results. */
-  readonly locals: readonly Local[];
+  declare readonly locals: readonly Local[];
   /** The lists inside a `block`, `loop` or `if`, or the one that a branch names. */
-  readonly scopes: readonly Scope[];
+  declare readonly scopes: readonly Scope[];
+
+  constructor(
+    id: number,
+    op: Op,
+    type: NodeType | undefined,
+    args: readonly Node[],
+    immediates: readonly number[],
+    scope: Scope,
+    kind: Node['kind'],
+    locals: readonly Local[],
+    scopes: readonly Scope[],
+  ) {
+    this.id = id;
+    this.op = op;
+    this.type = type;
+    this.args = args;
+    this.immediates = immediates;
+    this.scope = scope;
+    this.kind = kind;
+    this.locals = locals;
+    this.scopes = scopes;
+  }
 }
 
 export interface Local {
@@ -23,26 +48,34 @@ export interface Local {
 }
 
 /** A list of instructions. A branch to a loop's list goes to its start, and to any other list to its end. */
-export interface Scope {
-  readonly nodes: Node[];
+export class Scope {
+  nodes: Node[] = Array.of<Node>();
   readonly depth: number;
   /** The depth of the innermost loop's list, or 0. */
   readonly loopDepth: number;
   /** Nothing is moved out of a list that seldom runs. */
   readonly cold: boolean;
   /** The arm of an `if` that a compiler should lay out of the way. */
-  unlikely?: boolean;
-  open: boolean;
+  unlikely = false;
+  open = true;
+
+  constructor(depth: number, loopDepth: number, cold: boolean) {
+    this.depth = depth;
+    this.loopDepth = loopDepth;
+    this.cold = cold;
+  }
 }
 
 const NONE: readonly never[] = [];
 
 export class Code {
-  readonly root: Scope = { nodes: [], depth: 0, loopDepth: 0, cold: false, open: true };
+  readonly root: Scope = new Scope(0, 0, false);
   readonly parameters: readonly Local[];
   readonly results: readonly NodeType[];
   readonly #stack: Scope[] = [this.root];
-  readonly #known = new Map<string, Node>();
+  readonly #loads = new Map<string, Node>();
+  /** By `hashOf`, or the next free number. Texts as keys would take more memory than the nodes. */
+  readonly #pure = new Map<number, Node>();
   #count = 0;
   /** Changes whenever memory may have, so that equal loads are shared only while it cannot. */
   #epoch = 0;
@@ -63,27 +96,24 @@ export class Code {
 
   pure(name: string, immediates: readonly number[], ...operands: (Node | number)[]): Node {
     const args = this.#nodes(operands);
-    let key = name + immediates.join();
-    let depth = 0;
-    for (const arg of args) {
-      key += ` ${arg.id}`;
-      depth = Math.max(depth, arg.scope.depth);
-    }
-    const known = this.#known.get(key);
+    let key = hashOf(name, immediates, args);
+    let known: Node | undefined;
+    while ((known = this.#pure.get(key)) && !isSame(known, name, immediates, args)) key++;
     if (known?.scope.open) return known;
+    let depth = 0;
+    for (const arg of args) depth = Math.max(depth, arg.scope.depth);
     const stack = this.#stack;
     // As late as it can be without entering a loop, and never before a cold list that it is in.
     for (let inner = depth + 1; inner < stack.length; inner++) if (stack[inner]!.cold) depth = inner;
     while (depth + 1 < stack.length && stack[depth + 1]!.loopDepth <= depth) depth++;
     const scope = args.length === 0 && name !== 'vec.const' ? this.root : stack[depth]!;
     const node = this.#add(name, args, immediates, 'pure', scope);
-    this.#known.set(key, node);
+    this.#pure.set(key, node);
     return node;
   }
 
   constant(type: NumberType, value: number): Node {
-    // The second number tells -0 from 0 in the key.
-    return this.pure(`${type}.const`, Object.is(value, -0) ? [value, 0] : [value]);
+    return this.pure(`${type}.const`, [value]);
   }
 
   int(value: number): Node {
@@ -93,10 +123,10 @@ export class Code {
   load(name: string, immediates: readonly number[], ...operands: (Node | number)[]): Node {
     const args = this.#nodes(operands);
     const key = `${name}${immediates.join()} ${this.#epoch} ${args.map(({ id }) => id).join()}`;
-    const known = this.#known.get(key);
+    const known = this.#loads.get(key);
     if (known?.scope.open) return known;
     const node = this.#add(name, args, immediates, 'read', this.scope);
-    this.#known.set(key, node);
+    this.#loads.set(key, node);
     return node;
   }
 
@@ -104,8 +134,8 @@ export class Code {
   invariant(name: string, offset: number, base: Node | number): Node {
     const args = this.#nodes([base]);
     const key = `${name}${offset} ${args[0]!.id}`;
-    let node = this.#known.get(key);
-    if (!node) this.#known.set(key, (node = this.#add(name, args, [offset], 'read', this.root)));
+    let node = this.#loads.get(key);
+    if (!node) this.#loads.set(key, (node = this.#add(name, args, [offset], 'read', this.root)));
     return node;
   }
 
@@ -185,11 +215,19 @@ export class Code {
     const scopes = node.scopes.map((original) => {
       const kind = node.op.name === 'loop' ? 'loop' : original.cold ? 'cold' : undefined;
       const scope = this.#nested((inner) => write(original, inner), kind);
-      return Object.assign(scope, original.unlikely && { unlikely: true });
+      scope.unlikely = original.unlikely;
+      return scope;
     });
-    const copy: Node = { ...node, id: this.#count++, args, scope: this.scope, locals, scopes };
+    const { op, type, immediates, kind } = node;
+    const copy = new Node(this.#count++, op, type, args, immediates, this.scope, kind, locals, scopes);
     this.scope.nodes.push(copy);
     return copy;
+  }
+
+  /** Ends the function, and frees what only adding to it needs. */
+  end(): void {
+    this.#loads.clear();
+    this.#pure.clear();
   }
 
   /** No later load shares an earlier one. */
@@ -200,11 +238,13 @@ export class Code {
   #nested(write: (scope: Scope) => void, kind?: 'loop' | 'cold'): Scope {
     const depth = this.#stack.length;
     const loopDepth = kind === 'loop' ? depth : this.scope.loopDepth;
-    const scope: Scope = { nodes: [], depth, loopDepth, cold: kind === 'cold', open: true };
+    const scope = new Scope(depth, loopDepth, kind === 'cold');
     this.#stack.push(scope);
     write(scope);
     this.#stack.pop();
     scope.open = false;
+    // A copy has no spare room, which would be most of a short list.
+    scope.nodes = scope.nodes.slice();
     return scope;
   }
 
@@ -223,10 +263,37 @@ export class Code {
   ): Node {
     const op = opNamed(name);
     const type = name === 'local.get' ? locals[0]!.type : typeOf(op, args, immediates);
-    const node: Node = { id: this.#count++, op, type, args, immediates, scope, kind, locals, scopes };
+    const node = new Node(this.#count++, op, type, args, immediates, scope, kind, locals, scopes);
     scope.nodes.push(node);
     return node;
   }
+}
+
+const number = /*#__PURE__*/ new Float64Array(1);
+const words = /*#__PURE__*/ (() => new Int32Array(number.buffer))();
+
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+/** Small enough that V8 keeps it unboxed. */
+function hashOf(name: string, immediates: readonly number[], args: readonly Node[]): number {
+  let hash = opNamed(name).id;
+  for (const immediate of immediates) {
+    number[0] = immediate;
+    hash = mix(mix(hash, words[1]!), words[0]!);
+  }
+  for (const { id } of args) hash = mix(mix(hash, 1), id);
+  return hash >> 3;
+}
+
+function isSame(node: Node, name: string, immediates: readonly number[], args: readonly Node[]): boolean {
+  return node.op.name === name && areEqual(node.args, args) && areEqual(node.immediates, immediates);
+}
+
+function areEqual(a: readonly unknown[], b: readonly unknown[]): boolean {
+  return a.length === b.length && a.every((item, k) => Object.is(item, b[k]));
 }
 
 function typeOf({ name, result }: Op, [a, b]: readonly Node[], immediates: readonly number[]): NodeType | undefined {

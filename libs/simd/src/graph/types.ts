@@ -13,6 +13,7 @@ export type VectorType = `${string}x${number}`;
 export type NodeType = NumberType | VectorType;
 
 export interface Op {
+  readonly id: number;
   readonly name: string;
   readonly family: string;
   readonly member: string;
@@ -37,7 +38,7 @@ export function opNamed(name: string): Op {
   if (!op) {
     const dot = name.indexOf('.');
     const [family, member] = [name.slice(0, Math.max(dot, 0)), name.slice(dot + 1)];
-    ops.set(name, (op = { name, family, member, result: resultOf(family, member) }));
+    ops.set(name, (op = { id: ops.size, name, family, member, result: resultOf(family, member) }));
   }
   return op;
 }

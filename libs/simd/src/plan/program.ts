@@ -7,7 +7,7 @@ import type { FactFinder } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
 import type { Environment, Site } from '../gang/context.js';
 import type { GangShape } from '../gang/gang.js';
-import { generate, type Generated, type Schedule } from '../gang/module.js';
+import { type Finish, generate, type Generated, type Schedule } from '../gang/module.js';
 import { MAX_PARAMETERS } from '../layout.js';
 import type { Target } from '../target.js';
 import { implies } from './boxes.js';
@@ -96,7 +96,11 @@ export class Program {
     return variants.get(key)!;
   }
 
-  generate(variants: readonly Variant[], tableOffset: (table: ConstantBuffer) => number): Generated {
+  generate<T>(
+    variants: readonly Variant[],
+    tableOffset: (table: ConstantBuffer) => number,
+    finish: Finish<T>,
+  ): Generated<T> {
     const { kernel, target, logRecordBytes, sites } = this;
     const environment: Environment = {
       kernel,
@@ -108,6 +112,7 @@ export class Program {
     return generate(
       environment,
       variants.map(({ schedule }) => schedule),
+      finish,
     );
   }
 }
