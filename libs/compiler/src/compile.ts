@@ -58,8 +58,8 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   };
   const numbers = inferNumbers({ list, results: [], tile, isLibrary: false }, facts);
   const bindings = new Bindings(trace.storages);
-  const lower = (path: Path): Lowered => new Lowering(numbers, bindings, math, path).run([]);
-  const lowered = lower('only');
+  const lower = (path?: Path): Lowered => new Lowering(numbers, bindings, math, path).run([]);
+  const lowered = lower();
   let body = resolveBarriers([...bindings.prologue, ...lowered.body], lowered.branches);
   const localBytes = buffersOf(body).reduce(
     (sum, b) => sum + (b.space === 'private' ? b.length * elementSize(b.element) : 0),
@@ -80,9 +80,11 @@ export function compile(trace: Trace, facts: Facts, library: MathLibrary | undef
   const tested = guarded && testedLoads(guarded, trace.storages);
   if (guarded) {
     const guards = new Map([...guarded.guards].filter(([node]) => !tested!.has(node) || !facts.trustsData));
-    const fast = lower(placeTests(guarded, guards, isCommit));
+    const speculation = placeTests(guarded, guards, isCommit);
+    const fast = lower({ speculation, isFast: true });
     const redo = (): If => {
-      const exact = lowered.hasSignedZeros ? lower('exact') : lowered;
+      const mayDiffer = lowered.signedZeros.some((node) => guarded.dependsOnGuards(node));
+      const exact = mayDiffer ? lower({ speculation, isFast: false }) : lowered;
       return { kind: 'if', condition: fast.results[0]!, then: exact.body, else: [], rare: true };
     };
     const paths = guards.size > 0 ? [...fast.body, redo()] : fast.body;

@@ -42,21 +42,21 @@ export interface Lowered {
   /** The nodes that were lowered with binary64 values. */
   readonly doubles: ReadonlySet<ComputedNode>;
   readonly wide: Emitter['wide'];
-  /** Whether a whole -0 may be stored or meet a fraction, where 0 would do as well. */
-  readonly hasSignedZeros: boolean;
+  /** The whole numbers whose -0 may be stored or meet a fraction, where 0 would do as well. */
+  readonly signedZeros: readonly Node[];
 }
 
-/**
- * Which code is lowered: a kernel's only path, or one of two. The fast path's one result says whether the work-item
- * must start again on the exact one.
- */
-export type Path = 'only' | 'exact' | Speculation;
+/** One of a guarded kernel's two paths. The fast one's result says whether the work-item must start again on the other. */
+export interface Path {
+  readonly speculation: Speculation;
+  readonly isFast: boolean;
+}
 
 export class Lowering extends Emitter {
   readonly #math: MathFunctions;
   readonly #speculation: Speculation | undefined;
-  readonly #isOnlyPath: boolean;
-  #hasSignedZeros = false;
+  readonly #guarded: Numbers | undefined;
+  readonly #signedZeros: Node[] = [];
   readonly #guards = new Guards(this);
   readonly #code = new Map<Statement, ir.Instruction[]>();
   readonly #conditions = new Map<Statement, ir.Value>();
@@ -66,11 +66,11 @@ export class Lowering extends Emitter {
   /** A kernel may be lowered twice into one body, so each lowering has labels of its own. */
   readonly #labels = new Map<ir.Label, ir.Label>();
 
-  constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, path: Path = 'only') {
-    super(typeof path === 'string' ? numbers : path.numbers, bindings);
+  constructor(numbers: Numbers, bindings: Bindings, math: MathFunctions, path?: Path) {
+    super(path?.isFast ? path.speculation.numbers : numbers, bindings);
     this.#math = math;
-    this.#speculation = typeof path === 'string' ? undefined : path;
-    this.#isOnlyPath = path === 'only';
+    this.#speculation = path?.isFast ? path.speculation : undefined;
+    this.#guarded = path?.speculation.numbers;
   }
 
   /** `inputs` are a library function's parameters. The body leaves the reads of a kernel's parameters to the caller. */
@@ -109,7 +109,7 @@ export class Lowering extends Emitter {
         if (this.#branches.has(original)) this.#branches.set(copy, this.#branches.get(original)!);
       },
     );
-    return { ...repaired, branches: this.#branches, doubles, wide: this.wide, hasSignedZeros: this.#hasSignedZeros };
+    return { ...repaired, branches: this.#branches, doubles, wide: this.wide, signedZeros: this.#signedZeros };
   }
 
   override own(node: Node): ir.Value {
@@ -171,8 +171,8 @@ export class Lowering extends Emitter {
     const { b, numbers } = this;
     const isLoose = isFloat(value.type) && numbers.isWhole(use.node) && hasSignedZero(this, use);
     if (!isLoose || !numbers.ignoresSign(user, use)) return value;
-    this.#hasSignedZeros = true;
-    return this.#isOnlyPath ? value : b.op('select', b.op('eq', value, 0), 0, value);
+    this.#signedZeros.push(use.node);
+    return this.#guarded?.dependsOnGuards(use.node) ? b.op('select', b.op('eq', value, 0), 0, value) : value;
   }
 
   /** A value in the narrowest type that holds it. */

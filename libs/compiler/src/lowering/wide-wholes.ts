@@ -37,7 +37,7 @@ function comesFromInteger(l: Emitter, use: Use): boolean {
 
 /** Whether its bits as an integer are all that there is to a whole number. */
 function isPlain(l: Emitter, node: ComputedNode): boolean {
-  return !l.numbers.isRounded(node) && !l.numbers.keepsSign(node) && !roundsFloat(l, node);
+  return !l.numbers.isRounded(node) && !l.numbers.keepsSign(node) && !l.numbers.roundsFloat(node);
 }
 
 /** The narrowest float that holds a whole number exactly. */
@@ -45,16 +45,11 @@ export function exactFloat(l: Emitter, use: Use): Value {
   return l.float(use, l.numbers.isSingle(use) ? 'f32' : 'f64');
 }
 
-function roundsFloat({ numbers }: Emitter, node: ComputedNode): boolean {
-  const [arg] = numbers.graph.argsOf(node);
-  return (isRounding(node) || node.op === 'sign') && !numbers.isWhole(arg!) && !numbers.hasExactForm(arg!);
-}
-
 /** Whether binary32 gives the node's value, rounded once. */
 function computesInSingle(l: Emitter, node: ComputedNode): boolean {
   const { numbers } = l;
   const operands = numbers.operandsOf(node);
-  if (roundsFloat(l, node)) return numbers.widthOf(operands[0]!.node) === 'f32';
+  if (numbers.roundsFloat(node)) return numbers.widthOf(operands[0]!.node) === 'f32';
   if (divisionInIntegers(l, node)) return true;
   if (isJoin(node)) return numbers.isSingle({ node });
   const isExact =

@@ -11,7 +11,7 @@ import {
   type Node,
 } from '../frontend/graph.js';
 import type { Facts } from './facts.js';
-import { fits32, FRACTION, magnitude, MINUS_ZERO, NOT_FINITE, type Range } from './intervals.js';
+import { fits32, FRACTION, isWithin, magnitude, MINUS_ZERO, NOT_FINITE, type Range } from './intervals.js';
 import { declaredType, Kinds } from './kinds.js';
 import { LiveGraph, reachable } from './live.js';
 import { type Guards, type RangeInputs, Ranges } from './ranges.js';
@@ -155,6 +155,31 @@ export class Numbers implements RangeInputs {
           ? []
           : sources(computed(from)),
       );
+    }).has(node);
+  }
+
+  /** Whether a whole number is a fraction's floor, sign or the like, which is computed in that fraction's type. */
+  roundsFloat(node: ComputedNode): boolean {
+    const [arg] = this.graph.argsOf(node);
+    return (isRounding(node) || node.op === 'sign') && !this.isWhole(arg!) && !this.hasExactForm(arg!);
+  }
+
+  /** Whether the guards may change which parts of a whole number are computed as integers, which have no -0. */
+  dependsOnGuards(node: Node): boolean {
+    return this.#cached('guarded', () => {
+      const exact = this.#exact;
+      const isComputed = (user: ComputedNode): boolean =>
+        this.isWhole(user) && !declaredType(user) && !(this.roundsFloat(user) && exact.roundsFloat(user));
+      const rangesAt = (numbers: Numbers, user: ComputedNode): Range[] =>
+        [{ node: user }, ...numbers.usesOf(user)].map((use) => numbers.rangeOf(use));
+      const differs = (user: ComputedNode): boolean => {
+        const [narrow, wide] = [rangesAt(this, user), rangesAt(exact, user)];
+        const isSame = wide.every((range, k) => isWithin(range, narrow[k]!) && isWithin(narrow[k]!, range));
+        return !isSame || this.keepsSign(user) !== exact.keepsSign(user);
+      };
+      // How a quotient is rounded depends on the ranges of its operands, which are one step further away.
+      const seeds = this.graph.nodes.filter((user) => isComputed(user) && (differs(user) || isRounding(user)));
+      return reachable<Node>(seeds, (from) => this.graph.usersOf(from).filter(isComputed));
     }).has(node);
   }
 
