@@ -11,6 +11,7 @@ export { type Code, constantOf, isBranch, type Local, type Node, type Scope } fr
 export { fixed, isFixed, type Linear, linear, plus, scaled, sum, times } from './graph/linear.js';
 export { bytesOf, isVector, type NodeType, type Op, type VectorType } from './graph/types.js';
 export { CPU_CAPABILITIES } from './launch/capabilities.js';
+export { countUses } from './graph/uses.js';
 export { type Control, writeLaunch } from './launch/control.js';
 export { Holding } from './launch/holding.js';
 export { logBytes, type Outcome, readFailure, readLog } from './launch/outcome.js';

@@ -33,6 +33,15 @@ export function memoryExpression(set: InstructionSet, node: Node, operand: Opera
   return action === 'load' ? `AT(${type}, ${address})` : `AT(${type}, ${address}) = ${operand(1, type)}`;
 }
 
+/** Empty assembly to follow a value's definition, where the compiler must be kept from moving it. */
+export function pinning(set: InstructionSet, { id, op, type }: Node, uses: number): string {
+  // Otherwise the loads from a spill become extractions again.
+  if (op.member === 'spill') return ` __asm__("" : "+m"(v${id}));`;
+  // GCC would load it again for each use, and a matrix product would wait for the load ports.
+  const isReused = op.member === 'load' && isVector(type) && isX86(set) && uses > 2;
+  return isReused ? ` __asm__("" : "+${registerOf(set, type)}"(v${id}));` : '';
+}
+
 interface Access {
   readonly set: InstructionSet;
   /** The type of the value, and that of one element in memory. */

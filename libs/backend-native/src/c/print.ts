@@ -3,6 +3,7 @@
 import type { ConstantBuffer } from '@tessamp/ir';
 import {
   constantOf,
+  countUses,
   FRAME_MARGIN,
   type GeneratedFunction,
   isBranch,
@@ -11,8 +12,8 @@ import {
   type Node,
 } from '@tessamp/simd';
 import type { Program, Scope, Variant } from '@tessamp/simd';
-import { type InstructionSet, isX86, preludeFor, registerOf } from './dialect.js';
-import { memoryExpression, touchesMemory } from './memory.js';
+import { type InstructionSet, preludeFor } from './dialect.js';
+import { memoryExpression, pinning, touchesMemory } from './memory.js';
 import { isStridedLoad, loadsBeside, printRecordLoads } from './records.js';
 import { literal, scalarExpression } from './scalars.js';
 import type { NativeTarget } from './target.js';
@@ -70,18 +71,8 @@ function intoFiles(definitions: readonly string[]): string[][] {
   return files;
 }
 
-/** The values that effects need, and how often each is used. */
-function neededIn(scope: Scope, needed: Map<Node, number>): Map<Node, number> {
-  for (const node of scope.nodes.toReversed()) {
-    if (node.kind !== 'effect' && !needed.has(node)) continue;
-    if (!isBranch(node)) for (const inner of node.scopes) neededIn(inner, needed);
-    for (const arg of node.args) needed.set(arg, (needed.get(arg) ?? 0) + 1);
-  }
-  return needed;
-}
-
 function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes: number): string {
-  const needed = neededIn(code.root, new Map());
+  const needed = countUses(code.root);
   const locals = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const labels = new Map<Scope, number>();
   const [declarations, lines]: [string[], string[]] = [[], []];
@@ -136,15 +127,9 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
         );
         for (const load of loads) loaded.add(load);
         printRecordLoads(set, loads, operand).forEach(say);
-      } else if (node.op.member === 'load' && isVector(node.type) && isX86(set) && needed.get(node)! > 2) {
-        // GCC would load it again for each use, and a matrix product would wait for the load ports.
-        say(
-          `${node.type} v${node.id} = ${expressionOf(node, operand)}; __asm__("" : "+${registerOf(set, node.type)}"(v${node.id}));`,
-        );
-      } else if (node.op.member === 'spill') {
-        // The empty assembly keeps the compiler from turning the loads back into extractions.
-        say(`${node.type} v${node.id} = ${operand(0, node.type)}; __asm__("" : "+m"(v${node.id}));`);
-      } else say(`${node.type ? `${node.type} v${node.id} = ` : ''}${expressionOf(node, operand)};`);
+      } else if (!node.type) say(`${expressionOf(node, operand)};`);
+      else
+        say(`${node.type} v${node.id} = ${expressionOf(node, operand)};${pinning(set, node, needed.get(node) ?? 0)}`);
     }
   }
 
@@ -172,6 +157,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
         return `${result ? `${result} = ` : ''}g${immediates[0]}(${[...operands(), ...others.map((name) => `&${name}`)].join(', ')})`;
       }
     }
+    if (op.member === 'spill') return operand(0, node.type);
     if (touchesMemory(node)) return memoryExpression(set, node, operand);
     if (op.family === 'vec' || isVector(op.family)) return vectorExpression(set, node, operand);
     return scalarExpression(set, op, operands());

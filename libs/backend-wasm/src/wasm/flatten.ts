@@ -1,6 +1,14 @@
 // Turns a function's graph into a list of stack instructions: it drops what is unused, nests what is used once, and
 // gives the rest locals, which are reused since a function may have only 50,000.
-import { constantOf, type GeneratedFunction, isBranch, isVector, type Local, type Node } from '@tessamp/simd';
+import {
+  constantOf,
+  countUses,
+  type GeneratedFunction,
+  isBranch,
+  isVector,
+  type Local,
+  type Node,
+} from '@tessamp/simd';
 import type { NodeType, Scope } from '@tessamp/simd';
 import { type Opcode, opcode, type WasmType } from './opcodes.js';
 
@@ -50,15 +58,6 @@ export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatF
     usage.elsewhere ||= scope !== node.scope;
     usage.inLoop ||= !cold && scope.loopDepth > node.scope.depth;
     return usage;
-  }
-
-  function count(scope: Scope, cold: boolean): void {
-    for (let k = scope.nodes.length - 1; k >= 0; k--) {
-      const node = scope.nodes[k]!;
-      if (node.kind !== 'effect' && !usages.has(node)) continue;
-      if (!isBranch(node)) for (const inner of node.scopes) count(inner, cold || inner.cold);
-      for (const arg of node.args) use(arg, scope, cold);
-    }
   }
 
   function push(node: Node): void {
@@ -122,7 +121,7 @@ export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatF
   }
 
   use(anchor, code.root, false).elsewhere = true;
-  count(code.root, false);
+  countUses(code.root, use);
   write(code.root);
   emit('end');
   return {

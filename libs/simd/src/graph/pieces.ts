@@ -1,6 +1,7 @@
 // Decides how a large function is cut into pieces, and what must pass between them. V8, JavaScriptCore and the C
 // compilers all need time and memory that grow with the square of a function's size, and only with the number of functions.
 import { isBranch, type Local, type Node, type Scope } from './code.js';
+import { countUses } from './uses.js';
 
 /** In nodes. Up to here a function stays whole, which every kernel written by hand does. */
 const MAX_WHOLE = 12_000;
@@ -34,18 +35,12 @@ function listsIn(node: Node): readonly Scope[] {
 /** Undefined if the function is small enough as it is. The reads of its `parameters` stay in it. */
 export function partition(root: Scope, parameters: readonly Local[]): Partition | undefined {
   const lists = new Map<Scope, Item[]>();
-  const used = new Set<Node>();
+  const uses = countUses(root);
+  /** Gives the size of the list, with those inside it. */
   function keepUsed(scope: Scope): number {
-    const kept: Node[] = [];
-    let size = 0;
-    for (const node of scope.nodes.toReversed()) {
-      if ((node.kind !== 'effect' && !used.has(node)) || isConstant(node)) continue;
-      size += listsIn(node).reduce((sum, inner) => sum + keepUsed(inner), 1);
-      for (const arg of node.args) used.add(arg);
-      kept.push(node);
-    }
-    lists.set(scope, kept.reverse());
-    return size;
+    const kept = scope.nodes.filter((node) => (node.kind === 'effect' || uses.has(node)) && !isConstant(node));
+    lists.set(scope, kept);
+    return kept.flatMap(listsIn).reduce((size, inner) => size + keepUsed(inner), kept.length);
   }
   if (keepUsed(root) <= MAX_WHOLE) return undefined;
 
