@@ -72,7 +72,7 @@ function intoFiles(definitions: readonly string[]): string[][] {
 }
 
 function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes: number): string {
-  const needed = countUses(code.root);
+  const needed = countUses(code);
   const locals = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const labels = new Map<Scope, number>();
   const [declarations, lines]: [string[], string[]] = [[], []];
@@ -104,7 +104,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
       if (!repeats && labels.has(inner)) say(`${labelOf(inner)}:;`);
     };
     const nodes = scope.nodes.filter(
-      (node) => node.kind === 'effect' || (needed.has(node) && constantOf(node) === undefined),
+      (node) => node.kind === 'effect' || (needed[node.id] && constantOf(node) === undefined),
     );
     const loaded = new Set<Node>();
     for (const [position, node] of nodes.entries()) {
@@ -129,7 +129,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
         printRecordLoads(set, loads, operand).forEach(say);
       } else if (!node.type) say(`${expressionOf(node, operand)};`);
       else
-        say(`${node.type} v${node.id} = ${expressionOf(node, operand)};${pinning(set, node, needed.get(node) ?? 0)}`);
+        say(`${node.type} v${node.id} = ${expressionOf(node, operand)};${pinning(set, node, needed[node.id]!)}`);
     }
   }
 

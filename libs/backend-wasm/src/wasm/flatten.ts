@@ -12,9 +12,15 @@ import {
 import type { NodeType, Scope } from '@tessamp/simd';
 import { type Opcode, opcode, type WasmType } from './opcodes.js';
 
-export interface FlatInstruction {
+/** This and `Usage` are classes for the reason that `Node` is. */
+export class FlatInstruction {
   readonly op: Opcode;
   readonly immediates: readonly number[];
+
+  constructor(op: string, immediates: readonly number[]) {
+    this.op = opcode(op);
+    this.immediates = immediates;
+  }
 }
 
 export interface FlatFunction {
@@ -26,14 +32,14 @@ export interface FlatFunction {
   readonly instructions: readonly FlatInstruction[];
 }
 
-interface Usage {
-  remaining: number;
+class Usage {
+  remaining = 0;
   /** Whether a use is in another list, and whether one is in a loop that the value is outside. */
-  elsewhere: boolean;
-  inLoop: boolean;
+  elsewhere = false;
+  inLoop = false;
   /** How deep the expression is that ends in this value, once it is known to be nested. */
-  height: number;
-  local: number;
+  height = 0;
+  local = -1;
 }
 
 /** Keeps the recursion shallow on a long chain of operations. */
@@ -49,11 +55,12 @@ export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatF
   const variables = new Map<Local, number>(code.parameters.map((parameter, k) => [parameter, k]));
   const spare: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
   const instructions: FlatInstruction[] = [];
-  const emit = (op: string, ...immediates: number[]): void => void instructions.push({ op: opcode(op), immediates });
+  const emit = (op: string, ...immediates: number[]): void =>
+    void instructions.push(new FlatInstruction(op, immediates));
 
   function use(node: Node, scope: Scope, cold: boolean): Usage {
     let usage = usages.get(node);
-    if (!usage) usages.set(node, (usage = { remaining: 0, elsewhere: false, inLoop: false, height: 0, local: -1 }));
+    if (!usage) usages.set(node, (usage = new Usage()));
     usage.remaining++;
     usage.elsewhere ||= scope !== node.scope;
     usage.inLoop ||= !cold && scope.loopDepth > node.scope.depth;
@@ -75,7 +82,7 @@ export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatF
     if (node.op.family === 'local') immediates = [indexOf(node.locals[0]!)];
     else if (op === 'call') immediates = [immediates[0]! + 1];
     else if (isBranch(node)) immediates = [node.scope.depth - node.scopes[0]!.depth];
-    instructions.push({ op: opcode(op), immediates });
+    instructions.push(new FlatInstruction(op, immediates));
     if (op === 'call') for (const result of node.locals.toReversed()) emit('local.set', indexOf(result));
   }
 
@@ -121,7 +128,7 @@ export function flatten({ name, code, frame: anchor }: GeneratedFunction): FlatF
   }
 
   use(anchor, code.root, false).elsewhere = true;
-  countUses(code.root, use);
+  countUses(code, use);
   write(code.root);
   emit('end');
   return {

@@ -4,7 +4,7 @@
 import { addressOperands, isSourceOfDivergence, operandsOf, resultsOf } from '../kinds.js';
 import { rewrite } from '../rewrite.js';
 import type { Access, Body, Instruction, Kernel, Label, Load, Store, Value, Variable } from '../types.js';
-import { assignmentsOf, contains, definitionsOf, walk } from '../walk.js';
+import { assignmentsOf, contains, definitionsOf, inputsOf, walk } from '../walk.js';
 import { analyseDivergence, type Divergence } from './divergence.js';
 import { escapingLabels } from './effects.js';
 import { KnownValues } from './known-values.js';
@@ -46,14 +46,19 @@ function isCoordinate(instruction: Instruction): boolean {
 function findSuspects(body: Body): Set<Instruction> {
   const fromCoordinate = new Set<Value | Variable>();
   const isFromCoordinate = (value: Value): boolean => fromCoordinate.has(value);
+  const isSuspect = (line: Instruction): boolean =>
+    line.kind === 'store' &&
+    line.access.buffer.space !== 'private' &&
+    !addressOperands(line.access).some(isFromCoordinate);
   const suspects = new Set<Instruction>();
+  for (const [value, input] of inputsOf(body)) if (isCoordinate(input)) fromCoordinate.add(value);
+  if (!contains(body, isSuspect)) return suspects;
   walk(body, (line) => {
-    if (line.kind === 'store') {
-      if (line.access.buffer.space !== 'private' && !addressOperands(line.access).some(isFromCoordinate))
-        suspects.add(line);
+    if (isSuspect(line)) {
+      suspects.add(line);
     } else if (line.kind === 'get') {
       if (fromCoordinate.has(line.variable)) fromCoordinate.add(line.result);
-    } else if (isCoordinate(line) || operandsOf(line).some(isFromCoordinate)) {
+    } else if (operandsOf(line).some(isFromCoordinate)) {
       for (const name of line.kind === 'set' ? [line.variable] : resultsOf(line)) fromCoordinate.add(name);
     }
   });

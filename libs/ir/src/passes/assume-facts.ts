@@ -4,7 +4,7 @@ import { Builder, constant } from '../builder.js';
 import { rewrite } from '../rewrite.js';
 import type { Body, Instruction, Label, Operation, Region, Value } from '../types.js';
 import { verified } from '../verify.js';
-import { simplify } from './simplify.js';
+import { simplifyUnlessHuge } from './simplify.js';
 
 export interface Specialised {
   readonly body: Body;
@@ -30,7 +30,7 @@ export function assumeFacts(body: Body, subjects: readonly Instruction[], facts:
   });
   verified('assumeFacts', body, assumed);
   const folds = subjects.some(({ kind }, k) => facts[k] && (kind === 'op' || kind === 'parameter'));
-  return { body: folds ? simplify(assumed) : assumed, shortLoops, unwrappedLoops };
+  return { body: folds ? simplifyUnlessHuge(assumed) : assumed, shortLoops, unwrappedLoops };
 }
 
 function outcome({ op, args, result }: Operation, fact: number, builder: Builder): Value {

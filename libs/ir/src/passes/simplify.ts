@@ -19,7 +19,7 @@ export function simplify(body: Body): Body {
   return simplifyCode({ body, results: [] }).body;
 }
 
-/** For a target that runs a huge body as bytecode, which needs no clean-up. Even one round makes 300 MB of garbage. */
+/** For a target that needs no clean-up to be right. On a huge body even one round makes 300 MB of garbage. */
 export function simplifyUnlessHuge(body: Body): Body {
   return countInstructions(body) > 2 * HUGE ? body : simplify(body);
 }

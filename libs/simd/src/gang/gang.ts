@@ -115,11 +115,11 @@ export class Gang {
     operands: readonly [...{ [N in keyof P]: readonly P[N][] }],
     make: (parts: P) => T,
   ): T[] {
-    const results: T[] = [];
-    for (let k = 0; k < this.shape.rows * this.shape.vectors; k++) {
+    const results = new Array<T>(this.shape.rows * this.shape.vectors);
+    for (let k = 0; k < results.length; k++) {
       let twin = 0;
       while (twin < k && !areTwins(operands, twin, k)) twin++;
-      results.push(twin < k ? results[twin]! : make(operands.map((parts) => parts[k]) as P));
+      results[k] = twin < k ? results[twin]! : make(operands.map((parts) => parts[k]) as P);
     }
     return results;
   }

@@ -85,6 +85,11 @@ export class Code {
     this.results = results;
   }
 
+  /** How many nodes it has. Their ids count from 0. */
+  get size(): number {
+    return this.#count;
+  }
+
   get scope(): Scope {
     return this.#stack.at(-1)!;
   }

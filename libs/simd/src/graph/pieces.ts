@@ -1,6 +1,6 @@
 // Decides how a large function is cut into pieces, and what must pass between them. V8, JavaScriptCore and the C
 // compilers all need time and memory that grow with the square of a function's size, and only with the number of functions.
-import { isBranch, type Local, type Node, type Scope } from './code.js';
+import { type Code, isBranch, type Local, type Node, type Scope } from './code.js';
 import { countUses } from './uses.js';
 
 /** In nodes. Up to here a function stays whole, which every kernel written by hand does. */
@@ -32,14 +32,16 @@ function listsIn(node: Node): readonly Scope[] {
   return isBranch(node) ? [] : node.scopes;
 }
 
-/** Undefined if the function is small enough as it is. The reads of its `parameters` stay in it. */
-export function partition(root: Scope, parameters: readonly Local[]): Partition | undefined {
+/** Undefined if the function is small enough as it is. The reads of its parameters stay in it. */
+export function partition(code: Code): Partition | undefined {
+  const { root, parameters, size: count } = code;
+  if (count <= MAX_WHOLE) return undefined;
   const lists = new Map<Scope, Item[]>();
-  const uses = countUses(root);
+  const uses = countUses(code);
   /** Gives the size of the list, with those inside it. */
   function keepUsed(scope: Scope): number {
-    const kept = scope.nodes.filter((node) => (node.kind === 'effect' || uses.has(node)) && !isConstant(node));
-    lists.set(scope, kept);
+    const kept = scope.nodes.filter((node) => (node.kind === 'effect' || uses[node.id]) && !isConstant(node));
+    lists.set(scope, kept.length === scope.nodes.length ? scope.nodes : kept);
     return kept.flatMap(listsIn).reduce((size, inner) => size + keepUsed(inner), kept.length);
   }
   if (keepUsed(root) <= MAX_WHOLE) return undefined;
@@ -66,16 +68,23 @@ export function partition(root: Scope, parameters: readonly Local[]): Partition 
       items = runs.map((run) => ({ items: run }));
       sizes = runs.map(() => CALL_SIZE);
     }
-    lists.set(scope, [...pinned, ...items]);
+    if (items !== all) lists.set(scope, [...pinned, ...items]);
     return total();
   }
   cut(root);
-  return { lists, shared: findShared(root, lists, parameters) };
+  return { lists, shared: findShared(root, lists, parameters, count) };
 }
 
-function findShared(root: Scope, lists: Partition['lists'], parameters: readonly Local[]): Set<Node | Local> {
+function findShared(
+  root: Scope,
+  lists: Partition['lists'],
+  parameters: readonly Local[],
+  count: number,
+): Set<Node | Local> {
   const shared = new Set<Node | Local>();
-  const owners = new Map<Node | Local, Piece | undefined>(parameters.map((parameter) => [parameter, undefined]));
+  /** By a node's id. */
+  const pieces = new Array<Piece | undefined>(count);
+  const owners = new Map<Local, Piece | undefined>(parameters.map((parameter) => [parameter, undefined]));
   /** The list that first sets each local. A local that is used outside it may hold a value from an earlier call. */
   const homes = new Map<Local, Scope>(parameters.map((parameter) => [parameter, root]));
   const open = new Set<Scope>([root]);
@@ -85,8 +94,8 @@ function findShared(root: Scope, lists: Partition['lists'], parameters: readonly
         visit(item.items, item);
         continue;
       }
-      owners.set(item, piece);
-      for (const arg of item.args) if (!isConstant(arg) && owners.get(arg) !== piece) shared.add(arg);
+      pieces[item.id] = piece;
+      for (const arg of item.args) if (!isConstant(arg) && pieces[arg.id] !== piece) shared.add(arg);
       for (const local of item.locals) {
         if (!owners.has(local) && item.op.name !== 'local.get') {
           owners.set(local, piece);

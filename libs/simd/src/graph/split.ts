@@ -22,7 +22,7 @@ type Exit = Scope | 'return';
 
 /** Gives a function that does the same with calls of its pieces, or this one if it is small. It has no results. */
 export function split(whole: FramedCode, room: Room): FramedCode {
-  const found = partition(whole.code.root, whole.code.parameters);
+  const found = partition(whole.code);
   if (!found) return whole;
   const { lists, shared } = found;
   const slots = new Map<Node | Local, number>();

@@ -7,10 +7,9 @@ import {
   inlineCalls,
   type IrFunction,
   type Kernel,
-  simplify,
 } from '@tessamp/ir';
 import { countInstructions, inlineCallsInFunction, legalizeWithoutSoftFloat, mapCallees } from '@tessamp/ir/internal';
-import { oncePerFunction, outlineArms, simplifyFunction, unrollLoops } from '@tessamp/ir/internal';
+import { oncePerFunction, outlineArms, simplifyFunction, simplifyUnlessHuge, unrollLoops } from '@tessamp/ir/internal';
 
 const FEATURES: Required<Features> = {
   binary64: true,
@@ -44,7 +43,7 @@ export function prepareBody(kernel: Kernel, lanes: number): Body {
   let budget = KERNEL_BUDGET;
   const fits = (callee: IrFunction): boolean =>
     mayInline(callee, INLINED_IN_KERNEL) && (budget -= countInstructions(callee.body)) >= 0;
-  return simplify(
+  return simplifyUnlessHuge(
     inlineCalls(
       mapCallees(
         legalizeWithoutSoftFloat(expandCollectives(kernel, { runsTilesSerially: true, lanes }), FEATURES).body,
