@@ -89,6 +89,15 @@ export function modeOf(gpu: object): string | undefined {
   return Kernel.testCanvas ? 'webgl' : 'headlessgl';
 }
 
+/** Loaded without a bundler, gpu.js exports nothing and sets the global `GPU`, which is otherwise WebGPU's. */
+export function gpuClass(): new (settings: object) => object {
+  type Library = { readonly GPU?: ReturnType<typeof gpuClass> };
+  const { GPU } = (gpujs as { default?: Library }).default ?? (globalThis as { GPU?: Library }).GPU ?? {};
+  if (GPU) return GPU;
+  const message = 'gpu.js is not loaded. Add a script element for its dist/gpu-browser.min.js.';
+  throw new AmpError(message, 'accelerator-unavailable');
+}
+
 export class Device {
   readonly mode: GpujsMode;
   /** The most floats in one argument or result. */
@@ -104,12 +113,8 @@ export class Device {
   #isClosed = false;
 
   constructor(mode: GpujsMode, shared?: object) {
-    // Loaded without a bundler, gpu.js exports nothing and sets a global instead.
-    const library = (gpujs as { default?: unknown }).default ?? (globalThis as { GPU?: unknown }).GPU;
-    if (!library) throw new Error('gpu.js is not loaded. Add a script element for its dist/gpu-browser.min.js.');
-    const { GPU } = library as { GPU: new (settings: object) => object };
     this.mode = mode;
-    this.#gpu = (shared ?? new GPU({ mode })) as Gpu;
+    this.#gpu = (shared ?? new (gpuClass())({ mode })) as Gpu;
     this.#isShared = shared !== undefined;
     this.maxCells = Math.min(2 ** 29, (this.#gpu.Kernel!.features.maxTextureSize ?? Infinity) ** 2);
     if (mode === 'cpu' || mode === 'webasm') return;

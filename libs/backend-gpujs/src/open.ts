@@ -1,6 +1,6 @@
 // Chooses a mode, by trying it: gpu.js says that a mode is supported where it would only fall back to another.
 import { AmpError } from '@tessamp/lang';
-import { Device, modeOf, plainCode } from './device.js';
+import { Device, gpuClass, modeOf, plainCode } from './device.js';
 import { type Dialect, type GpujsMode, MODES } from './dialect.js';
 
 export interface Opened {
@@ -41,6 +41,8 @@ export function openBest(mode: string | undefined, gpu: object | undefined): Ope
   const candidates = wanted.filter((one) => own === undefined || one === own);
   if (candidates.length === 0)
     throw new AmpError(`The mode ${mode} was asked for, but the given \`GPU\` instance is in mode ${own}.`);
+  // No mode can work without the library.
+  if (!gpu) gpuClass();
   const failures: unknown[] = [];
   for (const candidate of candidates) {
     try {
@@ -53,11 +55,8 @@ export function openBest(mode: string | undefined, gpu: object | undefined): Ope
     (one, k) => `gpu.js's ${one} mode does not work here. ${REMEDIES[one]} (${String(failures[k])})`,
   );
   const cause = failures.length === 1 ? failures[0] : new AggregateError(failures);
-  throw new AmpError(
-    `${lines.join('\n')}\nLeave \`mode\` out to take the best one that works.`,
-    'accelerator-unavailable',
-    { cause },
-  );
+  if (mode !== undefined) lines.push('Leave `mode` out to take the best one that works.');
+  throw new AmpError(lines.join('\n'), 'accelerator-unavailable', { cause });
 }
 
 function open(mode: GpujsMode, gpu: object | undefined): Opened {
