@@ -91,9 +91,8 @@ export class Job {
     const container = this.#container(operand);
     const { region, storage, isField, elementType, offset } = layoutOf(container)!;
     const { host } = storage.directory;
-    const isInOrder =
-      storage.kind === 'hostData' && !storage.hasRows && host.isBuffer && region.length === 2 && !isField;
-    if (isInOrder && host.isIdle(region) && host.valid.covers(region)) {
+    if (storage.kind === 'hostData' && host.isIdle(region) && host.valid.covers(region)) {
+      if (storage.hasRows || !host.isBuffer || region.length > 2 || isField) return container.toArray();
       // It moves nothing, and throws if the data is disposed or depends on a launch that failed.
       (container as ArrayView).synchronize();
       return (storage.elements(elementType) as TypedArray).subarray(offset, offset + operand.length);

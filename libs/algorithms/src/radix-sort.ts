@@ -28,6 +28,8 @@ const WIDE_CPU: Shape = { bits: 8, digits: () => 256, width: () => 1, batch: () 
  */
 const LINE = 16;
 const LEAST_SPACING = 12;
+/** A shift ignores it. With it every pass's count has one power of two, so the compiler analyses a kernel once. */
+const WORD = 32;
 /** On x86 a shift by a variable ties up a register that the loops need. */
 const WORTH_COMPILING = 2 ** 21;
 
@@ -47,7 +49,7 @@ export function radixSort(job: Job, columns: readonly Column[], length: number, 
     gap,
   });
   const steps = words.flatMap(([column, word, bits]) =>
-    Array.from({ length: Math.ceil(bits / shape.bits) }, (_, k) => ({ column, word, shift: k * shape.bits })),
+    Array.from({ length: Math.ceil(bits / shape.bits) }, (_, k) => ({ column, word, shift: WORD + k * shape.bits })),
   );
   const stages = [spare(), gap > 0 && steps.length > 2 ? spare() : home];
   const fix = job.runsTilesSerially && length >= WORTH_COMPILING ? literal : unchanged<number>;

@@ -19,6 +19,9 @@ import {
 import { type AlgorithmOptions, checkOptions } from './options.js';
 import { radixSort } from './radix-sort.js';
 
+/** Up to this many keys, the engine's own sort, whose order is the same, ends before the passes would have started. */
+const HOST_LENGTH = 2048;
+
 export const POSITIONS: Reader = { get: (position) => position };
 
 export function sort(data: Destination, options: AlgorithmOptions = {}): Call<void> {
@@ -77,6 +80,9 @@ function sortTogether(
     isLong: true,
     queue(job) {
       if (values) job.checkApart(keys, values);
+      const isShort = !values && keys.isHostData && keys.length <= HOST_LENGTH && job.runsTilesSerially;
+      const short = isShort && job.onHost(keys, 0);
+      if (short) return job.copy(short.toSorted(), job.output(keys));
       sortColumns(
         job,
         operands.map((operand) => job.update(operand)),

@@ -81,6 +81,19 @@ test('a short sum has the same bits on the host, in a launch and on the interpre
   }
 });
 
+test.each(['f32', 'f64', 'i16', 'u32'] as const)(
+  'a short sort of %s is the same on the host and in launches',
+  async (type) => {
+    const { signal } = new AbortController();
+    const data = elements(type, 700, (bits) => (bits % 9 ? (bits | 0) / 7 : [NaN, -0, 0, -Infinity][bits % 4]));
+    const [launched, typed, plain, owned, under] = [data.slice(), data.slice(), [...data], array(data), data.slice()];
+    const view = arrayView(under);
+    algorithms.sort(launched, { signal });
+    for (const each of [typed, plain, owned, view]) await awaited.sort(each);
+    for (const sorted of [typed, plain, owned.toArray(), view.toArray()]) expect([...sorted]).toEqual([...launched]);
+  },
+);
+
 test('long data is sorted and selected from through its gaps and blocks', () => {
   const keys = elements('u32', 2 ** 18 + 5, (bits) => bits);
   const [order, sorted] = [Float64Array.from(keys.keys()), keys.toSorted()];
