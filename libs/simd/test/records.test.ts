@@ -103,3 +103,26 @@ test.each([Uint8Array, Int8Array, Int16Array])('the channels of pixels in a %o, 
     return [to, some];
   });
 });
+
+test.each([Uint8Array, Int8Array, Int16Array])(
+  'channels of %o are read up to the last byte, at any stride',
+  async (Type) => {
+    await expectSameAsReference(async (launch) => {
+      const count = 160;
+      const [pairs, triples, fives] = [2, 3, 5].map((channels) =>
+        filled(Type, [channels * count], undefined, channels),
+      );
+      const out = zeros(Int32Array, 4, count);
+      await launch(extent(count), () => [
+        [pairs, triples, fives, out],
+        ([i]) => {
+          out.set(0, i, pairs.get(2 * i + 1));
+          out.set(1, i, triples.get(3 * i));
+          out.set(2, i, triples.get(3 * i + 2));
+          out.set(3, i, fives.get(5 * i + 4));
+        },
+      ]);
+      return [out];
+    });
+  },
+);

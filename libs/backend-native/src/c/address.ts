@@ -167,10 +167,34 @@ export class NativeAddress implements Address {
     const pitch = stride! > 8 ? code.constant('i64', stride!) : this.pitch;
     if (size === 4 && pitch && !this.#reference.isWritten)
       return code.load(unit.nameOf('load_strided', element), [offset], base, pitch);
-    if (size >= 4 || stride !== 4 || !isX86(unit.set)) return undefined;
+    if (size >= 4 || !isX86(unit.set)) return undefined;
+    if (stride !== 4) return this.#reference.isWritten ? undefined : this.#loadChannel([base, offset]);
     const [aligned, skipped] = this.#aligned([base, offset]);
     const whole = code.load(`${unit.typeOf('i32')}.load_words`, [0], aligned);
     return this.#narrowed(unit.int('shr_u', whole, code.op('i32.shl', skipped, 3)));
+  }
+
+  /** Narrow elements a few bytes apart, as in RGB pixels: one load for every four lanes, and a shuffle of its bytes. */
+  #loadChannel([base, offset]: Place): Node | undefined {
+    const [unit, size, { stride = 0 }] = [this.#unit, this.#size, this];
+    const { code, width } = unit;
+    const [span, total] = [3 * stride + size, (width - 1) * stride + size];
+    const window = span > 8 ? 16 : 8;
+    if (stride <= 0 || span > window || total < window) return undefined;
+    // The last load ends at the last lane's element.
+    const startOf = (lane: number): number => Math.min((lane & ~3) * stride, total - window);
+    const load = (lane: number, count: number): Node => {
+      if (count > 4)
+        return code.op(`i32x${count}.concatenate`, load(lane, count / 2), load(lane + count / 2, count / 2));
+      const at = [offset + startOf(lane)];
+      return window === 16
+        ? code.load('i32x4.load', at, base)
+        : code.op('i64x2.splat', code.load('i64.load', at, base));
+    };
+    const picks = unit.lanes.flatMap((lane) =>
+      [0, 1, 2, 3].map((byte) => 4 * (lane & ~3) + lane * stride - startOf(lane) + (byte % size)),
+    );
+    return this.#narrowed(code.pure(`${unit.typeOf('i32')}.pick_bytes`, picks, load(0, width)));
   }
 
   #gatherIndexed(): Vector {

@@ -74,6 +74,10 @@ function laneExpression(set: InstructionSet, { op, args, immediates }: Node, ope
       return `${operand(0, type)}[${immediates[0]}]`;
     case 'part':
       return `PART(${type}, ${args[0]!.type}, ${operand(0)}, ${immediates[0]})`;
+    case 'pick_bytes': {
+      const bytes = asLanes('i8', type);
+      return `(${type})SHUFFLE(${bytes}, ${operand(0, bytes)}, ${operand(0, bytes)}, ${immediates.join(', ')})`;
+    }
     case 'concatenate':
       return concatenate(set, type, operand(0), operand(1));
   }
