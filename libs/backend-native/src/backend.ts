@@ -131,8 +131,9 @@ export class NativeBackend implements Backend<Block, Program> {
     return new Program(kernel, this.#target);
   }
 
-  estimate(program: Program, launch: Launch<Block>): number {
+  estimate(program: Program, launch: Launch<Block>, mustSucceed: boolean): number {
     const execution = this.#execution(program, launch);
+    if (mustSucceed && execution.plan.regions.some(({ variant }) => variant.mayFail)) return Infinity;
     return execution.build(0) ? execution.estimate() : Infinity;
   }
 

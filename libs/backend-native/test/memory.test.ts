@@ -83,6 +83,20 @@ test("a loan copies nothing, and a typed array kept from it never shows another 
   expect(new Set(second.toArray())).toEqual(new Set([2]));
 });
 
+test('an async launch that fails leaves the typed array as it was, however quick it is known to be', async () => {
+  const [data, steps] = [new Int32Array(100_000), new Int32Array(100_000)];
+  const [view, offsets] = [arrayView(data), arrayView(steps)];
+  const launch = () =>
+    parallelForEachAsync(on, view.extent, () => [[view, offsets], ([i]) => view.set(i + offsets.get(i), 7)]);
+  for (let round = 0; round < 3; round++) await launch().then(() => view.synchronizeAsync());
+  data.fill(5);
+  steps[99_999] = 1;
+  for (const each of [view, offsets]) each.refresh();
+  await expect(launch()).rejects.toThrow('out of range');
+  view.refresh();
+  expect(new Set(view.toArray())).toEqual(new Set([5]));
+});
+
 const MISHAPS = {
   transferred: (buffer) => structuredClone(buffer, { transfer: [buffer] }),
   shrunk: (buffer) => buffer.resize(0),

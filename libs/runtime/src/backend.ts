@@ -118,10 +118,10 @@ export interface Backend<Memory = unknown, Program = unknown> {
   borrow?(buffer: ArrayBufferLike, byteOffset: number, byteLength: number): Memory;
   /**
    * About how many milliseconds `dispatch` would block for, were the launch not in the background. It is infinite
-   * unless the launch is sure to end. An asynchronous launch that takes less time than copying its data would is run at
-   * once, on borrowed memory.
+   * unless the launch is sure to end, and with `mustSucceed` sure not to fail. An asynchronous launch that takes less
+   * time than copying its data would is run at once, on borrowed memory.
    */
-  estimate?(program: Program, launch: Launch<Memory>): number;
+  estimate?(program: Program, launch: Launch<Memory>, mustSucceed: boolean): number;
   /** The error, if this memory went with a lost device. The runtime then frees it, and resends what the host has. */
   lossOf?(memory: Memory): Error | undefined;
   /** Submits work that was held back. */

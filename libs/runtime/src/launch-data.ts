@@ -111,6 +111,11 @@ export class LaunchData {
     }
   }
 
+  /** Whether, as it is bound, the launch writes to the host's own memory. */
+  writesBorrowed(): boolean {
+    return this.uses.some((use, k) => use?.writes && !this.replicaOf(k));
+  }
+
   /** Ends when what the kernel reads is known to be good. */
   send(): Outcome {
     const { layouts } = this.request;

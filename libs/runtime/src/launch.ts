@@ -118,7 +118,9 @@ function run(request: Request, program: unknown, deadline: number, isAsync: bool
       const saved = data.bytesSaved();
       data.bind(true);
       const launch = { domain, parameters: invocation.parameters, buffers: data.buffers, background: false };
-      if (backend.estimate!(program, launch) <= allowanceFor(saved)) {
+      // A failure in place loses the host's data, and whether it does must not depend on how long a launch takes.
+      const mustSucceed = !request.isStep && data.writesBorrowed();
+      if (backend.estimate!(program, launch, mustSucceed) <= allowanceFor(saved)) {
         const start = performance.now();
         const outcome = carryOut(request, program, data, deadline, false, stopwatch);
         ranAtOnce(performance.now() - start, saved);

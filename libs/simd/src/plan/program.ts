@@ -1,7 +1,7 @@
 // A kernel, and the variants of it that launches have needed. A variant assumes some facts and runs gangs of one
 // shape, and is compiled when a plan first names it.
-import { effectOf, walk } from '@tessamp/ir';
-import type { Body, ConstantBuffer, GlobalBuffer, Kernel } from '@tessamp/ir';
+import { contains, effectOf, walk } from '@tessamp/ir';
+import type { Body, ConstantBuffer, GlobalBuffer, Instruction, Kernel } from '@tessamp/ir';
 import { assumeFacts, findFacts } from '@tessamp/ir/internal';
 import type { FactFinder } from '@tessamp/ir/internal';
 import { UnsupportedFeatureError } from '@tessamp/lang';
@@ -24,10 +24,16 @@ export interface Specialisation extends Phased, Pick<Schedule, 'shortLoops'> {
 
 export interface Variant {
   readonly schedule: Schedule;
+  /** Whether it still has a bounds check, or a report that is an error. */
+  readonly mayFail: boolean;
 }
 
 /** Past this many sets of facts, a launch makes do with one that it implies. */
 const MAX_SPECIALISATIONS = 8;
+
+function fails(line: Instruction): boolean {
+  return line.kind === 'report' ? line.severity !== 'print' : 'access' in line && line.access.checked;
+}
 
 export class Program {
   readonly kernel: Kernel;
@@ -92,6 +98,7 @@ export class Program {
     if (!variants.has(key))
       variants.set(key, {
         schedule: { body, shortLoops, phases, isWrittenOut, shapes, contended: new Set(contended) },
+        mayFail: contains(body, fails),
       });
     return variants.get(key)!;
   }
