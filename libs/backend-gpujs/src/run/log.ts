@@ -52,14 +52,16 @@ export class Log {
     this.#used = new Uint8Array(plan.sites.length);
   }
 
-  /** A lane's log runs down its column from `start`, to the first 0 in the place of a site. */
-  apply(cells: Float32Array, start: number, width: number, lane: number): void {
-    for (let at = start + lane; at < cells.length && cells[at] !== 0;) {
+  /** A lane's log runs down its column from `start`, to the first 0 in the place of a site. Gives its rows. */
+  apply(cells: Float32Array, start: number, width: number, lane: number): number {
+    let at = start + lane;
+    while (at < cells.length && cells[at] !== 0) {
       const site = cells[at]! - 1;
       at = decode(this.#encodings.get(site)!, cells, at + width, width, this.#values);
       if (!this.#used[site]) this.#begin(site);
       this.#actions[site]!(this.#values, lane);
     }
+    return (at - start - lane) / width;
   }
 
   /** Lets the next pass see what this one wrote. */

@@ -125,8 +125,8 @@ class Batch {
   readonly #state: Float32Array;
   /** Where each lane stopped last. */
   readonly #stops: Int32Array;
-  /** On a CPU every row of the log runs the work-item again, so there the log starts short, and doubles at each pass. */
-  #slack: number;
+  /** The rows that the log has to spare. On a CPU each runs the work-item again, so there it follows the need. */
+  #slack = 0;
 
   constructor(run: Run, firstTile: number, lanes: number, width: number) {
     this.#run = run;
@@ -135,7 +135,7 @@ class Batch {
     this.#width = width;
     this.#state = new Float32Array(run.machine.stateRows * width).fill(FINISHED, lanes, width);
     this.#stops = new Int32Array(lanes);
-    this.#slack = run.job.dialect.isGl ? MAX_SLACK : 2;
+    this.#setSlack(Infinity);
   }
 
   /** Gives the number of passes that it took. */
@@ -145,9 +145,10 @@ class Batch {
     for (let passes = 1; ; passes++) {
       const cells = this.#pass(machine.stateRows);
       const failure = this.#findFailure(cells);
+      let logged = 0;
       for (let lane = 0; lane < this.#lanes; lane++) {
         if (state[lane]! < 0) continue;
-        log.apply(cells, state.length, width, lane);
+        logged = Math.max(logged, log.apply(cells, state.length, width, lane));
         this.#stops[lane] = cells[lane]!;
         for (let at = lane + width; at < state.length; at += width) state[at] = cells[at]!;
       }
@@ -157,17 +158,25 @@ class Batch {
         throw log.error ?? error;
       }
       if (!this.#schedule()) return passes;
-      this.#slack *= 2;
+      this.#setSlack(logged);
       yield;
     }
+  }
+
+  /** `logged` is the most rows that a lane wrote in the last pass. A log that filled up doubles. */
+  #setSlack(logged: number): void {
+    const { machine, job } = this.#run;
+    if (!machine.logsInLoops) return;
+    const most = Math.max(machine.stateRows, Math.min(MAX_SLACK, Math.floor(CHEAP_CELLS / this.#width)));
+    const wanted =
+      logged > this.#slack ? Math.max(machine.stateRows, 2 * this.#slack) : Math.max(2 * logged, this.#slack >> 1);
+    this.#slack = job.dialect.isGl ? most : Math.min(wanted, most);
   }
 
   #pass(logStart: number): Float32Array {
     const { job, code, machine, parameters, cellsOf } = this.#run;
     const width = this.#width;
-    const slack = machine.logsInLoops
-      ? Math.max(machine.stateRows, Math.min(this.#slack, MAX_SLACK, Math.floor(CHEAP_CELLS / width)))
-      : 0;
+    const slack = this.#slack;
     const threads = (logStart + machine.logRows + slack) * width;
     if (threads > EXACT_LIMIT) {
       throw new UnsupportedFeatureError(
