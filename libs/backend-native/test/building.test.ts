@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFil
 import { nativeAccelerator } from '@tessamp/backend-native';
 import { forcedNativeAccelerator } from '@tessamp/backend-native/internal';
 import { backendOf } from '@tessamp/runtime/internal';
-import { arrayView, direct3dPrintf, extent, parallelForEach, parallelForEachAsync } from 'tessamp';
+import { arrayView, direct3dPrintf, explain, extent, parallelForEach, parallelForEachAsync } from 'tessamp';
 import { UnsupportedFeatureError } from 'tessamp';
 import { describe, expect, test, vi } from 'vitest';
 import { filesIn, freshFolders, newFolder, pause, spyCompiler } from './sandbox.js';
@@ -221,4 +221,19 @@ test.runIf(process.platform === 'linux')('code is unloaded when its program is r
   counts.push(loaded());
   on.dispose();
   expect([...counts, loaded()]).toEqual([before + 2, before + 1, before]);
+});
+
+test('a large kernel is several files, which link into one library', () => {
+  freshFolders();
+  const data = Int32Array.from({ length: 256 }, (_, k) => (k * 37) & 255);
+  const [table, out] = [arrayView(data), arrayView(new Int32Array(3))];
+  const lines = Array.from({ length: 2000 }, (_, k) => `s = table.get(s ^ ${k & 255});`).join('\n');
+  const text = `return () => [[table, out], ([i]) => { let s = i; ${lines} out.set(i, s); }]`;
+  const kernel = new Function('table', 'out', text)(table, out);
+  const accelerator = nativeAccelerator();
+  expect(explain(accelerator.defaultView, out.extent, kernel).code.match(/#define AT\(/g).length).toBeGreaterThan(1);
+  parallelForEach(accelerator.defaultView, out.extent, kernel);
+  const chase = (s) => Array.from({ length: 2000 }).reduce((at, _, k) => data[at ^ (k & 255)], s);
+  expect([...out.toArray()]).toEqual([0, 1, 2].map(chase));
+  accelerator.dispose();
 });

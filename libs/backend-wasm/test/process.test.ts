@@ -71,3 +71,17 @@ test('without shared memory it uses one thread, says so, and runs background lau
     last: 20_001,
   });
 });
+
+test('a large kernel compiles in a small heap', async () => {
+  // V8 lets a heap grow to four times what is live, so this is what keeps the largest kernels under a gigabyte.
+  const program = `${PREAMBLE}
+    const [statements, n] = [3000, 100];
+    const at = Int32Array.from({ length: statements }, (_, k) => k * 7);
+    const [src, out] = [Float32Array.from({ length: n }, (_, k) => k), arrayView(new Float32Array(2))];
+    const lines = Array.from(at, (_, k) => 's += src.get((at.get(' + k + ') + i) % n);').join('');
+    const text = 'return () => [[src, at, out, n], ([i]) => { let s = 0;' + lines + 'out.set(i, s); }]';
+    parallelForEach(on, out.extent, new Function('src', 'at', 'out', 'n', text)(arrayView(src), arrayView(at), out, n));
+    print([[...out.toArray()], [0, 1].map((i) => at.reduce((sum, first) => sum + src[(first + i) % n], 0))]);`;
+  const [result, expected] = await runProgram(program, { flags: ['--max-old-space-size=96'] });
+  expect(result).toEqual(expected);
+});
