@@ -106,7 +106,7 @@ export function planDirect(kernel: Kernel, prepared: Prepared, dialect: Dialect)
     strides: strides.map(uniform),
   }));
   const fuelIndex = kernel.parameters.length + kernel.rank;
-  const fit = fitter(body, dialect);
+  const fit = fitter(body, dialect, { outputs: new Map(outputs.map(({ element }, k) => [firstOutput + k, element])) });
   const make = (inputs: Inputs): DirectVariant =>
     new DirectVariant(fit(inputs), outputs, firstOutput, fuelIndex, dialect);
   return { isFlat, outputs, variants: new Variants(kernel.parameters, make) };

@@ -1,8 +1,8 @@
 // Lowers a kernel to float code that gpu.js can compile. Its time and its engine's memory grow with the square of a
 // kernel's length, so a long one becomes bytecode, whose interpreter is of about the same length for any kernel.
-import { type Body, constant, effectOf, type Report, rewrite, variablesOf, walk } from '@tessamp/ir';
-import { cloneBody, countInstructions, namer, toBytecode } from '@tessamp/ir/internal';
-import { UnsupportedFeatureError } from '@tessamp/lang';
+import { type Body, constant, effectOf, type Report, rewrite, type Rule, variablesOf, walk } from '@tessamp/ir';
+import { asStored, cloneBody, countInstructions, namer, toBytecode } from '@tessamp/ir/internal';
+import { type ElementType, UnsupportedFeatureError } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import { type FloatCode, type Inputs, lower } from '../lower/lower.js';
 import { isIntrinsic, marker } from '../lower/primitives.js';
@@ -22,8 +22,20 @@ function lengthOf(code: Body): number {
   return length;
 }
 
-/** `sites` gains those of the bytecode, if its markers are to reach the host. */
-export function fitter(body: Body, dialect: Dialect, sites?: Site[]): (inputs: Inputs) => FloatCode {
+export interface FitOptions {
+  /** It gains those of the bytecode, if its markers are to reach the host. */
+  readonly sites?: Site[];
+  /** By a marker's number, the element type that its one value must lie within. */
+  readonly outputs?: ReadonlyMap<number, ElementType>;
+}
+
+export function fitter(body: Body, dialect: Dialect, { sites, outputs }: FitOptions): (inputs: Inputs) => FloatCode {
+  // Nothing is known of the range of a register, and a narrow element must take only one cell.
+  const narrow: Rule = (line, b) => {
+    const element = isIntrinsic(line, 'record') && outputs?.get(line.immediate);
+    return element ? marker('record', line.immediate, [asStored(b, element, line.args[0]!)]) : undefined;
+  };
+  const interpreter = (): Body => rewrite(toBytecode(shareSites(body, sites), { fastArrays: false }), narrow);
   // The range analysis knows an instruction by its identity, and a pass may put one in several places.
   const short = countInstructions(body) <= LONGEST ? cloneBody(body) : undefined;
   let bytecode: Body | undefined;
@@ -33,7 +45,7 @@ export function fitter(body: Body, dialect: Dialect, sites?: Site[]): (inputs: I
     const items = inputs.threads.reduce((all, { max }) => all * (max + 1), 1);
     // A resumable pass runs a work-item once for each of the interpreter's registers.
     if (length <= (items >= MANY_ITEMS || sites ? LONGEST : SHORT)) return plain!;
-    bytecode ??= cloneBody(legalizeFor(toBytecode(shareSites(body, sites), { fastArrays: false }), dialect));
+    bytecode ??= cloneBody(legalizeFor(interpreter(), dialect, { isRouted: true }));
     const registers = variablesOf(bytecode).length;
     const interpreted = registers <= MAX_REGISTERS ? lower(bytecode, inputs, dialect) : undefined;
     // Software binary64 alone can make a short kernel's code long, and its interpreter would be no shorter.

@@ -61,10 +61,13 @@ function featuresOf(dialect: Dialect): Required<Features> {
 /** The most instructions that gpu.js is ever given to compile. `webasm` mode needs about 700 MB for them. */
 export const LONGEST: number = 20_000;
 
-export function legalizeFor(body: Body, dialect: Dialect): Body {
+/** Once a plan has routed its accesses, an array is memory that the host writes, and must not become variables. */
+export function legalizeFor(body: Body, dialect: Dialect, { isRouted }: { isRouted: boolean }): Body {
   const hasIntegers = dialect.mode === 'webgl2' && dialect.loopLimit === Infinity;
-  const softFloat: SoftFloatOptions = hasIntegers ? { registers: 'function' } : { copies: 'none' };
-  return legalize({ body }, featuresOf(dialect), softFloat).body;
+  const softFloat: SoftFloatOptions = hasIntegers
+    ? { registers: 'function' }
+    : { registers: 'variables', copies: 'none' };
+  return legalize({ body }, { ...featuresOf(dialect), fastArrays: isRouted }, softFloat).body;
 }
 
 export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
@@ -74,7 +77,7 @@ export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
   const legal =
     countInstructions(simple) > LONGEST
       ? legalize({ body: simple }, { ...featuresOf(dialect), binary64: true, calls: true }).body
-      : legalizeFor(simple, dialect);
+      : legalizeFor(simple, dialect, { isRouted: false });
   const body = rewrite(legal, (report) => {
     // A work-item's writes reach memory in order, so a fence has nothing to do.
     if (report.kind !== 'report') return report.kind === 'fence' ? [] : undefined;

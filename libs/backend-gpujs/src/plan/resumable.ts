@@ -3,6 +3,7 @@
 import { buffersOf, Builder, constant, contains, rewrite, walk } from '@tessamp/ir';
 import type { Access, Body, Buffer, Instruction, Kernel, LocalBuffer, Value, Variable } from '@tessamp/ir';
 import { elementAt, writtenBuffers } from '@tessamp/ir/internal';
+import type { ElementType } from '@tessamp/lang';
 import type { Dialect } from '../dialect.js';
 import type { FloatCode, Inputs } from '../lower/lower.js';
 import { marker, suspension } from '../lower/primitives.js';
@@ -26,8 +27,8 @@ export interface ResumablePlan {
   readonly sites: readonly Site[];
   /** Tile and private memory, of which a batch has an instance for each tile or lane. */
   readonly locals: readonly LocalBuffer[];
-  /** Where the host leaves the result of a lane's atomic. It is one of `locals`. */
-  readonly replies: LocalBuffer;
+  /** Where the host leaves the result of a lane's atomic, by its element type. They are among `locals`. */
+  readonly replies: ReadonlyMap<ElementType, LocalBuffer>;
   readonly written: ReadonlySet<Buffer>;
   readonly variants: Variants<ResumableVariant>;
 }
@@ -48,7 +49,7 @@ interface Unapplied {
 export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Dialect): ResumablePlan {
   const tile = kernel.tile ?? Array<number>(kernel.rank).fill(1);
   const sites = [...prepared.sites];
-  const replies: LocalBuffer = { space: 'private', name: 'replies', element: 'u32', length: 1 };
+  const replies = new Map<ElementType, LocalBuffer>();
   const unapplied = new Map<Buffer, Unapplied>();
   for (const buffer of writtenBuffers(prepared.body)) {
     unapplied.set(buffer, { any: { type: 'bool' }, lowest: { type: 'f32' }, highest: { type: 'f32' } });
@@ -57,7 +58,7 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
   const transient = [...unapplied.values()].flatMap(Object.values) as Variable[];
   const firstParameter = kernel.parameters.length + 2 * kernel.rank + 2;
 
-  const fit = fitter(body, dialect, sites);
+  const fit = fitter(body, dialect, { sites });
   const make = (inputs: Inputs): ResumableVariant => {
     const code = fit(inputs);
     const machines: (Machine & { pass: Pass })[] = [];
@@ -80,16 +81,16 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
     retries,
     tile,
     sites,
-    locals: [...locals, replies],
+    locals: [...locals, ...replies.values()],
     replies,
-    written: new Set([...unapplied.keys(), replies]),
+    written: new Set([...unapplied.keys(), ...replies.values()]),
     variants: new Variants(kernel.parameters, make),
   };
 }
 
 interface Routing {
   readonly sites: Site[];
-  readonly replies: LocalBuffer;
+  readonly replies: Map<ElementType, LocalBuffer>;
   readonly unapplied: ReadonlyMap<Buffer, Unapplied>;
 }
 
@@ -153,7 +154,9 @@ function route(kernel: Kernel, tile: readonly number[], body: Body, { sites, rep
     if (instruction.kind === 'atomic' && instruction.result) {
       b.emit(suspension());
       forgetWrites(b);
-      return b.load(elementAt(replies, access.element, lane));
+      const { element } = access;
+      if (!replies.has(element)) replies.set(element, { space: 'private', name: 'replies', element, length: 1 });
+      return b.load(elementAt(replies.get(element)!, element, lane));
     }
     b.set(lowest, b.op('select', b.op('and', hasAny, b.op('lt', low, place)), low, place));
     b.set(highest, b.op('select', b.op('and', hasAny, b.op('lt', place, high)), high, place));

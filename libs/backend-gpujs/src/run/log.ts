@@ -100,7 +100,7 @@ export class Log {
     const view = writable(buffer);
     if (instruction.kind === 'store') return (values) => void (view[values[0]!] = values[1]!);
     const update = updater(instruction);
-    const replies = instruction.result && writable(this.#plan.replies);
+    const replies = instruction.result && writable(this.#plan.replies.get(element)!);
     return (values, lane) => {
       const old = view[values[0]!]!;
       if (replies) replies[lane] = old;
