@@ -128,8 +128,7 @@ function printBody(set: InstructionSet, { code }: GeneratedFunction, frameBytes:
         for (const load of loads) loaded.add(load);
         printRecordLoads(set, loads, operand).forEach(say);
       } else if (!node.type) say(`${expressionOf(node, operand)};`);
-      else
-        say(`${node.type} v${node.id} = ${expressionOf(node, operand)};${pinning(set, node, needed[node.id]!)}`);
+      else say(`${node.type} v${node.id} = ${expressionOf(node, operand)};${pinning(set, node, needed[node.id]!)}`);
     }
   }
 
