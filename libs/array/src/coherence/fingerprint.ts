@@ -65,24 +65,9 @@ function encodeModule(): Uint8Array<ArrayBuffer> {
   );
 }
 
-/**
- * The key needs no secrecy, and Node takes 5 ms to load `crypto`. This is sfc32, whose words look random from any seed,
- * so a test that stubs `Math.random` still gets a sound key.
- */
-function fillKey(key: Int32Array): void {
-  let [a, b, c] = [0, 0, 0].map(() => (Math.random() * 2 ** 32) | 0) as [number, number, number];
-  for (let k = -16; k < key.length; k++) {
-    const word = (a + b + k) | 0;
-    a = b ^ (b >>> 9);
-    b = (c + (c << 3)) | 0;
-    c = (((c << 21) | (c >>> 11)) + word) | 0;
-    if (k >= 0) key[k] = word;
-  }
-}
-
 function hasherOn(buffer: ArrayBuffer, hash: Hasher['hash']): Hasher {
   const words = new Int32Array(buffer);
-  fillKey(words.subarray(0, BLOCK_BYTES / 4));
+  crypto.getRandomValues(words.subarray(0, BLOCK_BYTES / 4));
   return { bytes: new Uint8Array(buffer), words, hash };
 }
 
