@@ -144,6 +144,19 @@ describe('building', () => {
     on.dispose();
   });
 
+  test.each(['-O1', '-O0'])('with a compiler whose optimiser crashes is built again, at %s', async (level) => {
+    const on = open({ cache: false });
+    compiler.before(`for last; do :; done; [ "$last" = ${level} ] || { echo "internal compiler error"; exit 1; }`);
+    const [blocking, awaited] = [stencil(), stencil()];
+    parallelForEach(on.defaultView, blocking.domain, blocking.kernel);
+    on.dispose();
+    const other = open({ cache: false });
+    await parallelForEachAsync(other.defaultView, awaited.domain, awaited.kernel);
+    expect([blocking.isRight(), awaited.isRight()]).toEqual([true, true]);
+    compiler.before('');
+    other.dispose();
+  });
+
   /** Holds the compiler until the function that it gives is called. */
   function holdCompiler() {
     const gate = newFolder();

@@ -1,12 +1,15 @@
-// One run of the compiler on a kernel. The caller may block on it, or leave it to the event loop, and change its mind.
+// The compiler's work on one kernel. The caller may block on it, or leave it to the event loop, and change its mind.
 import type { Runtime } from '../run/runtime.js';
 import { compilerFailure, environmentIn, type Exit, MAX_BUILD_SECONDS, signalName } from './compiler.js';
+import { FALLBACK_FLAGS } from './flags.js';
 import { fs, path } from './node.js';
 import type { Job, Toolchain } from './toolchain.js';
 import { removeWorkspace } from './workspace.js';
 
 const TASK = 'build a kernel';
 const POLL_MILLISECONDS = 2;
+/** What GCC and Clang print when they meet a fault of their own. */
+const CRASHED = /internal compiler error|PLEASE submit a bug report/;
 
 /** The builds whose compilers must not outlive the process. */
 const running = new Set<Build>();
@@ -17,7 +20,8 @@ export class Build {
   readonly #runtime: Runtime;
   readonly #job: Job;
   readonly #log: string;
-  readonly #pid: number;
+  #pid: number;
+  readonly #fallbacks = [...FALLBACK_FLAGS];
   readonly #timer: NodeJS.Timeout;
   readonly #deadline = performance.now() + MAX_BUILD_SECONDS * 1000;
   readonly #onBuilt: (library: Buffer) => void;
@@ -29,17 +33,13 @@ export class Build {
     this.#toolchain = toolchain;
     this.#runtime = runtime;
     this.#onBuilt = onBuilt;
-    const { folder, args } = (this.#job = toolchain.prepare(sources, toolchain.flagsForKernel(sources)));
-    const environment = Object.entries(environmentIn(folder)).map(([name, value]) => `${name}=${value}`);
-    this.#log = path.join(folder, 'log');
-    this.#pid = runtime.spawn([...toolchain.compiler.command, ...args, null], [...environment, null], this.#log);
+    this.#job = toolchain.prepare(sources, toolchain.flagsForKernel(sources));
+    this.#log = path.join(this.#job.folder, 'log');
+    this.#pid = this.#spawn([]);
     this.#timer = setInterval(() => this.#poll(0), POLL_MILLISECONDS).unref();
     if (running.size === 0) process.on('exit', abandonAll);
     running.add(this);
-    if (this.#pid < 0) {
-      const reason = process.getBuiltinModule('node:util').getSystemErrorName(this.#pid);
-      this.#end({ status: null, signal: null, error: `it did not start (${reason})` });
-    }
+    this.#checkStarted();
   }
 
   /** Blocks for at most that long, and says whether the build has ended. */
@@ -67,9 +67,32 @@ export class Build {
     this.#end({ status: null, signal: null, error: reason });
   }
 
+  #spawn(flags: readonly string[]): number {
+    const { folder, args } = this.#job;
+    const environment = Object.entries(environmentIn(folder)).map(([name, value]) => `${name}=${value}`);
+    const command = [...this.#toolchain.compiler.command, ...args, ...flags];
+    fs.rmSync(this.#log, { force: true });
+    return this.#runtime.spawn([...command, null], [...environment, null], this.#log);
+  }
+
+  #checkStarted(): void {
+    if (this.#pid >= 0) return;
+    const reason = process.getBuiltinModule('node:util').getSystemErrorName(this.#pid);
+    this.#end({ status: null, signal: null, error: `it did not start (${reason})` });
+  }
+
+  get #diagnostics(): string {
+    return fs.existsSync(this.#log) ? fs.readFileSync(this.#log, 'utf8') : '';
+  }
+
   #poll(milliseconds: number): void {
+    const start = performance.now();
     const code = this.#runtime.reap(this.#pid, Math.min(milliseconds, this.#deadline - performance.now()));
-    if (code >= 256) this.#end({ status: null, signal: signalName(code - 256) });
+    if (code > 0 && this.#fallbacks.length > 0 && CRASHED.test(this.#diagnostics)) {
+      this.#pid = this.#spawn([this.#fallbacks.shift()!]);
+      this.#checkStarted();
+      this.wait(milliseconds - (performance.now() - start));
+    } else if (code >= 256) this.#end({ status: null, signal: signalName(code - 256) });
     else if (code >= 0) this.#end({ status: code, signal: null });
     else if (performance.now() >= this.#deadline) this.abandon(`it did not end within ${MAX_BUILD_SECONDS} seconds`);
   }
@@ -79,10 +102,8 @@ export class Build {
     running.delete(this);
     if (running.size === 0) process.off('exit', abandonAll);
     try {
-      if (exit.status !== 0) {
-        const diagnostics = fs.existsSync(this.#log) ? fs.readFileSync(this.#log, 'utf8') : '';
-        throw compilerFailure(this.#toolchain.compiler.command, TASK, { ...exit, diagnostics });
-      }
+      if (exit.status !== 0)
+        throw compilerFailure(this.#toolchain.compiler.command, TASK, { ...exit, diagnostics: this.#diagnostics });
       const library = this.#toolchain.outputOf(this.#job, TASK);
       this.#onBuilt(library);
       this.#outcome = { library };

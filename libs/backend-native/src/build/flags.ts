@@ -33,6 +33,9 @@ export function sizeFlags(sources: readonly string[]): string[] {
   return sources.reduce((sum, { length }) => sum + length, 0) > LARGE_SOURCE ? ['-O1'] : [];
 }
 
+/** Tried in turn after a compiler has crashed. GCC 12's optimiser does on about one generated kernel in 10,000. */
+export const FALLBACK_FLAGS: readonly string[] = ['-O1', '-O0'];
+
 export const RUNTIME_FLAGS: readonly string[] = ['-O1', '-pthread'];
 
 /** Apple's compiler targets its own processors anyway. */
