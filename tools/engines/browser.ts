@@ -2,7 +2,8 @@
 // browser will do, with no driver for it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -59,7 +60,7 @@ export async function visit(browser: BrowserName, pages: readonly Page[]): Promi
   const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
   // Without the two pipes that it takes for a debugger's, headless Chromium quits once the page has loaded.
   const stdio = ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] as const;
-  const child = spawn(program!, [...args, address], { stdio: [...stdio], timeout: 280_000 });
+  const child = spawn(program!, [...args, address], { stdio: [...stdio], timeout: 280_000, detached: true });
   const exited = once(child, 'exit');
   try {
     await Promise.race([once(server, 'done'), exited]);
@@ -67,8 +68,9 @@ export async function visit(browser: BrowserName, pages: readonly Page[]): Promi
     return results;
   } finally {
     server.close().closeAllConnections();
-    child.kill();
+    // A browser's other processes outlive the first, and would go on writing to the profile.
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL');
     await exited;
-    rmSync(profile, { recursive: true, maxRetries: 10 });
+    await rm(profile, { recursive: true, maxRetries: 10 });
   }
 }
