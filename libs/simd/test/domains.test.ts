@@ -24,6 +24,19 @@ test('every work-item of any domain runs exactly once', async () => {
   );
 });
 
+test('so does every work-item of a domain of high rank, whose outer dimensions share one loop', async () => {
+  const lengths = fc.array(fc.integer({ min: 1, max: 3 }), { minLength: 7, maxLength: 10 });
+  await fc.assert(
+    fc.asyncProperty(lengths, fc.constantFrom(...Object.values(LAUNCHERS)), async (outer, launch) => {
+      const out = zeros(Int32Array, ...outer, 9);
+      await launch(out.extent, () => [[out], (i) => out.set(i, out.get(i) + (i[0] > 0 ? 1 : 2))]);
+      const first = out.extent.size / outer[0];
+      expect(out.toArray().findIndex((value, k) => value !== (k < first ? 2 : 1))).toBe(-1);
+    }),
+    { numRuns: 16 },
+  );
+});
+
 describe.each([
   [1, 1],
   [3, 40],

@@ -3,10 +3,11 @@
 import type { Body, Buffer, IrFunction, Label, LocalBuffer, ReadBuiltin, Region } from '@tessamp/ir';
 import type { PhaseBound } from '@tessamp/ir/internal';
 import { elementSize } from '@tessamp/lang/internal';
-import { alignUp, ARGUMENTS, CONTROL, regionBytes, REGIONS, scratchOffset, SIGNAL } from '../layout.js';
+import { alignUp, ARGUMENTS, CONTROL, scratchOffset, SIGNAL } from '../layout.js';
 import { Code, type Node } from '../graph/code.js';
 import { type Room, split } from '../graph/split.js';
 import { emitBody } from './body.js';
+import { chunkSpans, type Form, overBox, type Span, type Visit } from './boxes.js';
 import type { Environment, FunctionContext, GangContext, ModuleContext } from './context.js';
 import { Gang, type GangShape, type Parts, ramp, scalarShape, uniform } from './gang.js';
 import { fixed, type Linear, linear, plus, scaled, sum } from '../graph/linear.js';
@@ -45,11 +46,6 @@ export interface Generated<T> {
   /** A call's immediate is a position in this list. */
   readonly library: readonly T[];
   readonly frameBytes: number;
-}
-
-interface Span {
-  readonly from: Linear;
-  readonly to: Linear;
 }
 
 /** Each piece of a large kernel is finished as soon as it is cut, so that their graphs are never all in memory. */
@@ -192,36 +188,9 @@ function withTileArrays(context: FunctionContext, gang: Gang, local: readonly Li
   return { ...context, gang, privateCopies: stride(-1), privateCopy };
 }
 
-/** A region's chunks are numbered row by row. */
-function chunkSpans(code: Code, rank: number, region: Node, chunk: Node): Span[] {
-  const spans: Span[] = [];
-  for (let d = rank - 1; d >= 0; d--) {
-    const read = (field: number): Node => code.invariant('i32.load', regionBytes(d) + field, region);
-    const [start, end, length] = [read(REGIONS.from), read(REGIONS.to), read(REGIONS.chunk)];
-    const last = code.op('i32.div_u', code.op('i32.sub', code.op('i32.sub', end, start), 1), length);
-    const count = code.op('i32.add', last, 1);
-    const from = code.op(
-      'i32.add',
-      start,
-      code.op('i32.mul', d > 0 ? code.op('i32.rem_u', chunk, count) : chunk, length),
-    );
-    spans[d] = {
-      from: linear(from),
-      to: linear(scalarOp(code, 'min', 'u32', 'u32', [code.op('i32.add', from, length), end])),
-    };
-    chunk = code.op('i32.div_u', chunk, count);
-  }
-  return spans;
-}
-
-/** `fits` promises that a box is a whole number of gangs, and not empty. */
-type Form = 'any' | 'fits' | 'written out';
-
-type Visit = (shape: GangShape, first: readonly Linear[]) => void;
-
 function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number[], form: Form, visit: Visit): void {
   const { code } = outer;
-  const spans = tile.map((length): { from: Linear; to: Linear } => ({ from: fixed(0), to: fixed(length) }));
+  const spans = tile.map((length): Span => ({ from: fixed(0), to: fixed(length) }));
   const pick = (op: 'min' | 'max', a: Linear, b: Linear): Linear =>
     a.terms.length + b.terms.length === 0
       ? fixed(Math[op](a.constant, b.constant))
@@ -233,46 +202,4 @@ function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number
     span[side] = side === 'from' ? pick('max', near, span.from) : bounds.length > 1 ? pick('min', near, span.to) : near;
   }
   overBox(code, spans, shapes, form, visit);
-}
-
-/** Loops over a box with the lanes' dimension innermost. */
-function overBox(code: Code, spans: readonly Span[], shapes: readonly GangShape[], form: Form, visit: Visit): void {
-  const { along, across, rows } = shapes[0]!;
-  const order = [...spans.keys()].filter((d) => d !== along).concat(along);
-  const first: Linear[] = [];
-
-  /** Steps through as much of a span as whole steps cover, and gives where that ends. */
-  function run(d: number, { from, to }: Span, step: number, inner: () => void): Linear {
-    const steps = from.terms.length + to.terms.length === 0 ? Math.floor((to.constant - from.constant) / step) : NaN;
-    if (steps <= 0) return from;
-    if (steps === 1 || (steps > 1 && form === 'written out')) {
-      for (let k = 0; k < steps; k++) {
-        first[d] = plus(from, k * step);
-        inner();
-      }
-      return plus(from, steps * step);
-    }
-    const [counter, last] = [code.local(sum(code, from)), sum(code, plus(to, 1 - step))];
-    const loop = (): void =>
-      code.loop((start) => {
-        const current = code.get(counter);
-        first[d] = linear(current);
-        inner();
-        const next = code.op('i32.add', current, step);
-        code.set(counter, next);
-        code.branch(start, code.op('i32.lt_s', next, last));
-      });
-    if (form === 'fits' || steps > 0) loop();
-    else code.if(code.op('i32.lt_s', sum(code, from), sum(code, plus(to, 1 - step))), loop);
-    return steps > 0 ? plus(from, steps * step) : linear(code.get(counter));
-  }
-
-  function nest(level: number): void {
-    const d = order[level]!;
-    if (d !== along) return void run(d, spans[d]!, d === across ? rows : 1, () => nest(level + 1));
-    let { from } = spans[d]!;
-    for (const shape of shapes)
-      from = run(d, { from, to: spans[d]!.to }, shape.lanes * shape.vectors, () => visit(shape, [...first]));
-  }
-  nest(0);
 }
