@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `npm test` runs WebGPU on SwiftShader. Lavapipe has other bugs, optimises floats as a GPU driver does, and alone
+# The tests run WebGPU on SwiftShader. Lavapipe has other bugs, optimises floats as a GPU driver does, and alone
 # allows tiles of 1,024 work-items. Debian's is too old for Dawn.
 set -euo pipefail
 
