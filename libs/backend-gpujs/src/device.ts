@@ -68,8 +68,8 @@ export class Texture {
 
 export type Cells = Float32Array | Texture;
 
-/** Generated code, with what gpu.js needs to compile it. */
-export type Code = Pick<Pass, 'source' | 'routines' | 'text'>;
+/** Generated code, with what gpu.js needs to compile it. Its tables come first among the arguments. */
+export type Code = Pick<Pass, 'source' | 'routines' | 'text' | 'tables'>;
 
 const MAX_KERNELS = 128;
 const MAX_KEPT_BYTES = 512 * 2 ** 20;
@@ -77,7 +77,7 @@ const MAX_KEPT_BYTES = 512 * 2 ** 20;
 const MODULE_BYTES = 16 * 2 ** 20;
 
 export function plainCode(source: string): Code {
-  return { source, text: source, routines: [] };
+  return { source, text: source, routines: [], tables: [] };
 }
 
 /** The mode that an instance really has, if it gives results at once. Every GL kernel class calls its own `gpu`. */
@@ -108,6 +108,9 @@ export class Device {
   /** Least recently used first. */
   readonly #kernels = new Map<string, Compiled>();
   readonly #textures = new Set<Texture>();
+  /** A kernel holds its tables, so equal code with other tables is another kernel. */
+  readonly #tableIds = new WeakMap<Float32Array, number>();
+  #tableCount = 0;
   /** gpu.js resizes a kernel's canvas to its result, which is slow and would clear a shared one. */
   readonly #canvas = {};
   #isClosed = false;
@@ -218,11 +221,12 @@ export class Device {
         `An array needs ${Math.max(...lengths)} floats, and gpu.js's ${this.mode} mode has a limit of ${this.maxCells} here. Split it into smaller arrays.`,
       );
     }
-    const values = [...args, ...(gl ? Object.values(SPECIAL_ARGUMENTS) : [])];
+    const tables = args.slice(0, code.tables.length) as Float32Array[];
+    const values = [...args.slice(tables.length), ...(gl ? Object.values(SPECIAL_ARGUMENTS) : [])];
     const types = values.map((arg) =>
       typeof arg === 'number' ? 'Float' : arg instanceof Texture ? 'ArrayTexture(1)' : 'Array',
     );
-    const compiled = this.#compile(code, types, shape, pipeline);
+    const compiled = this.#compile(code, tables, types, shape, pipeline);
     const { kernel } = compiled.run;
     compiled.bytes = this.mode === 'cpu' ? 0 : 4 * lengths.reduce((a, b) => a + b);
     const viewport = this.#isShared ? (gl?.getParameter(gl.VIEWPORT) as [number, number, number, number]) : undefined;
@@ -252,11 +256,14 @@ export class Device {
 
   #compile(
     { source, routines, text }: Code,
+    tables: readonly Float32Array[],
     types: readonly string[],
     shape: readonly number[],
     pipeline: boolean,
   ): Compiled {
-    const key = `${pipeline} ${shape.length} ${types.join()} ${text}`;
+    for (const table of tables) if (!this.#tableIds.has(table)) this.#tableIds.set(table, this.#tableCount++);
+    const tableIds = tables.map((table) => this.#tableIds.get(table));
+    const key = `${pipeline} ${shape.length} ${tableIds.join()} ${types.join()} ${text}`;
     let compiled = this.#kernels.get(key);
     if (!compiled) {
       const specials = this.gl ? Object.keys(SPECIAL_ARGUMENTS) : [];
@@ -267,6 +274,7 @@ export class Device {
       const run = this.#gpu.createKernel(withSpecials, {
         output: shape,
         argumentTypes: types,
+        constants: Object.fromEntries(tables.map((table, k) => [`table${k}`, table])),
         returnType: 'Number',
         functions: routines
           .filter(({ type }) => type)

@@ -14,9 +14,9 @@ const kernelOf = (text, out) =>
 const loops = (count) =>
   `let s = i; ${repeat(count, (k) => `for (let j = 0; j < 2; j++) s = data.get((s + j + ${k}) & 255);`)}`;
 
-function check(text, Data = Float64Array) {
+function check(text, Data = Float64Array, view = on) {
   const [out, expected] = [arrayView(new Data(3)), arrayView(new Data(3))];
-  parallelForEach(on, out.extent, kernelOf(text, out));
+  parallelForEach(view, out.extent, kernelOf(text, out));
   for (let i = 0; i < 3; i++) kernelOf(text, expected)()[1]([i]);
   expect(out.toArray()).toEqual(expected.toArray());
 }
@@ -51,6 +51,16 @@ test("it may use an atomic's result", () => {
   const kernel = new Function(list, `return () => [[${list}], ([i]) => { ${text} }]`)(data, cells, atomicFetchAdd);
   parallelForEach(on, cells.extent, kernel);
   expect([...cells.toArray()]).toEqual([-50, -60, -70]);
+});
+
+test('expressions that it merely repeats take no registers', () => {
+  const again = repeat(500, (k) => `t ^= Math.imul(data.get(${k % 256}) + i, data.get(i) + ${k});`);
+  check(`let t = 0; ${again} ${loops(1200)} t += s; ${again} out.set(i, t);`);
+});
+
+test('in webasm mode, kernels with one interpreter keep their own bytecode', () => {
+  using webasm = gpujsAccelerator({ mode: 'webasm' });
+  for (const seed of [1, 2]) check(`${loops(1200)} out.set(i, s + ${seed});`, Float32Array, webasm.defaultView);
 });
 
 test('one that also keeps too many values at once is refused', () => {

@@ -25,7 +25,7 @@ export { closeLoops } from './passes/close-loops.js';
 export { hoistLoads } from './passes/hoist-loads.js';
 export { interleaveLoops } from './passes/interleave-loops.js';
 export { outlineArms } from './passes/outline.js';
-export { simplifyFunction, simplifyUnlessHuge } from './passes/simplify.js';
+export { reachFor, simplifyFunction, simplifyUnlessHuge } from './passes/simplify.js';
 export { type PhaseBound, splitAtBarriers } from './passes/split-at-barriers.js';
 export { toBytecode } from './passes/to-bytecode.js';
 export { unrollLoops } from './passes/unroll.js';

@@ -7,7 +7,7 @@ import { expandBoundsChecks } from './passes/bounds-checks.js';
 import { expandCollectives } from './passes/collectives.js';
 import { inlineCalls, inlineCallsInFunction } from './passes/inline.js';
 import { removeLabels } from './passes/remove-labels.js';
-import { simplify } from './passes/simplify.js';
+import { reachFor, simplifyWithin } from './passes/simplify.js';
 import { splitWideAtomics } from './passes/wide-atomics.js';
 import { mapCallees, oncePerFunction } from './rewrite.js';
 import { isSoftFloat } from './soft-float/recipes.js';
@@ -56,7 +56,7 @@ export function legalizeWithoutSoftFloat<K extends Pick<Kernel, 'body'>>(
   if (!features.wideAtomics) body = splitWideAtomics(body);
   if (!binary64) body = soften!(body);
   if (calls !== true) body = inlineCalls(mapCallees(body, selfContained), (callee) => !(calls && calls(callee)));
-  if (!binary64 || calls !== true) body = simplify(body);
+  if (!binary64 || calls !== true) body = simplifyWithin(body, reachFor(kernel.body, features));
   if (!boundsChecks) body = expandBoundsChecks(body);
   if (!fastArrays) body = expandArrays(body);
   if (!labels) body = withoutLabels(body);

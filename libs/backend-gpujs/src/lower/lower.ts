@@ -79,6 +79,8 @@ export interface FloatCode {
   /** The range of each marker's first argument, by site. */
   readonly firstArguments: ReadonlyMap<number, Range | undefined>;
   readonly trips: ReadonlyMap<Label, number>;
+  /** Whether it is an interpreter of the kernel's bytecode. */
+  readonly isInterpreter?: boolean;
 }
 
 /** In `body`, a load has one unchecked index, a builtin is a thread's coordinate, and markers stand for stores and reports. */

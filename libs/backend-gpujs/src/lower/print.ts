@@ -28,16 +28,19 @@ import type {
 import { cloneBody, countInstructions, namer, removeDeadCode, unexpected, variablesSetIn } from '@tessamp/ir/internal';
 import { type Dialect, PRINTED_FEATURES } from '../dialect.js';
 import { GLSL_HELPERS, type GlslFunction, hasGlsl, RESULTS } from './glsl.js';
+import type { Source } from './lower.js';
 import { nativeRoutine, type Routine, specialNumber } from './natives.js';
 import { isIntrinsic, threadPosition, threadResult } from './primitives.js';
 
-/** One gpu.js kernel. Its arguments are the arrays, the packed array and its offsets, and the scalars. */
+/** One gpu.js kernel. It is given the tables, the arrays, the packed array and its offsets, and the scalars. */
 export interface Pass {
   readonly source: string;
   readonly routines: readonly Routine[];
   /** All the code, by which equal passes share a kernel. */
   readonly text: string;
-  /** The sources that are arguments. */
+  /** The sources that are gpu.js's constants, `table0` and so on. */
+  readonly tables: readonly number[];
+  /** Those that are arguments. */
   readonly arrays: readonly number[];
   /** Those that the mode has no more arguments for, and that follow one another in a last array. */
   readonly packed: readonly number[];
@@ -48,6 +51,7 @@ export interface Pass {
 interface Unit {
   readonly dialect: Dialect;
   readonly routines: Map<string, Routine>;
+  readonly tables: readonly number[];
   readonly arrays: number[];
   readonly packed: number[];
   readonly scalars: Set<number>;
@@ -60,11 +64,24 @@ const INFIX = { add: '+', sub: '-', mul: '*', div: '/', eq: '===', ne: '!==', lt
 const MAX_INLINE_LENGTH = 160;
 const MAX_COPIES = 4;
 const UNROLLED_SIZE = 100;
+/** `webasm` copies every argument at every pass, and a constant only once. Kernels with constants cannot be shared. */
+const LONG_TABLE = 2 ** 16;
 
 /** `body` ends each thread with `threadResult`. */
-export function printPass(body: Body, dialect: Dialect): Pass {
+export function printPass(body: Body, sources: readonly Source[], dialect: Dialect): Pass {
   const routines = new Map<string, Routine>();
-  const unit: Unit = { dialect, routines, arrays: [], packed: [], scalars: new Set(), functionName: namer('fn') };
+  const tables = sources.flatMap(({ buffer }, id) =>
+    dialect.mode === 'webasm' && buffer.space === 'constant' && buffer.data.length >= LONG_TABLE ? id : [],
+  );
+  const unit: Unit = {
+    dialect,
+    routines,
+    tables,
+    arrays: [],
+    packed: [],
+    scalars: new Set(),
+    functionName: namer('fn'),
+  };
   const simple = simplify(body);
   const flat = inlineCalls(simple, (callee) => !isPrintable(callee) && !hasGlsl(callee));
   unit.arrays.push(...new Set(functionsOf(flat).flatMap((fn) => (hasGlsl(fn) ? fn.glsl.sources : []))));
@@ -79,7 +96,7 @@ export function printPass(body: Body, dialect: Dialect): Pass {
   ];
   const source = `function (${names.join(', ')}) {\n${code}}`;
   const text = [...[...routines.values()].map((routine) => routine.source), source].join('\n');
-  return { source, routines: [...routines.values()], text, arrays, packed, scalars };
+  return { source, routines: [...routines.values()], text, tables, arrays, packed, scalars };
 }
 
 /** A gpu.js function takes floats and gives one, and sees none of the kernel's arrays. */
@@ -310,12 +327,13 @@ class Printer {
   }
 
   #read(id: number, [low, high]: readonly string[]): string {
-    const { arrays, packed, dialect } = this.#unit;
-    if (!arrays.includes(id) && !packed.includes(id))
+    const { tables, arrays, packed, dialect } = this.#unit;
+    if (![tables, arrays, packed].some((ids) => ids.includes(id)))
       (arrays.length < dialect.maxArrays - 1 ? arrays : packed).push(id);
     if (packed.includes(id)) return `packed[start${id} + ${low}${high ? ` + ${high} * 65536` : ''}]`;
     if (high) this.#require('cellAt');
-    return `array${id}[${high ? `cellAt(${low}, ${high})` : low}]`;
+    const name = tables.includes(id) ? `this.constants.table${tables.indexOf(id)}` : `array${id}`;
+    return `${name}[${high ? `cellAt(${low}, ${high})` : low}]`;
   }
 
   #defineGlsl(fn: GlslFunction): string {

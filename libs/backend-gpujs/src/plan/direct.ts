@@ -234,7 +234,7 @@ export class DirectVariant {
   }
 
   #pass(key: number | boolean, make: () => Body): Pass {
-    if (!this.#passes.has(key)) this.#passes.set(key, printPass(make(), this.#dialect));
+    if (!this.#passes.has(key)) this.#passes.set(key, printPass(make(), this.code.sources, this.#dialect));
     return this.#passes.get(key)!;
   }
 }

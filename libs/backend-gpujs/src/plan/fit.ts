@@ -15,10 +15,10 @@ const MANY_ITEMS = 1024;
 /** The interpreter has no arrays, so each register adds to its code. */
 const MAX_REGISTERS = 400;
 
-/** The state machine adds code for each place where it may stop or log. */
+/** The state machine adds code for each place where it may log, and more for a stop: 400 of those took nearly 1 GB. */
 function lengthOf(code: Body): number {
   let length = 0;
-  walk(code, (line) => (length += effectOf(line) === 'synchronizes' || isIntrinsic(line, 'record') ? 10 : 1));
+  walk(code, (line) => (length += effectOf(line) === 'synchronizes' ? 40 : isIntrinsic(line, 'record') ? 10 : 1));
   return length;
 }
 
@@ -49,7 +49,8 @@ export function fitter(body: Body, dialect: Dialect, { sites, outputs }: FitOpti
     const registers = variablesOf(bytecode).length;
     const interpreted = registers <= MAX_REGISTERS ? lower(bytecode, inputs, dialect) : undefined;
     // Software binary64 alone can make a short kernel's code long, and its interpreter would be no shorter.
-    if (interpreted && (length > LONGEST || 2 * lengthOf(interpreted.body) < length)) return interpreted;
+    if (interpreted && (length > LONGEST || 2 * lengthOf(interpreted.body) < length))
+      return { ...interpreted, isInterpreter: true };
     if (length <= LONGEST) return plain!;
     throw new UnsupportedFeatureError(
       `The kernel is too long for gpu.js to compile, and keeps about ${registers} values at once, where its interpreter ` +

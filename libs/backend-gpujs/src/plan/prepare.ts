@@ -1,7 +1,7 @@
 // What both ways of running a kernel start with: the kernel legalized for gpu.js, with its reports as markers.
 import { buffersOf, contains, effectOf, expandCollectives, legalize, rewrite } from '@tessamp/ir';
 import type { Atomic, Body, Features, IrFunction, Kernel, Report, SoftFloatOptions, Store } from '@tessamp/ir';
-import { countInstructions, simplifyUnlessHuge } from '@tessamp/ir/internal';
+import { countInstructions, reachFor, simplifyUnlessHuge } from '@tessamp/ir/internal';
 import type { Dialect } from '../dialect.js';
 import { builtInFor } from '../lower/floats.js';
 import { suitsGlsl } from '../lower/glsl.js';
@@ -72,7 +72,8 @@ export function legalizeFor(body: Body, dialect: Dialect, { isRouted }: { isRout
 
 export function prepare(kernel: Kernel, dialect: Dialect): Prepared {
   const sites: Site[] = [];
-  const simple = simplifyUnlessHuge(expandCollectives(kernel).body);
+  const expanded = expandCollectives(kernel).body;
+  const simple = simplifyUnlessHuge(expanded, reachFor(expanded, featuresOf(dialect)));
   // Bytecode needs only one copy of each routine and function, so a kernel that is sure to be that keeps its calls.
   const legal =
     countInstructions(simple) > LONGEST

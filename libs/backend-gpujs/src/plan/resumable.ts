@@ -64,7 +64,7 @@ export function planResumable(kernel: Kernel, prepared: Prepared, dialect: Diale
     const machines: (Machine & { pass: Pass })[] = [];
     const build = (hasFuel: boolean): Machine & { pass: Pass } => {
       const machine = buildMachine(code.body, { firstParameter, stateSource: code.sources.length, transient, hasFuel });
-      return { ...machine, pass: printPass(machine.body, dialect) };
+      return { ...machine, pass: printPass(machine.body, code.sources, dialect) };
     };
     return {
       code,

@@ -35,7 +35,7 @@ export function argumentsOf(
   parameters: readonly number[],
 ): (Cells | number)[] {
   return [
-    ...pass.arrays.map(cellsOf),
+    ...[...pass.tables, ...pass.arrays].map(cellsOf),
     ...(pass.packed.length > 0 ? pack(job, pass.packed.map(cellsOf)) : []),
     ...pass.scalars.map((scalar) => scalarValue(scalar, parameters)),
   ];

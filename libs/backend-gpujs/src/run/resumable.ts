@@ -165,12 +165,16 @@ class Batch {
 
   /** `logged` is the most rows that a lane wrote in the last pass. A log that filled up doubles. */
   #setSlack(logged: number): void {
-    const { machine, job } = this.#run;
+    const { machine, job, code } = this.#run;
     if (!machine.logsInLoops) return;
     const most = Math.max(machine.stateRows, Math.min(MAX_SLACK, Math.floor(CHEAP_CELLS / this.#width)));
     const wanted =
       logged > this.#slack ? Math.max(machine.stateRows, 2 * this.#slack) : Math.max(2 * logged, this.#slack >> 1);
-    this.#slack = job.dialect.isGl ? most : Math.min(wanted, most);
+    if (job.dialect.isGl) this.#slack = most;
+    // Interpreting is so slow that more passes cost less than more rows.
+    else if (code.isInterpreter) this.#slack = machine.stateRows >> 2;
+    // `webasm` compiles the pass again for each length.
+    else this.#slack = Math.min(powerAbove(wanted), most);
   }
 
   #pass(logStart: number): Float32Array {

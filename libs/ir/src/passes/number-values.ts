@@ -35,10 +35,12 @@ class ScopedMap<K, V> {
   }
 }
 
-export function numberValues(code: Code): Code {
+/** A value is computed again once `reach` others have been since. Parameters and built-ins are always shared. */
+export function numberValues(code: Code, reach: number = Infinity): Code {
   /** By variable, its present value, and by an expression's key, the value that computed it. */
   const known = new ScopedMap<Variable | string, Value>();
   const definitions = new Map<Value, Operation>();
+  const births = new Map<Value, number>();
   const written = writtenBuffers(code.body);
   const name = namer('%');
   const keyOf = (values: readonly Value[]): string =>
@@ -48,7 +50,9 @@ export function numberValues(code: Code): Code {
 
   function share(key: string, instruction: Instruction & { result: Temp }): Value {
     const earlier = known.get(key);
-    if (earlier) return b.current(earlier);
+    if (earlier && births.size - (births.get(earlier) ?? births.size) <= reach) return b.current(earlier);
+    if (reach < Infinity && (instruction.kind === 'op' || instruction.kind === 'load'))
+      births.set(instruction.result, births.size);
     b.emit(instruction);
     known.set(key, instruction.result);
     return instruction.result;

@@ -1,4 +1,5 @@
 // The clean-up that every optimising back end starts with, and repeats after its own passes. It changes no result.
+import type { Features } from '../legalize.js';
 import { type Code, mapCallees } from '../rewrite.js';
 import type { Body, IrFunction } from '../types.js';
 import { countInstructions } from '../walk.js';
@@ -11,6 +12,9 @@ import { numberValues } from './number-values.js';
 const MAX_ROUNDS = 6;
 /** Past this many instructions the first round must do. Each further one takes seconds, and gains little. */
 const HUGE = 50_000;
+/** A shorter body cannot keep hundreds of values by sharing them. */
+const LONG = 1000;
+const SHORT_REACH = 64;
 
 const simplified = /*#__PURE__*/ new WeakMap<IrFunction, IrFunction>();
 
@@ -20,8 +24,21 @@ export function simplify(body: Body): Body {
 }
 
 /** For a target that needs no clean-up to be right. On a huge body even one round makes 300 MB of garbage. */
-export function simplifyUnlessHuge(body: Body): Body {
-  return countInstructions(body) > 2 * HUGE ? body : simplify(body);
+export function simplifyUnlessHuge(body: Body, reach?: number): Body {
+  return countInstructions(body) > 2 * HUGE ? body : simplifyWithin(body, reach);
+}
+
+/** As `simplify`, with the `reach` of `numberValues`. */
+export function simplifyWithin(body: Body, reach: number | undefined): Body {
+  return simplifyCode({ body, results: [] }, reach).body;
+}
+
+/**
+ * A shared value stays live up to its last use, and a target without fast arrays has nowhere to spill it. So there a long
+ * body that reads the same 200 elements again and again must not keep them all.
+ */
+export function reachFor(body: Body, { fastArrays }: Pick<Features, 'fastArrays'>): number {
+  return !fastArrays && countInstructions(body) > LONG ? SHORT_REACH : Infinity;
 }
 
 export function simplifyFunction(fn: IrFunction): IrFunction {
@@ -33,10 +50,10 @@ export function simplifyFunction(fn: IrFunction): IrFunction {
   return result;
 }
 
-function simplifyCode({ body, results }: Code): Code {
+function simplifyCode({ body, results }: Code, reach?: number): Code {
   body = mapCallees(body, simplifyFunction);
   for (let round = 0, size = countInstructions(body); round < MAX_ROUNDS; round++) {
-    ({ body, results } = numberValues({ body: promoteArrays(tidyControlFlow(body)), results }));
+    ({ body, results } = numberValues({ body: promoteArrays(tidyControlFlow(body)), results }, reach));
     body = removeDeadCode(body, results);
     const previous = size;
     size = countInstructions(body);
