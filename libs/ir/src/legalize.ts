@@ -29,7 +29,10 @@ export interface Features {
   readonly calls?: boolean | ((callee: IrFunction) => boolean);
   /** Checked accesses. Without it, each becomes a branch to a `fault` report, and then an unchecked access. */
   readonly boundsChecks?: boolean;
-  /** Private and constant arrays that cost about what variables do. Without it, small ones become variables and selects. */
+  /**
+   * Private and constant arrays that cost about what variables do. Without it, small ones become variables and selects,
+   * and a long body shares equal values only where they are close together.
+   */
   readonly fastArrays?: boolean;
   /** Without it, there is no `block`, and every `break` leaves its innermost `loop`. */
   readonly labels?: boolean;
