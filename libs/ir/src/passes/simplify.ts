@@ -1,5 +1,4 @@
 // The clean-up that every optimising back end starts with, and repeats after its own passes. It changes no result.
-import type { Features } from '../legalize.js';
 import { type Code, mapCallees } from '../rewrite.js';
 import type { Body, IrFunction } from '../types.js';
 import { countInstructions } from '../walk.js';
@@ -37,7 +36,7 @@ export function simplifyWithin(body: Body, reach: number | undefined): Body {
  * A shared value stays live up to its last use, and a target without fast arrays has nowhere to spill it. So there a long
  * body that reads the same 200 elements again and again must not keep them all.
  */
-export function reachFor(body: Body, { fastArrays }: Pick<Features, 'fastArrays'>): number {
+export function reachFor(body: Body, { fastArrays }: { readonly fastArrays?: boolean }): number {
   return !fastArrays && countInstructions(body) > LONG ? SHORT_REACH : Infinity;
 }
 

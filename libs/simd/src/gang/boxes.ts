@@ -8,7 +8,7 @@ import { scalarOp } from './scalar-ops.js';
 /** GCC's time grows with the square of a nest's depth: 128 loops took 12 seconds. */
 const MAX_NESTING = 6;
 
-export interface Span {
+interface Span {
   readonly from: Linear;
   readonly to: Linear;
 }

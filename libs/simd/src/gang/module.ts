@@ -7,7 +7,7 @@ import { alignUp, ARGUMENTS, CONTROL, scratchOffset, SIGNAL } from '../layout.js
 import { Code, type Node } from '../graph/code.js';
 import { type Room, split } from '../graph/split.js';
 import { emitBody } from './body.js';
-import { chunkSpans, type Form, overBox, type Span, type Visit } from './boxes.js';
+import { chunkSpans, type Form, overBox, type Visit } from './boxes.js';
 import type { Environment, FunctionContext, GangContext, ModuleContext } from './context.js';
 import { Gang, type GangShape, type Parts, ramp, scalarShape, uniform } from './gang.js';
 import { fixed, type Linear, linear, plus, scaled, sum } from '../graph/linear.js';
@@ -190,7 +190,7 @@ function withTileArrays(context: FunctionContext, gang: Gang, local: readonly Li
 
 function overPhase(outer: Gang, { bounds, shapes }: Phase, tile: readonly number[], form: Form, visit: Visit): void {
   const { code } = outer;
-  const spans = tile.map((length): Span => ({ from: fixed(0), to: fixed(length) }));
+  const spans = tile.map((length): { from: Linear; to: Linear } => ({ from: fixed(0), to: fixed(length) }));
   const pick = (op: 'min' | 'max', a: Linear, b: Linear): Linear =>
     a.terms.length + b.terms.length === 0
       ? fixed(Math[op](a.constant, b.constant))
