@@ -12,7 +12,8 @@ if (skipsNative) console.warn("Skipping the native accelerator's tests, which ne
 /** `npm test` leaves these to `npm run test:long`, to stay under ten minutes on two cores. */
 const LONG: string[] = [
   'apps/acceptance/test/{toolchains,endurance}.test.ts',
-  'libs/backend-gpujs/test/{conformance,large}.test.ts',
+  'apps/playground/test/playground.test.ts',
+  'libs/backend-gpujs/test/{browser,conformance,large}.test.ts',
   'libs/backend-webgpu/test/conformance.test.ts',
 ];
 const ALL: string[] = ['{libs,apps}/*/test/**/*.test.ts', '{examples,tools}/test/**/*.test.ts'];
